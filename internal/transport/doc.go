@@ -1,0 +1,2 @@
+// Package transport solves discrete optimal transport problems exactly.
+package transport

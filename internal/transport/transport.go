@@ -1,0 +1,176 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+)
+
+const (
+	// MaxGap is the largest relative duality gap that Solve accepts.
+	MaxGap = 1e-9
+	// MaxSolverPoints is the most points a side when no shortcut applies.
+	MaxSolverPoints = 5_000_000
+	// Origin stands for the reservoir in a Move.
+	Origin = -1
+)
+
+// ErrUncertified means that the duality gap could not be brought down to MaxGap.
+var ErrUncertified = errors.New("the distance cannot be certified")
+
+// A Cloud is a set of points, row after row, with their weights. Nil weights
+// are all 1.
+type Cloud struct {
+	Dim     int
+	Points  []float64
+	Weights []float64
+}
+
+func (c Cloud) len() int { return len(c.Points) / c.Dim }
+
+// Options are those of package empirical, except that Order has no default.
+type Options struct {
+	Order    float64
+	Extended bool
+	Workers  int
+	Plan     bool
+	Progress func(done, total int64)
+}
+
+// workersFor returns how many goroutines are worth starting for so many steps.
+func (o Options) workersFor(steps int) int {
+	if steps < 4096 {
+		return 1
+	}
+	return o.Workers
+}
+
+// A Move sends mass from a row of the first cloud to a row of the second.
+type Move struct {
+	From, To int
+	Mass     float64
+}
+
+// A Result is a certified solution, in the units of the input.
+type Result struct {
+	Distance, Cost, Gap          float64
+	Method                       string
+	Plan                         []Move
+	FromPotentials, ToPotentials []float64
+}
+
+// A solution is a plan with its certificate, in whole masses and in a unit of
+// length that keeps the costs within the range of a float.
+type solution struct {
+	method    string
+	lengthExp int     // the unit of length is 2^lengthExp
+	cost      float64 // of the plan
+	excess    float64 // the cost less a lower bound on the optimum
+	moved     bool    // some mass moves, so a cost of zero is an underflow
+	moves     []move
+	u, v      []wide
+}
+
+type move struct {
+	from, to int32
+	mass     mass
+}
+
+// Solve finds the cheapest way to move a onto b. The caller has checked that the
+// dimensions agree, that all numbers are finite, that no weight is negative and
+// that, unless the problem is extended, each side has some weight.
+func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
+	if opt.Workers == 0 || opt.Workers > runtime.GOMAXPROCS(0) {
+		opt.Workers = runtime.GOMAXPROCS(0)
+	}
+	if opt.Progress == nil {
+		opt.Progress = func(_, _ int64) {}
+	}
+	from, to := newSupport(a), newSupport(b)
+	p := newProblem(from.Cloud, to.Cloud, opt.Extended)
+	sol, err := p.solve(ctx, opt)
+	if err != nil {
+		return Result{}, err
+	}
+	res := Result{Method: sol.method, Gap: p.gap(sol, opt.Order)}
+	if !(res.Gap <= MaxGap) {
+		return Result{}, fmt.Errorf("%w: the relative duality gap is %.2g, above %g; the distances or the weights span too many orders of magnitude",
+			ErrUncertified, res.Gap, MaxGap)
+	}
+	cost, lengthExp := sol.cost*p.unit, float64(sol.lengthExp)
+	res.Cost = timesTwoTo(cost, lengthExp*opt.Order+float64(p.unitExp))
+	res.Distance = math.Pow(res.Cost, 1/opt.Order)
+	if res.Cost < 0x1p-1022 || math.IsInf(res.Cost, 1) {
+		res.Distance = timesTwoTo(math.Pow(cost, 1/opt.Order), lengthExp+float64(p.unitExp)/opt.Order)
+	}
+	if opt.Plan {
+		if err := p.describe(ctx, &res, sol, from, to, opt); err != nil {
+			return Result{}, err
+		}
+	}
+	opt.Progress(progressSteps, progressSteps)
+	return res, nil
+}
+
+// progressSteps is the total that Options.Progress is told.
+const progressSteps = 1000
+
+// solve picks the method.
+func (p *problem) solve(ctx context.Context, opt Options) (*solution, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if p.a.dim == 1 {
+		return solveLine(ctx, &p.a, &p.b, 0, opt)
+	}
+	if opt.Order == 2 && (p.b.onDiagonal() || p.a.onDiagonal()) {
+		// Far from the origin, the means may round too coarsely for the shortcut.
+		if sol, err := solveDiagonal(ctx, &p.a, &p.b, opt); err != nil || sol.excess <= MaxGap/2*sol.cost {
+			return sol, err
+		}
+	}
+	if n := max(p.a.len(), p.b.len()); n > MaxSolverPoints+1 || n > MaxSolverPoints && !opt.Extended {
+		return nil, fmt.Errorf("a sample has more than %d points, the limit in more than one dimension", MaxSolverPoints)
+	}
+	return solveGeneral(ctx, &p.a, &p.b, opt)
+}
+
+// gap returns the relative duality gap. It allows for the worst that the
+// rounding of very small weights could do.
+func (p *problem) gap(sol *solution, order float64) float64 {
+	excess := sol.excess
+	if p.blurred > 0 {
+		reach := math.Ldexp(diameter(&p.a, &p.b), -sol.lengthExp)
+		excess += p.blurred * p.a.total().float() * math.Pow(reach, order)
+	}
+	switch {
+	case sol.moved && sol.cost < 0x1p-800:
+		return math.Inf(1)
+	case excess == 0 || !sol.moved && p.blurred == 0:
+		return 0
+	}
+	return excess / sol.cost
+}
+
+// diameter returns the diagonal of the smallest box round both measures.
+func diameter(a, b *measure) float64 {
+	var length float64
+	for k := range a.dim {
+		low, high := math.Inf(1), math.Inf(-1)
+		for _, m := range []*measure{a, b} {
+			for i := k; i < len(m.points); i += m.dim {
+				low, high = min(low, m.points[i]), max(high, m.points[i])
+			}
+		}
+		length = math.Hypot(length, high-low)
+	}
+	return length
+}
+
+// timesTwoTo returns x·2^exp.
+func timesTwoTo(x, exp float64) float64 {
+	whole := math.Floor(exp)
+	return math.Ldexp(x*math.Exp2(exp-whole), int(whole))
+}
