@@ -1,0 +1,152 @@
+package samplefile
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// row is one of the first rows of a file, from which its layout is worked out.
+type row struct {
+	cells   []cell // never empty, and without empty cells at the end
+	line    int
+	offset  int    // where to start scanning to meet this row next
+	skipped int    // lines before offset
+	comment string // the last comment above the row
+}
+
+// at returns cell j, which is empty beyond the end of the row.
+func (r row) at(j int) cell {
+	if j < len(r.cells) {
+		return r.cells[j]
+	}
+	return cell{}
+}
+
+// firstRows scans enough rows of text to judge it by. The error is that of the
+// row after the last one returned.
+func firstRows(text string, eol, delimiter byte) ([]row, error) {
+	const enoughRows, enoughCells = 200, 10_000
+	s := scanner{rest: text, eol: eol, delimiter: delimiter}
+	var rows []row
+	var r row
+	for cells := 0; len(rows) < enoughRows && (cells < enoughCells || len(rows) < 5) && s.next(); {
+		if r.cells = slices.Clone(filled(s.cells)); len(r.cells) > 0 {
+			r.line, r.comment = s.line, s.comment
+			rows = append(rows, r)
+			cells += len(r.cells)
+			r = row{offset: len(text) - len(s.rest), skipped: s.lines}
+		}
+	}
+	if s.err != nil {
+		return rows, fmt.Errorf("line %d: %w", s.line, s.err)
+	}
+	return rows, nil
+}
+
+// fit measures how well a delimiter splits rows into numbers.
+type fit struct {
+	digits int // digits in the cells that are numbers
+	others int // cells that are neither numbers nor marks of a missing one
+}
+
+func fitOf(rows []row) fit {
+	var f fit
+	for i, r := range rows {
+		for _, c := range r.cells {
+			switch k := c.kind(); {
+			case k == kindNumber:
+				for _, b := range []byte(c.text) {
+					if '0' <= b && b <= '9' {
+						f.digits++
+					}
+				}
+			case k >= kindGarbled && i > 0: // a header may hold anything
+				f.others++
+			}
+		}
+	}
+	return f
+}
+
+// findDelimiter returns the delimiter that makes most of the text into numbers,
+// and the first rows as it splits them.
+func findDelimiter(text string, eol byte) (delimiter byte, rows []row, err error) {
+	var best fit
+	for _, d := range []byte(",;\t| ") {
+		split, splitErr := firstRows(text, eol, d)
+		f := fitOf(split)
+		better := f.digits > best.digits
+		if d == ' ' && best.digits > 0 && err == nil {
+			// Spaces also split a number off a label such as "run 1".
+			better = better && f.others < best.others
+		}
+		if delimiter == 0 || better {
+			best, delimiter, rows, err = f, d, split, splitErr
+		}
+	}
+	if delimiter == ',' && isDecimalCommaColumn(rows) {
+		delimiter = ';'
+		rows, err = firstRows(text, eol, delimiter)
+	}
+	return delimiter, rows, err
+}
+
+// isDecimalCommaColumn reports whether rows that were split at commas are
+// really one column of numbers such as 1,25. They are if they all have that
+// shape, and either stand under a single name or include one like 1,05.
+func isDecimalCommaColumn(rows []row) bool {
+	if len(rows) == 0 {
+		return false
+	}
+	named := len(rows[0].cells) == 1 && rows[0].cells[0].kind() == kindText
+	if named {
+		rows = rows[1:]
+	}
+	leadingZero, counting := false, true
+	for i, r := range rows {
+		whole, fraction := r.at(0), r.at(1).text
+		if len(r.cells) > 2 || strings.Contains(fraction, ".") ||
+			fraction != "" && (whole.quoted || !isInteger(whole.text) || !isInteger(fraction[:1])) {
+			return false
+		}
+		leadingZero = leadingZero || len(fraction) > 1 && fraction[0] == '0' && isInteger(fraction)
+		counting = counting && whole.text == fmt.Sprint(i+1)
+	}
+	return leadingZero || named && !counting
+}
+
+// findDecimalMark returns the mark that most numbers in the columns use.
+func findDecimalMark(rows []row, columns []int, delimiter byte) (decimalMark, error) {
+	var points int
+	var commas []string
+	var firstLine int
+	for _, r := range rows {
+		for _, j := range columns {
+			switch c := r.at(j); {
+			case c.kind() != kindNumber:
+			case strings.Contains(c.text, "."):
+				points++
+			case strings.Contains(c.text, ","):
+				if commas = append(commas, c.text); len(commas) == 1 {
+					firstLine = r.line
+				}
+			}
+		}
+	}
+	switch {
+	case points == 0 && len(commas) == 0 && delimiter == ';':
+		return eitherMark, nil
+	case points >= len(commas):
+		return pointMark, nil
+	case delimiter == ';':
+		return commaMark, nil
+	}
+	thousands := regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	if slices.ContainsFunc(commas, func(s string) bool { return !thousands.MatchString(s) }) {
+		return commaMark, nil
+	}
+	return 0, fmt.Errorf("line %d: the comma in %s may mark decimals or thousands: save with a decimal point and no thousands separator",
+		firstLine, excerpt(commas[0]))
+}

@@ -1,0 +1,112 @@
+package samplefile
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Limits on a sample file. Input past one of them is refused.
+const (
+	MaxBytes   = 4 << 30 // size of the file
+	MaxValues  = 1 << 28 // numbers read from it, which take 2 GiB
+	MaxColumns = 100_000
+)
+
+var (
+	errNoRows        = errors.New("has no rows of numbers")
+	errTooManyBytes  = fmt.Errorf("is larger than the limit of %d GiB", MaxBytes>>30)
+	errTooManyValues = fmt.Errorf("holds more than the limit of %d numbers", MaxValues)
+	errTooWide       = fmt.Errorf("has more than the limit of %d columns: write one point in each row", MaxColumns)
+)
+
+// Header says whether the first row of a text file holds column names. Its
+// values are those of the --header flag.
+type Header string
+
+// The choices for [Options.Header].
+const (
+	HeaderAuto Header = "" // decide from the file, or report that it is ambiguous
+	HeaderYes  Header = "yes"
+	HeaderNo   Header = "no"
+)
+
+// Options says how to read a file. The zero value reads every column but the
+// row names.
+//
+// A column is given by its name or by its position in the file, counted from 1
+// with any row names included. "col2" always means the second position, which
+// helps when the names are themselves numbers.
+type Options struct {
+	Columns []string // the coordinates, in the order wanted
+	Weights string   // the column of weights, if any
+	Header  Header
+}
+
+// Table is a sample with at least one row and one coordinate. All its numbers
+// are finite.
+type Table struct {
+	Names   []string  // a name for each coordinate; nil if the file has no header
+	Dim     int       // number of coordinates
+	Values  []float64 // row i is Values[i*Dim : (i+1)*Dim]
+	Weights []float64 // one for each row, not negative and not normalised; nil unless asked for
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int { return len(t.Values) / t.Dim }
+
+// ReadFile reads the sample at path, or standard input if path is "-".
+func ReadFile(ctx context.Context, path string, opt Options) (*Table, error) {
+	if path == "-" {
+		return Read(ctx, os.Stdin, "standard input", opt)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // The file is only read.
+	return Read(ctx, f, path, opt)
+}
+
+// Read reads a sample from r, on all cores. Errors begin with name. The context
+// is checked between reads; it does not interrupt one that blocks.
+func Read(ctx context.Context, r io.Reader, name string, opt Options) (*Table, error) {
+	t, err := read(ctx, r, opt)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return t, nil
+}
+
+func read(ctx context.Context, r io.Reader, opt Options) (*Table, error) {
+	if opt.Header != HeaderAuto && opt.Header != HeaderYes && opt.Header != HeaderNo {
+		return nil, fmt.Errorf("--header is %q, but must be yes or no", opt.Header)
+	}
+	size := knownSize(r)
+	if size > MaxBytes {
+		return nil, errTooManyBytes
+	}
+	in := bufio.NewReaderSize(r, 64<<10)
+	start, err := in.Peek(len(npyMagic))
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if string(start) == npyMagic {
+		return readNPY(ctx, in, size, opt)
+	}
+	return readText(ctx, in, opt)
+}
+
+// knownSize returns the size of the regular file behind r, or else 0.
+func knownSize(r io.Reader) int64 {
+	if f, ok := r.(fs.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
+}
