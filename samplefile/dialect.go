@@ -10,6 +10,7 @@ import (
 // row is one of the first rows of a file, from which its layout is worked out.
 type row struct {
 	cells   []cell // never empty, and without empty cells at the end
+	width   int    // number of cells, with those empty ones
 	line    int
 	offset  int    // where to start scanning to meet this row next
 	skipped int    // lines before offset
@@ -33,7 +34,7 @@ func firstRows(text string, eol, delimiter byte) ([]row, error) {
 	var r row
 	for cells := 0; len(rows) < enoughRows && (cells < enoughCells || len(rows) < 5) && s.next(); {
 		if r.cells = slices.Clone(filled(s.cells)); len(r.cells) > 0 {
-			r.line, r.comment = s.line, s.comment
+			r.width, r.line, r.comment = len(s.cells), s.line, s.comment
 			rows = append(rows, r)
 			cells += len(r.cells)
 			r = row{offset: len(text) - len(s.rest), skipped: s.lines}
@@ -104,18 +105,21 @@ func isDecimalCommaColumn(rows []row) bool {
 	if named {
 		rows = rows[1:]
 	}
-	leadingZero, counting := false, true
+	leadingZero := false
+	counting := len(rows) >= 5 // row numbers from write.table, which get no name
 	for i, r := range rows {
 		whole, fraction := r.at(0), r.at(1).text
-		if len(r.cells) > 2 || strings.Contains(fraction, ".") ||
+		if len(r.cells) > 2 || isZeroPadded(whole.text) || strings.Contains(fraction, ".") ||
 			fraction != "" && (whole.quoted || !isInteger(whole.text) || !isInteger(fraction[:1])) {
 			return false
 		}
-		leadingZero = leadingZero || len(fraction) > 1 && fraction[0] == '0' && isInteger(fraction)
+		leadingZero = leadingZero || isZeroPadded(fraction)
 		counting = counting && whole.text == fmt.Sprint(i+1)
 	}
 	return leadingZero || named && !counting
 }
+
+func isZeroPadded(s string) bool { return len(s) > 1 && s[0] == '0' && isInteger(s) }
 
 // findDecimalMark returns the mark that most numbers in the columns use.
 func findDecimalMark(rows []row, columns []int, delimiter byte) (decimalMark, error) {

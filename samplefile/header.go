@@ -2,6 +2,7 @@ package samplefile
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +51,7 @@ func usualWidth(rows []row) int {
 type column struct {
 	kinds    [kindText + 1]int
 	integers int // numbers written without a decimal mark or an exponent
+	whole    int // whole numbers, however they are written
 	machine  int // numbers that no one would type: very long, or like 2.0
 	quoted   int
 	rows     int
@@ -63,6 +65,9 @@ func summarise(rows []row, j int) column {
 		col.kinds[k]++
 		if c.quoted {
 			col.quoted++
+		}
+		if x, ok := eitherMark.parse(c.text); ok && x == math.Trunc(x) {
+			col.whole++
 		}
 		if isInteger(c.text) {
 			col.integers++
@@ -102,12 +107,13 @@ func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
 		return fmt.Errorf("line %d may be a header or data, since %s: say which with --header yes or --header no", first.line, why)
 	}
 	rowNames := summarise(body, 0)
-	overRowNames := first.at(0).text == "" && (rowNames.integers == len(body) || rowNames.kinds[kindText] == len(body))
+	overRowNames := first.at(0).text == "" && (rowNames.whole == len(body) || rowNames.kinds[kindText] == len(body))
 	switch {
 	case len(numbers) == 0:
 		return words > 0 || missing == 0 && hasKind(first, kindText), nil
-	case countsFromZero(numbers) && (words > 0 || first.at(0).text == "" && rowNames.kinds[kindEmpty] == 0):
-		return true, nil
+	case countsFromZero(numbers) && first.at(0).text == "" && rowNames.kinds[kindEmpty] == 0,
+		countsFromZero(numbers) && words > 0 && !slices.ContainsFunc(below, func(c column) bool { return c.integers > 0 }):
+		return true, nil // pandas, with its index or some named columns
 	case overRowNames && (words > 0 || !slices.ContainsFunc(numbers, func(s string) bool { return !isInteger(s) })):
 		return true, nil
 	case words > 0:

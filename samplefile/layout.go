@@ -53,7 +53,10 @@ func findLayout(text string, eol byte, opt Options) (*layout, error) {
 // of data.
 func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 	first, body := rows[0], rows[1:]
-	commented := namesIn(first.comment, l.delimiter, usualWidth(rows))
+	commented := namesIn(first.comment, l.delimiter, first.width)
+	if commented == nil {
+		commented = namesIn(first.comment, l.delimiter, usualWidth(rows))
+	}
 	header, err := startsWithHeader(first, body, l.delimiter)
 	switch {
 	case choice == HeaderNo:
@@ -64,7 +67,7 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 		return nil, err
 	}
 	if !header {
-		l.names, l.roles = commented, make([]role, usualWidth(rows))
+		l.names, l.roles = commented, make([]role, max(usualWidth(rows), len(commented)))
 		return rows, nil
 	}
 	if len(body) == 0 {
@@ -77,7 +80,7 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 			l.names = names
 		}
 	}
-	if len(l.names) == width-1 && looksLikeRowNames(summarise(body, 0)) {
+	if len(l.names) == width-1 && startsWithRowNames(body) {
 		l.names = slices.Insert(l.names, 0, "")
 	}
 	if len(l.names) < width {
@@ -88,9 +91,19 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 	return body, nil
 }
 
+// startsWithRowNames reports whether a header that is one name short is that of
+// write.table. Among other whole numbers, bare row numbers must start 1, 2.
+func startsWithRowNames(body []row) bool {
+	col := summarise(body, 0)
+	if col.quoted == 0 && col.whole == col.rows && summarise(body, 1).whole == col.rows {
+		return len(body) > 1 && body[0].at(0).text == "1" && body[1].at(0).text == "2"
+	}
+	return looksLikeRowNames(col)
+}
+
 // looksLikeRowNames reports whether a column without a name can hold row names.
 func looksLikeRowNames(col column) bool {
-	return col.quoted == col.rows || col.integers == col.kinds[kindNumber] && col.kinds[kindMissing] < col.rows
+	return col.quoted == col.rows || col.whole == col.kinds[kindNumber] && col.kinds[kindMissing] < col.rows
 }
 
 // idNames are the headings that people and programs give to row numbers.

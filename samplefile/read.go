@@ -72,10 +72,24 @@ func ReadFile(ctx context.Context, path string, opt Options) (*Table, error) {
 	return Read(ctx, f, path, opt)
 }
 
-// Read reads a sample from r, on all cores. Errors begin with name. The context
-// is checked between reads; it does not interrupt one that blocks.
+// Read reads a sample from r, on all cores. Errors begin with name.
+//
+// When ctx is cancelled Read returns at once, even if r is waiting for a
+// terminal or a pipe. A last read from r may then still be under way.
 func Read(ctx context.Context, r io.Reader, name string, opt Options) (*Table, error) {
-	t, err := read(ctx, r, opt)
+	var t *Table
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		t, err = read(ctx, r, opt)
+		done <- err
+	}()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

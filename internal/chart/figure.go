@@ -12,7 +12,8 @@ type Figure struct {
 	Columns int // panels in a row; 0 chooses up to three
 }
 
-// Panel is one pair of axes. Series are drawn in order, above bands and rules.
+// Panel is one pair of axes. Series are drawn in order, above bands and rules
+// but below a diagonal.
 type Panel struct {
 	Title  string
 	X, Y   Axis

@@ -50,7 +50,7 @@ func newFrame(p Panel, series []styled, size point) *frame {
 			noun = "point"
 		}
 		if p.X.Log || p.Y.Log {
-			why = "not positive or not finite"
+			why = "≤ 0 or not finite"
 		}
 		f.note = wrap(fmt.Sprintf("%d %s not shown (%s)", hidden, noun, why), smallSize, size.x)
 	}
@@ -98,6 +98,8 @@ func (f *frame) draw(on surface) {
 		switch {
 		case s.Kind == Band:
 			return 0
+		case s.Kind == Diagonal: // the points of a quantile plot would bury it
+			return 3
 		case s.Kind.isRule():
 			return 1
 		}

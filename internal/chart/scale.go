@@ -44,7 +44,7 @@ func newScale(a Axis, values [][]float64, length float64, horizontal bool) scale
 		return s
 	}
 	s.cover(append(values, a.Include))
-	for most := int(length / 24); ; most-- {
+	for most := int(length / 22); ; most-- {
 		if s.ticks = linearTicks(s.lo, s.hi, most); a.Log {
 			s.ticks = logTicks(s.lo, s.hi, most)
 		}

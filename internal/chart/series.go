@@ -108,7 +108,7 @@ func drawMarkers(on surface, look style, points []point) {
 	radius := markerRadius
 	if len(points) > 500 {
 		radius = 1.1
-	} else if len(points) > 80 {
+	} else if len(points) > 50 {
 		radius = 1.6
 	}
 	var outlines [][]point

@@ -91,7 +91,7 @@ func (s styled) pen() pen {
 	if s.Kind == Dashed || s.Kind.isRule() {
 		p.dashes = dashPatterns[s.variant%len(dashPatterns)]
 	}
-	if s.Kind >= XErrors {
+	if s.Kind != Line && s.Kind != Dashed && s.Kind != LinePoints {
 		p.width = 0.9
 	}
 	return p

@@ -43,10 +43,10 @@ var (
 // as a share of the size of type.
 func glyph(r rune) (rune, float64) {
 	if i := slices.Index(raised, r); i >= 0 {
-		return raisedAs[i], 0.38
+		return raisedAs[i], 0.4
 	}
 	if i := slices.Index(lowered, r); i >= 0 {
-		return loweredAs[i], -0.18
+		return loweredAs[i], -0.22
 	}
 	if unicode.IsSpace(r) {
 		return ' ', 0
@@ -70,7 +70,7 @@ type run struct {
 // typeset splits a line into runs and returns its width.
 func typeset(text string, size float64) (runs []run, width float64) {
 	var pending []rune
-	var level float64
+	var level, lastLevel, lastStart float64
 	flush := func() {
 		f := face(size)
 		if level != 0 {
@@ -79,11 +79,15 @@ func typeset(text string, size float64) (runs []run, width float64) {
 		// SVG ignores spaces at the start of a run.
 		all := string(pending)
 		visible := strings.TrimLeft(all, " ")
-		width += f.Width(all).Points()
-		if visible != "" {
-			runs = append(runs, run{visible, f.Font.Size.Points(), width - f.Width(visible).Points(), level * size})
+		start := width
+		if level > 0 && lastLevel < 0 { // the exponent stands over the subscript
+			start = lastStart
 		}
-		pending = pending[:0]
+		end := start + f.Width(all).Points()
+		if visible != "" {
+			runs = append(runs, run{visible, f.Font.Size.Points(), end - f.Width(visible).Points(), level * size})
+		}
+		width, lastStart, lastLevel, pending = max(width, end), start, level, pending[:0]
 	}
 	for _, r := range text {
 		g, height := glyph(r)
