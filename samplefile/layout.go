@@ -53,9 +53,10 @@ func findLayout(text string, eol byte, opt Options) (*layout, error) {
 // of data.
 func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 	first, body := rows[0], rows[1:]
-	commented := namesIn(first.comment, l.delimiter, first.width)
-	if commented == nil {
-		commented = namesIn(first.comment, l.delimiter, usualWidth(rows))
+	width := usualWidth(rows)
+	commented := namesIn(first.comment, l.delimiter, width)
+	if commented == nil && first.width > width && strings.IndexByte(first.comment, l.delimiter) >= 0 {
+		commented = namesIn(first.comment, l.delimiter, first.width) // it may name an empty column
 	}
 	header, err := startsWithHeader(first, body, l.delimiter)
 	switch {
@@ -67,14 +68,14 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 		return nil, err
 	}
 	if !header {
-		l.names, l.roles = commented, make([]role, max(usualWidth(rows), len(commented)))
+		l.names, l.roles = commented, make([]role, max(width, len(commented)))
 		return rows, nil
 	}
 	if len(body) == 0 {
 		return nil, errNoRows
 	}
 	l.names = texts(first.cells)
-	width := usualWidth(body)
+	width = usualWidth(body)
 	if len(l.names) == 1 && width > 1 && !first.cells[0].quoted {
 		if names := namesIn(l.names[0], l.delimiter, width); names != nil {
 			l.names = names

@@ -72,7 +72,7 @@ type chunker struct {
 func (c *chunker) next() (string, error) {
 	for {
 		n, err := io.CopyN(&c.buf, c.r, chunkBytes)
-		if err != nil && err != io.EOF {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return "", err
 		}
 		b, last := c.buf.Bytes(), err != nil

@@ -141,7 +141,7 @@ func (s Series) check() error {
 		want = [4]int{}
 	}
 	if got := [4]int{n, len(s.Y), len(s.Low), len(s.High)}; got != want {
-		return fmt.Errorf("X, Y, Low and High have lengths %v, but this kind needs %v", got, want)
+		return fmt.Errorf("the lengths of X, Y, Low and High are %v, but this kind needs %v", got, want)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func newPDF(size point) surface {
 	doc.SetCreationDate(epoch)
 	doc.SetModificationDate(epoch)
 	doc.SetCatalogSort(true)
-	// fpdf writes into the font's bytes when it takes a subset.
+	// A copy, as fpdf appends to slices of the font when it takes a subset.
 	doc.AddUTF8FontFromBytes("sans", "", bytes.Clone(liberationsansregular.TTF))
 	doc.AddPage()
 	doc.SetFont("sans", "", labelSize)

@@ -1,10 +1,11 @@
 package chart
 
 import (
-	"bytes"
+	"fmt"
 	"image/color"
 	"io"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -98,24 +99,40 @@ func (s vgSurface) finish(w io.Writer) error {
 	return err
 }
 
-type svgSurface struct{ vgSurface }
+// svgSurface leaves text to the viewer, who may lack our font.
+type svgSurface struct {
+	vgSurface
+	widths []float64 // of each text element
+}
 
 func newSVG(size point) surface {
-	s := svgSurface{vgSurface{vgsvg.New(vg.Length(size.x), vg.Length(size.y)), size.y}}
+	s := &svgSurface{vgSurface: vgSurface{vgsvg.New(vg.Length(size.x), vg.Length(size.y)), size.y}}
 	s.fill(white, rectangle(point{}, size))
 	return s
 }
 
-// finish drops the XML prolog, which HTML does not allow, and offers fonts of
-// the same widths to readers who lack ours.
-func (s svgSurface) finish(w io.Writer) error {
-	var buf bytes.Buffer
-	if err := s.vgSurface.finish(&buf); err != nil {
+func (s *svgSurface) write(text string, at point, size float64, upwards bool) {
+	f := face(size)
+	s.widths = append(s.widths, f.Width(text).Points())
+	s.vgSurface.write(text, at, size, upwards)
+}
+
+// finish drops the XML prolog, which HTML does not allow, names fonts like ours,
+// and holds each text to its measured width. The canvas escapes < and ", so the
+// patterns below cannot match a user's text.
+func (s *svgSurface) finish(w io.Writer) error {
+	var raw, out strings.Builder
+	if err := s.vgSurface.finish(&raw); err != nil {
 		return err
 	}
-	svg := buf.Bytes()[bytes.Index(buf.Bytes(), []byte("<svg")):]
 	const family = `style="font-family:Liberation Sans`
-	_, err := w.Write(bytes.ReplaceAll(svg, []byte(family), []byte(family+",Arial,Helvetica,sans-serif")))
+	svg := strings.ReplaceAll(raw.String(), family, family+",Arial,Helvetica,sans-serif")
+	pieces := strings.SplitAfter(svg[strings.Index(svg, "<svg"):], "<text ")
+	out.WriteString(pieces[0])
+	for i, width := range s.widths {
+		fmt.Fprintf(&out, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" %s`, width, pieces[i+1])
+	}
+	_, err := io.WriteString(w, out.String())
 	return err
 }
 
