@@ -54,9 +54,12 @@ func findLayout(text string, eol byte, opt Options) (*layout, error) {
 func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 	first, body := rows[0], rows[1:]
 	width := usualWidth(rows)
-	commented := namesIn(first.comment, l.delimiter, width)
-	if commented == nil && first.width > width && strings.IndexByte(first.comment, l.delimiter) >= 0 {
+	var commented []string
+	if first.width > width && strings.IndexByte(first.comment, l.delimiter) >= 0 {
 		commented = namesIn(first.comment, l.delimiter, first.width) // it may name an empty column
+	}
+	if commented == nil {
+		commented = namesIn(first.comment, l.delimiter, width)
 	}
 	header, err := startsWithHeader(first, body, l.delimiter)
 	switch {
