@@ -2,109 +2,106 @@ package transport
 
 import (
 	"context"
-	"math"
+	"errors"
+	"slices"
 )
 
-// solveGeneral sends mass along shortest paths, one source at a time.
+// A solver holds what all the levels of one problem share.
+type solver struct {
+	Options
+	ctx        context.Context
+	metric     *metric
+	assignment bool // the sides have equally many points, all of one mass
+	spaces     []*workspace
+	done, goal float64 // shares of the work: so far, and at the end of this level
+}
+
+func newSolver(ctx context.Context, dim int, opt Options) *solver {
+	return &solver{Options: opt, ctx: ctx, metric: newMetric(opt.Order, dim), spaces: make([]*workspace, opt.Workers)}
+}
+
+// advance reports progress. The number of steps in a level is not known ahead,
+// so each covers a share of what is left.
+func (s *solver) advance() {
+	s.done += max(s.goal-s.done, 0) / 10
+	s.Progress(int64(s.done*(progressSteps-1)), progressSteps)
+}
+
+// inParallel calls step for each k below n.
+func (s *solver) inParallel(n int, step func(k int)) {
+	const shift = 11
+	forEach(s.workersFor(n), blocks(n, shift), func(_, b int) {
+		for k, to := block(n, shift, b); k < to; k++ {
+			step(k)
+		}
+	})
+}
+
+// solveGeneral solves any problem.
 func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, error) {
-	n, m := a.len(), b.len()
-	sol := &solution{method: "shortest paths", lengthExp: lengthExponent(diameter(a, b))}
-	scale, order := math.Ldexp(1, -sol.lengthExp), newPower(opt.Order/2)
-	cost := func(i, j int) float64 {
-		var sum float64
-		for k, x := range a.point(i) {
-			d := (x - b.points[j*b.dim+k]) * scale
-			sum += d * d
-		}
-		return order.of(sum)
+	sol := &solution{lengthExp: lengthExponent(diameter(a, b))}
+	if opt.Order > 4 {
+		sol.lengthExp -= int(700 / opt.Order) // high powers need the upper half of the floats too
 	}
-	u, v, need := make([]float64, n), make([]float64, m), b.spelledOut()
-	flow := make([][]move, m)
-	add := func(i, j int, w mass) {
-		for k := range flow[j] {
-			if f := &flow[j][k]; int(f.from) == i {
-				if f.mass = f.mass.plus(w); f.mass.isZero() {
-					flow[j] = append(flow[j][:k], flow[j][k+1:]...)
-				}
-				return
-			}
-		}
-		flow[j] = append(flow[j], move{int32(i), int32(j), w})
+	s := newSolver(ctx, a.dim, opt)
+	var sides [2]arrangement
+	sides, s.assignment = arrange(ctx, a, b, newScaling(-sol.lengthExp), opt.workersFor(4*(a.len()+b.len())))
+	from, to := &sides[0], &sides[1]
+	l, err := s.solveFinal(&from.measure, &to.measure)
+	if err != nil {
+		return nil, err
 	}
-	for s := range n {
-		for left := a.mass(s); !left.isZero(); {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			dist, by, done := make([]float64, m), make([]int, m), make([]bool, m)
-			for j := range dist {
-				dist[j] = math.Inf(1)
-			}
-			reached, via := map[int]float64{}, map[int]move{}
-			scan := func(i int, d float64) {
-				reached[i] = d
-				for j := range dist {
-					if t := d + cost(i, j) - u[i] - v[j]; !done[j] && t < dist[j] {
-						dist[j], by[j] = t, i
-					}
-				}
-			}
-			scan(s, 0)
-			end := -1
-			for {
-				end = -1
-				for j := range dist {
-					if !done[j] && (end < 0 || dist[j] < dist[end]) {
-						end = j
-					}
-				}
-				if done[end] = true; !need[end].isZero() {
-					break
-				}
-				for _, f := range flow[end] {
-					if _, ok := reached[int(f.from)]; !ok {
-						via[int(f.from)] = f
-						scan(int(f.from), dist[end])
-					}
-				}
-			}
-			for i, d := range reached {
-				u[i] += dist[end] - d
-			}
-			for j := range dist {
-				if done[j] {
-					v[j] -= dist[end] - dist[j]
-				}
-			}
-			w := lesser(left, need[end])
-			for i := by[end]; i != s; i = by[via[i].to] {
-				w = lesser(w, via[i].mass)
-			}
-			left, need[end] = left.minus(w), need[end].minus(w)
-			add(by[end], end, w)
-			for i := by[end]; i != s; i = by[via[i].to] {
-				j := int(via[i].to)
-				add(i, j, mass{}.minus(w))
-				add(by[j], j, w)
-			}
-		}
+	sol.method = "network simplex"
+	if s.assignment {
+		sol.method = "shortest augmenting paths"
 	}
-	for i := range u {
-		u[i] = math.Inf(1)
-		for j := range v {
-			u[i] = min(u[i], cost(i, j)-v[j])
+	sol.cost, sol.excess = l.cost.float(), l.excess
+	sol.moved = slices.ContainsFunc(l.moves, func(m move) bool {
+		return !slices.Equal(a.point(int(from.rows[m.from])), b.point(int(to.rows[m.to])))
+	})
+	if opt.Plan {
+		for i, least := range l.least {
+			l.a.potentials[i] = l.a.potentials[i].plus(least)
 		}
-		sol.u = append(sol.u, wide{hi: u[i]})
-	}
-	for j, moves := range flow {
-		sol.v = append(sol.v, wide{hi: v[j]})
-		for _, f := range moves {
-			c := cost(int(f.from), j)
-			sol.cost += f.mass.float() * c
-			sol.excess += f.mass.float() * math.Abs(slack(c, sol.u[f.from], sol.v[j]))
-			sol.moved = sol.moved || c > 0
-		}
-		sol.moves = append(sol.moves, moves...)
+		l.centre()
+		sol.moves, sol.u, sol.v = restore(l.moves, from, to), from.spread(l.a.potentials), to.spread(l.b.potentials)
 	}
 	return sol, nil
+}
+
+// solveFinal solves the finest level, by a slower way if the quick one fails.
+func (s *solver) solveFinal(a, b *measure) (*level, error) {
+	l, err := s.solve(a, b, 1)
+	if errors.Is(err, errUnsuited) {
+		s.assignment = false
+		l, err = s.solve(a, b, 1)
+	}
+	// The coarse levels can leave potentials so far above the cost that even 32
+	// digits prove nothing. Started from zero, they grow only as far as they must.
+	for try := 0; err == nil && try < 3 && l.cost.float() > 0 && l.excess > 10*targetGap*l.cost.float(); try++ {
+		clear(l.a.potentials)
+		s.assignment = false
+		err = l.simplex()
+	}
+	return l, err
+}
+
+// solve solves a level, which ends at the given share of the whole work.
+func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
+	l := &level{solver: s, a: newSide(a), b: newSide(b), final: goal == 1}
+	feasible, err := l.guess(goal)
+	if err != nil {
+		return nil, err
+	}
+	s.goal = goal
+	if err := l.shortlist(feasible); err != nil {
+		return nil, err
+	}
+	if s.assignment {
+		return l, l.assign()
+	}
+	return l, l.simplex()
 }

@@ -59,7 +59,52 @@ func (p *problem) describe(ctx context.Context, res *Result, sol *solution, from
 	exp := float64(sol.lengthExp) * opt.Order
 	res.FromPotentials = from.potentials(sol.u, level, exp)
 	res.ToPotentials = to.potentials(sol.v, wide{-level.hi, -level.lo}, exp)
-	return ctx.Err()
+	s := newSolver(ctx, from.Dim, opt)
+	if err := s.extend(from, res.FromPotentials, to.Cloud, to.kept(res.ToPotentials)); err != nil {
+		return err
+	}
+	return s.extend(to, res.ToPotentials, from.whole, res.FromPotentials)
+}
+
+// kept returns the values at the rows that have weight.
+func (s support) kept(values []float64) []float64 {
+	out := make([]float64, s.len())
+	for i := range out {
+		out[i] = values[s.row(int32(i))]
+	}
+	return out
+}
+
+// extend gives the rows of own that have no weight the largest potentials u that
+// are feasible against the other cloud, whose potentials are v.
+func (s *solver) extend(own support, u []float64, other Cloud, v []float64) error {
+	if own.rows == nil {
+		return nil
+	}
+	var rows []int
+	weightless := &measure{dim: own.Dim}
+	for i, w := range own.whole.Weights {
+		if w == 0 {
+			rows, weightless.points = append(rows, i), append(weightless.points, own.whole.Points[i*own.Dim:(i+1)*own.Dim]...)
+		}
+	}
+	sinks := arrangement{source: &measure{dim: other.Dim, points: other.Points}}
+	if s.Extended {
+		sinks.source.addReservoir(mass{})
+		v = slices.Concat(v, []float64{0})
+	}
+	sinks.keepTwins()
+	sinks.gather(s.ctx, newScaling(0))
+	from, to := newSide(weightless), newSide(&sinks.measure)
+	for j, row := range sinks.rows {
+		to.potentials[j].hi = v[row]
+	}
+	_, err := s.price(request{from: &from, to: &to, want: 1, limit: math.Inf(1)}, func(i int, q *query) {
+		if len(q.best) > 0 {
+			u[rows[i]] = q.best[0].slack
+		}
+	})
+	return err
 }
 
 // potentials returns (w - level)·2^exp for each row that has weight.

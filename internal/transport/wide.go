@@ -30,3 +30,6 @@ func (w wide) minus(x wide) float64 { return (w.hi - x.hi) + (w.lo - x.lo) }
 
 // slack returns cost - u - v, rounded.
 func slack(cost float64, u, v wide) float64 { return u.from(cost).minus(v) }
+
+// tidy returns w with as much of it as possible in the first float.
+func (w wide) tidy() wide { return exactSum(w.hi, w.lo) }

@@ -1,0 +1,139 @@
+package transport
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/radix"
+)
+
+// An arrangement is a measure as the solver wants it: scaled, in spatial order,
+// and with equal points merged. It remembers the way back.
+type arrangement struct {
+	measure
+	source *measure
+	rows   []int32 // for each point, a row of source
+	twin   []int32 // for each row of source, the next one that was merged with it, or -1
+}
+
+// findTwins links up the rows of m that hold the same point. It returns the
+// first row of each chain and the mean number of copies that a row has, itself
+// included.
+func findTwins(m *measure) (rows, twin []int32, copies float64) {
+	hashes := make([]float64, m.len())
+	for i := range hashes {
+		var h uint64
+		for _, x := range m.point(i) {
+			h = (h ^ math.Float64bits(x+0)) * 0x9e3779b97f4a7c15
+			h ^= h >> 29
+		}
+		hashes[i] = float64(h>>12 | 1<<52)
+	}
+	_, byHash := radix.Ranked(hashes)
+	rows, twin = make([]int32, 0, m.len()), make([]int32, m.len())
+	var count float64
+	for k, row := range byHash {
+		twin[row] = -1
+		if k > 0 && hashes[row] == hashes[byHash[k-1]] && slices.Equal(m.point(int(row)), m.point(int(byHash[k-1]))) {
+			twin[byHash[k-1]] = row
+			count++
+		} else {
+			rows, count = append(rows, row), 1
+		}
+		copies += 2*count - 1
+	}
+	return rows, twin, copies / float64(m.len())
+}
+
+// arrange prepares both sides. Merging would turn an assignment problem into a
+// general one, which is slower, so there a few twins are left as they are.
+func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (sides [2]arrangement, assignment bool) {
+	sides[0].source, sides[1].source = a, b
+	var copies [2]float64
+	forEach(workers, 2, func(_, k int) {
+		s := &sides[k]
+		s.rows, s.twin, copies[k] = findTwins(s.source)
+	})
+	assignment = a.masses == nil && b.masses == nil && a.len() == b.len() && max(copies[0], copies[1]) <= 3
+	forEach(workers, 2, func(_, k int) {
+		s := &sides[k]
+		if assignment {
+			s.keepTwins()
+		}
+		s.gather(ctx, scale)
+	})
+	return sides, assignment
+}
+
+// keepTwins makes each row a point of its own.
+func (s *arrangement) keepTwins() {
+	s.rows, s.twin = make([]int32, s.source.len()), make([]int32, s.source.len())
+	for i := range s.rows {
+		s.rows[i], s.twin[i] = int32(i), -1
+	}
+}
+
+// gather builds the measure from the rows.
+func (s *arrangement) gather(ctx context.Context, scale scaling) {
+	scaled := measure{dim: s.source.dim, points: make([]float64, len(s.source.points))}
+	for k, x := range s.source.points {
+		scaled.points[k] = scale.of(x)
+	}
+	spatialOrder(ctx, &scaled, s.rows)
+	s.measure = measure{dim: scaled.dim, points: make([]float64, 0, scaled.dim*len(s.rows)), masses: make([]mass, len(s.rows))}
+	for i, row := range s.rows {
+		s.points = append(s.points, scaled.point(int(row))...)
+		for ; row >= 0; row = s.twin[row] {
+			s.masses[i] = s.masses[i].plus(s.source.mass(int(row)))
+		}
+	}
+}
+
+// spread gives each row of the source the potential of its point.
+func (s *arrangement) spread(potentials []wide) []wide {
+	out := make([]wide, len(s.twin))
+	for i, row := range s.rows {
+		for ; row >= 0; row = s.twin[row] {
+			out[row] = potentials[i]
+		}
+	}
+	return out
+}
+
+// restore turns moves between arranged points into moves between rows.
+func restore(moves []move, a, b *arrangement) []move {
+	return splitMoves(moves,
+		dealer{slices.Clone(a.rows), a.source.spelledOut(), func(row int32) int32 { return a.twin[row] }},
+		dealer{slices.Clone(b.rows), b.source.spelledOut(), func(row int32) int32 { return b.twin[row] }})
+}
+
+// A dealer hands out the mass of each group of points, one member after another.
+type dealer struct {
+	current []int32 // for each group
+	left    []mass  // for each member
+	next    func(member int32) int32
+}
+
+func (d dealer) take(group int32, w mass) {
+	member := d.current[group]
+	if d.left[member] = d.left[member].minus(w); d.left[member].isZero() {
+		d.current[group] = d.next(member)
+	}
+}
+
+// splitMoves turns a plan between groups into one between their members.
+func splitMoves(moves []move, from, to dealer) []move {
+	out := make([]move, 0, len(moves))
+	for _, m := range moves {
+		for !m.mass.isZero() {
+			i, j := from.current[m.from], to.current[m.to]
+			w := lesser(m.mass, lesser(from.left[i], to.left[j]))
+			out = append(out, move{i, j, w})
+			from.take(m.from, w)
+			to.take(m.to, w)
+			m.mass = m.mass.minus(w)
+		}
+	}
+	return out
+}

@@ -1,0 +1,120 @@
+package transport
+
+import (
+	"errors"
+	"math"
+	"slices"
+)
+
+// errUnsuited means that the guessed potentials were too poor for the Hungarian
+// method, as when the points crowd together on many scales.
+var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
+
+// assign solves a level whose points all have the same mass. Each round matches
+// the free sources, then frees those that have a better arc outside the graph.
+func (l *level) assign() error {
+	const maxRounds = 10
+	n := l.a.len()
+	m := &matching{sinks: slices.Repeat([]sink{{distance: math.Inf(1), owner: -1}}, n), partner: slices.Repeat([]int32{-1}, n)}
+	allowance := 400 * n // sinks to settle: several times the usual need
+	for round := range maxRounds {
+		l.rebase(m)
+		allowance -= l.complete(m, allowance)
+		if slices.Contains(m.partner, -1) {
+			break
+		}
+		l.adopt(m)
+		violated, err := l.check(round)
+		if err != nil || l.solved(len(violated)) {
+			return err
+		}
+		for _, p := range violated {
+			if j := m.partner[p.from]; j >= 0 {
+				m.sinks[j].owner, m.partner[p.from] = -1, -1
+			}
+		}
+		l.arcs = l.arcs.with(n, n, violated)
+	}
+	return errUnsuited
+}
+
+// rebase starts a round from the level's potentials, so that the round's floats
+// hold only small corrections.
+func (l *level) rebase(m *matching) {
+	m.graph = l.arcs
+	if cap(m.slacks) < len(m.to) {
+		m.slacks = make([]float64, len(m.to), len(m.to)+len(m.to)/16)
+	}
+	m.slacks = m.slacks[:len(m.to)]
+	l.inParallel(len(m.partner), func(i int) {
+		for k := m.start[i]; k < m.start[i+1]; k++ {
+			m.slacks[k] = l.slack(int32(i), m.to[k])
+		}
+		m.sinks[i].price, m.sinks[i].held = 0, 0
+	})
+}
+
+// complete matches the free sources and returns the number of sinks it settled.
+// It gives up once that passes allowance.
+//
+// Short searches go first, in parallel over small regions. Those that fail are
+// tried again with four times the budget and the room. The regions do not depend
+// on the workers, so neither does the result.
+func (l *level) complete(m *matching, allowance int) (steps int) {
+	n := len(m.partner)
+	searches := make([]search, l.Workers)
+	whole := &search{matching: m, high: n}
+	for scale := 4; 4<<scale < n; scale += 2 {
+		budget, shift := 1<<scale, max(scale+6, 11)
+		free := m.free(shift)
+		if all := slices.Concat(free...); 128*budget >= n && len(all)*budget > n/2 && scale > 4 {
+			whole.flood(all)
+		}
+		forEach(l.Workers, len(free), func(worker, region int) {
+			s := &searches[worker]
+			s.matching = m
+			s.low, s.high = block(n, shift, region)
+			for k, stop := 0, s.steps+allowance-steps; k < len(free[region]) && s.steps < stop && l.ctx.Err() == nil; k++ {
+				s.match(free[region][k], budget)
+			}
+		})
+		for k := range searches {
+			steps, searches[k].steps = steps+searches[k].steps, 0
+		}
+		l.advance()
+	}
+	flooded := -2 * n
+	for free := m.free(allPoints)[0]; len(free) > 0 && steps+whole.steps < allowance && l.ctx.Err() == nil; free = free[1:] {
+		if whole.steps-flooded >= 2*n && len(free) > 3 {
+			whole.flood(free)
+			flooded = whole.steps
+			l.advance()
+		}
+		whole.match(free[0], n)
+	}
+	return steps + whole.steps
+}
+
+// free lists the free sources by the block of 2^shift sinks in which their first
+// arc ends.
+func (m *matching) free(shift int) [][]int32 {
+	free := make([][]int32, blocks(len(m.sinks), shift))
+	for i, j := range m.partner {
+		if j < 0 {
+			region := m.to[m.start[i]] >> shift
+			free[region] = append(free[region], int32(i))
+		}
+	}
+	return free
+}
+
+// adopt takes the plan and the potentials from a complete matching.
+func (l *level) adopt(m *matching) {
+	l.moves, l.cost = slices.Grow(l.moves[:0], len(m.partner)), wide{}
+	for i, j := range m.partner {
+		cost := l.arcCost(int32(i), j)
+		l.b.potentials[j] = l.b.potentials[j].plus(-m.sinks[j].price).tidy()
+		l.a.potentials[i] = l.b.potentials[j].from(cost).tidy()
+		l.record(move{int32(i), j, l.a.mass(i)}, cost)
+	}
+}

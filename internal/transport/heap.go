@@ -1,0 +1,42 @@
+package transport
+
+// A frontier is a binary heap of sinks, nearest first. It is written out because
+// container/heap would spend most of a search in interface calls.
+type frontier []reach
+
+type reach struct {
+	distance float64
+	sink     int32
+}
+
+func (f *frontier) push(r reach) {
+	h := append(*f, r)
+	h.rise(len(h)-1, r)
+	*f = h
+}
+
+// rise puts r in place k or above.
+func (f frontier) rise(k int, r reach) {
+	for ; k > 0 && f[(k-1)/2].distance > r.distance; k = (k - 1) / 2 {
+		f[k] = f[(k-1)/2]
+	}
+	f[k] = r
+}
+
+// pop removes the nearest sink. The hole sinks to the bottom before it is filled,
+// which needs no branch that is hard to predict.
+func (f *frontier) pop() reach {
+	h := *f
+	top, last := h[0], len(h)-1
+	k := 0
+	for child := 1; child < last; child = 2*k + 1 {
+		var right int
+		if h[child+1].distance < h[child].distance {
+			right = 1
+		}
+		h[k], k = h[child+right], child+right
+	}
+	h.rise(k, h[last])
+	*f = h[:last]
+	return top
+}

@@ -1,0 +1,142 @@
+package transport
+
+import (
+	"math"
+	"slices"
+)
+
+// targetGap is the relative gap at which a level counts as solved.
+const targetGap = MaxGap / 100
+
+// A level is one problem of the hierarchy, with its solution so far.
+type level struct {
+	*solver
+	a, b      side
+	final     bool    // it is the problem that was asked for
+	arcs      graph   // the arcs that the sparse solver may use
+	tolerance float64 // a slack above minus this is not worth a pivot
+	moves     []move
+	cost      wide      // of the moves
+	least     []float64 // for each source, a lower bound on its slacks, at most zero
+	excess    float64   // the cost less the dual bound, as of the last check
+}
+
+func (l *level) arcCost(i, j int32) float64 {
+	return l.metric.cost(l.a.point(int(i)), l.b.point(int(j)))
+}
+
+func (l *level) slack(i, j int32) float64 {
+	return slack(l.arcCost(i, j), l.a.potentials[i], l.b.potentials[j])
+}
+
+// record adds a move, at the given cost for each unit of mass, to the plan.
+func (l *level) record(m move, cost float64) {
+	l.moves, l.cost = append(l.moves, m), l.cost.plus(cost*m.mass.float())
+}
+
+// setPartners takes the partners from the plan.
+func (l *level) setPartners() {
+	metA, metB := make([]float64, l.a.len()), make([]float64, l.b.len())
+	for _, m := range l.moves {
+		l.a.near[m.from], l.b.near[m.to] = m.to, m.from
+		l.a.meet(metA, m.from, l.b.point(int(m.to)), m.mass.float())
+		l.b.meet(metB, m.to, l.a.point(int(m.from)), m.mass.float())
+	}
+	for _, t := range []*index{l.a.index, l.b.index} {
+		if t != nil {
+			t.fitted = false
+		}
+	}
+}
+
+// shortlist makes the guessed potentials feasible and lists the arcs that they
+// favour at each point, together with those of a feasible plan.
+func (l *level) shortlist(feasible []pair) error {
+	n, m := l.a.len(), l.b.len()
+	for _, p := range feasible {
+		l.a.near[p.from], l.b.near[p.to] = p.to, p.from
+	}
+	nearest := func(from, to *side, want int) ([]pair, error) {
+		if from.len()*4 < to.len() {
+			want *= 2
+		} else if to.len()*4 < from.len() {
+			want = want/2 + 1
+		}
+		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, q *query) {
+			if len(q.best) > 0 {
+				from.potentials[i] = q.u.plus(q.best[0].slack).tidy()
+			}
+		})
+	}
+	want := 8
+	if l.assignment {
+		want = 12 // a missing arc costs the Hungarian method more
+	}
+	forward, err := nearest(&l.a, &l.b, want)
+	if err != nil {
+		return err
+	}
+	backward, err := nearest(&l.b, &l.a, want-4)
+	if err != nil {
+		return err
+	}
+	l.arcs = graph{}.with(n, m, forward, reversed(backward), feasible)
+	return nil
+}
+
+// check prices all pairs. It returns each source's most violated arcs and sets
+// the excess: lowering each source's potential by its worst violation makes the
+// potentials feasible, and takes that much times its mass off the dual bound.
+func (l *level) check(round int) ([]pair, error) {
+	if l.cost.float() == 0 {
+		l.least, l.excess = nil, 0
+		return nil, l.ctx.Err()
+	}
+	if round == 0 {
+		l.setPartners()
+		l.least = make([]float64, l.a.len())
+	}
+	l.setTolerance()
+	violated, err := l.price(request{&l.a, &l.b, 4, -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
+	l.excess = 0
+	for i, least := range l.least {
+		l.excess += l.a.mass(i).float() * (wideRounding*math.Abs(l.a.potentials[i].hi) - least)
+	}
+	for _, m := range l.moves {
+		l.excess += m.mass.float() * math.Abs(l.slack(m.from, m.to))
+	}
+	return violated, err
+}
+
+// wideRounding bounds the relative rounding error of a slack.
+const wideRounding = 0x1p-102
+
+func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.float() / l.a.total().float() }
+
+// solved reports whether more rounds would be of no use. A coarse level need only
+// be nearly right.
+func (l *level) solved(violated int) bool {
+	return violated == 0 || l.excess <= targetGap*l.cost.float() || !l.final && violated < l.a.len()/128
+}
+
+// centre moves a constant from one side's potentials to the other's, so that
+// they are small where most of the points are.
+func (l *level) centre() {
+	if l.cost.float() == 0 {
+		clear(l.a.potentials)
+		clear(l.b.potentials)
+		return
+	}
+	var sample []float64
+	for i := 0; i < l.a.len(); i += 1 + l.a.len()/64 {
+		sample = append(sample, l.a.potentials[i].float())
+	}
+	slices.Sort(sample)
+	median := sample[len(sample)/2]
+	for i, u := range l.a.potentials {
+		l.a.potentials[i] = u.plus(-median).tidy()
+	}
+	for j, v := range l.b.potentials {
+		l.b.potentials[j] = v.plus(median).tidy()
+	}
+}

@@ -1,0 +1,103 @@
+package transport
+
+import (
+	"cmp"
+	"slices"
+)
+
+// guess solves the problem between centroids of neighbouring pairs of points,
+// and takes potentials and a plan from that. It returns arcs that can carry all
+// the mass.
+func (l *level) guess(goal float64) ([]pair, error) {
+	n, m := l.a.len(), l.b.len()
+	if n*m <= 256 || min(n, m) == 1 {
+		l.moves = splitMoves([]move{{mass: l.a.total()}}, blockDealer(l.a.measure, allPoints), blockDealer(l.b.measure, allPoints))
+		return everyPair(nil, 0, n, 0, m), nil
+	}
+	// A side that is much the smaller waits for the other to shrink.
+	shiftA, shiftB := min(2*n/(m+1), 1), min(2*m/(n+1), 1)
+	countA, countB := blocks(n, shiftA), blocks(m, shiftB)
+	var pairs []pair
+	if l.assignment {
+		// Leaving out a last point that has no mate keeps the masses equal.
+		countA, countB = n/2, m/2
+		pairs = everyPair(pairs, 2*countA, n, 2*countB, m)
+	}
+	coarse, err := l.solve(l.a.coarsen(shiftA, countA), l.b.coarsen(shiftB, countB), 0.4*goal)
+	if err != nil {
+		return nil, err
+	}
+	coarse.setPartners()
+	coarse.centre()
+	l.a.inherit(&coarse.a, shiftA, l.metric)
+	l.b.inherit(&coarse.b, shiftB, l.metric)
+	l.tolerance = coarse.tolerance
+	pairs = slices.Grow(pairs, len(coarse.moves)<<(shiftA+shiftB))
+	for _, mv := range coarse.moves {
+		fromA, toA := block(n, shiftA, int(mv.from))
+		fromB, toB := block(m, shiftB, int(mv.to))
+		pairs = everyPair(pairs, fromA, toA, fromB, toB)
+	}
+	if !l.assignment {
+		l.moves = coarse.moves
+		if shiftA > 0 {
+			l.moves = l.metric.refine(l.moves, l.a.measure, coarse.b.measure)
+		}
+		if shiftB > 0 {
+			l.moves = flipped(l.metric.refine(flipped(l.moves), l.b.measure, l.a.measure))
+		}
+	}
+	return pairs, nil
+}
+
+// everyPair appends all the arcs between two ranges of points.
+func everyPair(pairs []pair, fromA, toA, fromB, toB int) []pair {
+	for i := fromA; i < toA; i++ {
+		for j := fromB; j < toB; j++ {
+			pairs = append(pairs, pair{int32(i), int32(j)})
+		}
+	}
+	return pairs
+}
+
+// flipped swaps the ends of each move, in place.
+func flipped(moves []move) []move {
+	for k, m := range moves {
+		moves[k] = move{m.to, m.from, m.mass}
+	}
+	return moves
+}
+
+// refine shares the moves of each centroid between its two points in from, as
+// cheaply as can be: the first point takes those on which it saves most. The two
+// share one move at most, so a plan with no cycle gains none.
+func (c *metric) refine(moves []move, from, to *measure) []move {
+	type ranked struct {
+		move
+		extra float64
+	}
+	list := make([]ranked, len(moves))
+	for k, m := range moves {
+		y, first := to.point(int(m.to)), 2*int(m.from)
+		list[k] = ranked{m, c.cost(from.point(first), y) - c.cost(from.point(min(first+1, from.len()-1)), y)}
+	}
+	slices.SortFunc(list, func(x, y ranked) int {
+		if x.from != y.from {
+			return cmp.Compare(x.from, y.from)
+		}
+		return cmp.Compare(x.extra, y.extra)
+	})
+	for k := range list {
+		moves[k] = list[k].move
+	}
+	return splitMoves(moves, blockDealer(from, 1), blockDealer(to, 0))
+}
+
+// blockDealer deals from the blocks of 2^shift points of m.
+func blockDealer(m *measure, shift int) dealer {
+	current := make([]int32, blocks(m.len(), shift))
+	for k := range current {
+		current[k] = int32(k << shift)
+	}
+	return dealer{current, m.spelledOut(), func(i int32) int32 { return i + 1 }}
+}

@@ -1,0 +1,122 @@
+package transport
+
+import (
+	"context"
+	"math/bits"
+	"slices"
+)
+
+// A keyed is a row with the coordinate by which it is being split.
+type keyed struct {
+	key float64
+	row int32
+}
+
+// spatialOrder arranges rows as the leaves of a k-d tree whose left subtrees
+// have a power of two of them. Each aligned block of 2^k rows, but perhaps the
+// last, is then one cell of the tree, so neither the coarse levels nor the index
+// need any links. It stops early if ctx ends.
+func spatialOrder(ctx context.Context, m *measure, rows []int32) {
+	items := make([]keyed, len(rows))
+	for k, row := range rows {
+		items[k].row = row
+	}
+	sums := make([]float64, 2*m.dim)
+	var split func(part []keyed)
+	split = func(part []keyed) {
+		if len(part) <= 2 || len(part) > 1024 && ctx.Err() != nil {
+			return
+		}
+		axis := widestAxis(m, part, sums)
+		for t := range part {
+			part[t].key = m.points[int(part[t].row)*m.dim+axis]
+		}
+		left := 1 << (bits.Len(uint(len(part))) - 2)
+		if len(part) > 3*left {
+			left *= 2
+		}
+		selectKth(part, left)
+		split(part[:left])
+		split(part[left:])
+	}
+	split(items)
+	for k := range rows {
+		rows[k] = items[k].row
+	}
+}
+
+// widestAxis returns the axis of greatest variance, judged from a few points.
+func widestAxis(m *measure, part []keyed, sums []float64) int {
+	clear(sums)
+	sum, squares := sums[:m.dim], sums[m.dim:]
+	first, count := m.point(int(part[0].row)), 0.0
+	for t := 0; t < len(part); t += 1 + len(part)/256 {
+		for k, x := range m.point(int(part[t].row)) {
+			d := x - first[k]
+			sum[k] += d
+			squares[k] += d * d
+		}
+		count++
+	}
+	for k := range squares {
+		squares[k] -= sum[k] * sum[k] / count
+	}
+	return max(slices.Index(squares, slices.Max(squares)), 0)
+}
+
+// selectKth moves the k smallest keys to the front (Hoare's selection).
+func selectKth(items []keyed, k int) {
+	state := uint64(len(items))
+	for low, high := 0, len(items)-1; low < high; {
+		state = state*6364136223846793005 + 1442695040888963407
+		pivot := items[low+int((state>>32)*uint64(high-low+1)>>32)].key
+		i, j := low, high
+		for i <= j {
+			for items[i].key < pivot {
+				i++
+			}
+			for items[j].key > pivot {
+				j--
+			}
+			if i <= j {
+				items[i], items[j] = items[j], items[i]
+				i, j = i+1, j-1
+			}
+		}
+		switch {
+		case k <= j:
+			high = j
+		case k >= i:
+			low = i
+		default:
+			return
+		}
+	}
+}
+
+// allPoints is a shift at which one block holds any measure.
+const allPoints = 30
+
+// blocks returns the number of blocks of 2^shift that n points make.
+func blocks(n, shift int) int { return (n-1)>>shift + 1 }
+
+// block returns the range of block k among n points.
+func block(n, shift, k int) (from, to int) { return k << shift, min((k+1)<<shift, n) }
+
+// coarsen returns the centroids of the first count blocks of 2^shift points.
+func (m *measure) coarsen(shift, count int) *measure {
+	coarse := &measure{dim: m.dim, points: make([]float64, m.dim*count), masses: make([]mass, count)}
+	for k := range count {
+		from, to := block(m.len(), shift, k)
+		centroid, total := coarse.point(k), mass{}
+		for i := from; i < to; i++ {
+			total = total.plus(m.mass(i))
+			share := m.mass(i).float() / total.float()
+			for axis, x := range m.point(i) {
+				centroid[axis] = centroid[axis]*(1-share) + x*share
+			}
+		}
+		coarse.masses[k] = total
+	}
+	return coarse
+}

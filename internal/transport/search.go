@@ -1,0 +1,201 @@
+package transport
+
+import "math"
+
+// A matching is the state of the Hungarian method on a sparse graph. Only the
+// sinks carry prices: a matched source's potential is whatever makes its arc
+// tight.
+type matching struct {
+	graph
+	slacks  []float64 // of each arc, at the start of the round
+	sinks   []sink
+	partner []int32 // the sink of each source, or -1
+}
+
+type sink struct {
+	price    float64 // how far its potential has fallen in this round
+	held     float64 // the slack of its matched arc
+	distance float64 // in the current search: +Inf if not reached, -Inf once settled
+	owner    int32   // its source, or -1
+	via      int32   // the source from which the search reached it
+}
+
+func (t *sink) isSettled() bool { return t.distance < -math.MaxFloat64 }
+
+// A search is Dijkstra's algorithm from free sources to free sinks. It stays
+// within a region, a range of sinks, so that searches in other regions can run
+// beside it.
+//
+// Most sinks that a search reaches are never settled, or only by a shorter path.
+// So only those within a horizon go into the heap; the rest wait in reached.
+type search struct {
+	*matching
+	low, high int   // the region
+	wanted    int   // the free sinks still to find
+	nearest   reach // the last of those, as far as is known
+
+	level    []int32  // sinks as near as the last one settled
+	frontier frontier // sinks within the horizon
+	horizon  float64
+	reached  []int32
+	closed   int // the sinks in reached[:closed] are settled
+	settled  []reach
+
+	steps int      // sinks settled, over all searches
+	_     [64]byte // keeps workers off each other's cache lines
+}
+
+// match tries to give source i a sink, and settles about budget sinks at most.
+func (s *search) match(i int32, budget int) {
+	s.begin(1)
+	if s.relax(i, 0, math.Inf(-1)) && s.explore(budget) {
+		s.augment()
+	}
+	s.end()
+}
+
+// flood lowers the potentials until each free sink has a tight path from some
+// free source. Otherwise a sink whose potential is too high, as is common in the
+// tails, is found only after a search of all the dense part of the cloud, and
+// each such sink costs a search of its own.
+func (s *search) flood(free []int32) {
+	s.begin(len(free))
+	for _, i := range free {
+		least := math.Inf(1)
+		for k := s.start[i]; k < s.start[i+1]; k++ {
+			least = min(least, s.slacks[k]+s.sinks[s.to[k]].price)
+		}
+		s.relax(i, -least, math.Inf(-1))
+	}
+	s.explore(math.MaxInt)
+	s.end()
+}
+
+func (s *search) begin(wanted int) {
+	s.level, s.frontier, s.reached, s.settled = s.level[:0], s.frontier[:0], s.reached[:0], s.settled[:0]
+	s.wanted, s.nearest, s.horizon, s.closed = wanted, reach{math.Inf(1), -1}, math.Inf(-1), 0
+}
+
+// end makes the paths to the settled sinks tight. That is progress even if the
+// search gave up.
+func (s *search) end() {
+	radius := s.nearest.distance
+	if s.nearest.sink < 0 && len(s.settled) > 0 {
+		radius = s.settled[len(s.settled)-1].distance
+	}
+	for _, r := range s.settled {
+		s.sinks[r.sink].price += radius - r.distance
+	}
+	for _, j := range s.reached {
+		s.sinks[j].distance = math.Inf(1)
+	}
+	s.steps += len(s.settled)
+}
+
+// explore settles sinks until it comes to the last free one that is wanted, and
+// reports whether it did.
+func (s *search) explore(budget int) bool {
+	at := math.Inf(-1)
+	for head := 0; at < s.nearest.distance; {
+		var j int32
+		switch {
+		case head < len(s.level):
+			j, head = s.level[head], head+1
+		case len(s.frontier) > 0 && s.frontier[0].distance < s.nearest.distance:
+			r := s.frontier.pop()
+			j, at = r.sink, r.distance
+		case s.widen():
+			continue
+		default:
+			return s.nearest.sink >= 0
+		}
+		t := &s.sinks[j]
+		if t.isSettled() {
+			continue
+		}
+		d := t.distance
+		s.settled, t.distance = append(s.settled, reach{d, j}), math.Inf(-1)
+		if t.owner < 0 {
+			if s.wanted--; s.wanted == 0 {
+				s.nearest = reach{d, j}
+				break
+			}
+			continue
+		}
+		// Tight arcs miss zero by rounding, and should not go through the heap.
+		tied := at + 0x1p-50*(math.Abs(at)+t.price)
+		if len(s.settled) > budget || !s.relax(t.owner, d-t.held-t.price, tied) {
+			s.nearest.sink = -1
+			return false
+		}
+	}
+	return true
+}
+
+// relax follows the arcs of source i, whose slacks become distances on adding
+// base. It reports false if one leaves the region.
+func (s *search) relax(i int32, base, tied float64) bool {
+	from, to := s.start[i], s.start[i+1]
+	slacks, region, low := s.slacks[from:to], s.sinks[s.low:s.high], s.low
+	for k, j := range s.to[from:to] {
+		place := uint(int(j) - low)
+		if place >= uint(len(region)) {
+			return false
+		}
+		t := &region[place]
+		d := base + slacks[k] + t.price
+		if !(d < t.distance && d < s.nearest.distance) {
+			continue
+		}
+		if t.distance > math.MaxFloat64 {
+			s.reached = append(s.reached, j)
+		}
+		t.distance, t.via = d, i
+		switch {
+		case t.owner < 0 && s.wanted == 1:
+			s.nearest = reach{d, j}
+		case d <= tied:
+			s.level = append(s.level, j)
+		case d <= s.horizon:
+			s.frontier.push(reach{d, j})
+		}
+	}
+	return true
+}
+
+// widen moves the horizon out past about an eighth of the sinks that wait. It
+// reports false if none of them is nearer than the free sink.
+func (s *search) widen() bool {
+	waiting := s.reached[s.closed:]
+	closed := 0
+	for k, j := range waiting {
+		if s.sinks[j].isSettled() {
+			waiting[k], waiting[closed] = waiting[closed], j
+			closed++
+		}
+	}
+	s.closed, waiting = s.closed+closed, waiting[closed:]
+	s.frontier, s.horizon = s.frontier[:0], s.nearest.distance
+	for k := 0; k < len(waiting); k += 1 + len(waiting)/8 {
+		s.horizon = min(s.horizon, s.sinks[waiting[k]].distance)
+	}
+	for _, j := range waiting {
+		if d := s.sinks[j].distance; d <= s.horizon && d < s.nearest.distance {
+			s.frontier.push(reach{d, j})
+		}
+	}
+	return len(s.frontier) > 0
+}
+
+// augment flips the path that ends at the nearest free sink.
+func (s *search) augment() {
+	for j := s.nearest.sink; j >= 0; {
+		t := &s.sinks[j]
+		k := s.start[t.via]
+		for s.to[k] != j {
+			k++
+		}
+		t.owner, t.held = t.via, s.slacks[k]
+		j, s.partner[t.via] = s.partner[t.via], j
+	}
+}

@@ -1,0 +1,149 @@
+package transport
+
+import (
+	"context"
+	"math"
+)
+
+// simplex improves the level's plan until it is optimal. Each round pivots on a
+// pool of arcs, then adds to the pool the arcs that pricing finds.
+func (l *level) simplex() error {
+	const (
+		maxRounds  = 500
+		maxStalled = 20 // rounds that lower neither the cost nor the excess: rounding has taken over
+	)
+	n, m := int32(l.a.len()), int32(l.b.len())
+	t := newBasis(n, m, l.moves)
+	pool := make([]arc, 0, len(l.arcs.to))
+	for i := range n {
+		for _, j := range l.arcs.to[l.arcs.start[i]:l.arcs.start[i+1]] {
+			if t.nodes[i].parent != n+j && t.nodes[n+j].parent != i {
+				pool = append(pool, arc{from: i, to: n + j})
+			}
+		}
+	}
+	l.settle(t, pool)
+	lowest, tightest := math.Inf(1), math.Inf(1)
+	for round, stalled := 0, 0; round < maxRounds && stalled < maxStalled; round++ {
+		d := descent{basis: t, ctx: l.ctx, tolerance: l.tolerance / 2, budget: 50 * int(n+m)}
+		d.improve(pool, math.MaxInt)
+		l.settle(t, pool)
+		violated, err := l.check(round)
+		if err != nil || l.solved(len(violated)) {
+			return err
+		}
+		if stalled++; l.cost.float() < lowest || l.excess < tightest {
+			lowest, tightest, stalled = min(lowest, l.cost.float()), min(tightest, l.excess), 0
+		}
+		// Many sources may all want the same few sinks, so ask the sinks too.
+		if len(violated) > int(n+m)/16 {
+			back, err := l.price(request{&l.b, &l.a, 2, -l.tolerance, l.tolerance}, func(int, *query) {})
+			if err != nil {
+				return err
+			}
+			violated = append(violated, reversed(back)...)
+		}
+		for _, p := range violated {
+			pool = append(pool, arc{p.from, n + p.to, l.slack(p.from, p.to)})
+		}
+	}
+	return nil
+}
+
+// settle reads the plan off the tree, computes the potentials afresh from its
+// arcs, and starts a new round from them.
+func (l *level) settle(t *basis, pool []arc) {
+	n, u, v := t.sources, l.a.potentials, l.b.potentials
+	l.moves, l.cost = l.moves[:0], wide{}
+	for k := t.next[t.root]; k != t.root; k = t.next[k] {
+		node := t.nodes[k]
+		if node.parent == t.root {
+			continue
+		}
+		i, j := min(k, node.parent), max(k, node.parent)-n
+		cost := l.arcCost(i, j)
+		if k < n {
+			u[i] = v[j].from(cost).tidy()
+		} else {
+			v[j] = u[i].from(cost).tidy()
+		}
+		if !node.flow.isZero() {
+			l.record(move{i, j, node.flow}, cost)
+		}
+	}
+	l.setTolerance()
+	t.clearShifts()
+	l.inParallel(len(pool), func(k int) { pool[k].slack = l.slack(pool[k].from, pool[k].to-n) })
+}
+
+// A descent chooses the arcs that enter the basis.
+type descent struct {
+	*basis
+	ctx       context.Context
+	tolerance float64
+	budget    int // the pivots left before the potentials are computed afresh
+}
+
+const (
+	pivotBlock = 16 // the best of so many arcs enters
+	shortShare = 8  // a short list has one arc in so many
+)
+
+// improve sweeps over arcs until none is violated, or for the given number of
+// passes. When few are, each pivot uncovers only a few more, mostly among the
+// arcs that were nearly tight; so after such a pass it works on a short list of
+// those, in the same way.
+func (d *descent) improve(arcs []arc, passes int) {
+	var short []arc
+	for ; passes > 0; passes-- {
+		pivots := d.sweep(arcs)
+		if pivots == 0 {
+			return
+		}
+		if len(arcs) <= 2048 || 100*pivots > len(arcs) {
+			continue
+		}
+		short = short[:0]
+		for from := 0; from < len(arcs); from += shortShare {
+			k, _ := d.leastIn(arcs[from:min(from+shortShare, len(arcs))])
+			arcs[from], arcs[from+k] = arcs[from+k], arcs[from]
+			short = append(short, arcs[from])
+		}
+		d.improve(short, 3)
+		for k, a := range short {
+			arcs[k*shortShare] = a
+		}
+	}
+}
+
+// sweep pivots on the best arc of each block, and returns the number of pivots.
+func (d *descent) sweep(arcs []arc) (pivots int) {
+	for from := 0; from < len(arcs); from += pivotBlock {
+		k, slack := d.leastIn(arcs[from:min(from+pivotBlock, len(arcs))])
+		a := &arcs[from+k]
+		if slack >= -d.tolerance || slack >= -0x1p-44*(math.Abs(d.shift(a.from))+math.Abs(d.shift(a.to))) {
+			continue
+		}
+		if d.budget == 0 || d.ctx.Err() != nil {
+			return 0
+		}
+		d.pivot(a, slack)
+		d.budget--
+		pivots++
+	}
+	return pivots
+}
+
+// leastIn returns the arc whose slack is now least, and that slack.
+func (t *basis) leastIn(arcs []arc) (best int, least float64) {
+	least = math.Inf(1)
+	places, offsets := t.places, t.offsets
+	for k := range arcs {
+		a := &arcs[k]
+		from, to := &places[a.from], &places[a.to]
+		if s := a.slack + ((to.shift + offsets[to.run]) - (from.shift + offsets[from.run])); s < least {
+			best, least = k, s
+		}
+	}
+	return best, least
+}
