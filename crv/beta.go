@@ -1,0 +1,65 @@
+package crv
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/special"
+)
+
+var (
+	betaParameter      = parameter{"c", 1e-4, 1e6, ""}
+	stableBetaC        = parameter{"c", -1, 1e6, ""}
+	stableBetaDiscount = parameter{"sigma", 0, 0.9999, ""}
+)
+
+// Beta returns the beta measure, with Lévy density c s⁻¹ (1−s)^(c−1) on (0, 1).
+func Beta(c float64) (Measure, error) {
+	if err := betaParameter.check(c); err != nil {
+		return Measure{}, err
+	}
+	m := newMeasure(betaShape(0, c, 1/c), c, 1)
+	m.name, m.settings = "beta", betaParameter.setting(c)
+	return m, nil
+}
+
+// StableBeta returns the stable-beta measure, with Lévy density
+// Γ(1+c) / (Γ(1−σ) Γ(c+σ)) · s^(−1−σ) (1−s)^(c+σ−1) on (0, 1), for c > −σ.
+func StableBeta(c, sigma float64) (Measure, error) {
+	if err := cmp.Or(stableBetaDiscount.check(sigma), stableBetaC.check(c)); err != nil {
+		return Measure{}, err
+	}
+	if c+sigma < betaParameter.low {
+		return Measure{}, fmt.Errorf("c = %g is out of range: c + sigma must be at least %g", c, betaParameter.low)
+	}
+	m := unitMeanBeta(sigma, c+sigma)
+	m.name, m.settings = "stable-beta", stableBetaC.setting(c)+","+stableBetaDiscount.setting(sigma)
+	return m, nil
+}
+
+// unitMeanBeta is the multiple of s^(−1−σ) (1−s)^(power−1) that has mean 1.
+func unitMeanBeta(sigma, power float64) Measure {
+	weight := math.Exp(special.LogGammaRatio(power, 1-sigma) - math.Log(math.Gamma(1-sigma)))
+	return newMeasure(betaShape(sigma, power, 1/weight), weight, 1)
+}
+
+// betaShape has Lévy density s^(−1−σ) (1−s)^(power−1), and the given mean.
+func betaShape(sigma, power, mean float64) *shape {
+	return (&shape{
+		bounded: true,
+		density: cumul.Density{Log: func(y float64) float64 {
+			// −log s and −log(1−s) are softplus(∓y), which share this term.
+			shared := softplus(-math.Abs(y))
+			return sigma*(max(-y, 0)+shared) - power*(max(y, 0)+shared)
+		}},
+		moment: func(order int) float64 {
+			moment := mean
+			for k := 1.0; k < float64(order); k++ {
+				moment *= (k - sigma) / (k - sigma + power)
+			}
+			return moment
+		},
+	}).tabulated()
+}

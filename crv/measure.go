@@ -1,0 +1,184 @@
+package crv
+
+import (
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/roots"
+)
+
+// A Measure is a Lévy measure on the positive half-line: the expected number
+// of jumps of each size. It is immutable and safe for concurrent use. The zero
+// value is the measure with no jumps.
+type Measure struct {
+	terms []term
+	// name and settings are the measure's part of the model string. They are
+	// empty for a measure derived from others.
+	name, settings string
+	// tempered is set for a generalized gamma measure, which compound vectors need.
+	tempered *temperedStable
+}
+
+// A term is weight times the image of a shape under x ↦ scale·x.
+type term struct {
+	*shape
+	weight, scale float64
+}
+
+func newMeasure(s *shape, weight, scale float64) Measure {
+	return Measure{terms: []term{{s, weight, scale}}}
+}
+
+func (m Measure) sum(f func(term) float64) float64 {
+	total := 0.0
+	for _, t := range m.terms {
+		total += t.weight * f(t)
+	}
+	return total
+}
+
+func (t term) atLog(logX float64) float64 { return t.coordinateAtLog(logX - math.Log(t.scale)) }
+
+// Density returns the Lévy density at x; it is zero outside the support.
+func (m Measure) Density(x float64) float64 {
+	return m.sum(func(t term) float64 {
+		if x <= 0 || t.bounded && x >= t.scale || math.IsInf(x, 1) {
+			return 0
+		}
+		density := math.Exp(t.density.Log(t.coordinate(x, t.scale))) / x
+		if t.bounded {
+			density *= t.scale / (t.scale - x)
+		}
+		return density
+	})
+}
+
+// Tail returns the tail integral U(x), the expected number of jumps above x.
+func (m Measure) Tail(x float64) float64 {
+	return m.sum(func(t term) float64 { return t.tail().At(t.coordinate(x, t.scale)) })
+}
+
+// TailAtLog returns Tail(exp(logX)), also where exp(logX) underflows.
+func (m Measure) TailAtLog(logX float64) float64 {
+	return m.sum(func(t term) float64 { return t.tail().At(t.atLog(logX)) })
+}
+
+// Total returns the expected number of jumps: +Inf under infinite activity.
+func (m Measure) Total() float64 {
+	return m.sum(func(t term) float64 { return t.tail().Total() })
+}
+
+// InverseTail returns inf{x : Tail(x) ≤ tail}: the jump that arrives at time
+// tail in the Ferguson–Klass series. It is zero from Total on.
+func (m Measure) InverseTail(tail float64) float64 {
+	if len(m.terms) == 1 {
+		t := m.terms[0]
+		if x := t.size(t.tail().Invert(tail / t.weight)); !(x < 1e-300) {
+			return t.scale * x
+		}
+	}
+	return math.Exp(m.LogInverseTail(tail))
+}
+
+// LogInverseTail returns the logarithm of InverseTail, also where that underflows.
+func (m Measure) LogInverseTail(tail float64) float64 {
+	if math.IsNaN(tail) {
+		return tail
+	}
+	// At the root no term exceeds the tail, and one has at least an equal share of it.
+	low := m.largestInverse(tail)
+	if len(m.terms) <= 1 || tail <= 0 {
+		return low
+	}
+	if tail >= m.Total() {
+		return math.Inf(-1)
+	}
+	high := m.largestInverse(tail / float64(len(m.terms)))
+	for step := 1.0; math.IsInf(low, -1); step *= 2 {
+		if m.TailAtLog(high-step) >= tail {
+			low = high - step
+		}
+	}
+	excess := func(logX float64) float64 { return math.Log(m.TailAtLog(logX) / tail) }
+	atLow := excess(low)
+	if atLow <= 0 {
+		return low
+	}
+	atHigh := excess(high)
+	if atHigh >= 0 {
+		return high
+	}
+	return roots.Brent(excess, low, high, atLow, atHigh, 2e-15)
+}
+
+func (m Measure) largestInverse(tail float64) float64 {
+	largest := math.Inf(-1)
+	for _, t := range m.terms {
+		largest = max(largest, math.Log(t.scale)+t.logSize(t.tail().Invert(tail/t.weight)))
+	}
+	return largest
+}
+
+// Upper returns the end of the support, or +Inf.
+func (m Measure) Upper() float64 { return m.InverseTail(0) }
+
+// Kinks returns, in increasing order, the sizes at which the tail is known not
+// to be smooth: the ends of the supports of its bounded summands.
+func (m Measure) Kinks() []float64 {
+	var kinks []float64
+	for _, t := range m.terms {
+		if t.bounded {
+			kinks = append(kinks, t.scale)
+		}
+	}
+	slices.Sort(kinks)
+	return slices.Compact(kinks)
+}
+
+// Accuracy estimates the relative error of Tail.
+func (m Measure) Accuracy() float64 {
+	worst := 0.0
+	for _, t := range m.terms {
+		worst = max(worst, t.tail().Accuracy())
+	}
+	return worst
+}
+
+// Times returns the measure multiplied by a weight ≥ 0.
+func (m Measure) Times(weight float64) Measure {
+	if weight == 1 {
+		return m
+	}
+	var product Measure
+	for _, t := range m.terms {
+		if t.weight *= weight; t.weight != 0 {
+			product.terms = append(product.terms, t)
+		}
+	}
+	return product
+}
+
+// Stretched returns the measure of the jumps multiplied by a factor > 0.
+func (m Measure) Stretched(factor float64) Measure {
+	terms := slices.Clone(m.terms)
+	for i := range terms {
+		terms[i].scale *= factor
+	}
+	return Measure{terms: terms}
+}
+
+// Plus returns the sum of two measures.
+func (m Measure) Plus(other Measure) Measure {
+	if len(m.terms) == 0 {
+		return other
+	}
+	terms := slices.Clone(m.terms)
+	for _, t := range other.terms {
+		if i := slices.IndexFunc(terms, func(u term) bool { return u.shape == t.shape && u.scale == t.scale }); i >= 0 {
+			terms[i].weight += t.weight
+		} else {
+			terms = append(terms, t)
+		}
+	}
+	return Measure{terms: terms}
+}

@@ -1,0 +1,63 @@
+package crv
+
+import "math"
+
+// Moment returns ∫ x^order dν, or +Inf if it diverges. Orders 1 and 2 are the
+// mean and the variance of the sum of the jumps.
+func (m Measure) Moment(order float64) float64 {
+	return m.sum(func(t term) float64 { return math.Pow(t.scale, order) * t.fullMoment(order) })
+}
+
+// MomentAbove returns ∫ sᵏ dν(s) over s > x, for k = 1 or 2.
+func (m Measure) MomentAbove(k int, x float64) float64 {
+	return m.sum(func(t term) float64 {
+		return math.Pow(t.scale, float64(k)) * t.above[k-1]().At(t.coordinate(x, t.scale))
+	})
+}
+
+// MomentBelow returns ∫ sᵏ dν(s) over s ≤ x, for k = 1 or 2.
+func (m Measure) MomentBelow(k int, x float64) float64 {
+	return math.Exp(m.LogMomentBelow(k, wideLog(max(x, 0))))
+}
+
+// LogMomentBelow returns the logarithm of MomentBelow(k, exp(logX)), also where
+// either underflows.
+func (m Measure) LogMomentBelow(k int, logX float64) float64 {
+	total := math.Inf(-1)
+	for _, t := range m.terms {
+		total = logAdd(total, math.Log(t.weight)+float64(k)*math.Log(t.scale)+t.logMomentBelow(k, t.atLog(logX)))
+	}
+	return total
+}
+
+// logAdd is log(eᵃ + eᵇ).
+func logAdd(a, b float64) float64 {
+	if math.IsInf(a, 0) || math.IsInf(b, 0) {
+		return max(a, b)
+	}
+	return max(a, b) + softplus(-math.Abs(a-b))
+}
+
+// Integrate returns ∫ f dν and an estimate of its error. Near zero, and near
+// infinity for a stable measure, f must behave like a power of x.
+func (m Measure) Integrate(f func(x float64) float64) (value, absErr float64) {
+	for _, t := range m.terms {
+		v, e := t.integrate(func(x float64) float64 { return f(t.scale * x) })
+		value += t.weight * v
+		absErr += t.weight * e
+	}
+	return value, absErr
+}
+
+// LaplaceExponent returns ψ(λ) = ∫ (1 − e^(−λx)) dν for λ ≥ 0, so that the sum
+// X of the jumps has E e^(−λX) = e^(−ψ(λ)).
+func (m Measure) LaplaceExponent(lambda float64) float64 {
+	return m.sum(func(t term) float64 {
+		rate := lambda * t.scale
+		if t.laplace != nil {
+			return t.laplace(rate)
+		}
+		value, _ := t.integrate(func(x float64) float64 { return -math.Expm1(-rate * x) })
+		return value
+	})
+}

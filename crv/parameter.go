@@ -1,0 +1,35 @@
+package crv
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// MaxDim is the largest dimension of a model.
+const MaxDim = 10_000
+
+// A parameter is a number in the model string, with its closed range.
+type parameter struct {
+	key       string
+	low, high float64
+	fallback  string // the value if none is given; empty if one is required
+}
+
+var (
+	dimParameter  = parameter{"d", 1, MaxDim, "2"}
+	massParameter = parameter{"mass", 1e-9, 1e9, "1"}
+)
+
+func (p parameter) allowed() string { return fmt.Sprintf("from %g to %g", p.low, p.high) }
+
+func (p parameter) check(value float64) error {
+	if value >= p.low && value <= p.high {
+		return nil
+	}
+	return fmt.Errorf("%s = %g is out of range: it must be %s", p.key, value, p.allowed())
+}
+
+// setting prints key=value so that it parses back to the same number.
+func (p parameter) setting(value float64) string {
+	return p.key + "=" + strconv.FormatFloat(value, 'g', -1, 64)
+}

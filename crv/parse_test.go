@@ -1,0 +1,113 @@
+package crv
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+func TestStringIsInFull(t *testing.T) {
+	for text, want := range map[string]string{
+		"gamma":                            "gamma:rate=1,mass=1",
+		" stable-beta: sigma=.5, c=1,":     "stable-beta:c=1,sigma=0.5,mass=1",
+		"additive:z=0.5":                   "additive:d=2,z=0.5,marginal=gamma,rate=1,mass=1",
+		"blocks:sizes=2+3,mass=1e6":        "blocks:sizes=2+3,marginal=gamma,rate=1,mass=1e+06",
+		"comonotone:d=3,marginal=beta,c=2": "comonotone:d=3,marginal=beta,c=2,mass=1",
+	} {
+		assert.Equal(t, want, mustParse(t, text).String())
+	}
+}
+
+func TestParseErrorsSayWhatIsAllowed(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                 "the names are gamma, gengamma",
+		"additive:zz=1":                    `unknown key "zz": additive with marginal=gamma takes d, z, marginal, rate, mass`,
+		"additive":                         "z is missing: give z=VALUE, from 0 to 1",
+		"additive:z=1.5":                   "z = 1.5 is out of range: it must be from 0 to 1",
+		"additive:z=0,5":                   "with a point in decimals",
+		"additive:z=NaN":                   "out of range",
+		"additive:z=1,z=0":                 "given twice",
+		"independent:d=2.5":                "not a whole number",
+		"independent:d=1e18":               "from 1 to 10000",
+		"independent:marginal=normal":      "the marginals are",
+		"gamma:d=2":                        "gamma takes rate, mass",
+		"gamma:mass=0":                     "mass = 0 is out of range",
+		"gamma:rate=fast":                  "is not a number",
+		"gengamma:sigma=1":                 "sigma = 1 is out of range",
+		"gengamma:sigma=-1,rate=0":         "stable",
+		"stable-beta:c=-0.6,sigma=0.5":     "c + sigma",
+		"blocks:sizes=2+0":                 "block size 0",
+		"blocks:sizes=9999+2":              "from 1 to 10000",
+		"compound:phi=1,marginal=beta,c=1": "gamma or gengamma",
+
+		"compound:phi=1,marginal=gengamma,sigma=-2": "at least 2.0001",
+	} {
+		_, err := Parse(text)
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestSetAndFamily(t *testing.T) {
+	text, err := Set("additive:z=0.1,d=3", "z", "0.2")
+	require.NoError(t, err)
+	assert.Equal(t, "additive:d=3,z=0.2", text)
+	_, err = Set("gamma", "z", "0.2")
+	assert.ErrorContains(t, err, "unknown key")
+
+	family, err := ParseFamily("compound:d=3,mass=2")
+	require.NoError(t, err)
+	m, err := family.At(4)
+	require.NoError(t, err)
+	assert.Equal(t, mustParse(t, "compound:d=3,phi=4,mass=2").String(), m.String())
+	_, err = ParseFamily("additive:z=1")
+	assert.ErrorContains(t, err, "leave it out")
+	_, err = ParseFamily("independent")
+	assert.ErrorContains(t, err, "additive (z)")
+}
+
+// Every family in the tables, with any values in range, prints a string that
+// gives back the same numbers.
+func TestRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		draw := func(p parameter) string { return "," + p.setting(rapid.Float64Range(p.low, p.high).Draw(t, p.key)) }
+		vector := rapid.SampledFrom(vectorFamilies).Draw(t, "vector")
+		marginal := rapid.SampledFrom(marginalFamilies).Draw(t, "marginal")
+		text := vector.name + ":sizes=1+2"
+		if vector.sized == nil {
+			text = vector.name + ":" + dimParameter.setting(float64(rapid.IntRange(1, 50).Draw(t, "d")))
+		}
+		if vector.tuned != nil {
+			text += draw(vector.parameter)
+		}
+		text += ",marginal=" + marginal.name
+		for _, p := range marginal.parameters {
+			text += draw(p)
+		}
+		text += draw(massParameter)
+		m, err := Parse(text)
+		if err != nil {
+			t.Skip("the values do not go together")
+		}
+		assert.Equal(t, text, m.String())
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	for _, text := range append(everyMarginal, "additive:d=3,z=0.5", "compound:phi=1,marginal=gengamma,sigma=0.5", "blocks:sizes=2+2+3", "clayton:theta=2") {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := Parse(text)
+		if err != nil {
+			return
+		}
+		again, err := Parse(m.String())
+		require.NoError(t, err)
+		require.Equal(t, m.String(), again.String())
+		require.Positive(t, m.Marginal().Moment(1))
+		require.False(t, math.IsNaN(m.Marginal().InverseTail(1)))
+	})
+}

@@ -1,0 +1,156 @@
+package cumul
+
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/internal/poly"
+)
+
+const (
+	reach     = 0x1p40 // the table covers at most (−reach, reach)
+	ceiling   = 1e300  // it ends once the integral passes this
+	tolerance = 2e-15  // a panel's error, relative to the integral before it
+	// A panel may add at most this multiple of the integral before it, or
+	// rounding would spoil the small values at its start.
+	maxGrowth = 200
+	maxPanels = 8000
+)
+
+// build tabulates the density in z = sign·y. A density that is noisier than
+// it claims would take endless panels, so the allowance for noise is raised
+// until the table fits; Accuracy reports the outcome.
+func build(d Density, sign float64) *Table {
+	if d.Floor == 0 {
+		d.Floor = 1e-318
+	}
+	for {
+		b := builder{Density: d, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise}}
+		if b.march() || d.Noise > 1 {
+			return b.Table
+		}
+		d.Noise = max(100*d.Noise, 1e-13)
+	}
+}
+
+type builder struct {
+	Density
+	*Table
+	sum, lost float64 // the running integral, and what rounding took from it
+}
+
+func (b *builder) logAt(z float64) float64 { return b.Log(b.sign * z) }
+
+// widest is the widest panel at z that cannot step over a feature.
+func (b *builder) widest(z float64) float64 {
+	width := max(4, math.Abs(z)/2)
+	if b.Irregular && math.Abs(z) < 1000 {
+		width /= 8
+	}
+	return shortNumber(width)
+}
+
+// shortNumber rounds down to three bits, so that edges and centres are exact.
+func shortNumber(x float64) float64 {
+	return math.Float64frombits(math.Float64bits(x) &^ (1<<50 - 1))
+}
+
+// start returns a point before which the density is below the floor.
+func (b *builder) start() float64 {
+	z, logFloor := -reach, math.Log(b.Floor)
+	if !(b.logAt(z) < logFloor) {
+		b.sum = math.Inf(1)
+	}
+	for z < reach {
+		step := b.widest(z)
+		if math.Abs(z) < 1000 {
+			step /= 16
+		}
+		if !(b.logAt(z+step) < logFloor) {
+			break
+		}
+		z += step
+	}
+	return z
+}
+
+func (b *builder) march() (fits bool) {
+	z := b.start()
+	b.edges, b.sums = append(b.edges, z), append(b.sums, b.sum)
+	width := b.widest(z)
+	type flaw struct{ z, err float64 }
+	var flaws []flaw
+	for z < reach && b.sum < ceiling {
+		if len(b.panels) == maxPanels {
+			return false
+		}
+		narrowest := 0x1p-48 * max(1, math.Abs(z))
+		width = shortNumber(min(width, b.widest(z)))
+		room := maxGrowth*b.sum + 100*b.Floor
+		for width > narrowest && math.Exp(b.logAt(z+width))*width > room {
+			width = shortNumber(0.8 * width)
+		}
+		p, err, allowed := b.fit(z, width)
+		if err > allowed {
+			if width > narrowest {
+				width *= 0.6
+				continue
+			}
+			flaws = append(flaws, flaw{z, err})
+		}
+		z += width
+		b.add(p, z)
+		if err < allowed/2 {
+			width *= 1.5
+		}
+	}
+	b.endDensity = math.Exp(b.logAt(z))
+	b.slope = (b.logAt(z) - b.logAt(z-width)) / width
+	for _, f := range flaws {
+		b.accuracy += f.err / b.At(b.sign*(f.z+1))
+	}
+	return true
+}
+
+// fit interpolates the density on a panel, and returns the estimated error of
+// its integral beside the error allowed.
+func (b *builder) fit(z, width float64) (p panel, err, allowed float64) {
+	half := width / 2
+	var values poly.Polynomial
+	least, most := math.Inf(1), 0.0
+	for j, u := range poly.Fine.Nodes {
+		v := half * math.Exp(b.logAt(z+half+half*u))
+		values[j] = v
+		least, most = min(least, v), max(most, v)
+	}
+	err = poly.Fine.Interpolate(values[:], p.density[:])
+	for k, c := range p.density {
+		p.rise[k] = c / float64(k+1)
+	}
+	if b.Irregular {
+		// A step can hide between the outermost node and the edge.
+		for _, u := range [2]float64{-1, 1} {
+			err += math.Abs(p.density.At(u)-half*math.Exp(b.logAt(z+half+half*u))) / 64
+		}
+	}
+	allowed = tolerance*b.sum + b.Floor
+	if most > maxGrowth*(b.sum+b.Floor) {
+		return p, most, allowed
+	}
+	if most > 0 {
+		// Rounding in the log-density, and in the nodes' places.
+		noise := b.Noise + 0x1p-52*math.Abs(math.Log(most/half))
+		allowed += noise*most + 0x1p-52*(1+math.Abs(z))*(most-least)/half
+	}
+	return p, err, allowed
+}
+
+// add appends a panel that ends at z, with Kahan's compensated sum.
+func (b *builder) add(p panel, z float64) {
+	before := p.rise.At(-1)
+	p.base = b.sum + (before + b.lost)
+	gain := max(before+p.rise.At(1), 0) + b.lost
+	next := max(b.sum+gain, b.sum)
+	b.sum, b.lost = next, gain-(next-b.sum)
+	b.panels = append(b.panels, p)
+	b.edges, b.sums = append(b.edges, z), append(b.sums, b.sum)
+}
