@@ -2,7 +2,6 @@ package transport
 
 import (
 	"errors"
-	"math"
 	"slices"
 )
 
@@ -15,7 +14,7 @@ var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
 func (l *level) assign() error {
 	const maxRounds = 10
 	n := l.a.len()
-	m := &matching{sinks: slices.Repeat([]sink{{distance: math.Inf(1), owner: -1}}, n), partner: slices.Repeat([]int32{-1}, n)}
+	m := newMatching(n)
 	allowance := 400 * n // sinks to settle: several times the usual need
 	for round := range maxRounds {
 		l.rebase(m)
@@ -28,14 +27,30 @@ func (l *level) assign() error {
 		if err != nil || l.solved(len(violated)) {
 			return err
 		}
-		for _, p := range violated {
-			if j := m.partner[p.from]; j >= 0 {
-				m.sinks[j].owner, m.partner[p.from] = -1, -1
-			}
-		}
+		l.release(m, violated)
 		l.arcs = l.arcs.with(n, n, violated)
 	}
 	return errUnsuited
+}
+
+// release breaks up matches so that no violated arc stays so. It frees the arc's
+// source, unless many sources want the sink: then that one potential is too high,
+// and is lowered.
+func (l *level) release(m *matching, violated []pair) {
+	suitors := make([]int32, len(m.sinks))
+	for _, p := range violated {
+		suitors[p.to]++
+	}
+	for _, p := range violated {
+		i := p.from
+		if int(suitors[p.to]) > 4 {
+			l.b.potentials[p.to] = l.b.potentials[p.to].plus(min(l.slack(p.from, p.to), 0)).tidy()
+			i = m.sinks[p.to].owner
+		}
+		if i >= 0 && m.partner[i] >= 0 {
+			m.sinks[m.partner[i]].owner, m.partner[i] = -1, -1
+		}
+	}
 }
 
 // rebase starts a round from the level's potentials, so that the round's floats

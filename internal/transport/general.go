@@ -92,12 +92,18 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 		return nil, err
 	}
 	l := &level{solver: s, a: newSide(a), b: newSide(b), final: goal == 1}
+	if s.assignment && a.len() <= denseSize {
+		return l, l.assignDensely()
+	}
 	feasible, err := l.guess(goal)
 	if err != nil {
 		return nil, err
 	}
 	s.goal = goal
-	if err := l.shortlist(feasible); err != nil {
+	if len(feasible) == a.len()*b.len() {
+		s.tabulate(&l.a, &l.b)
+		l.arcs = graph{}.with(a.len(), b.len(), feasible)
+	} else if err := l.shortlist(feasible); err != nil {
 		return nil, err
 	}
 	if s.assignment {

@@ -22,6 +22,9 @@ type level struct {
 }
 
 func (l *level) arcCost(i, j int32) float64 {
+	if l.a.costs != nil {
+		return l.a.costs[int(i)*len(l.b.potentials)+int(j)]
+	}
 	return l.metric.cost(l.a.point(int(i)), l.b.point(int(j)))
 }
 
@@ -63,13 +66,13 @@ func (l *level) shortlist(feasible []pair) error {
 			want = want/2 + 1
 		}
 		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, q *query) {
-			if len(q.best) > 0 {
+			if len(q.best) > 0 && from == &l.a {
 				from.potentials[i] = q.u.plus(q.best[0].slack).tidy()
 			}
 		})
 	}
 	want := 8
-	if l.assignment {
+	if l.assignment && n > 1000 {
 		want = 12 // a missing arc costs the Hungarian method more
 	}
 	forward, err := nearest(&l.a, &l.b, want)
@@ -97,7 +100,7 @@ func (l *level) check(round int) ([]pair, error) {
 		l.least = make([]float64, l.a.len())
 	}
 	l.setTolerance()
-	violated, err := l.price(request{&l.a, &l.b, 4, -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
+	violated, err := l.price(request{&l.a, &l.b, 6, -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
 	l.excess = 0
 	for i, least := range l.least {
 		l.excess += l.a.mass(i).float() * (wideRounding*math.Abs(l.a.potentials[i].hi) - least)
@@ -116,7 +119,7 @@ func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.float() / l.a.
 // solved reports whether more rounds would be of no use. A coarse level need only
 // be nearly right.
 func (l *level) solved(violated int) bool {
-	return violated == 0 || l.excess <= targetGap*l.cost.float() || !l.final && violated < l.a.len()/128
+	return violated == 0 || l.excess <= targetGap*l.cost.float() || !l.final && violated < l.a.len()/16
 }
 
 // centre moves a constant from one side's potentials to the other's, so that

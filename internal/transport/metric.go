@@ -10,9 +10,6 @@ type metric struct {
 func newMetric(order float64, dim int) *metric {
 	m := &metric{power: newPower(order / 2), order: order}
 	m.rounding = (float64(dim) + 8) * (order + 2) * 0x1p-52
-	if m.quarters == 0 {
-		m.rounding += 0x1p-40 // the logarithm of a very large or very small length
-	}
 	return m
 }
 
@@ -36,15 +33,4 @@ func (m *metric) withSlope(s float64) (cost, factor float64) {
 	}
 	cost = m.of(s)
 	return cost, m.order * cost / s
-}
-
-// raiseAll turns lower bounds on squared lengths into lower bounds on costs.
-func (m *metric) raiseAll(bounds []float64) {
-	keep := 1 - 2*m.rounding
-	for j, s := range bounds {
-		bounds[j] = 0
-		if s > 0 {
-			bounds[j] = keep * m.of(s)
-		}
-	}
 }

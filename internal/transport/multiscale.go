@@ -10,7 +10,7 @@ import (
 // the mass.
 func (l *level) guess(goal float64) ([]pair, error) {
 	n, m := l.a.len(), l.b.len()
-	if n*m <= 256 || min(n, m) == 1 {
+	if n*m <= 1100 || min(n, m) == 1 {
 		l.moves = splitMoves([]move{{mass: l.a.total()}}, blockDealer(l.a.measure, allPoints), blockDealer(l.b.measure, allPoints))
 		return everyPair(nil, 0, n, 0, m), nil
 	}

@@ -71,8 +71,7 @@ type request struct {
 type workspace struct {
 	queries [scanRows]query
 	found   []pair
-	rows    []float64
-	bounds  [scanRows][scanWidth]float64
+	rows    [][scanRows]float64
 }
 
 func (r *request) start(q *query, i int, c *metric) {
@@ -93,8 +92,8 @@ type pair struct{ from, to int32 }
 func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
 	const shift = 6 // a task has 2^shift queries
 	n := r.from.len()
-	workers := s.workersFor(n * min(r.to.len(), 1024) * r.to.dim / 64)
-	indexed := s.prepare(&r, workers)
+	workers := s.workersFor(n * min(r.to.len(), 1024) / 8)
+	answer := s.prepare(&r, workers)
 	lists := make([][]pair, blocks(n, shift))
 	forEach(workers, len(lists), func(worker, k int) {
 		space := s.workspace(worker, r.to.dim)
@@ -103,13 +102,8 @@ func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
 			queries := space.queries[:min(scanRows, to-i)]
 			for t := range queries {
 				r.start(&queries[t], i+t, s.metric)
-				if indexed {
-					r.to.index.search(&queries[t], r.from.near[i+t])
-				}
 			}
-			if !indexed {
-				r.to.scan.search(queries, i, space)
-			}
+			answer(queries, i, space)
 			for t := range queries {
 				for _, c := range queries[t].best {
 					space.found = append(space.found, pair{int32(i + t), c.point})
@@ -119,55 +113,74 @@ func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
 		}
 		lists[k], space.found = slices.Clone(space.found), space.found[:0]
 	})
-	if !indexed {
-		r.to.scan.filled = r.to.scan.table != nil
-	}
 	s.advance()
 	return slices.Concat(lists...), s.ctx.Err()
 }
 
 func (s *solver) workspace(worker, dim int) *workspace {
 	if s.spaces[worker] == nil {
-		s.spaces[worker] = &workspace{rows: make([]float64, dim*scanRows)}
+		s.spaces[worker] = &workspace{rows: make([][scanRows]float64, dim)}
 	}
 	return s.spaces[worker]
 }
 
-// prepare readies the index or the scan of r.to, whichever will be quicker, and
-// reports whether that is the index. The choice rests on counts, not on the
-// clock, so it is the same in every run.
-func (s *solver) prepare(r *request, workers int) (indexed bool) {
-	to := r.to
+// prepare readies the index, a table or a scan, whichever will be quickest. It
+// returns a function that answers the queries of the points from i on.
+func (s *solver) prepare(r *request, workers int) func(queries []query, i int, space *workspace) {
+	from, to := r.from, r.to
 	to.upper = slices.Grow(to.upper[:0], to.len())
 	for _, v := range to.potentials {
 		to.upper = append(to.upper, s.metric.roundUp(v))
 	}
-	if to.len() > 64*to.dim && (to.scan == nil || to.scan.table == nil) {
-		if to.index == nil {
-			to.index = newIndex(to, s.metric)
+	small := from.len()*to.len() <= tableSize
+	switch {
+	case from.costs == nil && s.indexPays(r, small, workers):
+		return func(queries []query, i int, _ *workspace) {
+			for t := range queries {
+				to.index.search(&queries[t], from.near[i+t])
+			}
 		}
-		to.index.refresh(workers)
-		const probes = 16
-		var q query
-		work := 0
-		for k := 0; k < probes && s.ctx.Err() == nil; k++ {
-			i := (2*k + 1) * r.from.len() / (2 * probes)
-			r.start(&q, i, s.metric)
-			to.index.search(&q, r.from.near[i])
-			work += q.work
+	case small:
+		if from.costs == nil {
+			s.tabulate(from, to)
 		}
-		advantage := 3 // how many pairs the scan screens in the time of one in the index
-		if r.from.len()*to.len() <= tableSize {
-			advantage *= 2
-		}
-		if work*advantage < probes*to.len() {
-			return true
+		return func(queries []query, i int, _ *workspace) {
+			for t := range queries {
+				to.lookUp(&queries[t], from.costs[(i+t)*to.len():][:to.len()], from.near[i+t], 1-s.metric.rounding)
+			}
 		}
 	}
 	if to.scan == nil {
-		to.scan = newScan(to, s.metric, r.from.len())
+		to.scan = newScan(to, s.metric)
 	}
-	return false
+	return func(queries []query, _ int, space *workspace) { to.scan.search(queries, space.rows) }
+}
+
+// indexPays refreshes the index of r.to and tries a few queries on it. The answer
+// rests on counts, not on the clock, so it is the same in every run.
+func (s *solver) indexPays(r *request, small bool, workers int) bool {
+	to := r.to
+	if small && max(r.from.len(), to.len()) <= 128*to.dim || small && min(r.from.len(), to.len()) <= 32 {
+		return false
+	}
+	if to.index == nil {
+		to.index = newIndex(to, s.metric)
+	}
+	to.index.refresh(workers)
+	const probes = 16
+	var q query
+	work := 0
+	for k := 0; k < probes && s.ctx.Err() == nil; k++ {
+		i := (2*k + 1) * r.from.len() / (2 * probes)
+		r.start(&q, i, s.metric)
+		to.index.search(&q, r.from.near[i])
+		work += q.work
+	}
+	advantage := 3 // pairs that the rival handles in the time of one in the index
+	if small {
+		advantage = 4
+	}
+	return work*advantage < probes*to.len()
 }
 
 // roundUp returns a float above w by more than the rounding of a slack near w.

@@ -1,6 +1,9 @@
 package transport
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A matching is the state of the Hungarian method on a sparse graph. Only the
 // sinks carry prices: a matched source's potential is whatever makes its arc
@@ -10,6 +13,10 @@ type matching struct {
 	slacks  []float64 // of each arc, at the start of the round
 	sinks   []sink
 	partner []int32 // the sink of each source, or -1
+}
+
+func newMatching(n int) *matching {
+	return &matching{sinks: slices.Repeat([]sink{{distance: math.Inf(1), owner: -1}}, n), partner: slices.Repeat([]int32{-1}, n)}
 }
 
 type sink struct {

@@ -13,8 +13,11 @@ type side struct {
 	partners   []float64 // for each point, the mean of the points that it trades with
 	near       []int32   // for each point, a point of the other side near its partners
 	upper      []float64 // the potentials, rounded up, as of the last pricing
-	index      *index    // built on first use, like scan
-	scan       *scan
+
+	// Aids to pricing, each built on first use.
+	index *index
+	scan  *scan
+	costs []float64 // from each point to each of the other side
 }
 
 func newSide(m *measure) side {
@@ -59,6 +62,9 @@ func (s *side) trend(axis, from, to int) trend {
 // the move to the partner; the midpoint rule integrates it from the centroid.
 func (s *side) inherit(coarse *side, shift int, c *metric) {
 	const neighbourhood = 8 // trends are fitted to so many centroids
+	// A steeper slope lowers the guess. One that is too low misleads only its own
+	// point; one that is too high draws all the others.
+	const caution = 1.5
 	trends := make([]trend, s.dim)
 	for i := range s.len() {
 		k := min(i>>shift, coarse.len()-1)
@@ -71,7 +77,7 @@ func (s *side) inherit(coarse *side, shift int, c *metric) {
 		centroid, partner := coarse.point(k), coarse.partner(k)
 		var length, rise float64
 		for axis, y := range s.point(i) {
-			step, slope := y-centroid[axis], trends[axis].slope
+			step, slope := y-centroid[axis], trends[axis].slope*caution
 			s.partner(i)[axis] = partner[axis] + slope*step
 			move := centroid[axis] - partner[axis] + (1-slope)*step/2
 			length += move * move
