@@ -1,0 +1,122 @@
+package compare
+
+import "math"
+
+// lawDegree is the highest degree of a statistic. Its square has twice that.
+const lawDegree = 3
+
+// A lawPoly is a polynomial in u and v: entry [a][b] multiplies uᵃvᵇ.
+type lawPoly [2*lawDegree + 1][2*lawDegree + 1]float64
+
+// terms yields the powers of each term that is not zero.
+func (p *lawPoly) terms(yield func(a, b int) bool) {
+	for a := range p {
+		for b, c := range p[a] {
+			if c != 0 && !yield(a, b) {
+				return
+			}
+		}
+	}
+}
+
+func (p *lawPoly) times(q *lawPoly) *lawPoly {
+	var product lawPoly
+	for a, b := range p.terms {
+		for c, d := range q.terms {
+			product[a+c][b+d] += p[a][b] * q[c][d]
+		}
+	}
+	return &product
+}
+
+// lawSlack says how far correct draws may be from exact draws of the model.
+type lawSlack struct {
+	// unseen bounds the variance of the small jumps that a coordinate has in
+	// the form of their mean.
+	unseen float64
+	// exponent bounds the relative error of the Laplace exponent.
+	exponent float64
+	// A value x may be stored as anything within relative·x + absolute of it.
+	relative, absolute float64
+}
+
+// lawMoments gives the moments of u = exp(shift − λX) and v = exp(shift − λY)
+// for two variables with a known joint Laplace exponent ψ. The shift is
+// ψ(λ, 0), so u and v have mean 1 and do not underflow at any mass.
+type lawMoments struct {
+	lambda, shift float64
+	// exponent[a][b] is ψ(aλ, bλ), for the powers that are needed.
+	exponent lawPoly
+	slack    lawSlack
+}
+
+// lawArithmetic covers the rounding of one term of a polynomial.
+const lawArithmetic = 1e-14
+
+// moment returns E uᵃvᵇ, and a bound on how far truncation and the error of
+// the exponent can move it.
+func (m *lawMoments) moment(a, b int) (value, doubt float64) {
+	k, exponent := float64(a+b), m.exponent[a][b]
+	value = math.Exp(k*m.shift - exponent)
+	hidden := k * m.lambda * math.Sqrt(m.slack.unseen)
+	return value, value * (math.Expm1(m.slack.exponent*exponent+hidden*hidden/2) + lawArithmetic)
+}
+
+// mean is moment for a polynomial.
+func (m *lawMoments) mean(p *lawPoly) (value, doubt float64) {
+	for a, b := range p.terms {
+		term, termDoubt := m.moment(a, b)
+		value += p[a][b] * term
+		doubt += math.Abs(p[a][b]) * termDoubt
+	}
+	return value, doubt
+}
+
+// norm bounds the root mean square of p from above.
+func (m *lawMoments) norm(p *lawPoly) float64 {
+	value, doubt := m.mean(p.times(p))
+	return math.Sqrt(value + doubt)
+}
+
+// residual returns p less its mean and its projection on each of the earlier
+// residuals. Any polynomial makes a valid statistic; this one has a small
+// variance, and answers to a fault that the earlier ones do not.
+func (m *lawMoments) residual(p lawPoly, earlier ...*lawPoly) *lawPoly {
+	for _, q := range earlier {
+		inner, _ := m.mean(p.times(q))
+		norm := m.norm(q)
+		for a, b := range q.terms {
+			p[a][b] -= inner / (norm * norm) * q[a][b]
+		}
+	}
+	mean, _ := m.mean(&p)
+	p[0][0] -= mean
+	return &p
+}
+
+// rounding bounds the root mean square of the change in p when the variables
+// are rounded. That multiplies u by exp(η), where |η| ≤ step + relative·ℓ and
+// ℓ = max(0, −log u). The first-order term uses uℓ ≤ |u − 1|. The remainder
+// uses ℓ ≤ deepest, since smaller values of u are lost in lawArithmetic.
+func (m *lawMoments) rounding(p *lawPoly) float64 {
+	const deepest = 50
+	step := m.slack.relative*m.shift + m.lambda*m.slack.absolute
+	var slopeU, slopeV lawPoly
+	var change float64
+	for a, b := range p.terms {
+		if a > 0 {
+			slopeU[a-1][b] = float64(a) * p[a][b]
+		}
+		if b > 0 {
+			slopeV[a][b-1] = float64(b) * p[a][b]
+		}
+		var term lawPoly
+		term[a][b] = p[a][b]
+		eta := float64(a+b) * (step + deepest*m.slack.relative)
+		change += m.norm(&term) * (math.Expm1(eta) - eta)
+	}
+	u, uLess1 := lawPoly{1: {1}}, lawPoly{{-1}, {1}}
+	v, vLess1 := lawPoly{{0, 1}}, lawPoly{{-1, 1}}
+	change += step * (m.norm(slopeU.times(&u)) + m.norm(slopeV.times(&v)))
+	return change + m.slack.relative*(m.norm(slopeU.times(&uLess1))+m.norm(slopeV.times(&vLess1)))
+}

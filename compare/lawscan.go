@@ -1,0 +1,191 @@
+package compare
+
+import (
+	"context"
+	"math"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+)
+
+// A lawScan is one pass of a battery over a table of rows.
+type lawScan struct {
+	*lawBattery
+	// tests has an entry for each statistic, in the order of statistics.
+	tests []lawTest
+}
+
+// statistics yields each probe with a reading that says what it looks at: rung
+// by rung, the columns and then the pairs.
+func (b *lawBattery) statistics(yield func(*lawProbe, lawReading) bool) {
+	for r := range lawRungs {
+		for c := range b.columns() {
+			scale := &b.ladder(c)[r]
+			reading := lawReading{kind: lawOfCoordinate, i: c, rung: r, lambda: scale.moments.lambda}
+			if c == b.dim {
+				reading.kind = lawOfSum
+			}
+			for k := range scale.probes {
+				reading.degree = k + 1
+				if !yield(&scale.probes[k], reading) {
+					return
+				}
+			}
+		}
+		for _, p := range b.pairs {
+			joint := &p.class[r]
+			reading := lawReading{kind: lawOfPair, i: p.i, j: p.j, rung: r, lambda: joint.moments.lambda, target: joint.correlation}
+			if !yield(&joint.probe, reading) {
+				return
+			}
+		}
+	}
+}
+
+// read takes every statistic that can see anything from the rows.
+func (b *lawBattery) read(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]lawReading, error) {
+	n := len(rows) / b.dim
+	scan := lawScan{lawBattery: b}
+	for probe := range b.statistics {
+		test, _ := probe.test(n, sideLevel)
+		scan.tests = append(scan.tests, test)
+	}
+	sums, err := scan.sum(ctx, rows, workers)
+	if err != nil {
+		return nil, err
+	}
+	var readings []lawReading
+	next := 0
+	for probe, reading := range b.statistics {
+		if test := scan.tests[next]; test.gain > 0 {
+			reading.gap = sums[next] / float64(n) / test.gain / probe.unit
+			reading.margin = test.margin / probe.unit
+			readings = append(readings, reading)
+		}
+		next++
+	}
+	return readings, nil
+}
+
+// sum adds up each statistic's scores. The rows are split into shares that do
+// not depend on the number of workers, so neither does the result.
+func (s lawScan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
+	const mostShares, cacheValues = 32, 1 << 15
+	n := len(rows) / s.dim
+	batch := max(32, min(512, cacheValues/s.columns()))
+	shares := make([][]float64, max(1, min(mostShares, n/(4*batch))))
+	if workers < 1 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for k := range shares {
+		group.Go(func() error {
+			shares[k] = make([]float64, len(s.tests))
+			x, u := make([]float64, batch*s.columns()), make([]float64, batch*s.columns())
+			end := n * (k + 1) / len(shares)
+			for from := n * k / len(shares); from < end && ctx.Err() == nil; from += batch {
+				s.addBatch(shares[k], rows[from*s.dim:min(from+batch, end)*s.dim], x, u)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, share := range shares[1:] {
+		floats.Add(shares[0], share)
+	}
+	return shares[0], nil
+}
+
+// addBatch adds the scores of a few rows to sums. x and u are scratch space,
+// laid out column after column.
+func (s lawScan) addBatch(sums, rows, x, u []float64) {
+	n := len(rows) / s.dim
+	for row := range n {
+		var total float64
+		for c, value := range rows[row*s.dim:][:s.dim] {
+			x[c*n+row] = value
+			total += value
+		}
+		if s.total != nil {
+			x[s.dim*n+row] = total
+		}
+	}
+	next := 0
+	for r := range lawRungs {
+		for c := range s.columns() {
+			scale, column := &s.ladder(c)[r], u[c*n:][:n]
+			scale.moments.transform(column, x[c*n:][:n])
+			scale.addScores(sums[next:], s.tests[next:], column)
+			next += lawDegree
+		}
+		for _, p := range s.pairs {
+			sums[next] += p.class[r].score(s.tests[next].gain, u[p.i*n:][:n], u[p.j*n:][:n])
+			next++
+		}
+	}
+}
+
+// lawPowers[k] is 2^(k/256).
+var lawPowers = func() (powers [256]float64) {
+	for k := range powers {
+		powers[k] = math.Exp2(float64(k) / 256)
+	}
+	return powers
+}()
+
+// transform sets u = exp(shift − λx), held between exp(±200) so that its powers
+// neither overflow nor underflow. Since E u = 1, a correct draw reaches the top
+// with chance at most exp(−200).
+//
+// Calls of math.Exp would take half the time of a check, so the exponential is
+// written out: a power of two from the table, times a short series.
+func (m *lawMoments) transform(u, x []float64) {
+	const mostLog, step, rounder = 200, math.Ln2 / 256, 0x1.8p52
+	shift, lambda := m.shift, m.lambda
+	for k, value := range x {
+		logU := shift - lambda*value
+		if logU*logU > mostLog*mostLog {
+			logU = math.Copysign(mostLog, logU)
+		}
+		// The sum leaves the nearest whole number of steps in the low bits.
+		steps := logU*(1/step) + rounder
+		bits, rest := math.Float64bits(steps), logU-(steps-rounder)*step
+		power := math.Float64frombits(math.Float64bits(lawPowers[bits&255]) + bits>>8<<52)
+		u[k] = power * (1 + rest + rest*rest*(1.0/2+rest*(1.0/6+rest*(1.0/24))))
+	}
+}
+
+// addScores adds the scores of the three probes to the first three sums.
+func (s *lawScale) addScores(sums []float64, tests []lawTest, column []float64) {
+	var c [lawDegree][lawDegree + 1]float64
+	for k, probe := range s.probes {
+		for power := range c[k] {
+			c[k][power] = tests[k].gain * probe.poly[power][0]
+		}
+	}
+	var size, spread, skewness float64
+	for _, u := range column {
+		size += lawScore(c[0][0] + u*c[0][1])
+		spread += lawScore(c[1][0] + u*(c[1][1]+u*c[1][2]))
+		skewness += lawScore(c[2][0] + u*(c[2][1]+u*(c[2][2]+u*c[2][3])))
+	}
+	sums[0] += size
+	sums[1] += spread
+	sums[2] += skewness
+}
+
+// score returns the sum of the probe's scores over two columns.
+func (j *lawJoint) score(gain float64, first, second []float64) float64 {
+	p := j.probe.poly
+	constant, linear, square, product := gain*p[0][0], gain*p[1][0], gain*p[2][0], gain*p[1][1]
+	var sum float64
+	for k, u := range first {
+		v := second[k]
+		sum += lawScore(constant + linear*(u+v) + square*(u*u+v*v) + product*u*v)
+	}
+	return sum
+}
