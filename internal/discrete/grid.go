@@ -1,0 +1,96 @@
+package discrete
+
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// Arrival times are laid out in panels of equal width in log t.
+const (
+	panelWidth = 0.25
+	logLimit   = 690 // of the arrival times that a float64 holds
+	// Small jumps are cut where they would add about this share to W*.
+	cutShare = 1e-5
+	// Early arrivals are lumped where their share of the moment is below this.
+	lumpShare = 1e-14
+	// maxSpan limits the ratio of the last arrival time kept to the one that
+	// matters most, and so the range of the masses that the solver meets.
+	maxSpan = 1e15
+)
+
+// A profile says where in its series a measure has its p-th moment, the
+// integral over log t of t·Q(t)^p, with Q the inverse tail.
+type profile struct {
+	logTimes   []float64 // ends of the panels that are kept
+	logDensity []float64 // log of t·Q(t)^p at each end
+	peak       int       // where that is largest
+	logCut     float64   // log of a bound on the p-th moment of the jumps cut
+}
+
+// newProfile returns the profile of the largest of the measures' inverse tails.
+func newProfile(order float64, sizes ...crv.Measure) profile {
+	var p profile
+	end := math.Inf(-1)
+	for _, size := range sizes {
+		end = max(end, min(logLimit, math.Log(size.Total())))
+	}
+	for k := math.Floor((end + logLimit) / panelWidth); k >= 0; k-- {
+		logT := end - k*panelWidth
+		density := math.Inf(-1)
+		for _, size := range sizes {
+			density = max(density, logT+order*size.LogInverseTail(math.Exp(logT)))
+		}
+		p.logTimes, p.logDensity = append(p.logTimes, logT), append(p.logDensity, density)
+		if density > p.logDensity[p.peak] {
+			p.peak = len(p.logDensity) - 1
+		}
+	}
+	top, first, last := p.logDensity[p.peak], 0, p.peak
+	for p.logDensity[first+1] < top+math.Log(lumpShare) {
+		first++
+	}
+	for k := p.peak; k+1 < len(p.logTimes) && p.logTimes[k]-p.logTimes[p.peak] < math.Log(maxSpan); k++ {
+		if p.logDensity[k] > top+order*math.Log(cutShare) {
+			last = k + 1
+		}
+	}
+
+	// Q falls, so its value at the start of a panel bounds it on the panel.
+	var cut float64
+	for _, density := range p.logDensity[last : len(p.logDensity)-1] {
+		cut += math.Expm1(panelWidth) * math.Exp(density-top)
+	}
+	for _, size := range sizes {
+		if logSize := size.LogInverseTail(math.Exp(logLimit)); !math.IsInf(logSize, -1) {
+			cut += math.Exp((order-1)*logSize + size.LogMomentBelow(1, logSize) - top)
+		}
+	}
+	return profile{p.logTimes[first : last+1], p.logDensity[first : last+1], p.peak - first, top + math.Log(cut)}
+}
+
+// A stratum is an interval of arrival times: its middle and its length.
+type stratum struct{ arrival, mass float64 }
+
+// strata divides the arrival times that are kept into about n intervals. Their
+// density is the square root of that of the moment, the usual compromise
+// between the jumps that weigh most and the rare ones that lie far apart.
+func (p profile) strata(n int) []stratum {
+	shares := make([]float64, len(p.logTimes)-1)
+	var total float64
+	for k := range shares {
+		shares[k] = math.Exp((max(p.logDensity[k], p.logDensity[k+1]) - p.logDensity[p.peak]) / 2)
+		total += shares[k]
+	}
+	first := math.Exp(p.logTimes[0])
+	strata := []stratum{{first / 2, first}}
+	for k, share := range shares {
+		count := math.Ceil(float64(n) * share / total)
+		growth := math.Expm1(panelWidth / count)
+		for i := range int(count) {
+			start := math.Exp(p.logTimes[k] + panelWidth*float64(i)/count)
+			strata = append(strata, stratum{start * (1 + growth/2), start * growth})
+		}
+	}
+	return strata
+}

@@ -1,0 +1,80 @@
+package discrete
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// A problem is a pair of models in a common frame, with units of length and
+// mass in which the larger of their p-th moments is near 1.
+type problem struct {
+	order                float64
+	models               [2]crv.Model
+	sides                [2][]series
+	frame                frame
+	lengthUnit, massUnit float64
+	effort
+}
+
+// effort sets the sizes of the rules and of the first and last solves.
+type effort struct {
+	rayNodes, cloudNodes  int
+	firstCells, lastCells int
+}
+
+func newProblem(a, b crv.Model, order float64) (*problem, error) {
+	dim := a.Dim()
+	switch {
+	case !(order >= 1 && order <= MaxOrder):
+		return nil, fmt.Errorf("order is %g; it must be from 1 to %d for a pair with no formula", order, MaxOrder)
+	case dim != b.Dim():
+		return nil, fmt.Errorf("the models have %d and %d coordinates; they must have the same number", dim, b.Dim())
+	case dim > MaxDim:
+		return nil, fmt.Errorf("d is %d; it must be at most %d for a pair with no formula", dim, MaxDim)
+	}
+	p := &problem{order: order, models: [2]crv.Model{a, b}, frame: newFrame(dim, a.Parts(), b.Parts())}
+	if p.frame.reducedDim() > maxReducedDim {
+		return nil, fmt.Errorf("d is %d; it must be at most %d for this pair, which has no formula and no model on a few rays",
+			dim, maxReducedDim)
+	}
+	top := math.Inf(-1)
+	for side, model := range p.models {
+		if math.IsInf(model.Marginal().Moment(order), 1) {
+			return nil, fmt.Errorf("%s has no finite moment of order %g", model, order)
+		}
+		for _, part := range model.Parts() {
+			s := series{part, newProfile(order, part.Size)}
+			p.sides[side] = append(p.sides[side], s)
+			if density := s.logDensity[s.peak]; density > top {
+				top, p.massUnit = density, math.Exp(s.logTimes[s.peak])
+				p.lengthUnit = part.Size.InverseTail(p.massUnit)
+			}
+		}
+	}
+	// A jump takes time in proportion to d, and a solve slows with its dimension.
+	p.effort = effort{rayNodes: min(1<<16, 1<<24/dim), cloudNodes: min(1<<18, 1<<22/dim), lastCells: 1 << 13}
+	if p.frame.reducedDim() > 5 {
+		p.lastCells /= 2
+	}
+	p.lastCells = min(p.lastCells, p.cloudNodes/16)
+	p.firstCells = p.lastCells / (growth * growth)
+	return p, nil
+}
+
+// logCostUnit is the log of the unit of cost.
+func (p *problem) logCostUnit() float64 {
+	return math.Log(p.massUnit) + p.order*math.Log(p.lengthUnit)
+}
+
+// cutCost bounds the cost of sending to the origin the jumps of a series that
+// its profile leaves out. No coordinate of a jump exceeds its size.
+func (p *problem) cutCost(s series) float64 {
+	var cost float64
+	for _, group := range s.Groups {
+		length := min(s.Reach, math.Sqrt(float64(len(group))))
+		cost += math.Exp(s.logCut + p.order*math.Log(length) - p.logCostUnit())
+	}
+	return cost
+}
