@@ -1,0 +1,197 @@
+package analytic
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/roots"
+)
+
+// A Calibration is the dependence parameter that gives a chosen index.
+type Calibration struct {
+	// Value is the parameter, and Error estimates its absolute error.
+	Value, Error float64
+	// Model is the family's member at Value.
+	Model crv.Model
+}
+
+// Calibrate returns the member of a family that has the given index (section
+// 5.3). To match another model, pass that model's Index. An index that the
+// family does not reach is an error that says how near it comes.
+func Calibrate(f crv.Family, index float64) (Calibration, error) {
+	if f.At == nil || !(f.Low < f.High) {
+		return Calibration{}, errors.New("the family is empty; build one with crv.ParseFamily")
+	}
+	if !(index >= 0 && index <= 1) {
+		return Calibration{}, fmt.Errorf("the index is %g; it must be from 0 to 1", index)
+	}
+	s := &search{family: f, target: index}
+	if index == 0 || index == 1 {
+		return s.extreme()
+	}
+	a, b := s.bracket()
+	if s.err == nil && b.side() != 0 {
+		miss := func(x float64) float64 { return s.try(s.value(x)).side() }
+		roots.Brent(miss, s.position(a.value), s.position(b.value), a.side(), b.side(), 1e-14)
+	}
+	return s.result()
+}
+
+// A search remembers every member tried, since each costs an index.
+type search struct {
+	family crv.Family
+	target float64
+	trials []trial
+	err    error
+}
+
+// A trial is one member, with how far its index lies above the target.
+type trial struct {
+	value float64
+	model crv.Model
+	miss  Estimate
+	// odds is the miss on the scale of log odds, where the index is nearly linear
+	// in the logarithm of the parameter.
+	odds float64
+}
+
+// side is the function whose root is sought. It is zero once the miss is well
+// inside the index's own error, so that noise cannot prolong the search.
+func (t trial) side() float64 {
+	if math.Abs(t.miss.Value) <= t.miss.Error/8 {
+		return 0
+	}
+	return t.odds
+}
+
+// logarithmic reports whether the parameter is a scale, to be sought in logarithm.
+func (s *search) logarithmic() bool { return s.family.Low > 0 }
+
+func (s *search) position(value float64) float64 {
+	if s.logarithmic() {
+		return math.Log(value)
+	}
+	return value
+}
+
+func (s *search) value(position float64) float64 {
+	if s.logarithmic() {
+		position = math.Exp(position)
+	}
+	return min(max(position, s.family.Low), s.family.High)
+}
+
+// try computes one member's index. After a failure, which it records, the
+// trial's side is NaN.
+func (s *search) try(value float64) trial {
+	var r IndexResult
+	model, err := s.family.At(value)
+	if err == nil {
+		r, err = Index(model)
+	}
+	if err != nil {
+		s.err = err
+		return trial{miss: Estimate{Value: math.NaN()}, odds: math.NaN()}
+	}
+	t := trial{value: value, model: model, miss: Estimate{r.Index - s.target, r.Error}}
+	t.odds = t.miss.Value
+	if s.logarithmic() {
+		t.odds = math.Log1p(max(t.miss.Value/s.target, -1)) - math.Log1p(max(-t.miss.Value/(1-s.target), -1))
+	}
+	s.trials = append(s.trials, t)
+	return t
+}
+
+// extreme serves index 0 and 1, which only independence and complete dependence
+// have (Theorem 1), and so only an end of the range.
+func (s *search) extreme() (Calibration, error) {
+	end := s.family.Low
+	if s.target == 1 {
+		end = s.family.High
+	}
+	t := s.try(end)
+	if s.err != nil {
+		return Calibration{}, s.err
+	}
+	if t.miss != (Estimate{}) {
+		return Calibration{}, s.unreachable(t)
+	}
+	return Calibration{Value: end, Model: t.model}, nil
+}
+
+func (s *search) unreachable(end trial) error {
+	f := s.family
+	return fmt.Errorf("no %s from %g to %g gives index %v: the nearest is %.10g, at %s = %g", f.Key, f.Low, f.High, s.target, s.target+end.miss.Value, f.Key, end.value)
+}
+
+// bracket returns two trials on either side of the target, or a second one that
+// hits it. It starts in the middle, because extreme members cost the most.
+func (s *search) bracket() (a, b trial) {
+	f := s.family
+	step := f.High - f.Low
+	b = s.try(s.value((s.position(f.Low) + s.position(f.High)) / 2))
+	if s.logarithmic() {
+		step = min(math.Abs(b.odds), 2)
+	}
+	for a = b; a.side()*b.side() > 0; step *= 2 {
+		a = b
+		next := s.value(s.position(a.value) - math.Copysign(max(step, 0.1), a.odds))
+		if next == a.value {
+			s.err = s.unreachable(a)
+			break
+		}
+		b = s.try(next)
+	}
+	return a, b
+}
+
+// result returns the best trial. Its error is what the index's error allows,
+// at half the slope towards the nearest trial that differs clearly from it.
+func (s *search) result() (Calibration, error) {
+	if s.err != nil {
+		return Calibration{}, s.err
+	}
+	best := s.trials[0]
+	for _, t := range s.trials {
+		if math.Abs(t.miss.Value) < math.Abs(best.miss.Value) {
+			best = t
+		}
+	}
+	doubt := math.Abs(best.miss.Value) + best.miss.Error
+	neighbour, found := s.neighbour(best)
+	// A lucky hit has no neighbour near enough to show the slope: make one.
+	at := s.position(best.value)
+	if !found || math.Abs(s.position(neighbour.value)-at) > 0.1 {
+		for step := 0.05; step < 30 && s.err == nil; step *= 4 {
+			neighbour = s.try(s.value(at + math.Copysign(step, s.position(s.trials[0].value)-at)))
+			if found = differ(best, neighbour); found {
+				break
+			}
+		}
+	}
+	switch {
+	case s.err != nil:
+		return Calibration{}, s.err
+	case !found:
+		return Calibration{}, fmt.Errorf("index %v does not determine %s: near %g the index changes by less than its error, %.2g", s.target, s.family.Key, best.value, doubt)
+	}
+	reach := 2 * doubt * math.Abs((s.position(neighbour.value)-at)/(neighbour.miss.Value-best.miss.Value))
+	absErr := max(s.value(at+reach)-best.value, best.value-s.value(at-reach))
+	return Calibration{best.value, absErr + rounding*math.Abs(best.value), best.model}, nil
+}
+
+// neighbour returns the nearest trial whose index differs clearly from best's.
+func (s *search) neighbour(best trial) (nearest trial, found bool) {
+	for _, t := range s.trials {
+		if differ(best, t) && (!found || math.Abs(t.value-best.value) < math.Abs(nearest.value-best.value)) {
+			nearest, found = t, true
+		}
+	}
+	return nearest, found
+}
+
+func differ(a, b trial) bool {
+	return math.Abs(a.miss.Value-b.miss.Value) > 4*(a.miss.Error+b.miss.Error)
+}

@@ -1,0 +1,274 @@
+package analytic
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/roots"
+)
+
+const (
+	// logEdge bounds |log t| where inverse tails are evaluated. Beyond it they
+	// are continued as powers of t.
+	logEdge = 500
+	// baseline is the stretch of log t over which those powers are measured.
+	baseline = 64
+	// negligible is how far below the integrand's peak, in logarithm, its envelope
+	// must fall to be left out. What is left out goes into the error.
+	negligible = 36
+	// quadTolerance is the relative error asked of each quadrature.
+	quadTolerance = 1e-12
+	// rounding is the relative error allowed for a few floating-point operations.
+	rounding = 1e-15
+)
+
+var errNotANumber = errors.New("a Lévy measure's tail is not a number over part of its range")
+
+// A line is the integral ∫|Q₁(t) − Q₂(t)|^order dt between two inverse tails
+// (Proposition 2). It is taken in v = log t, on logarithms of sizes and in units
+// of the integrand's peak, so that no mass or rate overflows.
+type line struct {
+	measures [2]crv.Measure
+	order    float64
+	logUnit  float64 // the logarithm of the largest integrand seen
+}
+
+// A knot holds the logarithms of both inverse tails at t = e^v.
+type knot struct {
+	v       float64
+	logSize [2]float64
+}
+
+func (k knot) top() float64   { return max(k.logSize[0], k.logSize[1]) }
+func (k knot) apart() float64 { return k.logSize[0] - k.logSize[1] }
+
+// gap returns |Q₁ − Q₂| as a share of the larger of the two.
+func (k knot) gap() float64 {
+	if k.logSize[0] == k.logSize[1] {
+		return 0
+	}
+	return -math.Expm1(-math.Abs(k.apart()))
+}
+
+// lineCost returns ∫|Q₁ − Q₂|^order dt over t > from.
+func lineCost(a, b crv.Measure, order, from float64) (Estimate, error) {
+	l := &line{measures: [2]crv.Measure{a, b}, order: order, logUnit: math.Inf(-1)}
+	knots := l.survey(max(math.Log(from), -logEdge))
+	if math.IsNaN(l.logUnit) {
+		return Estimate{}, errNotANumber
+	}
+	if !slices.ContainsFunc(knots, func(k knot) bool { return k.gap() != 0 }) {
+		return Estimate{}, nil
+	}
+
+	breaks, omitted := l.panels(knots)
+	noise := l.noise(knots)
+	value, absErr := quad.Adaptive(func(v float64) float64 { return l.integrand(l.at(v)) }, breaks, quadTolerance, noise/8)
+	absErr += omitted + noise
+
+	ends := []knot{knots[len(knots)-1]}
+	if from == 0 {
+		ends = append(ends, knots[0])
+	}
+	for _, end := range ends {
+		rest, err := l.beyond(end)
+		if err != nil {
+			return Estimate{}, err
+		}
+		value, absErr = value+rest.Value, absErr+rest.Error
+	}
+	if math.IsNaN(value + absErr) {
+		return Estimate{}, errNotANumber
+	}
+	if logCost := l.logUnit + math.Log(value+absErr); math.Abs(logCost) > 700 {
+		return Estimate{}, fmt.Errorf("the cost of order %g is about 1e%.0f, beyond floating point: bring the rate or the mass nearer to 1", order, logCost/math.Ln10)
+	}
+	root := math.Exp(l.logUnit / 2)
+	return Estimate{value * root * root, absErr * root * root}, nil
+}
+
+func (l *line) at(v float64) knot {
+	t := math.Exp(v)
+	return knot{v, [2]float64{l.measures[0].LogInverseTail(t), l.measures[1].LogInverseTail(t)}}
+}
+
+// height returns the logarithm of t·max(Q₁, Q₂)^order, the integrand's envelope.
+func (l *line) height(k knot) float64 { return k.v + l.order*k.top() }
+
+func (l *line) integrand(k knot) float64 {
+	return math.Exp(l.height(k) - l.logUnit + l.order*math.Log(k.gap()))
+}
+
+// depth returns how far the envelope stays below the unit between two knots, in
+// logarithm. It is a true bound, because inverse tails decrease.
+func (l *line) depth(left, right knot) float64 {
+	return l.logUnit - l.height(left) - (right.v - left.v)
+}
+
+// smooth reports whether the integrand stays smooth where the tails cross.
+func (l *line) smooth() bool { return math.Mod(l.order, 2) == 0 }
+
+// survey places knots from start to the edge, by bisection: densely where the
+// envelope is high, and not at all where it is negligible. It sets the unit.
+func (l *line) survey(start float64) []knot {
+	spacing := 0.125 // fine enough to see each crossing
+	if l.smooth() {
+		spacing = 0.5
+	}
+	visit := func(v float64) knot {
+		k := l.at(v)
+		l.logUnit = max(l.logUnit, l.height(k)+l.order*math.Log(k.gap()+rounding))
+		return k
+	}
+	knots := append(make([]knot, 0, 64), visit(start), visit(logEdge))
+	next := make([]knot, 0, 64)
+	for {
+		next = append(next[:0], knots[0])
+		for i, right := range knots[1:] {
+			left := knots[i]
+			if depth := l.depth(left, right); depth < negligible && right.v-left.v > spacing*(1+max(depth, 0)/2) {
+				next = append(next, visit((left.v+right.v)/2))
+			}
+			next = append(next, right)
+		}
+		if len(next) == len(knots) {
+			return knots
+		}
+		knots, next = next, knots
+	}
+}
+
+// panels returns the breaks of the quadrature, and a bound on the integral
+// outside them. Panels widen as the envelope falls.
+func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
+	var reach, end float64 // how far the open panel may go, and where it stands
+	for i, right := range knots[1:] {
+		left := knots[i]
+		depth := l.depth(left, right)
+		if !(depth < negligible) {
+			omitted += math.Exp(-depth)
+			continue
+		}
+		width := 3 + 1.5*max(depth, 0)
+		if len(breaks) > 0 && end < left.v {
+			breaks = append(breaks, end)
+		}
+		if len(breaks) == 0 || end < left.v || right.v > min(reach, breaks[len(breaks)-1]+width) {
+			breaks, reach = append(breaks, left.v), math.Inf(1)
+		}
+		reach, end = min(reach, breaks[len(breaks)-1]+width), right.v
+	}
+	start := breaks[0]
+	breaks = append(breaks, end)
+	for _, v := range l.corners(knots) {
+		if start < v && v < end {
+			breaks = append(breaks, v)
+		}
+	}
+	slices.Sort(breaks)
+	return breaks, omitted
+}
+
+// corners returns the values of log t at which the integrand is not smooth:
+// finite totals, kinks, and crossings of the two tails.
+func (l *line) corners(knots []knot) []float64 {
+	var corners []float64
+	for _, m := range l.measures {
+		corners = append(corners, math.Log(m.Total()))
+		for _, size := range m.Kinks() {
+			corners = append(corners, math.Log(m.Tail(size)))
+		}
+	}
+	if l.smooth() {
+		return corners
+	}
+	apart := func(v float64) float64 { return l.at(v).apart() }
+	for i, right := range knots[1:] {
+		left := knots[i]
+		// Tails that agree to rounding cross at random, and harmlessly.
+		if left.apart()*right.apart() <= 0 && left.gap()+right.gap() > 1e-11 && l.depth(left, right) < negligible {
+			// The root is NaN only where both tails have ended, and then no break.
+			corners = append(corners, roots.Brent(apart, left.v, right.v, left.apart(), right.apart(), 1e-13))
+		}
+	}
+	return corners
+}
+
+// noise estimates how far the errors of the measures can move the integral. A
+// tail that is off by the share ε shifts its inverse by ε in log t, a logarithm
+// carries its own rounding, and |gap|^p moves by p·|gap|^(p−1) times either.
+func (l *line) noise(knots []knot) float64 {
+	accuracy := [2]float64{l.measures[0].Accuracy(), l.measures[1].Accuracy()}
+	sum := 0.0
+	for i, right := range knots[1:] {
+		left := knots[i]
+		if !(l.depth(left, right) < negligible) {
+			continue
+		}
+		width, shift := right.v-left.v, 0.0
+		for side, eps := range accuracy {
+			size := math.Exp(left.logSize[side] - left.top())
+			fall := size - math.Exp(right.logSize[side]-left.top())
+			shift += eps*math.Abs(fall) + rounding*(4+math.Abs(left.v)+math.Abs(left.top()))*size*width
+		}
+		gap := max(left.gap(), right.gap()) + shift/width
+		sum += math.Exp((l.order-1)*math.Log(gap)-l.depth(left, right)) * shift
+	}
+	return l.order * sum
+}
+
+// beyond returns the integral past an edge, where slow tails leave a share that
+// matters: 0.6% at order 1 and σ = 0.99. The inverse tails are continued as
+// powers of t, and the drift of the exponents gives the error.
+func (l *line) beyond(edge knot) (Estimate, error) {
+	if !(l.logUnit-l.height(edge) < 2*negligible) {
+		return Estimate{}, nil
+	}
+	step := math.Copysign(baseline, edge.v)
+	near, far := l.at(edge.v-step), l.at(edge.v-2*step)
+	rest, length := l.powerLaw(edge, near)
+	other, otherLength := l.powerLaw(edge, far)
+	if math.IsInf(length+otherLength, 0) {
+		return Estimate{}, fmt.Errorf("the Lévy measure's moment of order %g is infinite, or converges too slowly to compute", l.order)
+	}
+	rest.Error += (10 + 4*length/baseline) * math.Abs(rest.Value-other.Value)
+	return rest, nil
+}
+
+// powerLaw integrates past the edge along the straight lines through two knots.
+// length is the distance in log t over which the envelope falls by a factor e.
+func (l *line) powerLaw(edge, inner knot) (rest Estimate, length float64) {
+	outward := math.Copysign(1, edge.v)
+	var slope [2]float64
+	for side, logSize := range edge.logSize {
+		if math.IsInf(logSize, -1) {
+			continue
+		}
+		slope[side] = (logSize - inner.logSize[side]) / math.Abs(edge.v-inner.v)
+		decay := -outward - l.order*slope[side]
+		if !(decay > 1e-9) {
+			return Estimate{}, math.Inf(1)
+		}
+		length = max(length, 1/decay)
+	}
+	breaks := []float64{0}
+	for w := min(1, length); w < 2*negligible*length; w *= 2 {
+		breaks = append(breaks, w)
+	}
+	if w := edge.apart() / (slope[1] - slope[0]); 0 < w && w < breaks[len(breaks)-1] {
+		breaks = append(breaks, w)
+		slices.Sort(breaks)
+	}
+	// The logarithms at the edge are large, and their rounding tilts the lines.
+	const blur = rounding * logEdge
+	noise := blur * l.order * length * (1 + length/baseline) * math.Exp(l.height(edge)-l.logUnit+(l.order-1)*math.Log(max(edge.gap(), inner.gap())+blur))
+	rest.Value, rest.Error = quad.Adaptive(func(w float64) float64 {
+		return l.integrand(knot{edge.v + outward*w, [2]float64{edge.logSize[0] + slope[0]*w, edge.logSize[1] + slope[1]*w}})
+	}, breaks, quadTolerance, noise/8)
+	rest.Error += noise
+	return rest, length
+}

@@ -1,0 +1,144 @@
+package divisible
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+const (
+	// zoom is the ratio of the widths of successive windows.
+	zoom = 8
+	// finest is the number of cells in a window at the best resolution.
+	finest = 4096
+	// unresolved is the probability at each end of a law that is lost in the
+	// rounding and wrap-around of the FFT.
+	unresolved = 1e-11
+)
+
+// A point says that the law has the probability below under size.
+type point struct{ size, below float64 }
+
+// A law is a distribution function, linear between its points. Sizes are
+// measured from the mean.
+type law struct {
+	measure crv.Measure
+	points  []point
+}
+
+// CentredCost returns W₂² between the laws of the sums of the jumps of a and of
+// b, each less its mean, with an estimate of the absolute error. Both measures
+// must have a finite second moment.
+func CentredCost(ctx context.Context, a, b crv.Measure) (value, absErr float64, err error) {
+	var costs [3]float64
+	var omitted float64
+	for i := range costs {
+		l := newLattice(finest >> i)
+		lawA, err := l.law(ctx, a)
+		if err != nil {
+			return 0, 0, err
+		}
+		lawB, err := l.law(ctx, b)
+		if err != nil {
+			return 0, 0, err
+		}
+		var rest float64
+		costs[i], rest = quantileCost(lawA, lawB)
+		omitted = max(omitted, rest)
+	}
+	// Richardson's extrapolation suits smooth laws. The error does not count on
+	// it, and takes a second difference in case the first is small by chance.
+	fine, coarse := costs[0]-costs[1], costs[1]-costs[2]
+	value = max(costs[0]+fine/3, 0)
+	// A measure that is off by the share ε moves the centred law by about ε deviations.
+	blur := 2 * (a.Accuracy()*math.Sqrt(a.Moment(2)) + b.Accuracy()*math.Sqrt(b.Moment(2)))
+	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + blur*(blur+2*math.Sqrt(value)), nil
+}
+
+// law joins the windows of one measure, from the widest inwards.
+func (l *lattice) law(ctx context.Context, m crv.Measure) (law, error) {
+	mean, deviation := m.Moment(1), math.Sqrt(m.Moment(2))
+	low := lowerEnd(m, deviation)
+	// Bernstein's inequality, given no jump larger than the largest likely one.
+	width := mean - low + 8*deviation + 10*m.InverseTail(unresolved/100)
+
+	var points []point // in decreasing order
+	for limit := math.Inf(1); ; width /= zoom {
+		if err := ctx.Err(); err != nil {
+			return law{}, err
+		}
+		var last point
+		for _, p := range slices.Backward(l.window(m, low, width)) {
+			if p.size < width/zoom {
+				break
+			}
+			if p.size < limit {
+				points, last = append(points, p), p
+			}
+		}
+		limit = last.size
+		// Stop when what is left has too little mass or too little room to matter.
+		if !(last.below > 10*unresolved && last.below*last.size > unresolved*deviation) {
+			break
+		}
+	}
+	points = append(points, point{})
+	slices.Reverse(points)
+
+	below := 0.0
+	for i, p := range points {
+		below = min(max(below, p.below), 1-unresolved)
+		points[i] = point{low - mean + p.size, below}
+	}
+	return law{m, points}, nil
+}
+
+// lowerEnd returns a size that the sum falls below with chance under e^−40. The
+// sum of the jumps below any ε has a sub-Gaussian lower tail; it takes the best ε.
+func lowerEnd(m crv.Measure, deviation float64) float64 {
+	low := 0.0
+	for size := 100 * deviation; size > unresolved*deviation; size /= 2 {
+		low = max(low, m.MomentBelow(1, size)-math.Sqrt(80*m.MomentBelow(2, size)))
+	}
+	return low
+}
+
+// quantileCost returns ∫(F⁻¹ − G⁻¹)² as far up as both laws are known, and an
+// estimate from above of what both ends leave out.
+func quantileCost(a, b law) (cost, omitted float64) {
+	var u, x, y float64
+	for i, j := 1, 1; ; {
+		for i < len(a.points) && a.points[i].below <= u {
+			i++
+		}
+		for j < len(b.points) && b.points[j].below <= u {
+			j++
+		}
+		if i == len(a.points) || j == len(b.points) {
+			return cost, a.ends(1-u, x) + b.ends(1-u, y)
+		}
+		next := min(a.points[i].below, b.points[j].below)
+		if math.IsNaN(next) {
+			return next, next
+		}
+		x, y = a.quantile(i, next), b.quantile(j, next)
+		from, to := a.quantile(i, u)-b.quantile(j, u), x-y
+		cost += (next - u) * (from*from + from*to + to*to) / 3
+		u = next
+	}
+}
+
+// quantile interpolates between points i−1 and i.
+func (l law) quantile(i int, u float64) float64 {
+	p, q := l.points[i-1], l.points[i]
+	return p.size + (q.size-p.size)*(u-p.below)/(q.below-p.below)
+}
+
+// ends returns about twice the second moment of the law's unresolved ends: the
+// given share above size, and the lowest part.
+func (l law) ends(share, size float64) float64 {
+	lowest := l.points[0].size
+	return 2 * (share*size*size + l.measure.MomentAbove(2, size) + 10*unresolved*lowest*lowest)
+}
