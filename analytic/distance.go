@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/discrete"
 )
 
 // DistanceResult is the extended Wasserstein distance W*_p between two Lévy
@@ -45,9 +46,9 @@ func HasFormula(a, b crv.Model, order float64) bool {
 // between the vectors. The order p is from 1 to 100, and both models need a
 // finite moment of that order.
 //
-// Where HasFormula holds, or both vectors are comonotone, the result takes under
-// a millisecond or so and has about 11 digits. Otherwise the measures are
-// discretised and transported numerically, which takes seconds: read Error.
+// Where HasFormula holds, or both vectors are comonotone, the result is a
+// quadrature with about 11 digits. Otherwise the measures are discretised and
+// transported numerically, which is far slower and coarser: read Error.
 func Distance(ctx context.Context, a, b crv.Model, order float64) (DistanceResult, error) {
 	if err := validOrder(order); err != nil {
 		return DistanceResult{}, err
@@ -90,7 +91,8 @@ func extendedCost(ctx context.Context, a, b crv.Model, order float64) (Estimate,
 	case HasFormula(a, b, order):
 		method = "formula against a comonotone vector (Proposition 3)"
 	default:
-		return Estimate{}, "", fmt.Errorf("no formula gives the distance of order %g between %v and %v", order, a, b)
+		r, err := discrete.Cost(ctx, a, b, order)
+		return Estimate{r.Cost, r.Error}, "transport between discretised Lévy measures (Proposition 1)", err
 	}
 	cost, err := exactCost(a, b, order)
 	return cost, method, err

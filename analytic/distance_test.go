@@ -160,3 +160,18 @@ func BenchmarkDistanceOnALine(b *testing.B) {
 		})
 	}
 }
+
+// Only the axes' share of the jumps differs between these vectors. No formula
+// gives their distance, but the triangle inequality through the comonotone vector
+// brackets it.
+func TestDistanceWithoutAFormula(t *testing.T) {
+	a, b := parse(t, "additive:z=0.2"), parse(t, "additive:z=0.7")
+	require.False(t, analytic.HasFormula(a, b, 2))
+	r := distance(t, a, b, 2)
+	toA, toB := math.Sqrt(index(t, a).DistanceSq), math.Sqrt(index(t, b).DistanceSq)
+	assert.Greater(t, r.Extended, toA-toB)
+	assert.Less(t, r.Extended, toA+toB)
+	assert.Contains(t, r.Method, "discretised")
+	assert.Equal(t, r.Extended+r.Error, r.Bound)
+	assert.InEpsilon(t, math.Hypot(math.Sqrt(1.7)-math.Sqrt(1.2), math.Sqrt(0.8)-math.Sqrt(0.3)), r.Lower, 1e-13)
+}

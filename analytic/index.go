@@ -67,6 +67,10 @@ func toComonotone(m crv.Model) (Estimate, error) {
 
 // isIndependent reports whether every jump of m moves one coordinate alone.
 func isIndependent(m crv.Model) bool {
+	// A positive covariance settles it without building the model's parts.
+	if m.Covariance(0, 1) > 0 {
+		return false
+	}
 	for _, part := range m.Parts() {
 		for _, group := range part.Groups {
 			if len(group) > 1 {

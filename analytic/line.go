@@ -21,7 +21,7 @@ const (
 	// must fall to be left out. What is left out goes into the error.
 	negligible = 36
 	// quadTolerance is the relative error asked of each quadrature.
-	quadTolerance = 1e-12
+	quadTolerance = 3e-12
 	// rounding is the relative error allowed for a few floating-point operations.
 	rounding = 1e-15
 )
@@ -54,8 +54,9 @@ func (k knot) gap() float64 {
 	return -math.Expm1(-math.Abs(k.apart()))
 }
 
-// lineCost returns ∫|Q₁ − Q₂|^order dt over t > from.
-func lineCost(a, b crv.Measure, order, from float64) (Estimate, error) {
+// lineCost returns ∫|Q₁ − Q₂|^order dt over t > from. It may stop refining at an
+// error of absTol.
+func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
 	l := &line{measures: [2]crv.Measure{a, b}, order: order, logUnit: math.Inf(-1)}
 	knots := l.survey(max(math.Log(from), -logEdge))
 	if math.IsNaN(l.logUnit) {
@@ -67,7 +68,7 @@ func lineCost(a, b crv.Measure, order, from float64) (Estimate, error) {
 
 	breaks, omitted := l.panels(knots)
 	noise := l.noise(knots)
-	value, absErr := quad.Adaptive(func(v float64) float64 { return l.integrand(l.at(v)) }, breaks, quadTolerance, noise/8)
+	value, absErr := quad.Adaptive(func(v float64) float64 { return l.integrand(l.at(v)) }, breaks, quadTolerance, max(noise/8, math.Exp(math.Log(absTol)-l.logUnit)))
 	absErr += omitted + noise
 
 	ends := []knot{knots[len(knots)-1]}
@@ -117,7 +118,7 @@ func (l *line) smooth() bool { return math.Mod(l.order, 2) == 0 }
 func (l *line) survey(start float64) []knot {
 	spacing := 0.125 // fine enough to see each crossing
 	if l.smooth() {
-		spacing = 0.5
+		spacing = 1
 	}
 	visit := func(v float64) knot {
 		k := l.at(v)
@@ -130,7 +131,7 @@ func (l *line) survey(start float64) []knot {
 		next = append(next[:0], knots[0])
 		for i, right := range knots[1:] {
 			left := knots[i]
-			if depth := l.depth(left, right); depth < negligible && right.v-left.v > spacing*(1+max(depth, 0)/2) {
+			if depth := l.depth(left, right); depth < negligible && right.v-left.v > spacing*(1+max(depth, 0)) {
 				next = append(next, visit((left.v+right.v)/2))
 			}
 			next = append(next, right)
@@ -143,9 +144,11 @@ func (l *line) survey(start float64) []knot {
 }
 
 // panels returns the breaks of the quadrature, and a bound on the integral
-// outside them. Panels widen as the envelope falls.
+// outside them. A panel is wider the lower the envelope and the slower the sizes
+// fall; the constants make it rare that one must be halved.
 func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
-	var reach, end float64 // how far the open panel may go, and where it stands
+	var open knot // where the last panel starts
+	end, room := math.Inf(-1), 0.0
 	for i, right := range knots[1:] {
 		left := knots[i]
 		depth := l.depth(left, right)
@@ -153,14 +156,16 @@ func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
 			omitted += math.Exp(-depth)
 			continue
 		}
-		width := 3 + 1.5*max(depth, 0)
-		if len(breaks) > 0 && end < left.v {
-			breaks = append(breaks, end)
+		allowed := 6.5 + 1.5*max(depth, 0)
+		room = min(room, allowed)
+		fall := min(l.order*(open.top()-right.top()), negligible)
+		if end < left.v || right.v-open.v+0.4*fall > room {
+			if len(breaks) > 0 && end < left.v {
+				breaks = append(breaks, end)
+			}
+			breaks, open, room = append(breaks, left.v), left, allowed
 		}
-		if len(breaks) == 0 || end < left.v || right.v > min(reach, breaks[len(breaks)-1]+width) {
-			breaks, reach = append(breaks, left.v), math.Inf(1)
-		}
-		reach, end = min(reach, breaks[len(breaks)-1]+width), right.v
+		end = right.v
 	}
 	start := breaks[0]
 	breaks = append(breaks, end)

@@ -67,13 +67,13 @@ func (t Transport) LineCost(order, from float64) (Estimate, error) {
 	if !(from >= 0 && from <= 1e200) {
 		return Estimate{}, fmt.Errorf("the first arrival time is %g; it must be from 0 to 1e200", from)
 	}
-	return lineCost(t.average, t.target, order, from)
+	return lineCost(t.average, t.target, order, from, 0)
 }
 
 // cost returns W*_p^p. Unless the source is comonotone too, p must be 2. Both
 // terms are non-negative, so nothing cancels near complete dependence.
 func (t Transport) cost(order float64) (Estimate, error) {
-	along, err := lineCost(t.average, t.target, order, 0)
+	along, err := lineCost(t.average, t.target, order, 0, quadTolerance*t.scatter/float64(t.dim))
 	return t.across().plus(along.times(math.Pow(float64(t.dim), order/2))), err
 }
 
