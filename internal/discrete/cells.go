@@ -24,12 +24,16 @@ type cell struct {
 type partition struct {
 	cloud *cloud
 	order float64
+	// skew moves each cut off the centroid, by so many standard deviations. The
+	// two sides differ in it. If nearly equal measures had nearly equal cells,
+	// every level would match them one to one, and seem to have converged.
+	skew  float64
 	cells []cell
 	spare []int32
 }
 
-func newPartition(c *cloud, order float64) *partition {
-	p := &partition{cloud: c, order: order}
+func newPartition(c *cloud, order, skew float64) *partition {
+	p := &partition{cloud: c, order: order, skew: skew}
 	members := make([]int32, len(c.weights))
 	for i := range members {
 		members[i] = int32(i)
@@ -100,8 +104,8 @@ func (p *partition) refine(n int) {
 	}
 }
 
-// bisect moves to the front the members on one side of the plane through the
-// centroid that is normal to the cell's long axis, and returns their number.
+// bisect moves to the front the members on one side of a plane normal to the
+// cell's long axis, and returns their number.
 func (p *partition) bisect(c cell) int {
 	along := func(axis, x []float64) float64 {
 		var sum float64
@@ -131,9 +135,12 @@ func (p *partition) bisect(c cell) int {
 		}
 		axis, next = next, axis
 	}
+	length := floats.Norm(axis, 2) // the mass times the variance along the axis
+	floats.Scale(1/length, axis)
+	cut := p.skew * math.Sqrt(length/c.mass)
 	front, back := c.members[:0], p.spare[:0]
 	for _, i := range c.members {
-		if along(axis, p.cloud.point(i)) > 0 {
+		if along(axis, p.cloud.point(i)) > cut {
 			front = append(front, i)
 		} else {
 			back = append(back, i)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv"
 	"golang.org/x/sync/errgroup"
@@ -31,7 +32,11 @@ const (
 	tableError = 1e-9
 	// growth is the ratio of the numbers of cells at successive levels.
 	growth = 4
+	// fewDims is the largest reduced dimension in which more cells gain much.
+	fewDims = 5
 )
+
+var skews = [2]float64{0, 0.15}
 
 // A Result is an extended Wasserstein cost, W*_p to the power p, with its error.
 type Result struct {
@@ -54,17 +59,28 @@ func Cost(ctx context.Context, a, b crv.Model, order float64) (Result, error) {
 		return Result{}, err
 	}
 	known := bracket{p.projectedCost(), matched}
-	if !known.within(goal, order) {
-		known, err = p.refine(ctx, known)
+	if known.within(goal, order) {
+		return p.result(known)
 	}
-	if err == nil && !known.within(acceptable, order) && known.within(hopeless, order) {
+	found, err := p.refine(ctx, known)
+	if err == nil && p.worthMore(found) {
 		p.firstCells, p.lastCells, p.cloudNodes = p.lastCells, growth*p.lastCells, 2*p.cloudNodes
-		known, err = p.refine(ctx, known)
+		found, err = p.refine(ctx, known)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	return p.result(known)
+	return p.result(found)
+}
+
+// worthMore reports whether a second round may make the error acceptable. Only
+// two measures that both fill a space of few dimensions need it and gain by it,
+// and not if the error comes from the jumps that were cut.
+func (p *problem) worthMore(b bracket) bool {
+	fills := func(s series) bool { return s.Uniforms() > 0 }
+	return slices.ContainsFunc(p.sides[0], fills) && slices.ContainsFunc(p.sides[1], fills) &&
+		p.frame.reducedDim() <= fewDims && !b.within(acceptable, p.order) && b.within(hopeless, p.order) &&
+		p.widen(bracket{b.high, b.high}).within(goal, p.order)
 }
 
 // A bracket holds a cost, in the unit of a problem.
@@ -97,7 +113,7 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 					if err != nil {
 						return err
 					}
-					sides[side] = newPartition(c, p.order)
+					sides[side] = newPartition(c, p.order, skews[side])
 				}
 				sides[side].refine(cells)
 				return nil
@@ -111,7 +127,10 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 			return bracket{}, err
 		}
 		if coarse != (level{}) {
-			found := p.widen(extrapolate(coarse, fine))
+			found := p.widen(extrapolate(coarse, fine, p.order))
+			if found.low > known.high {
+				found.low = 0 // the extrapolation is refuted
+			}
 			found = bracket{max(known.low, found.low), min(known.high, found.high)}
 			if found.within(goal, p.order) || cells >= p.lastCells {
 				return found, nil
@@ -124,11 +143,12 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 // extrapolate brackets the cost between the measures that the clouds stand for.
 // The glued cost is that of a coupling, so it is an upper bound. Its excess
 // usually falls as the square of the cells' width, and at worst as the width;
-// the lower end assumes the worst.
-func extrapolate(coarse, fine level) bracket {
+// the lower end assumes the worst. At order 1 the worst is what happens wherever
+// mass should stay in place, so orders below 2 get room beyond it.
+func extrapolate(coarse, fine level, order float64) bracket {
 	var excess float64
 	if ratio := math.Sqrt(coarse.distortion / fine.distortion); ratio > 1 {
-		excess = math.Abs(coarse.glued-fine.glued) / (ratio - 1)
+		excess = max(1, 2-order/2) * math.Abs(coarse.glued-fine.glued) / (ratio - 1)
 	}
 	noise := noiseFactor*fine.noise + ruleError*fine.glued
 	return bracket{max(0, min(fine.glued-excess, fine.centroids)-noise), fine.glued + noise}

@@ -9,14 +9,15 @@ import (
 // Arrival times are laid out in panels of equal width in log t.
 const (
 	panelWidth = 0.25
-	logLimit   = 690 // of the arrival times that a float64 holds
+	// Times are scanned this far, in log t, to each side of 1.
+	logLimit = 300
 	// Small jumps are cut where they would add about this share to W*.
 	cutShare = 1e-5
 	// Early arrivals are lumped where their share of the moment is below this.
 	lumpShare = 1e-14
 	// maxSpan limits the ratio of the last arrival time kept to the one that
 	// matters most, and so the range of the masses that the solver meets.
-	maxSpan = 1e15
+	maxSpan = 1e18
 )
 
 // A profile says where in its series a measure has its p-th moment, the
@@ -35,7 +36,7 @@ func newProfile(order float64, sizes ...crv.Measure) profile {
 	for _, size := range sizes {
 		end = max(end, min(logLimit, math.Log(size.Total())))
 	}
-	for k := math.Floor((end + logLimit) / panelWidth); k >= 0; k-- {
+	for k := math.Floor((max(end, 0) + logLimit) / panelWidth); k >= 0; k-- {
 		logT := end - k*panelWidth
 		density := math.Inf(-1)
 		for _, size := range sizes {

@@ -45,6 +45,9 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 			return nil, fmt.Errorf("%s has no finite moment of order %g", model, order)
 		}
 		for _, part := range model.Parts() {
+			if total := part.Size.Total(); total < 1e-100 {
+				return nil, fmt.Errorf("%s has a series with %g jumps on average; it must have at least 1e-100", model, total)
+			}
 			s := series{part, newProfile(order, part.Size)}
 			p.sides[side] = append(p.sides[side], s)
 			if density := s.logDensity[s.peak]; density > top {
@@ -55,7 +58,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	}
 	// A jump takes time in proportion to d, and a solve slows with its dimension.
 	p.effort = effort{rayNodes: min(1<<16, 1<<24/dim), cloudNodes: min(1<<18, 1<<22/dim), lastCells: 1 << 13}
-	if p.frame.reducedDim() > 5 {
+	if p.frame.reducedDim() > fewDims {
 		p.lastCells /= 2
 	}
 	p.lastCells = min(p.lastCells, p.cloudNodes/16)
