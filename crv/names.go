@@ -33,5 +33,6 @@ var vectorFamilies = []vectorFamily{
 	{name: "comonotone", fixed: Comonotone},
 	{name: "additive", tuned: Additive, parameter: additiveParameter},
 	{name: "compound", tuned: Compound, parameter: compoundParameter, least: leastPhi},
+	{name: "clayton", tuned: Clayton, parameter: claytonParameter},
 	{name: "blocks", sized: Blocks},
 }

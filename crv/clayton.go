@@ -1,0 +1,112 @@
+package crv
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/crvsim/crvsim/internal/clayton"
+	"github.com/crvsim/crvsim/internal/cumul"
+)
+
+var (
+	claytonParameter = parameter{"theta", 0.01, 1000, ""}
+	claytonDim       = parameter{"d", 1, 1000, ""}
+)
+
+// Clayton returns the vector with the Clayton Lévy copula: the expected number
+// of jumps that exceed sᵢ in every coordinate is (Σ U(sᵢ)^(−θ))^(−1/θ), where U is
+// the marginal's tail. It nears independence as θ falls and complete dependence
+// as θ grows. θ runs from 0.01 to 1000, and dim up to 1000.
+//
+// The Accuracy of its Total is a mean over sizes, weighted as in the second
+// moment. It is near 1e-12 up to d = 3. Above that the Total comes from
+// quasi-Monte Carlo with a fixed seed, and its far tail is rougher than the mean.
+func Clayton(marginal Measure, dim int, theta float64) (Model, error) {
+	if err := cmp.Or(claytonParameter.check(theta), claytonDim.check(float64(dim))); err != nil {
+		return Model{}, err
+	}
+	return newModel(fmt.Sprintf("clayton:d=%d,%s", dim, claytonParameter.setting(theta)), marginal, dim, func() dependence {
+		copula := clayton.New(claytonMarginal{marginal}, dim, theta)
+		c := &claytonLaw{copula: copula, marginal: marginal, dim: dim}
+		c.sum, c.part = sync.OnceValues(c.sumMeasure), sync.OnceValue(c.newPart)
+		c.product, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
+		return c
+	})
+}
+
+type claytonLaw struct {
+	copula   *clayton.Copula
+	marginal Measure
+	dim      int
+
+	sum                             func() (Measure, error)
+	part                            func() Part
+	product, spread, spreadVariance func() float64
+}
+
+func (c *claytonLaw) parts() []Part               { return []Part{c.part()} }
+func (c *claytonLaw) total() (Measure, error)     { return c.sum() }
+func (c *claytonLaw) covariance(_, _ int) float64 { return c.product() }
+func (c *claytonLaw) scatter() float64            { return c.spread() }
+
+// scatterVariance is exact, but for an allowance for the error of quadrature.
+func (c *claytonLaw) scatterVariance() float64 { return c.spreadVariance() * (1 + 1e-6) }
+
+func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
+	return c.copula.LaplaceExponent(distinct(lambda))
+}
+
+// newPart ranks the jumps by their largest coordinate.
+func (c *claytonLaw) newPart() Part {
+	crowding, fillLog := c.copula.Crowding(), c.copula.LogFiller()
+	return splitPart(c.marginal.Times(crowding), c.dim, float64(c.dim), &splitter{
+		uniforms:       c.copula.Uniforms(),
+		fill:           func(tail, size float64, uniforms, jump []float64) { c.copula.Fill(tail/crowding, size, uniforms, jump) },
+		fillLog:        func(tail, size float64, uniforms, jump []float64) { fillLog(tail/crowding, size, uniforms, jump) },
+		logMomentBelow: c.copula.LogMomentBelow,
+	})
+}
+
+// sumMeasure tabulates the fitted density of the sum. Its second moment is known
+// by another route, and a miss that the fit did not foresee lowers the accuracy.
+func (c *claytonLaw) sumMeasure() (Measure, error) {
+	sum := c.copula.Sum()
+	tabulate := func(accuracy float64) Measure {
+		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: accuracy / 4, Irregular: sum.Bounded}
+		return newMeasure((&shape{density: density, bounded: sum.Bounded}).tabulated(), sum.Weight, sum.Scale)
+	}
+	accuracy := sum.Error + c.marginal.Accuracy()
+	total := tabulate(accuracy)
+	if d, second := float64(c.dim), c.marginal.Moment(2); !math.IsInf(second, 1) {
+		if miss := math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product()) - 1); !(miss <= accuracy) {
+			accuracy = 2 * miss
+			total = tabulate(accuracy)
+		}
+	}
+	if !(accuracy < 0.05) {
+		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: its tail would be good to %.1g only", accuracy)
+	}
+	return total, nil
+}
+
+// claytonMarginal adds to a Measure what the copula needs.
+type claytonMarginal struct{ Measure }
+
+// LogDensity is the logarithm of the density of log x.
+func (m claytonMarginal) LogDensity(logX float64) float64 {
+	total := math.Inf(-1)
+	for _, t := range m.terms {
+		y := t.atLog(logX)
+		if math.IsInf(y, 1) {
+			continue
+		}
+		value := math.Log(t.weight) + t.density.Log(y)
+		if t.bounded {
+			value += softplus(y)
+		}
+		total = logAdd(total, value)
+	}
+	return total
+}

@@ -1,0 +1,170 @@
+package clayton
+
+import (
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/poly"
+)
+
+const (
+	fitTolerance = 2e-12
+	// narrow is the width below which a panel must hold a kink. Its error then
+	// counts only as far as it moves the second moment.
+	narrow = 0.2
+)
+
+// An estimate is a value with its relative error.
+type estimate struct{ value, err float64 }
+
+// A piece is a falling polynomial for the logarithm of the tail, from one
+// coordinate to another, in a variable that runs from −1 to 1.
+type piece struct {
+	from, to     float64
+	value, slope poly.Polynomial
+}
+
+func newPiece(from, to float64, value poly.Polynomial) piece {
+	p := piece{from: from, to: to, value: value}
+	for k := 1; k < len(value); k++ {
+		p.slope[k-1] = float64(k) * value[k] * 2 / (to - from)
+	}
+	return p
+}
+
+func (p *piece) at(y float64) (value, slope float64) {
+	u := (2*y - p.from - p.to) / (p.to - p.from)
+	return p.value.At(u), p.slope.At(u)
+}
+
+// A panel is one batch of values of the tail, and the pieces through them.
+type panel struct {
+	from, to float64
+	pieces   []piece
+	// err is the error of the pieces, noise that of the values, and floor the
+	// error that is not worth a split.
+	err, noise, floor float64
+	// weight is the panel's part of ∫ s·tail(s) ds, in units of the axis.
+	weight float64
+}
+
+// A fitter approximates the logarithm of a tail by continuous, falling pieces,
+// so that minus its slope is a density with the right mass.
+type fitter struct {
+	axis
+	tails func(sizes []float64) []estimate
+	kinks []float64 // as coordinates
+}
+
+// fit splits the panel whose error matters most, until none needs it or the
+// splits are used up. It returns the pieces and the weighted mean relative error.
+func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, err float64) {
+	var panels []panel
+	for i := 1; i < len(breaks); i++ {
+		panels = append(panels, f.newPanel(breaks[i-1], breaks[i]))
+	}
+	for range splits {
+		i := worstPanel(panels)
+		if i < 0 {
+			break
+		}
+		from, to := panels[i].from, panels[i].to
+		share := 0.5
+		// Next to a kink, shrink faster.
+		if left, right := slices.Contains(f.kinks, from), slices.Contains(f.kinks, to); left && !right {
+			share = 0.25
+		} else if right && !left {
+			share = 0.75
+		}
+		middle := from + share*(to-from)
+		panels = slices.Replace(panels, i, i+1, f.newPanel(from, middle), f.newPanel(middle, to))
+	}
+	for _, p := range panels {
+		pieces = append(pieces, p.pieces...)
+		err += p.weight * (p.err + p.noise)
+	}
+	return pieces, err / totalWeight(panels)
+}
+
+func totalWeight(panels []panel) (total float64) {
+	for _, p := range panels {
+		total += p.weight
+	}
+	return total
+}
+
+// worstPanel returns the index of the panel to split next, or −1.
+func worstPanel(panels []panel) int {
+	worst, most, total := -1, -1.0, totalWeight(panels)
+	for i, p := range panels {
+		harm, width := p.err*p.weight/total, p.to-p.from
+		if p.err <= p.floor || width < narrow && harm <= p.floor/8 || width < 1e-11 {
+			continue
+		}
+		if harm > most {
+			worst, most = i, harm
+		}
+	}
+	return worst
+}
+
+func (f *fitter) newPanel(from, to float64) panel {
+	const n = poly.MaxNodes
+	// The places are the two ends, and between them the nodes in increasing order.
+	var places, sizes, logs [n + 2]float64
+	places[0], places[n+1] = from, to
+	for j, u := range poly.Fine.Nodes {
+		places[n-j] = (from+to)/2 + (to-from)/2*u
+	}
+	for j, y := range places {
+		sizes[j] = f.size(y)
+	}
+	p := panel{from: from, to: to}
+	for j, tail := range f.tails(sizes[:]) {
+		logs[j] = math.Log(tail.value)
+		left, right := max(j-1, 0), min(j+1, n+1)
+		weight := tail.value * (sizes[j] / f.typical) * (sizes[right] - sizes[left]) / f.typical / 2
+		p.weight += weight
+		p.noise += weight * tail.err
+	}
+	if p.weight > 0 {
+		p.noise /= p.weight
+	}
+	p.floor = p.noise/4 + fitTolerance*(1+math.Abs(logs[0]-logs[n+1])/8+math.Abs(logs[0])/32) +
+		f.rounding(to)*math.Abs(logs[0]-logs[n+1])/(to-from)
+	p.interpolate(places[:], logs[:])
+	return p
+}
+
+// interpolate sets one polynomial through the values if that falls and is the
+// better fit, and otherwise straight lines.
+func (p *panel) interpolate(places, logs []float64) {
+	last := len(logs) - 1
+	var values, curve poly.Polynomial
+	for j := range values {
+		values[j] = logs[last-1-j]
+	}
+	p.err = poly.Fine.Interpolate(values[:], curve[:])
+	left, right := logs[0]-curve.At(-1), logs[last]-curve.At(1)
+	curve[0], curve[1] = curve[0]+(left+right)/2, curve[1]+(right-left)/2
+	p.err = max(p.err, math.Abs(left)/4, math.Abs(right)/4)
+	p.pieces = []piece{newPiece(p.from, p.to, curve)}
+
+	// A rise of the curve would be cut from the density, which would gain that mass.
+	rise, before := 0.0, logs[0]
+	for i := 1; i <= 128; i++ {
+		here := curve.At(-math.Cos(math.Pi * float64(i) / 128))
+		rise, before = rise+max(here-before, 0), here
+	}
+	if rise <= fitTolerance {
+		return
+	}
+	p.pieces, p.err = nil, 0
+	for j := 1; j <= last; j++ {
+		p.pieces = append(p.pieces, newPiece(places[j-1], places[j], poly.Polynomial{(logs[j] + logs[j-1]) / 2, (logs[j] - logs[j-1]) / 2}))
+		if j < last {
+			share := (places[j] - places[j-1]) / (places[j+1] - places[j-1])
+			p.err += math.Abs(logs[j-1]+share*(logs[j+1]-logs[j-1])-logs[j]) / float64(last)
+		}
+	}
+}

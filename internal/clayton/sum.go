@@ -1,0 +1,164 @@
+package clayton
+
+import (
+	"math"
+	"sort"
+)
+
+const (
+	// farthest is how far the fit reaches from the typical size, in log s.
+	farthest = 256
+	// nearestToEnd is the logit past which a size is too close to the end of
+	// its support to tell from it.
+	nearestToEnd = 16
+	// The fit ends where the tail, relative to the typical size's, is in this range.
+	faintTail, lostTail = 1e-30, 1e-55
+)
+
+// An axis is a coordinate on the real line for sizes: log(s/scale), or
+// logit(s/scale) if they are bounded by the scale.
+type axis struct {
+	scale, typical float64
+	bounded        bool
+}
+
+func (a axis) size(y float64) float64 {
+	if a.bounded {
+		return a.scale / (1 + math.Exp(-y))
+	}
+	return a.scale * math.Exp(y)
+}
+
+func (a axis) coordinate(s float64) float64 {
+	if a.bounded {
+		return math.Log(s / max(a.scale-s, 0))
+	}
+	return math.Log(s / a.scale)
+}
+
+// rounding is how far the rounding of a size moves its coordinate.
+func (a axis) rounding(y float64) float64 {
+	if a.bounded {
+		return 1e-15 * (1 + math.Exp(y))
+	}
+	return 1e-15
+}
+
+// A Sum is the Lévy measure of the sum of a jump's coordinates. It is Weight
+// times a density in y = log(s/Scale), or in y = logit(s/Scale) if it is Bounded.
+type Sum struct {
+	Weight, Scale float64
+	Bounded       bool
+	// Error estimates the relative error of the tail, averaged over the sizes
+	// with the weight s·tail(s) ds of the second moment.
+	Error float64
+
+	marginal Marginal
+	pieces   []piece
+}
+
+// Sum computes the measure of the sum.
+func (c *Copula) Sum() *Sum {
+	if c.dim > 3 {
+		return c.sampledSum()
+	}
+	return c.fitSum(func(sizes []float64) []estimate {
+		tails := make([]estimate, len(sizes))
+		inParallel(len(sizes), func(i int) { tails[i] = c.exactTail(sizes[i]) })
+		return tails
+	}, 2, 400/(c.dim*c.dim))
+}
+
+func (c *Copula) sampledSum() *Sum {
+	clouds := c.newClouds()
+	return c.fitSum(func(sizes []float64) []estimate { return c.sampledTails(&clouds, sizes) }, 4, 12)
+}
+
+// fitSum fits the tail on panels that widen by the given factor away from the
+// typical size, and makes at most the given number of splits.
+func (c *Copula) fitSum(tails func(sizes []float64) []estimate, widening float64, splits int) *Sum {
+	f := fitter{axis: axis{typical: c.typicalSize(), bounded: !math.IsInf(c.upper, 1)}, tails: tails}
+	if f.scale = f.typical; f.bounded {
+		f.scale = float64(c.dim) * c.upper
+	}
+	for _, kink := range sumsOf(c.kinks, min(c.dim, 3)) {
+		f.kinks = append(f.kinks, f.coordinate(kink))
+	}
+	centre := f.coordinate(f.typical)
+	breaks := append([]float64{centre}, f.kinks...)
+	for step := 0.75 * widening; step < farthest/1.5; step *= widening {
+		breaks = append(breaks, centre-step, centre+step)
+	}
+	// Under finite activity the tail levels off, and its slope drowns in rounding.
+	smallest := f.typical * math.Exp(-farthest)
+	if total := c.marginal.Total(); !math.IsInf(total, 1) {
+		smallest = max(smallest, c.marginal.InverseTail(total*(1-1e-7)))
+	}
+	s := &Sum{Weight: tails([]float64{f.typical})[0].value, Scale: f.scale, Bounded: f.bounded, marginal: c.marginal}
+	last := f.end(centre, f.coordinate(float64(c.dim)*c.marginal.InverseTail(faintTail*s.Weight/float64(c.dim))), s.Weight)
+	s.pieces, s.Error = f.fit(between(f.coordinate(smallest), last, breaks), splits)
+	return s
+}
+
+// sumsOf returns the sums of one to n of the values.
+func sumsOf(values []float64, n int) []float64 {
+	sums := append([]float64(nil), values...)
+	if n > 1 {
+		for _, rest := range sumsOf(values, n-1) {
+			for _, v := range values {
+				sums = append(sums, rest+v)
+			}
+		}
+	}
+	return between(0, math.Inf(1), sums)
+}
+
+// end returns a coordinate between low and high at which the tail has grown
+// faint, but not vanished, beside the given one.
+func (f *fitter) end(low, high, typicalTail float64) float64 {
+	if high = min(high, low+farthest); f.bounded {
+		high = min(high, nearestToEnd)
+	}
+	y := high
+	for range 40 {
+		switch share := f.tails([]float64{f.size(y)})[0].value / typicalTail; {
+		case share < lostTail:
+			high = y
+		case share > faintTail && y < high:
+			low = y
+		default:
+			return y
+		}
+		y = (low + high) / 2
+	}
+	return low
+}
+
+// LogDensity returns the logarithm of the density at y. Past the fit, large
+// sums follow a power law and small ones the marginal's density.
+func (s *Sum) LogDensity(y float64) float64 {
+	first, last := &s.pieces[0], &s.pieces[len(s.pieces)-1]
+	if y < first.from {
+		return s.LogDensity(first.from) + s.logMarginal(y) - s.logMarginal(first.from)
+	}
+	var logTail, slope float64
+	if y > last.to {
+		logTail, slope = last.at(last.to)
+		if slope > -1e-6 {
+			slope = -1 // the fit ends on a plateau, with next to no mass left
+		}
+		logTail += slope * (y - last.to)
+	} else {
+		logTail, slope = s.pieces[sort.Search(len(s.pieces)-1, func(i int) bool { return y <= s.pieces[i].to })].at(y)
+	}
+	return logTail + math.Log(max(-slope, 0)/s.Weight)
+}
+
+// logMarginal is the marginal's log-density in the coordinate y.
+func (s *Sum) logMarginal(y float64) float64 {
+	room := 0.0
+	if s.Bounded {
+		room = -math.Log1p(math.Exp(y))
+	}
+	return s.marginal.LogDensity(math.Log(s.Scale)+y+room) + room
+}
