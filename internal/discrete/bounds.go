@@ -25,7 +25,10 @@ func (p *problem) matchedCost(ctx context.Context) (float64, error) {
 	var cut float64
 	for k, a := range p.sides[0] {
 		b := p.sides[1][k]
-		both := newProfile(p.order, a.Size, b.Size)
+		both, ok := newProfile(p.order, a.Size, b.Size)
+		if !ok {
+			return math.Inf(1), nil
+		}
 		orbits := p.frame.orbits(a.Part)
 		// A smooth integral needs fewer nodes than a cloud that is to be divided.
 		pieces := 4 * len(orbits)
@@ -71,8 +74,12 @@ func (p *problem) projectedCost() float64 {
 
 // lineCost is the cost between two one-dimensional measures, both stretched.
 func (p *problem) lineCost(a, b crv.Measure, stretch float64) float64 {
+	both, ok := newProfile(p.order, a, b)
+	if !ok {
+		return 0
+	}
 	var cost float64
-	for _, at := range newProfile(p.order, a, b).strata(p.rayNodes / 4) {
+	for _, at := range both.strata(p.rayNodes / 4) {
 		x, y := a.InverseTail(at.arrival), b.InverseTail(at.arrival)
 		gap := max(0, math.Abs(x-y)-tableError*(x+y)) * stretch / p.lengthUnit
 		cost += at.mass / p.massUnit * power(gap*gap, p.order)

@@ -137,7 +137,11 @@ func (p *partition) bisect(c cell) int {
 	}
 	length := floats.Norm(axis, 2) // the mass times the variance along the axis
 	floats.Scale(1/length, axis)
-	cut := p.skew * math.Sqrt(length/c.mass)
+	var furthest float64
+	for _, i := range c.members {
+		furthest = max(furthest, along(axis, p.cloud.point(i)))
+	}
+	cut := p.skew * min(math.Sqrt(length/c.mass), furthest)
 	front, back := c.members[:0], p.spare[:0]
 	for _, i := range c.members {
 		if along(axis, p.cloud.point(i)) > cut {

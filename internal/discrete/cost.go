@@ -146,8 +146,8 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 // the lower end assumes the worst. At order 1 the worst is what happens wherever
 // mass should stay in place, so orders below 2 get room beyond it.
 func extrapolate(coarse, fine level, order float64) bracket {
-	var excess float64
-	if ratio := math.Sqrt(coarse.distortion / fine.distortion); ratio > 1 {
+	excess := fine.glued // all of it, if the cells have not shrunk
+	if ratio := math.Sqrt(coarse.distortion / fine.distortion); ratio > 1.01 {
 		excess = max(1, 2-order/2) * math.Abs(coarse.glued-fine.glued) / (ratio - 1)
 	}
 	noise := noiseFactor*fine.noise + ruleError*fine.glued

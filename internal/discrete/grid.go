@@ -30,13 +30,13 @@ type profile struct {
 }
 
 // newProfile returns the profile of the largest of the measures' inverse tails.
-func newProfile(order float64, sizes ...crv.Measure) profile {
-	var p profile
-	end := math.Inf(-1)
+// It is not ok if the moment lies, in part, at times too early to be scanned.
+func newProfile(order float64, sizes ...crv.Measure) (p profile, ok bool) {
+	end := float64(-logLimit)
 	for _, size := range sizes {
 		end = max(end, min(logLimit, math.Log(size.Total())))
 	}
-	for k := math.Floor((max(end, 0) + logLimit) / panelWidth); k >= 0; k-- {
+	for k := math.Floor((end + logLimit) / panelWidth); k >= 0; k-- {
 		logT := end - k*panelWidth
 		density := math.Inf(-1)
 		for _, size := range sizes {
@@ -48,6 +48,9 @@ func newProfile(order float64, sizes ...crv.Measure) profile {
 		}
 	}
 	top, first, last := p.logDensity[p.peak], 0, p.peak
+	if !(p.logDensity[0] < top+math.Log(lumpShare)) {
+		return profile{}, false
+	}
 	for p.logDensity[first+1] < top+math.Log(lumpShare) {
 		first++
 	}
@@ -67,7 +70,7 @@ func newProfile(order float64, sizes ...crv.Measure) profile {
 			cut += math.Exp((order-1)*logSize + size.LogMomentBelow(1, logSize) - top)
 		}
 	}
-	return profile{p.logTimes[first : last+1], p.logDensity[first : last+1], p.peak - first, top + math.Log(cut)}
+	return profile{p.logTimes[first : last+1], p.logDensity[first : last+1], p.peak - first, top + math.Log(cut)}, true
 }
 
 // A stratum is an interval of arrival times: its middle and its length.

@@ -45,10 +45,11 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 			return nil, fmt.Errorf("%s has no finite moment of order %g", model, order)
 		}
 		for _, part := range model.Parts() {
-			if total := part.Size.Total(); total < 1e-100 {
-				return nil, fmt.Errorf("%s has a series with %g jumps on average; it must have at least 1e-100", model, total)
+			profile, ok := newProfile(order, part.Size)
+			if !ok {
+				return nil, fmt.Errorf("%s cannot be discretised at order %g: jumps rarer than 1e-100 matter", model, order)
 			}
-			s := series{part, newProfile(order, part.Size)}
+			s := series{part, profile}
 			p.sides[side] = append(p.sides[side], s)
 			if density := s.logDensity[s.peak]; density > top {
 				top, p.massUnit = density, math.Exp(s.logTimes[s.peak])
