@@ -182,3 +182,13 @@ func (m Measure) Plus(other Measure) Measure {
 	}
 	return Measure{terms: terms}
 }
+
+// ShareOf returns the w for which m is w times whole. ok is false unless both
+// were made by Times from one family's measure.
+func (m Measure) ShareOf(whole Measure) (share float64, ok bool) {
+	if len(m.terms) != 1 || len(whole.terms) != 1 {
+		return 0, false
+	}
+	a, b := m.terms[0], whole.terms[0]
+	return a.weight / b.weight, a.shape == b.shape && a.scale == b.scale
+}

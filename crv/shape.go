@@ -133,7 +133,7 @@ func (s *shape) integrate(f func(x float64) float64) (value, absErr float64) {
 		}
 		return density * f(s.size(y))
 	}
-	edges := s.tail().Edges(1e-60)
+	edges := s.tail().Edges(1e-60 * min(1, s.tail().Total()))
 	top := edges[len(edges)-1]
 	if !s.bounded {
 		top = min(top, farthest)

@@ -46,8 +46,11 @@ func New(f func(float64) float64) *Table {
 }
 
 // NewLog tabulates a logarithm f, with an error near 1e-13 + 2e-15·|f|.
-func NewLog(f func(float64) float64) *Table {
-	return &Table{exact: f, allowed: func(value float64) float64 { return 1e-13 + 2e-15*math.Abs(value) }}
+func NewLog(f func(float64) float64) *Table { return Within(f, 2e-15, 1e-13) }
+
+// Within tabulates f with an error near relTol·|f| + absTol.
+func Within(f func(float64) float64, relTol, absTol float64) *Table {
+	return &Table{exact: f, allowed: func(value float64) float64 { return relTol*math.Abs(value) + absTol }}
 }
 
 // At returns the function's value at x.

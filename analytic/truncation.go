@@ -1,0 +1,88 @@
+package analytic
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/truncation"
+)
+
+// Truncation gives the exact error of cutting a model's series short, and the
+// cut that a tolerance needs. Sizes of jumps are those of crv.Part.
+//
+// With m and v the mean and the variance of the jumps left out, a coordinate's
+// mean squared error is m² + v when they are dropped, and v when m is added.
+type Truncation struct{ series *truncation.Series }
+
+// A TruncationError compares a truncated draw X̃ with the whole draw X.
+type TruncationError struct {
+	// MeanSquared is E‖X − X̃‖², summed over the coordinates.
+	MeanSquared float64
+	// Relative is one coordinate's root mean squared error over its standard
+	// deviation. Where that is infinite, it is over the size that one jump
+	// exceeds on average.
+	Relative float64
+	// Jumps is the expected number of jumps in a draw.
+	Jumps float64
+}
+
+// NewTruncation describes the model's series, with the remainder dropped or
+// with its mean added.
+func NewTruncation(m crv.Model, drop bool) (Truncation, error) {
+	if m.Dim() == 0 {
+		return Truncation{}, errors.New("there is no model to truncate")
+	}
+	return Truncation{truncation.New(m, drop)}, nil
+}
+
+// Largest returns the error of the Ferguson–Klass series of that many jumps.
+func (t Truncation) Largest(jumps float64) (TruncationError, error) {
+	if !(jumps >= 1) || math.IsInf(jumps, 1) {
+		return TruncationError{}, fmt.Errorf("jumps = %g is out of range: it must be at least 1", jumps)
+	}
+	value, absErr := t.series.JumpsError(jumps)
+	if !(absErr <= 1e-6*value+1e-290) {
+		return TruncationError{}, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", jumps, absErr/value)
+	}
+	return TruncationError{value, t.series.Relative(value), jumps}, nil
+}
+
+// Above returns the error of the series of the jumps above a threshold.
+func (t Truncation) Above(threshold float64) (TruncationError, error) {
+	if !(threshold > 0) {
+		return TruncationError{}, fmt.Errorf("threshold = %g is out of range: it must be above 0", threshold)
+	}
+	value := t.series.ThresholdError(math.Log(threshold))
+	return TruncationError{value, t.series.Relative(value), t.series.Sizes.Tail(threshold)}, nil
+}
+
+// ThresholdKeeping returns the threshold above which a draw has that many jumps on average.
+func (t Truncation) ThresholdKeeping(jumps float64) float64 { return t.series.Sizes.InverseTail(jumps) }
+
+// JumpsFor returns the fewest largest jumps whose relative error is within the
+// tolerance. The number may be too large for an integer.
+func (t Truncation) JumpsFor(tolerance float64) (float64, error) {
+	if err := truncation.CheckTolerance(tolerance); err != nil {
+		return 0, err
+	}
+	jumps := t.series.Jumps(tolerance)
+	if !(jumps < math.Inf(1)) {
+		return 0, fmt.Errorf("tolerance %g takes more than 1e299 jumps", tolerance)
+	}
+	return jumps, nil
+}
+
+// ThresholdFor returns the largest threshold at which every coordinate's
+// relative error is within the tolerance.
+func (t Truncation) ThresholdFor(tolerance float64) (float64, error) {
+	if err := truncation.CheckTolerance(tolerance); err != nil {
+		return 0, err
+	}
+	threshold := math.Exp(t.series.LogThreshold(math.Log(tolerance * t.series.Spread())))
+	if !(threshold > 1e-300) {
+		return 0, fmt.Errorf("tolerance %g takes a threshold below 1e-300", tolerance)
+	}
+	return threshold, nil
+}

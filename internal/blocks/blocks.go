@@ -1,0 +1,63 @@
+// Package blocks does numbered pieces of work on several cores and finishes
+// them in order, so that results do not depend on the number of workers.
+package blocks
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// A Worker does one block and returns the step that finishes it. Workers run
+// at the same time; finishing steps run one at a time, in the order of the
+// blocks. A Worker is not called again until its step has run, so the two can
+// share buffers.
+type Worker func(block int) (finish func() error)
+
+// Run does blocks 0 to count − 1 with at most the given number of workers, or
+// one for each core if that is 0. It stops at the first error, in block order.
+func Run(ctx context.Context, count, workers int, newWorker func() Worker) error {
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	var (
+		taken atomic.Int64
+		wg    sync.WaitGroup
+		turn  = sync.NewCond(new(sync.Mutex))
+		next  int // the block to finish next; turn guards it and err
+		err   = ctx.Err()
+	)
+	finishInTurn := func(block int, finish func() error) (goOn bool) {
+		turn.L.Lock()
+		defer turn.L.Unlock()
+		defer turn.Broadcast()
+		for next != block && err == nil {
+			turn.Wait()
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+		if err == nil {
+			err = finish()
+		}
+		next++
+		return err == nil
+	}
+	for range min(workers, count, maxWorkers) {
+		wg.Go(func() {
+			work := newWorker()
+			for {
+				block := int(taken.Add(1) - 1)
+				if block >= count || !finishInTurn(block, work(block)) {
+					return
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return err
+}
+
+// maxWorkers bounds the memory that a mistyped number of workers can take.
+const maxWorkers = 512

@@ -1,0 +1,38 @@
+package variate
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+var probabilities = []float64{1e-15, 1e-6, 0.01, 0.3, 0.5, 0.51, 0.9, 1 - 0x1p-30}
+
+func TestGammaQuantileInvertsTheDistribution(t *testing.T) {
+	for _, shape := range []float64{0.1, 1, 3.5, 100, 1e6} {
+		g := NewGamma(shape)
+		for _, u := range probabilities {
+			x := g.Quantile(u)
+			assert.InEpsilon(t, u, mathext.GammaIncReg(shape, x), 1e-9, "shape %g", shape)
+			assert.InEpsilon(t, 1-u, mathext.GammaIncRegComp(shape, x), 1e-9, "shape %g", shape)
+			assert.InDelta(t, math.Log(x), g.LogQuantile(u), 1e-12)
+		}
+	}
+	// Where x underflows, P(X ≤ x) = x^shape / Γ(1 + shape).
+	assert.InEpsilon(t, math.Log(0.3*math.Gamma(1.0001))/1e-4, NewGamma(1e-4).LogQuantile(0.3), 1e-12)
+}
+
+func TestPoissonQuantileInvertsTheDistribution(t *testing.T) {
+	for _, mean := range []float64{1e-9, 0.4, 17, 3e5} {
+		p, law := NewPoisson(mean), distuv.Poisson{Lambda: mean}
+		for _, u := range probabilities {
+			k := float64(p.Quantile(u))
+			assert.GreaterOrEqual(t, law.CDF(k), u, "mean %g", mean)
+			assert.Less(t, law.CDF(k-1), u, "mean %g", mean)
+		}
+	}
+	assert.Zero(t, NewPoisson(0).Quantile(1-0x1p-53))
+}

@@ -1,0 +1,232 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// Limits on the shape of a request.
+const (
+	// MaxSets is the largest number of sets.
+	MaxSets = 1000
+	// MaxHeld is the most numbers that Sample, or one draw of atoms, keeps in memory.
+	MaxHeld = 1 << 28
+)
+
+// Options say how to draw. The zero value is a sound default.
+type Options struct {
+	Truncation Truncation
+	// Sets asks for the joint evaluations on disjoint sets with these shares of
+	// the mass, which sum to at most 1. A row then holds the first set's
+	// coordinates, then the second's, and so on. Each set is truncated on its own.
+	Sets []float64
+	// Normalize divides each coordinate by its total over the whole space. It
+	// needs Sets, or atoms.
+	Normalize bool
+	Seed      uint64
+	// Workers is the number of cores to use, or 0 for all. It changes no result.
+	Workers int
+	// Progress, if set, is told the number of draws made, one call at a time.
+	Progress func(done, total int64)
+}
+
+// A Sampler draws a model's evaluations. It is safe for concurrent use.
+type Sampler struct {
+	schedule
+	dim       int
+	sets      []*truncated // when normalizing, the rest of the space comes last
+	shown     int          // how many of the sets a row holds
+	normalize bool
+	inLogs    bool // normalize from log-jumps
+}
+
+// New prepares to draw from the model. It refuses a truncation that would take
+// an absurd number of jumps.
+func New(model crv.Model, opt Options) (*Sampler, error) {
+	if err := checkRequest(model, opt); err != nil {
+		return nil, err
+	}
+	shares, err := opt.shares()
+	if err != nil {
+		return nil, err
+	}
+	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets)), normalize: opt.Normalize}
+	byShare := map[float64]*truncated{}
+	for _, share := range shares {
+		if byShare[share] == nil {
+			onSet, err := model.WithMass(model.Mass() * share)
+			if err != nil {
+				return nil, fmt.Errorf("a set with share %g: %w", share, err)
+			}
+			if byShare[share], err = truncate(onSet, opt.Truncation, opt.Normalize); err != nil {
+				return nil, err
+			}
+			s.inLogs = s.inLogs || opt.Normalize && byShare[share].mayLeaveRange()
+		}
+		s.sets = append(s.sets, byShare[share])
+		s.jumps += byShare[share].jumps
+		s.work += byShare[share].work + float64(s.dim)
+	}
+	return s, checkDraw(s.jumps, s.work, "")
+}
+
+func checkRequest(model crv.Model, opt Options) error {
+	switch {
+	case model.Dim() == 0:
+		return errors.New("there is no model to draw from")
+	case !opt.Normalize && model.Marginal().Tail(1e300) > 1e-12:
+		return fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass, or normalize", model)
+	}
+	return opt.Truncation.check()
+}
+
+func (opt Options) schedule() schedule {
+	return schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
+}
+
+// shares returns the shares of the sets to draw.
+func (opt Options) shares() ([]float64, error) {
+	switch {
+	case len(opt.Sets) > MaxSets:
+		return nil, fmt.Errorf("%d sets are too many: the limit is %d", len(opt.Sets), MaxSets)
+	case len(opt.Sets) > 0:
+	case opt.Normalize:
+		return nil, errors.New("normalized, the whole space always has measure 1: ask for sets or for atoms")
+	default:
+		return []float64{1}, nil
+	}
+	rest := 1.0
+	for _, share := range opt.Sets {
+		if !(share > 0 && share <= 1) {
+			return nil, fmt.Errorf("a set's share of %g is out of range: it must be above 0 and at most 1", share)
+		}
+		rest -= share
+	}
+	// Thirds and the like come typed to six or seven digits.
+	rounding := min(1e-6*float64(len(opt.Sets)), slices.Min(opt.Sets)/100)
+	if rest < -rounding {
+		return nil, fmt.Errorf("the sets' shares sum to %.7g: disjoint sets have at most 1", 1-rest)
+	}
+	if opt.Normalize && rest > rounding {
+		return append(slices.Clone(opt.Sets), rest), nil
+	}
+	return opt.Sets, nil
+}
+
+// Width returns the number of values in a row.
+func (s *Sampler) Width() int { return s.dim * s.shown }
+
+// JumpsPerDraw returns the expected number of jumps in a draw.
+func (s *Sampler) JumpsPerDraw() float64 { return s.jumps }
+
+// MeanSquaredError returns the exact E‖X − X̃‖² between a row and its
+// untruncated value, before any normalizing.
+func (s *Sampler) MeanSquaredError() float64 {
+	total := 0.0
+	for _, set := range s.sets[:s.shown] {
+		total += set.meanSquaredError()
+	}
+	return total
+}
+
+// RelativeError returns a coordinate's root mean squared error as a share of its
+// standard deviation, on the set where that is largest.
+func (s *Sampler) RelativeError() float64 {
+	worst := 0.0
+	for _, set := range s.sets[:s.shown] {
+		worst = max(worst, set.series.Relative(set.meanSquaredError()))
+	}
+	return worst
+}
+
+// Sample returns n draws, row after row.
+func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
+	if err := s.check(n); err != nil {
+		return nil, err
+	}
+	width := s.Width()
+	if n > MaxHeld/width {
+		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them", n, width, MaxHeld)
+	}
+	rows := make([]float64, n*width)
+	err := s.run(ctx, n, func() blockWorker {
+		fill := s.Filler()
+		return func(source rand.Source, first, count int) func() error {
+			err := fill(source, rows[first*width:(first+count)*width])
+			return func() error { return err }
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+// An Encoder appends rows to dst as bytes. It is called from all workers at once.
+type Encoder func(dst []byte, rows []float64) []byte
+
+// Stream writes the same n draws as Sample to w, in constant memory.
+func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
+	return s.stream(ctx, n, encode, w, func() rowMaker {
+		fill := s.Filler()
+		return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
+			rows = slices.Grow(rows, count*s.Width())[:count*s.Width()]
+			return rows, fill(source, rows)
+		}
+	})
+}
+
+// A rowMaker appends the rows of count draws, from number first on.
+type rowMaker func(source rand.Source, first, count int, rows []float64) ([]float64, error)
+
+func (s schedule) stream(ctx context.Context, n int, encode Encoder, w io.Writer, newMaker func() rowMaker) error {
+	return s.run(ctx, n, func() blockWorker {
+		makeRows := newMaker()
+		var rows []float64
+		var encoded []byte
+		return func(source rand.Source, first, count int) func() error {
+			var err error
+			if rows, err = makeRows(source, first, count, rows[:0]); err != nil {
+				return func() error { return err }
+			}
+			encoded = encode(encoded[:0], rows)
+			return func() error {
+				_, err := w.Write(encoded)
+				return err
+			}
+		}
+	})
+}
+
+// Filler returns a function that fills whole rows with draws from a source of
+// your own, and allocates nothing. Each goroutine needs its own. It fails only
+// if a draw to be normalized has a coordinate with no jumps.
+func (s *Sampler) Filler() func(source rand.Source, rows []float64) error {
+	drawers := make([]*drawer, len(s.sets))
+	for i, set := range s.sets {
+		drawers[i] = newDrawer(set.parts, set.cut)
+	}
+	if s.normalize {
+		return newNormalizer(drawers, s.dim, s.Width(), s.inLogs).fill
+	}
+	return func(source rand.Source, rows []float64) error {
+		for len(rows) >= s.Width() {
+			for _, d := range drawers {
+				d.sum(source, rows[:s.dim])
+				rows = rows[s.dim:]
+			}
+		}
+		return nil
+	}
+}
+
+// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
+func (s *truncated) mayLeaveRange() bool {
+	return s.series.LogSmallDraw(1e-18) < -600 || s.series.Sizes.Tail(1e300) > 1e-30
+}

@@ -1,0 +1,259 @@
+package sim
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
+	"pgregory.net/rapid"
+)
+
+func mustParse(t require.TestingT, text string) crv.Model {
+	m, err := crv.Parse(text)
+	require.NoError(t, err)
+	return m
+}
+
+func mustSample(t *testing.T, text string, opt Options, n int) []float64 {
+	t.Helper()
+	s, err := New(mustParse(t, text), opt)
+	require.NoError(t, err)
+	rows, err := s.Sample(t.Context(), n)
+	require.NoError(t, err)
+	return rows
+}
+
+func column(rows []float64, width, c int) (values []float64) {
+	for i := c; i < len(rows); i += width {
+		values = append(values, rows[i])
+	}
+	return values
+}
+
+// assertLaw is a Kolmogorov–Smirnov test at level 1e-5, by the DKW inequality.
+func assertLaw(t *testing.T, values []float64, cdf func(float64) float64, label string) {
+	t.Helper()
+	values = slices.Sorted(slices.Values(values))
+	n, distance := float64(len(values)), 0.0
+	for i, x := range values {
+		p := cdf(x)
+		distance = max(distance, p-float64(i)/n, float64(i+1)/n-p)
+	}
+	assert.Less(t, distance, math.Sqrt(math.Log(2/1e-5)/(2*n)), label)
+}
+
+func gammaCDF(shape float64) func(float64) float64 {
+	return func(x float64) float64 { return mathext.GammaIncReg(shape, x) }
+}
+
+// assertLaplace compares the joint Laplace transform at λ, within five standard errors.
+func assertLaplace(t *testing.T, m crv.Model, rows, lambda []float64) {
+	t.Helper()
+	n, mean := float64(len(rows)/m.Dim()), 0.0
+	for row := range slices.Chunk(rows, m.Dim()) {
+		mean += math.Exp(-floats.Dot(row, lambda)) / n
+	}
+	want := math.Exp(-m.LaplaceExponent(lambda))
+	variance := math.Exp(-m.LaplaceExponent(floats.ScaleTo(make([]float64, len(lambda)), 2, lambda))) - want*want
+	assert.InDelta(t, want, mean, 5*math.Sqrt(variance/n), "%s at %v", m, lambda)
+}
+
+func TestDefaultDrawsHaveGammaMarginals(t *testing.T) {
+	for _, name := range []string{"gamma:rate=1", "independent:d=2", "comonotone:d=2", "additive:d=3,z=0.5", "compound:d=2,phi=1", "compound:d=2,phi=0.01"} {
+		for _, mass := range []float64{0.05, 1, 100} {
+			text := fmt.Sprintf("%s,mass=%g", name, mass)
+			t.Run(text, func(t *testing.T) {
+				t.Parallel()
+				n := 100_000
+				if mass == 100 {
+					n = 20_000
+				}
+				rows, d := mustSample(t, text, Options{Seed: 1}, n), mustParse(t, text).Dim()
+				for c := range d {
+					assertLaw(t, column(rows, d, c), gammaCDF(mass), text)
+				}
+			})
+		}
+	}
+}
+
+func TestStableHalfHasTheLevyLaw(t *testing.T) {
+	// ψ(λ) = 2√λ, so P(X ≤ x) = erfc(1/√x).
+	rows := mustSample(t, "gengamma:sigma=0.5,rate=0", Options{Seed: 1}, 20_000)
+	assertLaw(t, rows, func(x float64) float64 { return math.Erfc(1 / math.Sqrt(x)) }, "stable")
+}
+
+func TestEverySeriesHasTheJointLaw(t *testing.T) {
+	sum, err := crv.Sum(mustParse(t, "compound:d=3,phi=2"), mustParse(t, "additive:d=3,z=0.4,marginal=beta,c=0.5"))
+	require.NoError(t, err)
+	models := []crv.Model{sum}
+	for _, text := range []string{
+		"blocks:sizes=2+1,marginal=stable-beta,c=1,sigma=0.3", "additive:d=3,z=0.7,marginal=gengamma,sigma=-1,mass=2",
+		"compound:d=3,phi=2,marginal=gengamma,sigma=-0.5", "compound:d=3,phi=0.05,marginal=gengamma,sigma=0.4,rate=2",
+		"additive:d=3,z=0.2,marginal=beta,c=0.01",
+	} {
+		models = append(models, mustParse(t, text))
+	}
+	for _, m := range models {
+		for _, cut := range []Truncation{{Tolerance: 0.01}, {Jumps: 40}} {
+			s, err := New(m, Options{Truncation: cut, Seed: 1})
+			require.NoError(t, err)
+			rows, err := s.Sample(t.Context(), 20_000)
+			require.NoError(t, err)
+			for _, lambda := range [][]float64{{1, 0, 0}, {0, 0, 2}, {1, 1, 0}, {0.5, 0.2, 0.7}} {
+				assertLaplace(t, m, rows, lambda)
+			}
+		}
+	}
+}
+
+func TestJumpsAreWithinATrillionth(t *testing.T) {
+	source := NewSource(1, 0)
+	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
+		p := newParts(mustParse(t, text).Parts())[0]
+		for range 5000 {
+			arrival := math.Exp(3.4 - 20*uniform(source))
+			want := p.Size.InverseTail(arrival)
+			require.InDelta(t, want, p.size.At(arrival), 6e-13*want, "%s at %g", text, arrival)
+		}
+	}
+	// Far out, the inverse of E₁ is exp(−t − γ).
+	size := newParts(mustParse(t, "gamma").Parts())[0].size
+	for arrival := 40.0; arrival < 680; arrival += 0.37 {
+		require.InEpsilon(t, math.Exp(-arrival)*0.5614594835668851698, size.At(arrival), 1e-12, "at %g", arrival)
+	}
+}
+
+// The remainder is uncorrelated with the kept jumps given the cut, so a draw
+// with its mean added lacks exactly the mean squared error in variance.
+func TestMeanSquaredErrorIsTheVarianceLeftOut(t *testing.T) {
+	for _, cut := range []Truncation{{Jumps: 3}, {Threshold: 0.5}} {
+		for _, text := range []string{"gamma:mass=4", "additive:d=2,z=0.3,mass=2", "compound:d=2,phi=1,mass=3"} {
+			m := mustParse(t, text)
+			s, err := New(m, Options{Truncation: cut, Seed: 1})
+			require.NoError(t, err)
+			rows, err := s.Sample(t.Context(), 400_000)
+			require.NoError(t, err)
+			mean, variance := stat.MeanVariance(rows, nil)
+			assert.InEpsilon(t, m.Mass(), mean, 0.005, text)
+			assert.InDelta(t, m.Mass()-variance, s.MeanSquaredError()/float64(m.Dim()), 0.012*m.Mass(), "%s %+v", text, cut)
+		}
+	}
+}
+
+func TestDrawsDoNotDependOnWorkersOrLength(t *testing.T) {
+	encode := func(dst []byte, rows []float64) []byte { return fmt.Appendf(dst, "%x", rows) }
+	var want bytes.Buffer
+	for _, workers := range []int{1, 2, 7} {
+		s, err := New(mustParse(t, "compound:d=3,phi=1"), Options{Seed: 5, Workers: workers})
+		require.NoError(t, err)
+		var got bytes.Buffer
+		require.NoError(t, s.Stream(t.Context(), 9000, encode, &got))
+		if workers == 1 {
+			want = got
+		}
+		assert.True(t, bytes.Equal(want.Bytes(), got.Bytes()), "%d workers", workers)
+	}
+	long := mustSample(t, "gamma", Options{Seed: 5}, 20_000)
+	assert.Equal(t, long[:9000], mustSample(t, "gamma", Options{Seed: 5}, 9000))
+	assert.NotEqual(t, long[:10], mustSample(t, "gamma", Options{Seed: 6}, 10))
+}
+
+func TestFillerAllocatesNothing(t *testing.T) {
+	s, err := New(mustParse(t, "compound:d=3,phi=1"), Options{})
+	require.NoError(t, err)
+	fill, rows := s.Filler(), make([]float64, 300)
+	source := NewSource(1, 0)
+	require.NoError(t, fill(source, make([]float64, 30_000))) // builds the tables
+	assert.Zero(t, testing.AllocsPerRun(50, func() { _ = fill(source, rows) }))
+}
+
+// The joint Laplace transform over disjoint sets is the product of the sets' own.
+func TestDisjointSetsAreIndependent(t *testing.T) {
+	cases := rapid.Custom(func(t *rapid.T) [3]float64 {
+		return [3]float64{rapid.Float64Range(0, 1).Draw(t, "z"), rapid.Float64Range(0.1, 5).Draw(t, "mass"), rapid.Float64Range(0.05, 0.7).Draw(t, "share")}
+	})
+	for seed := range 12 {
+		c := cases.Example(seed)
+		z, mass, share := c[0], c[1], c[2]
+		rows := mustSample(t, fmt.Sprintf("additive:z=%g,mass=%g", z, mass), Options{Sets: []float64{share, 0.3}, Seed: 1}, 10_000)
+		exponent := func(l float64) float64 {
+			return mass * (share*(z*math.Log1p(2*l)+2*(1-z)*math.Log1p(l)) + 0.3*math.Log1p(l))
+		}
+		mean := 0.0
+		for row := range slices.Chunk(rows, 4) {
+			mean += math.Exp(-row[0]-row[1]-row[3]) / 10_000
+		}
+		want := math.Exp(-exponent(1))
+		assert.InDelta(t, want, mean, 5*math.Sqrt((math.Exp(-exponent(2))-want*want)/10_000), "%v", c)
+	}
+}
+
+func TestNormalizedGammaIsADirichletProcess(t *testing.T) {
+	for _, mass := range []float64{0.02, 3} {
+		rows := mustSample(t, fmt.Sprintf("additive:z=0.5,mass=%g", mass), Options{Sets: []float64{0.3}, Normalize: true, Seed: 1}, 20_000)
+		below := 0.0
+		for _, x := range rows {
+			if x < 0.01 {
+				below += 1 / float64(len(rows))
+			}
+		}
+		assert.InDelta(t, mathext.RegIncBeta(0.3*mass, 0.7*mass, 0.01), below, 0.015, "mass %g", mass)
+		assert.InDelta(t, 0.3*0.7/(1+mass), stat.Variance(rows, nil), 0.006, "mass %g", mass)
+	}
+	for _, text := range []string{"independent:mass=1e-4", "compound:phi=0.001,mass=1e-4"} {
+		rows := mustSample(t, text, Options{Sets: []float64{0.25, 0.75}, Normalize: true, Seed: 1}, 5000)
+		for row := range slices.Chunk(rows, 4) {
+			require.InDelta(t, 1, row[0]+row[2], 1e-15, text)
+		}
+		assert.InDelta(t, 0.25, stat.Mean(column(rows, 4, 1), nil), 0.03, text)
+	}
+}
+
+func TestBadRequestsNameTheCause(t *testing.T) {
+	for want, c := range map[string]struct {
+		text string
+		opt  Options
+	}{
+		"e+21 jumps":       {"gengamma:sigma=0.9", Options{Truncation: Truncation{Tolerance: 0.01, Drop: true}}},
+		"1e+12 jumps":      {"gamma", Options{Truncation: Truncation{Jumps: 1e12}}},
+		"at most one of":   {"gamma", Options{Truncation: Truncation{Jumps: 1, Threshold: 1}}},
+		"tolerance = 2":    {"gamma", Options{Truncation: Truncation{Tolerance: 2}}},
+		"threshold = NaN":  {"gamma", Options{Truncation: Truncation{Threshold: math.NaN()}}},
+		"sum to 1.1":       {"gamma", Options{Sets: []float64{0.5, 0.6}}},
+		"share of -1":      {"gamma", Options{Sets: []float64{-1}}},
+		"ask for sets":     {"gamma", Options{Normalize: true}},
+		"can exceed 1e300": {"gengamma:sigma=0.05,rate=0,mass=1e6", Options{}},
+	} {
+		_, err := New(mustParse(t, c.text), c.opt)
+		assert.ErrorContains(t, err, want)
+	}
+	s, err := New(mustParse(t, "gengamma:sigma=-1"), Options{Sets: []float64{0.5}, Normalize: true})
+	require.NoError(t, err)
+	_, err = s.Sample(t.Context(), 100)
+	assert.ErrorContains(t, err, "no jumps in coordinate 1")
+	_, err = s.Sample(t.Context(), 1e15)
+	assert.ErrorContains(t, err, "draws would take")
+}
+
+func BenchmarkJump(b *testing.B) {
+	for _, text := range []string{"gamma:mass=10", "gengamma:sigma=0.5,mass=10", "gengamma:sigma=-1,mass=100", "beta:c=2,mass=10", "stable-beta:c=1,sigma=0.5", "additive:d=3,z=0.5,mass=10", "compound:d=3,phi=1,mass=10"} {
+		b.Run(text, func(b *testing.B) {
+			s, err := New(mustParse(b, text), Options{Truncation: Truncation{Jumps: 100}})
+			require.NoError(b, err)
+			fill, source, row := s.Filler(), NewSource(1, 0), make([]float64, s.Width())
+			for b.Loop() {
+				_ = fill(source, row)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/100, "ns/jump")
+		})
+	}
+}

@@ -1,0 +1,167 @@
+package sim
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/variate"
+)
+
+// A part is a crv.Part with its inverse tail tabulated by arrival time.
+type part struct {
+	crv.Part
+	size, logSize *lookup.Table
+}
+
+func newParts(parts []crv.Part) []part {
+	tabulated := make([]part, len(parts))
+	for i, p := range parts {
+		tabulated[i] = part{p, lookup.New(p.Size.InverseTail), lookup.NewLog(p.Size.LogInverseTail)}
+	}
+	return tabulated
+}
+
+// A window says which arrivals of one part's series a draw keeps. Given how
+// many of them fall before a time, the arrivals of a Poisson process are
+// independent and uniform, so a series needs no running sum and no sorting.
+type window struct {
+	horizon float64
+	// counts holds, for each group, the number of arrivals before the horizon.
+	counts []int
+	// closing is the group that also has an arrival at the horizon, or −1.
+	closing int
+	// mean stands in for the later arrivals, in each coordinate of each group.
+	mean, logMean float64
+}
+
+// A cut draws the windows of one draw.
+type cut interface {
+	draw(source rand.Source, windows []window)
+}
+
+// thresholdCut is the truncated Poisson series: every jump above a size.
+type thresholdCut struct {
+	fixed  []window
+	counts []*variate.Poisson
+}
+
+// newThresholdCut cuts each part at its own threshold.
+func newThresholdCut(parts []part, logThreshold func(p *part) float64, drop bool) *thresholdCut {
+	c := &thresholdCut{}
+	for i := range parts {
+		p := &parts[i]
+		w := window{horizon: p.Size.TailAtLog(logThreshold(p)), closing: -1, logMean: math.Inf(-1)}
+		if !drop {
+			w.logMean = p.LogMomentBelow(1, logThreshold(p))
+			w.mean = math.Exp(w.logMean)
+		}
+		c.fixed = append(c.fixed, w)
+	}
+	return c
+}
+
+// load returns the expected number of jumps in a draw, and of numbers computed for them.
+func (c *thresholdCut) load(parts []part) (jumps, work float64) {
+	for i, w := range c.fixed {
+		count := w.horizon * float64(len(parts[i].Groups))
+		jumps += count
+		work += count*float64(1+parts[i].Uniforms()) + float64(len(parts[i].Groups))
+	}
+	return jumps, work
+}
+
+// ready tabulates the counts, once load has shown them to be within reason.
+func (c *thresholdCut) ready() *thresholdCut {
+	for _, w := range c.fixed {
+		c.counts = append(c.counts, variate.NewPoisson(w.horizon))
+	}
+	return c
+}
+
+func (c *thresholdCut) draw(source rand.Source, windows []window) {
+	for i := range windows {
+		w, fixed := &windows[i], &c.fixed[i]
+		w.horizon, w.closing, w.mean, w.logMean = fixed.horizon, -1, fixed.mean, fixed.logMean
+		for g := range w.counts {
+			w.counts[g] = c.counts[i].Quantile(uniform(source))
+		}
+	}
+}
+
+// largestCut is the Ferguson–Klass series: the n largest jumps of all the
+// series together. The n-th arrives at a Gamma(n) time, and the others
+// uniformly before it.
+type largestCut struct {
+	n     int
+	last  *variate.Gamma
+	total float64 // no jump arrives after this time
+	lone  bool    // there is just one series
+	// For each part, by the time of the last arrival. logMeans is nil if the remainder is dropped.
+	horizons, logMeans []*lookup.Table
+}
+
+func newLargestCut(parts []part, sizes crv.Measure, n int, drop bool) *largestCut {
+	c := &largestCut{n: n, last: variate.NewGamma(float64(n)), total: sizes.Total()}
+	c.lone = len(parts) == 1 && len(parts[0].Groups) == 1
+	for _, p := range parts {
+		horizon := func(t float64) float64 { return p.Size.TailAtLog(sizes.LogInverseTail(t)) }
+		if share, ok := p.Size.ShareOf(sizes); ok {
+			// Exact, also where sizes round to the end of a bounded support.
+			horizon = func(t float64) float64 { return share * min(t, c.total) }
+		}
+		c.horizons = append(c.horizons, lookup.New(horizon))
+		if !drop {
+			logMean := func(t float64) float64 { return p.LogMomentBelow(1, sizes.LogInverseTail(t)) }
+			c.logMeans = append(c.logMeans, lookup.Within(logMean, 1e-14, 1e-10))
+		}
+	}
+	return c
+}
+
+func (c *largestCut) draw(source rand.Source, windows []window) {
+	last := c.last.Quantile(uniform(source))
+	for i := range windows {
+		w := &windows[i]
+		w.horizon, w.closing, w.mean, w.logMean = c.horizons[i].At(last), -1, 0, math.Inf(-1)
+		clear(w.counts)
+		if c.logMeans != nil && last < c.total {
+			w.logMean = c.logMeans[i].At(last)
+			w.mean = math.Exp(w.logMean)
+		}
+	}
+	if c.lone && last < c.total {
+		windows[0].counts[0], windows[0].closing = c.n-1, 0
+		return
+	}
+	for range c.n - 1 {
+		// Lay the series' windows end to end. Under finite activity they may
+		// stop short of the last arrival, and the jumps past them are zero.
+		t := last * uniform(source)
+		for i := range windows {
+			w := &windows[i]
+			if g := t / w.horizon; g < float64(len(w.counts)) {
+				w.counts[int(g)]++
+				break
+			}
+			t = max(t-w.horizon*float64(len(w.counts)), 0)
+		}
+	}
+	if last < c.total {
+		c.close(source, windows, last)
+	}
+}
+
+// close gives the last arrival to a series, each in proportion to how fast its horizon grows.
+func (c *largestCut) close(source rand.Source, windows []window, last float64) {
+	const sliver = 0x1p-20
+	t, i := last*sliver*uniform(source), 0
+	for ; i < len(windows)-1; i++ {
+		w := &windows[i]
+		if t -= (w.horizon - c.horizons[i].At(last*(1-sliver))) * float64(len(w.counts)); t < 0 {
+			break
+		}
+	}
+	windows[i].closing = int(uniform(source) * float64(len(windows[i].counts)))
+}

@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math/rand/v2"
+
+	exprand "golang.org/x/exp/rand" //nolint:staticcheck // the project's chosen generator; only this file imports it
+)
+
+// NewSource returns the PCG stream that a seed and a stream number name.
+// Different pairs give unrelated streams: the generator's whole state is a hash
+// of the pair. A Source is not safe for concurrent use.
+func NewSource(seed, stream uint64) rand.Source {
+	var pair [16]byte
+	binary.LittleEndian.PutUint64(pair[:], seed)
+	binary.LittleEndian.PutUint64(pair[8:], stream)
+	state := sha256.Sum256(pair[:])
+	source := new(paddedSource)
+	_ = source.UnmarshalBinary(state[:16]) // fails only on a shorter slice
+	return source
+}
+
+// paddedSource keeps two cores' generators out of one cache line.
+type paddedSource struct {
+	exprand.PCGSource
+	_ [112]byte
+}
+
+// uniform draws from the open interval (0, 1).
+func uniform(source rand.Source) float64 {
+	return (float64(int64(source.Uint64()>>12)) + 0.5) * 0x1p-52
+}
