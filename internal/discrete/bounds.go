@@ -79,7 +79,7 @@ func (p *problem) lineCost(a, b crv.Measure, stretch float64) float64 {
 		return 0
 	}
 	var cost float64
-	for _, at := range both.strata(p.rayNodes / 4) {
+	for _, at := range both.strata(p.rayNodes/4, p.order) {
 		x, y := a.InverseTail(at.arrival), b.InverseTail(at.arrival)
 		gap := max(0, math.Abs(x-y)-tableError*(x+y)) * stretch / p.lengthUnit
 		cost += at.mass / p.massUnit * power(gap*gap, p.order)

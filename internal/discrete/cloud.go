@@ -86,13 +86,13 @@ func (p *problem) newCloud(ctx context.Context, side int) (*cloud, error) {
 // The masses are in the problem's unit.
 func (p *problem) walk(ctx context.Context, s series, pieces int, stream uint64, visit func(stratum, int8, []float64)) error {
 	if s.Uniforms() == 0 {
-		for _, at := range s.strata(p.rayNodes / pieces) {
+		for _, at := range s.strata(p.rayNodes/pieces, p.order) {
 			visit(stratum{at.arrival, at.mass / p.massUnit}, everyReplicate, nil)
 		}
 		return ctx.Err()
 	}
 	rule := newLattice(s.Uniforms(), stream)
-	for i, at := range s.strata(p.cloudNodes / pieces / replicates) {
+	for i, at := range s.strata(p.cloudNodes/pieces/replicates, p.order) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

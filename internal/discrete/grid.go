@@ -77,13 +77,13 @@ func newProfile(order float64, sizes ...crv.Measure) (p profile, ok bool) {
 type stratum struct{ arrival, mass float64 }
 
 // strata divides the arrival times that are kept into about n intervals. Their
-// density is the square root of that of the moment, the usual compromise
-// between the jumps that weigh most and the rare ones that lie far apart.
-func (p profile) strata(n int) []stratum {
+// density is a root of that of the moment: a jump that adds little to the moment
+// can still change the cost by that root, if its partner is large.
+func (p profile) strata(n int, order float64) []stratum {
 	shares := make([]float64, len(p.logTimes)-1)
 	var total float64
 	for k := range shares {
-		shares[k] = math.Exp((max(p.logDensity[k], p.logDensity[k+1]) - p.logDensity[p.peak]) / 2)
+		shares[k] = math.Exp((max(p.logDensity[k], p.logDensity[k+1]) - p.logDensity[p.peak]) / max(2, order))
 		total += shares[k]
 	}
 	first := math.Exp(p.logTimes[0])
