@@ -107,7 +107,7 @@ func (b *lawBattery) addPairs(model crv.Model, exponent func([]float64) float64)
 		groupOf[p] = make([]int, b.dim)
 		for g, group := range part.Groups {
 			for _, i := range group {
-				groupOf[p][i] = g
+				groupOf[p][i] = g + 1 // zero is for a coordinate that the part leaves out
 			}
 		}
 	}
@@ -119,7 +119,7 @@ func (b *lawBattery) addPairs(model crv.Model, exponent func([]float64) float64)
 			}
 			together := make([]bool, len(parts))
 			for p := range parts {
-				together[p] = groupOf[p][i] == groupOf[p][j]
+				together[p] = groupOf[p][i] > 0 && groupOf[p][i] == groupOf[p][j]
 			}
 			key := fmt.Sprint(together)
 			if classes[key] == nil {

@@ -3,10 +3,11 @@ package compare
 import (
 	"context"
 	"math"
-	"runtime"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // A lawScan is one pass of a battery over a table of rows.
@@ -68,36 +69,27 @@ func (b *lawBattery) read(ctx context.Context, rows []float64, sideLevel float64
 	return readings, nil
 }
 
-// sum adds up each statistic's scores. The rows are split into shares that do
-// not depend on the number of workers, so neither does the result.
+// sum adds up each statistic's scores, in batches of rows that fit in the cache.
 func (s lawScan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
-	const mostShares, cacheValues = 32, 1 << 15
-	n := len(rows) / s.dim
+	const cacheValues, batchesPerBlock = 1 << 15, 8
 	batch := max(32, min(512, cacheValues/s.columns()))
-	shares := make([][]float64, max(1, min(mostShares, n/(4*batch))))
-	if workers < 1 {
-		workers = runtime.GOMAXPROCS(0)
-	}
-	var group errgroup.Group
-	group.SetLimit(workers)
-	for k := range shares {
-		group.Go(func() error {
-			shares[k] = make([]float64, len(s.tests))
-			x, u := make([]float64, batch*s.columns()), make([]float64, batch*s.columns())
-			end := n * (k + 1) / len(shares)
-			for from := n * k / len(shares); from < end && ctx.Err() == nil; from += batch {
-				s.addBatch(shares[k], rows[from*s.dim:min(from+batch, end)*s.dim], x, u)
+	pieces := slices.Collect(slices.Chunk(rows, batchesPerBlock*batch*s.dim))
+	total := make([]float64, len(s.tests))
+	err := blocks.Run(ctx, len(pieces), workers, func() blocks.Worker {
+		sums := make([]float64, len(s.tests))
+		x, u := make([]float64, batch*s.columns()), make([]float64, batch*s.columns())
+		return func(block int) func() error {
+			clear(sums)
+			for some := range slices.Chunk(pieces[block], batch*s.dim) {
+				s.addBatch(sums, some, x, u)
 			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	for _, share := range shares[1:] {
-		floats.Add(shares[0], share)
-	}
-	return shares[0], nil
+			return func() error {
+				floats.Add(total, sums)
+				return nil
+			}
+		}
+	})
+	return total, err
 }
 
 // addBatch adds the scores of a few rows to sums. x and u are scratch space,
