@@ -7,7 +7,7 @@ import (
 
 const (
 	smallRun = 24 // a bucket of at most this size is left to insertion
-	maxBits  = 15 // a pass has at most 1<<maxBits buckets
+	maxBits  = 16 // a pass has at most 1<<maxBits buckets
 )
 
 // Sorted returns the values in increasing order, in a new slice. None may be
@@ -67,14 +67,15 @@ func (s *sorter) deal(out, in run, depth int) {
 		copy(out.rows, in.rows)
 		return
 	}
-	width := min(bits.Len(uint(len(in.values))), maxBits)
-	if len(in.values) > 1<<(maxBits+1) {
-		width = maxBits - 3 // few enough write positions to stay in the cache
-	}
+	width := min(bits.Len(uint(len(in.values)))+1, maxBits)
 	shift := uint(max(bits.Len64(high-low)-width, 0)) & 63
 	ends := s.buckets(depth, int((high-low)>>shift)+1)
 	for _, v := range in.values {
 		ends[(key(v)-low)>>shift]++
+	}
+	if len(in.values) > 1<<maxBits {
+		s.finish(out, dealLarge(out, in, ends, low, shift), depth)
+		return
 	}
 	var start, largest int32
 	for b, count := range ends {
@@ -83,18 +84,43 @@ func (s *sorter) deal(out, in run, depth int) {
 		largest = max(largest, count)
 	}
 	for i, v := range in.values {
-		at := &ends[(key(v)-low)>>shift]
-		out.values[*at] = v
-		if in.rows != nil {
-			out.rows[*at] = in.rows[i]
-		}
-		*at++
+		out.put(&ends[(key(v)-low)>>shift], in.rows, i, v)
 	}
 	if largest <= smallRun {
 		insert(out)
 		return
 	}
 	s.finish(out, ends, depth)
+}
+
+// dealLarge deals values, counted by bucket, into groups of neighbouring buckets,
+// and returns where the groups end. The groups are few enough for the places
+// being written to stay in the cache.
+func dealLarge(out, in run, counts []int32, low uint64, shift uint) []int32 {
+	size := int32(max(len(in.values)/1024, 1024))
+	ends, groups := []int32{0}, counts
+	var start int32
+	for b, count := range counts {
+		if first := ends[len(ends)-1]; start > first && count > 0 && start-first+count > size {
+			ends = append(ends, start)
+		}
+		groups[b], start = int32(len(ends)-1), start+count
+	}
+	for i, v := range in.values {
+		out.put(&ends[groups[(key(v)-low)>>(shift&63)]], in.rows, i, v)
+	}
+	return ends
+}
+
+// put writes v, which is value i of a run with the given rows, at a place, and
+// advances the place.
+func (r *run) put(place *int32, rows []int32, i int, v float64) {
+	at := *place
+	*place = at + 1
+	r.values[at] = v
+	if rows != nil {
+		r.rows[at] = rows[i]
+	}
 }
 
 // finish sorts each bucket of r.

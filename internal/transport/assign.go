@@ -12,11 +12,10 @@ var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
 // assign solves a level whose points all have the same mass. Each round matches
 // the free sources, then frees those that have a better arc outside the graph.
 func (l *level) assign() error {
-	const maxRounds = 10
 	n := l.a.len()
 	m := newMatching(n)
 	allowance := 400 * n // sinks to settle: several times the usual need
-	for round := range maxRounds {
+	for round, expected := 0, 64*n; ; round++ {
 		l.rebase(m)
 		allowance -= l.complete(m, allowance)
 		if slices.Contains(m.partner, -1) {
@@ -26,6 +25,9 @@ func (l *level) assign() error {
 		violated, err := l.check(round)
 		if err != nil || l.solved(len(violated)) {
 			return err
+		}
+		if expected = expected * 3 / 5; len(violated) > expected {
+			break // the rounds are closing in too slowly
 		}
 		l.release(m, violated)
 		l.arcs = l.arcs.with(n, n, violated)

@@ -74,7 +74,11 @@ func (s *solver) solveFinal(a, b *measure) (*level, error) {
 	l, err := s.solve(a, b, 1)
 	if errors.Is(err, errUnsuited) {
 		s.assignment = false
-		l, err = s.solve(a, b, 1)
+		if l != nil && l.moves != nil {
+			err = l.simplex() // the last complete matching is a good start
+		} else {
+			l, err = s.solve(a, b, 1)
+		}
 	}
 	// The coarse levels can leave potentials so far above the cost that even 32
 	// digits prove nothing. Started from zero, they grow only as far as they must.

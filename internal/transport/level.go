@@ -2,7 +2,6 @@ package transport
 
 import (
 	"math"
-	"slices"
 )
 
 // targetGap is the relative gap at which a level counts as solved.
@@ -72,8 +71,8 @@ func (l *level) shortlist(feasible []pair) error {
 		})
 	}
 	want := 8
-	if l.assignment && n > 1000 {
-		want = 12 // a missing arc costs the Hungarian method more
+	if max(n, m) > 1000 {
+		want = 12 // a missing arc costs another round, which is dearer on a large level
 	}
 	forward, err := nearest(&l.a, &l.b, want)
 	if err != nil {
@@ -130,12 +129,7 @@ func (l *level) centre() {
 		clear(l.b.potentials)
 		return
 	}
-	var sample []float64
-	for i := 0; i < l.a.len(); i += 1 + l.a.len()/64 {
-		sample = append(sample, l.a.potentials[i].float())
-	}
-	slices.Sort(sample)
-	median := sample[len(sample)/2]
+	median := roughMedian(l.a.len(), func(i int) float64 { return l.a.potentials[i].float() })
 	for i, u := range l.a.potentials {
 		l.a.potentials[i] = u.plus(-median).tidy()
 	}

@@ -57,82 +57,126 @@ func (s *staircase) step() (moved mass, more bool) {
 	return moved, true
 }
 
-// longestMove returns the greatest distance that the monotone plan moves mass.
-func longestMove(a, b *line) float64 {
-	var longest float64
+// flight is the number of steps of the staircase that one task walks.
+const flight = 1 << 15
+
+// survey returns the greatest distance that the monotone plan moves mass, and the
+// staircase as it is at the start of each flight.
+func survey(a, b *line) (longest float64, starts []staircase) {
+	s := newStaircase(a, b)
 	if a.masses == nil && b.masses == nil && a.len() == b.len() {
 		for i, x := range a.points {
 			if d := math.Abs(x - b.points[i]); d > longest {
 				longest = d
 			}
 		}
-		return longest
+		for ; s.i < a.len(); s.i, s.j = s.i+flight, s.j+flight {
+			starts = append(starts, s)
+		}
+		return longest, starts
 	}
-	for s, more := newStaircase(a, b), true; more; _, more = s.step() {
+	for steps, more := 0, true; more; steps++ {
+		if steps%flight == 0 {
+			starts = append(starts, s)
+		}
 		if d := math.Abs(a.points[s.i] - b.points[s.j]); d > longest {
 			longest = d
 		}
+		_, more = s.step()
 	}
-	return longest
+	return longest, starts
+}
+
+// A walker adds up the cost of the monotone plan and builds its potentials.
+//
+// The cost is convex in the distance, so potentials that are tight along a
+// staircase through the sorted points are feasible for all pairs (the Monge
+// property). The gap is then the plan's slack.
+type walker struct {
+	squared power // half the order
+	scale   float64
+	i, j    int // the last pair, or -1
+	u, v    wide
+	cost    wide
+	excess  float64
+	out     *solution // takes the moves and potentials, if they are wanted
+}
+
+// walk goes down one flight.
+func (w *walker) walk(s staircase) {
+	x, y := s.a.points, s.b.points
+	cost := func(i, j int) float64 {
+		d := (x[i] - y[j]) * w.scale
+		return w.squared.of(d * d)
+	}
+	for steps, more := 0, true; more && steps < flight; steps++ {
+		c, u, v := cost(s.i, s.j), w.u, w.v
+		// If no mass links this pair to the last, u may lie anywhere between the
+		// values that the two corners give. The one nearest zero keeps the
+		// potentials as small as they can be.
+		switch {
+		case s.j == w.j:
+			u = v.from(c)
+		case s.i == w.i || w.i < 0:
+		case v.hi > 0 && cost(s.i, w.j) < v.float():
+			u = v.from(cost(s.i, w.j))
+		case cost(w.i, s.j) < c+u.float():
+			u = u.from(cost(w.i, s.j)).from(c)
+		default:
+			u = wide{}
+		}
+		if s.j != w.j {
+			v = u.from(c)
+		}
+		w.i, w.j, w.u, w.v = s.i, s.j, u, v
+		var moved mass
+		moved, more = s.step()
+		weight := moved.float()
+		w.cost = w.cost.plus(weight * c)
+		w.excess += weight * math.Abs(slack(c, v, u))
+		if w.out != nil {
+			from, to := s.a.rows[w.i], s.b.rows[w.j]
+			w.out.moves = append(w.out.moves, move{from, to, moved})
+			w.out.u[from], w.out.v[to] = u, v
+		}
+	}
 }
 
 // solveLine solves a one-dimensional problem by sorting. Lengths are measured in
 // a unit no shorter than minLength.
-//
-// The cost is convex in the distance, so potentials that are tight along a
-// staircase through the sorted points are feasible for all pairs (Hoffman's
-// Monge property).
 func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Options) (*solution, error) {
 	var lines [2]line
-	forEach(opt.workersFor(a.len()+b.len()), 2, func(_, k int) {
-		lines[k] = sortLine([]*measure{a, b}[k], opt.Plan)
-	})
-	from, to := &lines[0], &lines[1]
-	longest := max(longestMove(from, to), minLength)
+	workers := opt.workersFor(a.len() + b.len())
+	forEach(workers, 2, func(_, k int) { lines[k] = sortLine([]*measure{a, b}[k], opt.Plan) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	longest, starts := survey(&lines[0], &lines[1])
+	longest = max(longest, minLength)
 	sol := &solution{method: "sort", lengthExp: lengthExponent(longest), moved: longest > 0}
+	first := walker{squared: newPower(opt.Order / 2), scale: math.Ldexp(1, -sol.lengthExp), i: -1, j: -1}
 	if opt.Plan {
 		sol.u, sol.v = make([]wide, a.len()), make([]wide, b.len())
+		first.out, workers = sol, 1
 	}
-	scale, order := math.Ldexp(1, -sol.lengthExp), newPower(opt.Order)
-	x, y := from.points, to.points
-	cost := func(i, j int) float64 { return order.of(math.Abs(x[i]-y[j]) * scale) }
-
-	var u, v, total wide
-	i, j := -1, -1
-	for s, more, steps := newStaircase(from, to), true, 0; more; steps++ {
-		if steps&0xffff == 0 && ctx.Err() != nil {
-			return nil, ctx.Err()
+	// A constant added to a flight's potentials changes no slack, so flights need
+	// follow on from each other only if the potentials are wanted.
+	ends := make([]walker, len(starts))
+	forEach(workers, len(starts), func(_, k int) {
+		w := first
+		if opt.Plan && k > 0 {
+			w = ends[k-1]
+			w.cost, w.excess = wide{}, 0
 		}
-		c := cost(s.i, s.j)
-		switch {
-		case s.j == j:
-			u = v.from(c)
-		case s.i == i || steps == 0:
-			v = u.from(c)
-		default:
-			// No mass links this pair to the last, so u may lie anywhere between
-			// the values that the two corners give. The one nearest zero keeps the
-			// potentials as small as they can be.
-			if high := cost(s.i, j); high < v.float() {
-				u = v.from(high)
-			} else if low := cost(i, s.j); low < c+u.float() {
-				u = u.from(low).from(c)
-			} else {
-				u = wide{}
-			}
-			v = u.from(c)
+		if ctx.Err() == nil {
+			w.walk(starts[k])
 		}
-		i, j = s.i, s.j
-		var moved mass
-		moved, more = s.step()
-		weight := moved.float()
-		total = total.plus(weight * c)
-		sol.excess += weight * math.Abs(slack(c, v, u))
-		if opt.Plan {
-			sol.moves = append(sol.moves, move{from.rows[i], to.rows[j], moved})
-			sol.u[from.rows[i]], sol.v[to.rows[j]] = u, v
-		}
+		ends[k] = w
+	})
+	var total wide
+	for _, w := range ends {
+		total, sol.excess = total.plus(w.cost.float()), sol.excess+w.excess
 	}
 	sol.cost = total.float()
-	return sol, nil
+	return sol, ctx.Err()
 }

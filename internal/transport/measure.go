@@ -72,6 +72,9 @@ func newProblem(a, b Cloud, extended bool) *problem {
 	p := new(problem)
 	p.a = p.quantize(a, massBits-expA)
 	p.b = p.quantize(b, massBits-expB)
+	if slices.Equal(a.Weights, b.Weights) && slices.Equal(a.Points, b.Points) {
+		p.blurred = 0 // the distance is zero however the weights are rounded
+	}
 	if extended {
 		p.unit, p.unitExp = 1, expA-massBits
 		// The reservoir holds more than could ever be drawn, so some of it stays

@@ -1,6 +1,9 @@
 package transport
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A scan answers queries by looking at every point of a side. It beats the index
 // in high dimension.
@@ -21,7 +24,7 @@ type scan struct {
 const scanRows = 4
 
 func newScan(s *side, c *metric) *scan {
-	t := &scan{side: s, metric: c, centre: s.point(s.len() / 2), centred: make([]float64, len(s.points)), norms: make([]float64, s.len())}
+	t := &scan{side: s, metric: c, centre: s.middle(), centred: make([]float64, len(s.points)), norms: make([]float64, s.len())}
 	if c.order != 2 {
 		t.floor = newFloor(c)
 	}
@@ -33,6 +36,25 @@ func newScan(s *side, c *metric) *scan {
 		t.norms[j] = t.norm(y)
 	}
 	return t
+}
+
+// middle returns about the median of each coordinate.
+func (m *measure) middle() []float64 {
+	centre := make([]float64, m.dim)
+	for k := range centre {
+		centre[k] = roughMedian(m.len(), func(i int) float64 { return m.points[i*m.dim+k] })
+	}
+	return centre
+}
+
+// roughMedian returns the median of a few of n values.
+func roughMedian(n int, value func(i int) float64) float64 {
+	var sample []float64
+	for i := 0; i < n; i += 1 + n/64 {
+		sample = append(sample, value(i))
+	}
+	slices.Sort(sample)
+	return sample[len(sample)/2]
 }
 
 // norm returns the squared distance of x from the centre, with room for the

@@ -89,27 +89,30 @@ const (
 	shortShare = 8  // a short list has one arc in so many
 )
 
-// improve sweeps over arcs until none is violated, or for the given number of
-// passes. When few are, each pivot uncovers only a few more, mostly among the
-// arcs that were nearly tight; so after such a pass it works on a short list of
-// those, in the same way.
+// improve pivots on arcs until none is violated, or for the given number of
+// passes. When few are violated, each pivot uncovers only a few more, mostly
+// among the arcs that were nearly tight. A pass then only picks a short list of
+// those, and works on that in the same way.
 func (d *descent) improve(arcs []arc, passes int) {
 	var short []arc
-	for ; passes > 0; passes-- {
-		pivots := d.sweep(arcs)
-		if pivots == 0 {
-			return
-		}
-		if len(arcs) <= 2048 || 100*pivots > len(arcs) {
+	for violated := len(arcs); violated > 0 && passes > 0 && d.budget > 0; passes-- {
+		if len(arcs) <= 2048 || 100*violated > len(arcs) {
+			violated = d.sweep(arcs)
 			continue
 		}
-		short = short[:0]
+		short, violated = short[:0], 0
 		for from := 0; from < len(arcs); from += shortShare {
-			k, _ := d.leastIn(arcs[from:min(from+shortShare, len(arcs))])
+			k, slack := d.leastIn(arcs[from:min(from+shortShare, len(arcs))])
 			arcs[from], arcs[from+k] = arcs[from+k], arcs[from]
 			short = append(short, arcs[from])
+			if d.violated(&arcs[from], slack) {
+				violated++
+			}
 		}
-		d.improve(short, 3)
+		before := d.budget
+		if d.improve(short, 4); d.budget == before {
+			return
+		}
 		for k, a := range short {
 			arcs[k*shortShare] = a
 		}
@@ -118,20 +121,23 @@ func (d *descent) improve(arcs []arc, passes int) {
 
 // sweep pivots on the best arc of each block, and returns the number of pivots.
 func (d *descent) sweep(arcs []arc) (pivots int) {
-	for from := 0; from < len(arcs); from += pivotBlock {
+	for from := 0; from < len(arcs) && d.budget > 0; from += pivotBlock {
 		k, slack := d.leastIn(arcs[from:min(from+pivotBlock, len(arcs))])
-		a := &arcs[from+k]
-		if slack >= -d.tolerance || slack >= -0x1p-44*(math.Abs(d.shift(a.from))+math.Abs(d.shift(a.to))) {
-			continue
+		if a := &arcs[from+k]; d.violated(a, slack) {
+			d.pivot(a, slack)
+			pivots++
+			if d.budget--; d.ctx.Err() != nil {
+				d.budget = 0
+			}
 		}
-		if d.budget == 0 || d.ctx.Err() != nil {
-			return 0
-		}
-		d.pivot(a, slack)
-		d.budget--
-		pivots++
 	}
 	return pivots
+}
+
+// violated reports whether the slack of a is negative by more than the tolerance
+// and the rounding of the shifts.
+func (d *descent) violated(a *arc, slack float64) bool {
+	return slack < -d.tolerance && slack < -0x1p-44*(math.Abs(d.shift(a.from))+math.Abs(d.shift(a.to)))
 }
 
 // leastIn returns the arc whose slack is now least, and that slack.

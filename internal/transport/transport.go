@@ -148,7 +148,7 @@ func (p *problem) gap(sol *solution, order float64) float64 {
 	switch {
 	case sol.moved && sol.cost < 0x1p-800:
 		return math.Inf(1)
-	case excess == 0 || !sol.moved && p.blurred == 0:
+	case excess == 0:
 		return 0
 	}
 	return excess / sol.cost
