@@ -135,14 +135,20 @@ func (s *search) bracket() (a, b trial) {
 	if s.logarithmic() {
 		step = min(math.Abs(b.odds), 2)
 	}
-	for a = b; a.side()*b.side() > 0; step *= 2 {
-		a = b
-		next := s.value(s.position(a.value) - math.Copysign(max(step, 0.1), a.odds))
+	for a = b; a.side()*b.side() > 0; {
+		a, step = b, max(step, nearby)
+		next := s.value(s.position(a.value) - math.Copysign(step, a.odds))
 		if next == a.value {
 			s.err = s.unreachable(a)
 			break
 		}
 		b = s.try(next)
+		// Go a little past where the secant meets the target, and at most twice as far.
+		if share := 1.25 * b.odds / (a.odds - b.odds); share > 0 && share < 2 {
+			step *= share
+		} else {
+			step *= 2
+		}
 	}
 	return a, b
 }
@@ -160,38 +166,35 @@ func (s *search) result() (Calibration, error) {
 		}
 	}
 	doubt := math.Abs(best.miss.Value) + best.miss.Error
-	neighbour, found := s.neighbour(best)
-	// A lucky hit has no neighbour near enough to show the slope: make one.
 	at := s.position(best.value)
-	if !found || math.Abs(s.position(neighbour.value)-at) > 0.1 {
-		for step := 0.05; step < 30 && s.err == nil; step *= 4 {
-			neighbour = s.try(s.value(at + math.Copysign(step, s.position(s.trials[0].value)-at)))
-			if found = differ(best, neighbour); found {
-				break
-			}
-		}
+	neighbour, found := s.neighbour(best)
+	if !found { // after a lucky hit, or where the index is flat
+		s.try(s.value(at + math.Copysign(nearby, s.position(s.trials[0].value)-at)))
+		neighbour, found = s.neighbour(best)
 	}
 	switch {
 	case s.err != nil:
 		return Calibration{}, s.err
 	case !found:
-		return Calibration{}, fmt.Errorf("index %v does not determine %s: near %g the index changes by less than its error, %.2g", s.target, s.family.Key, best.value, doubt)
+		return Calibration{}, fmt.Errorf("index %v does not determine %s: near %g the index changes little beside its error, %.2g", s.target, s.family.Key, best.value, doubt)
 	}
 	reach := 2 * doubt * math.Abs((s.position(neighbour.value)-at)/(neighbour.miss.Value-best.miss.Value))
 	absErr := max(s.value(at+reach)-best.value, best.value-s.value(at-reach))
 	return Calibration{best.value, absErr + rounding*math.Abs(best.value), best.model}, nil
 }
 
-// neighbour returns the nearest trial whose index differs clearly from best's.
+// nearby is the longest step, in position, over which a slope is trusted.
+const nearby = 0.1
+
+// neighbour returns the nearest trial whose index differs clearly from best's,
+// if one is nearby.
 func (s *search) neighbour(best trial) (nearest trial, found bool) {
+	least := 1.01 * nearby
 	for _, t := range s.trials {
-		if differ(best, t) && (!found || math.Abs(t.value-best.value) < math.Abs(nearest.value-best.value)) {
-			nearest, found = t, true
+		step := math.Abs(s.position(t.value) - s.position(best.value))
+		if step < least && math.Abs(t.miss.Value-best.miss.Value) > 4*(t.miss.Error+best.miss.Error) {
+			nearest, found, least = t, true, step
 		}
 	}
 	return nearest, found
-}
-
-func differ(a, b trial) bool {
-	return math.Abs(a.miss.Value-b.miss.Value) > 4*(a.miss.Error+b.miss.Error)
 }

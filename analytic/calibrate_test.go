@@ -60,6 +60,19 @@ func TestCalibrateNearAndAtTheEnds(t *testing.T) {
 	}
 }
 
+// Above three dimensions the Clayton index has only a few digits. The search must
+// stop at that noise, and pass it on to the parameter.
+func TestCalibrateWithANoisyIndex(t *testing.T) {
+	target := index(t, parse(t, "clayton:d=4,theta=2.5"))
+	f, calls := counted(t, "clayton:d=4")
+	got, err := analytic.Calibrate(f, target.Index)
+	require.NoError(t, err)
+	assert.InDelta(t, 2.5, got.Value, got.Error)
+	assert.Greater(t, got.Error, target.Error)
+	assert.Less(t, got.Error, 0.01)
+	assert.LessOrEqual(t, *calls, 6)
+}
+
 func TestCalibrateRefusesBadInput(t *testing.T) {
 	f, _ := counted(t, "additive:d=3")
 	for _, target := range []float64{-0.1, 1.1, math.NaN()} {
@@ -73,8 +86,8 @@ func TestCalibrateRefusesBadInput(t *testing.T) {
 	_, err = analytic.Calibrate(stable, 0.5)
 	assert.ErrorContains(t, err, "no index")
 
-	fixed := parse(t, "additive:z=0.5")
-	f.At = func(float64) (crv.Model, error) { return fixed, nil }
-	_, err = analytic.Calibrate(f, index(t, fixed).Index)
+	// Below θ = 0.02 the Clayton index is zero to within its error.
+	flat, _ := counted(t, "clayton:d=2")
+	_, err = analytic.Calibrate(flat, 1e-14)
 	assert.ErrorContains(t, err, "does not determine")
 }

@@ -161,9 +161,7 @@ func BenchmarkDistanceOnALine(b *testing.B) {
 	}
 }
 
-// Only the axes' share of the jumps differs between these vectors. No formula
-// gives their distance, but the triangle inequality through the comonotone vector
-// brackets it.
+// The triangle inequality through the comonotone vector brackets this distance.
 func TestDistanceWithoutAFormula(t *testing.T) {
 	a, b := parse(t, "additive:z=0.2"), parse(t, "additive:z=0.7")
 	require.False(t, analytic.HasFormula(a, b, 2))

@@ -20,9 +20,6 @@ func (r row) family() string {
 
 func TestIndexMatchesReference(t *testing.T) {
 	for _, r := range reference(t, "index.csv") {
-		if r["model"] == "clayton" {
-			continue
-		}
 		text := fmt.Sprintf("%s,%s=%s", r.family(), parameterOf[r["model"]], r["param"])
 		got, want := index(t, parse(t, text)), r.number(t, "index")
 		assert.InDelta(t, want, got.Index, 1e-10, text)

@@ -220,8 +220,10 @@ func (l *line) noise(knots []knot) float64 {
 			fall := size - math.Exp(right.logSize[side]-left.top())
 			shift += eps*math.Abs(fall) + rounding*(4+math.Abs(left.v)+math.Abs(left.top()))*size*width
 		}
-		gap := max(left.gap(), right.gap()) + shift/width
-		sum += math.Exp((l.order-1)*math.Log(gap)-l.depth(left, right)) * shift
+		weight := func(k knot) float64 {
+			return l.height(k) - l.logUnit + (l.order-1)*math.Log(k.gap()+shift/width)
+		}
+		sum += math.Exp(max(weight(left)+width/2, weight(right))) * shift
 	}
 	return l.order * sum
 }

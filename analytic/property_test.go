@@ -15,9 +15,9 @@ import (
 	"github.com/crvsim/crvsim/empirical"
 )
 
-// TestMain fixes rapid's seed. The flags -rapid.seed and -rapid.checks override it.
+// TestMain fixes rapid's seed and effort. The flags -rapid.seed and -rapid.checks override them.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

@@ -16,7 +16,7 @@ import (
 //	W₂² = m.Scatter() + d·W₂²(X̄, Y),
 //
 // and the laws of X̄ and Y come from their Lévy measures by FFT. At masses from
-// 0.01 to 1e4 the relative error is usually below 1e-5; the result states it.
+// 0.01 to 1e4 the relative error is usually below 1e-4; the result states it.
 func TrueDistanceSq(ctx context.Context, m crv.Model) (Estimate, error) {
 	if m.Dim() == 0 {
 		return Estimate{}, errEmptyModel

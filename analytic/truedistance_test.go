@@ -46,6 +46,17 @@ func TestTrueDistanceLiesBetweenItsBounds(t *testing.T) {
 	}
 }
 
+// At c = 0.05 most jumps lie within one lattice cell of 1. The error then falls
+// only in proportion to the cell, and the estimate must still be of use.
+func TestTrueDistanceBesideANearAtom(t *testing.T) {
+	const text = "additive:d=3,z=0.5,marginal=beta,c=0.05,mass=0.01"
+	m, got := parse(t, text), trueDistanceSq(t, text)
+	r := distance(t, m, m.Comonotone(), 2)
+	assert.Greater(t, got.Value, r.Lower*r.Lower)
+	assert.Less(t, got.Value-got.Error, r.Cost)
+	assert.Less(t, got.Error, 1e-3*got.Value)
+}
+
 func TestTrueDistanceErrors(t *testing.T) {
 	_, err := analytic.TrueDistanceSq(t.Context(), parse(t, "independent:marginal=gengamma,sigma=0.5,rate=0"))
 	assert.ErrorContains(t, err, "finite moment of order 2")

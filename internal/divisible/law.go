@@ -87,10 +87,15 @@ func (l *lattice) law(ctx context.Context, m crv.Measure) (law, error) {
 	points = append(points, point{})
 	slices.Reverse(points)
 
-	below := 0.0
+	// Beside a near-atom the lattice overshoots for a cell. Sorting makes the
+	// function monotone at the price of moving mass by a cell and no farther.
+	below := make([]float64, len(points))
 	for i, p := range points {
-		below = min(max(below, p.below), 1-unresolved)
-		points[i] = point{low - mean + p.size, below}
+		below[i] = min(max(p.below, 0), 1-unresolved)
+	}
+	slices.Sort(below)
+	for i, p := range points {
+		points[i] = point{low - mean + p.size, below[i]}
 	}
 	return law{m, points}, nil
 }
@@ -106,10 +111,10 @@ func lowerEnd(m crv.Measure, deviation float64) float64 {
 }
 
 // quantileCost returns ∫(F⁻¹ − G⁻¹)² as far up as both laws are known, and an
-// estimate from above of what both ends leave out.
+// estimate of what the ends leave out.
 func quantileCost(a, b law) (cost, omitted float64) {
 	var u, x, y float64
-	for i, j := 1, 1; ; {
+	for i, j := 0, 0; ; {
 		for i < len(a.points) && a.points[i].below <= u {
 			i++
 		}
@@ -117,7 +122,7 @@ func quantileCost(a, b law) (cost, omitted float64) {
 			j++
 		}
 		if i == len(a.points) || j == len(b.points) {
-			return cost, a.ends(1-u, x) + b.ends(1-u, y)
+			return cost, endsCost(a.ends(1-u, x), b.ends(1-u, y))
 		}
 		next := min(a.points[i].below, b.points[j].below)
 		if math.IsNaN(next) {
@@ -136,9 +141,16 @@ func (l law) quantile(i int, u float64) float64 {
 	return p.size + (q.size-p.size)*(u-p.below)/(q.below-p.below)
 }
 
-// ends returns about twice the second moment of the law's unresolved ends: the
+// ends returns about the second moment of the law's unresolved ends: the
 // given share above size, and the lowest part.
 func (l law) ends(share, size float64) float64 {
 	lowest := l.points[0].size
-	return 2 * (share*size*size + l.measure.MomentAbove(2, size) + 10*unresolved*lowest*lowest)
+	return share*size*size + l.measure.MomentAbove(2, size) + 10*unresolved*lowest*lowest
+}
+
+// endsCost estimates the cost between two ends from their second moments. Far
+// out, quantiles are nearly proportional, and the cost is then (√a − √b)². Both
+// terms are a margin on that.
+func endsCost(a, b float64) float64 {
+	return 4*math.Pow(math.Sqrt(a)-math.Sqrt(b), 2) + (a+b)/50
 }
