@@ -186,6 +186,10 @@ func (r lawReading) excess() float64 {
 	return math.Abs(r.gap) / r.margin
 }
 
+func (r lawReading) check(name string) Check {
+	return judge(name, r.target+r.gap, r.target, r.margin, TwoSided)
+}
+
 func (r lawReading) String() string {
 	if r.kind == lawOfPair {
 		return fmt.Sprintf("correlation of exp(−λX) between coordinates %d and %d at λ = %.3g", r.i+1, r.j+1, r.lambda)
@@ -209,7 +213,7 @@ func lawWorst(name string, readings []lawReading) Check {
 		return Check{Name: name, Side: TwoSided, Verdict: Inconclusive, Note: "truncation and rounding could hide any error"}
 	}
 	worst := lawFurthest(readings)
-	check := judge(name, worst.target+worst.gap, worst.target, worst.margin, TwoSided)
+	check := worst.check(name)
 	check.Note = fmt.Sprintf("worst of %d: %s", len(readings), worst)
 	return check
 }

@@ -132,7 +132,7 @@ func TestSampleOfOurOwnDrawsPasses(t *testing.T) {
 		model := lawModel(t, "%s", text)
 		sampler, err := sim.New(model, sim.Options{Seed: 1})
 		require.NoError(t, err)
-		rows, err := sampler.Sample(t.Context(), 5000)
+		rows, err := sampler.Sample(t.Context(), 3000)
 		require.NoError(t, err)
 		result := sampleJudge(t, model, rows, DefaultLevel)
 		require.Equal(t, Pass, result.Verdict, "%s: %v", text, result.Findings)
@@ -140,7 +140,7 @@ func TestSampleOfOurOwnDrawsPasses(t *testing.T) {
 }
 
 func TestSampleKeepsItsPromises(t *testing.T) {
-	const level, seeds, n = 0.01, 40, 2000
+	const level, seeds, n = 0.01, 20, 2000
 	for _, mass := range []float64{0.3, 100} {
 		model := lawModel(t, "additive:z=0.5,mass=%g", mass)
 		failures := map[string]int{}

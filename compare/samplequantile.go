@@ -86,7 +86,11 @@ func sampleReference(ctx context.Context, m crv.Measure, opt SampleOptions) ([]f
 	if err != nil {
 		return nil, err
 	}
-	values, err := sampler.Sample(ctx, int(max(leastDraws, min(mostDraws, jumpBudget/sampler.JumpsPerDraw()))))
+	jumps := sampler.JumpsPerDraw()
+	if leastDraws*jumps > 10*jumpBudget {
+		return nil, fmt.Errorf("a reference draw would take %.3g jumps, which is too many", jumps)
+	}
+	values, err := sampler.Sample(ctx, int(max(leastDraws, min(mostDraws, jumpBudget/jumps))))
 	return radix.Sorted(values), err
 }
 

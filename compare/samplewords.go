@@ -41,7 +41,7 @@ func (a *sampleAudit) explain(ctx context.Context, inRange Check, byKind [lawOfS
 }
 
 func sampleFailed(readings []lawReading) []lawReading {
-	return slices.DeleteFunc(slices.Clone(readings), func(r lawReading) bool { return r.excess() <= 1 })
+	return slices.DeleteFunc(slices.Clone(readings), func(r lawReading) bool { return r.check("").Verdict == Pass })
 }
 
 // samplePlainest returns the furthest reading of the first rung that failed,

@@ -1,0 +1,22 @@
+// Package crvtest checks a sampler or a model in one line of a Go test.
+//
+//	func TestMySampler(t *testing.T) {
+//		crvtest.Sampler(t, "additive:d=3,z=0.5", func(r *rand.Rand, row []float64) {
+//			// Fill row with one draw, taking all randomness from r.
+//		})
+//	}
+//
+// [Sampler] takes a function that makes one draw, and [Sample] takes draws that
+// are already made; both use [compare.CheckSample]. [Model] validates a model
+// of your own, such as one from [crv.FromDensity], through [compare.Run]. Each
+// takes a model string or a [crv.Model].
+//
+// Correct code fails a check with chance at most one in a million, whatever the
+// seed, so a test does not turn flaky when the code draws its random numbers in
+// a new order. An inconclusive check fails the test too, and says how many
+// [Draws] it needs. A pass logs how large an error could have gone unseen.
+//
+// The seed is 1 unless [Seed] says otherwise. The environment variable
+// CRVTEST_SEED overrides both: a number sets the seed, and "random" takes a
+// fresh one on every run. A failure prints the command that replays it.
+package crvtest
