@@ -49,6 +49,7 @@ type Coupled struct {
 	aloneCount         *variate.Poisson
 	aloneSize          *lookup.Table
 	partnerMean        float64
+	unseenX, unseenY   float64
 }
 
 // A CoupledBlock holds consecutive coupled draws.
@@ -91,10 +92,16 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	const logNegligible = -500
 	logLeastSum := max(total.LogInverseTail(opt.Horizon), logNegligible)
 	c.leastSum = math.Exp(logLeastSum)
-	c.cut = newThresholdCut(c.parts, func(p *part) float64 { return logLeastSum - math.Log(p.Reach) }, false)
+	logThreshold := func(p *part) float64 { return logLeastSum - math.Log(p.Reach) }
+	c.cut = newThresholdCut(c.parts, logThreshold, false)
+	for _, p := range c.parts {
+		c.unseenX += math.Exp(p.LogMomentBelow(2, logThreshold(&p)))
+	}
 	c.aloneFrom = total.TailAtLog(logLeastSum)
 	c.aloneTo = max(c.aloneFrom, min(opt.Horizon, target.Total()))
-	c.partnerMean = math.Exp(target.LogMomentBelow(1, target.LogInverseTail(c.aloneTo)))
+	logLeastPartner := target.LogInverseTail(c.aloneTo)
+	c.partnerMean = math.Exp(target.LogMomentBelow(1, logLeastPartner))
+	c.unseenY = math.Exp(target.LogMomentBelow(2, logLeastPartner))
 	c.jumps, c.work = c.cut.load(c.parts)
 	c.jumps, c.work = c.jumps+c.aloneTo-c.aloneFrom, c.work+max(c.jumps, c.aloneTo)+float64(c.dim)
 	if err := checkDraw(c.jumps, c.work, ""); err != nil {
@@ -139,6 +146,10 @@ func (c *Coupled) tabulatePartners(total, target crv.Measure, custom func(float6
 // WorkPerDraw returns the expected number of values computed for a draw, the
 // unit of MaxWork.
 func (c *Coupled) WorkPerDraw() float64 { return c.work }
+
+// UnseenVariance bounds the variance that the horizon takes from a coordinate
+// of X, and of Y.
+func (c *Coupled) UnseenVariance() (x, y float64) { return c.unseenX, c.unseenY }
 
 // Stream makes n draws and hands them to visit block by block, in order and one
 // call at a time. A block's slices are reused after visit returns.

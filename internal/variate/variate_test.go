@@ -12,7 +12,7 @@ import (
 var probabilities = []float64{1e-15, 1e-6, 0.01, 0.3, 0.5, 0.51, 0.9, 1 - 0x1p-30}
 
 func TestGammaQuantileInvertsTheDistribution(t *testing.T) {
-	for _, shape := range []float64{0.1, 1, 3.5, 100, 1e6} {
+	for _, shape := range []float64{0.1, 1, 3.5, 100, 3000} {
 		g := NewGamma(shape)
 		for _, u := range probabilities {
 			x := g.Quantile(u)
@@ -21,6 +21,8 @@ func TestGammaQuantileInvertsTheDistribution(t *testing.T) {
 			assert.InDelta(t, math.Log(x), g.LogQuantile(u), 1e-12)
 		}
 	}
+	// From mpmath: at this shape gonum's incomplete gamma function has five digits.
+	assert.InEpsilon(t, 995253.7719775001, NewGamma(1e6).Quantile(1e-6), 1e-13)
 	// Where x underflows, P(X ≤ x) = x^shape / Γ(1 + shape).
 	assert.InEpsilon(t, math.Log(0.3*math.Gamma(1.0001))/1e-4, NewGamma(1e-4).LogQuantile(0.3), 1e-12)
 }

@@ -1,0 +1,135 @@
+package compare
+
+import (
+	"math"
+	"testing"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func runCase(t *testing.T, c Case, opt RunOptions) RunResult {
+	t.Helper()
+	opt.Seed = 1
+	result, err := c.Run(t.Context(), opt)
+	require.NoError(t, err)
+	return *result.Run
+}
+
+func verdictOf(r RunResult, name string) Verdict {
+	for _, c := range r.Checks {
+		if c.Name == name {
+			return c.Verdict
+		}
+	}
+	return ""
+}
+
+// The resolution is coarse to keep the test quick. The margins shrink with the
+// draws, and the command's tests run the suite at its defaults.
+func TestBuiltinSuitePasses(t *testing.T) {
+	for _, c := range BuiltinSuite().Cases {
+		r := runCase(t, c, RunOptions{Resolution: 0.3})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}
+
+func TestClaims(t *testing.T) {
+	for claim, want := range map[float64]Verdict{0.17606: Pass, 0.218: Fail, 0.16: Fail} {
+		r := runCase(t, Case{Model: "compound:d=2,phi=5", Claim: &claim}, RunOptions{})
+		assert.Equal(t, want, r.Verdict, "claim %g: %+v", claim, r)
+	}
+}
+
+func TestAnAnalyticValueFivePercentOffFails(t *testing.T) {
+	const truth = 1.135115354068
+	for _, claim := range []float64{0.95 * truth, 1.05 * truth} {
+		r := runCase(t, Case{Model: "additive:d=3,z=0.5", Claim: &claim}, RunOptions{})
+		assert.Equal(t, Fail, verdictOf(r, "cost"), "claim %g", claim)
+	}
+}
+
+// The paper prints the transport map the wrong way round, as U₊⁻¹∘U.
+func TestAWrongTransportMapFails(t *testing.T) {
+	model, err := crv.Parse("additive:d=3,z=0.5")
+	require.NoError(t, err)
+	total, err := model.Total()
+	require.NoError(t, err)
+	marginal := model.Marginal()
+	right := func(sum float64) float64 { return marginal.InverseTail(total.Tail(sum)) }
+	for name, c := range map[string]struct {
+		transport func(float64) float64
+		want      Verdict
+	}{
+		"right":    {right, Pass},
+		"printed":  {func(sum float64) float64 { return total.InverseTail(marginal.Tail(sum)) }, Fail},
+		"average":  {func(sum float64) float64 { return sum / 3 }, Fail},
+		"5% large": {func(sum float64) float64 { return 1.05 * right(sum) }, Fail},
+	} {
+		r, err := Run(t.Context(), model, crv.Model{}, RunOptions{Seed: 1, Draws: 400_000, transportMap: c.transport})
+		require.NoError(t, err)
+		assert.Equal(t, c.want, r.Verdict, "%s: %+v", name, r)
+	}
+}
+
+func TestTooFewDrawsAreInconclusive(t *testing.T) {
+	r := runCase(t, Case{Model: "additive:d=3,z=0.99,mass=0.1", Draws: 1000}, RunOptions{})
+	assert.Equal(t, Inconclusive, r.Verdict)
+	assert.Greater(t, r.Needed, 1e7)
+	assert.Contains(t, r.Note, "draws")
+	assert.Equal(t, Inconclusive, runCase(t, Case{Model: "comonotone", Draws: 1}, RunOptions{}).Verdict)
+}
+
+func TestCompleteDependence(t *testing.T) {
+	r := runCase(t, Case{Model: "additive:d=3,z=1"}, RunOptions{})
+	assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	assert.Equal(t, 1.0, *r.Index)
+	claim := 1e-6
+	assert.Equal(t, Fail, runCase(t, Case{Model: "additive:d=3,z=1", Claim: &claim}, RunOptions{}).Verdict)
+}
+
+func TestUnequalMeansNeedTheCorrectedBound(t *testing.T) {
+	r := runCase(t, Case{Model: "gamma:mass=10", Other: "gamma:mass=10,rate=2"}, RunOptions{})
+	assert.Equal(t, Pass, r.Verdict)
+	assert.InDelta(t, math.Sqrt(2.5), r.Extended, 1e-10)
+	assert.InDelta(t, math.Sqrt(27.5), r.Empirical, 0.05)
+}
+
+func TestAwkwardCasesPass(t *testing.T) {
+	for _, c := range []Case{
+		{Model: "gamma"},
+		{Model: "comonotone:d=3", Other: "additive:d=3,z=0.2,marginal=beta,c=1,mass=2"},
+		{Model: "gamma", Other: "gengamma:sigma=0.9", Order: 1},
+		{Model: "gengamma:sigma=-2,mass=0.5", Other: "gamma", Order: 1.5},
+		{Model: "beta:c=0.01", Other: "gamma", Order: 2.5},
+		{Model: "gamma:mass=3", Other: "gamma:mass=3.000001", Order: 4},
+		{Model: "additive:d=4,z=0.5,marginal=beta,c=0.01,mass=0.01"},
+		{Model: "independent:d=2,rate=1e6,mass=300", Draws: 2000},
+		{Model: "compound:d=40,phi=0.001,rate=1e-6"},
+	} {
+		r := runCase(t, c, RunOptions{Resolution: 0.3})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}
+
+func TestAUsersDensityAndASumValidate(t *testing.T) {
+	marginal, err := crv.FromDensity("gauss", func(s float64) float64 { return math.Exp(-s*s) / math.Pow(s, 1.2) }, math.Inf(1))
+	require.NoError(t, err)
+	own, err := crv.Additive(marginal, 3, 0.4)
+	require.NoError(t, err)
+	compound, err := crv.Parse("compound:d=3,phi=2")
+	require.NoError(t, err)
+	sum, err := crv.Sum(own, compound)
+	require.NoError(t, err)
+	for _, model := range []crv.Model{own, sum} {
+		r, err := Run(t.Context(), model, crv.Model{}, RunOptions{Seed: 1, Resolution: 0.1})
+		require.NoError(t, err)
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}
+
+func TestRunDoesNotDependOnWorkers(t *testing.T) {
+	c := Case{Model: "compound:d=3,phi=1", Draws: 30_000}
+	assert.Equal(t, runCase(t, c, RunOptions{Workers: 1}), runCase(t, c, RunOptions{Workers: 7}))
+}
