@@ -1,0 +1,12 @@
+// Package plots says what each command's figure shows. Its functions turn
+// results into a chart.Figure, which package chart draws as SVG, PNG or PDF:
+//
+//	format, err := chart.FormatOf(path) // before the long work
+//	...
+//	err = plots.Run(cases).Write(w, format)
+//
+// Truncation, Convergence and Tightness draw the studies, and Paper the figures
+// of the index paper. Sweep draws results against the varied keys, Run sets each
+// estimate against its target, Quantiles compares a sample with its model, and
+// Atoms shows one draw's jumps.
+package plots

@@ -1,0 +1,119 @@
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crvsim/crvsim/internal/chart"
+)
+
+// A SweepPoint is one case of a sweep.
+type SweepPoint struct {
+	// Settings holds the value of each varied key, as typed.
+	Settings []string
+	// Values holds the value of each quantity, or NaN where there is none.
+	Values []float64
+}
+
+// maxCurves is the most curves in a panel that a reader can tell apart.
+const maxCurves = 14
+
+// Sweep draws a panel for each quantity that has a value. The key with the most
+// values runs along the horizontal axis, and each setting of the others has a
+// curve. If there are too many settings, an even selection is drawn.
+func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.Figure, error) {
+	if len(keys) == 0 || len(points) == 0 {
+		return chart.Figure{}, errors.New("there is no sweep to plot: vary a key with --vary")
+	}
+	along := longestKey(len(keys), points)
+	axis, place := sweepAxis(keys[along], settingsOf(points, along))
+	points = slices.Clone(points)
+	slices.SortStableFunc(points, func(a, b SweepPoint) int { return cmp.Compare(place[a.Settings[along]], place[b.Settings[along]]) })
+	curves := groupBy(points, func(p SweepPoint) string {
+		var others []string
+		for k, key := range keys {
+			if k != along {
+				others = append(others, key+" = "+short(p.Settings[k]))
+			}
+		}
+		return strings.Join(others, ", ")
+	})
+	if len(curves) > maxCurves {
+		title += " (" + strconv.Itoa(maxCurves) + " of " + strconv.Itoa(len(curves)) + " curves)"
+		curves = evenly(curves, maxCurves)
+	}
+	figure := chart.Figure{Title: title}
+	for q, quantity := range quantities {
+		value := func(p SweepPoint) float64 { return p.Values[q] }
+		all := slices.DeleteFunc(column(points, value), math.IsNaN)
+		if len(all) == 0 {
+			continue
+		}
+		panel := chart.Panel{X: axis, Y: chart.Axis{Label: quantity, Log: spansDecades(all, 3)}}
+		for _, curve := range curves {
+			x := column(curve.members, func(p SweepPoint) float64 { return place[p.Settings[along]] })
+			panel.Series = append(panel.Series, chart.Series{Kind: curveKind(axis, len(x)), Name: curve.name, X: x, Y: column(curve.members, value)})
+		}
+		figure.Panels = append(figure.Panels, panel)
+	}
+	if len(figure.Panels) == 0 {
+		return chart.Figure{}, errors.New("the sweep has no value to plot")
+	}
+	return figure, nil
+}
+
+func curveKind(axis chart.Axis, points int) chart.Kind {
+	switch {
+	case axis.Categories != nil:
+		return chart.Points
+	case points > 25:
+		return chart.Line
+	}
+	return chart.LinePoints
+}
+
+// settingsOf returns the distinct values of key k, in order of appearance.
+func settingsOf(points []SweepPoint, k int) []string {
+	return column(groupBy(points, func(p SweepPoint) string { return p.Settings[k] }), func(g group[SweepPoint]) string { return g.name })
+}
+
+func longestKey(keys int, points []SweepPoint) int {
+	best := 0
+	for k := 1; k < keys; k++ {
+		if len(settingsOf(points, k)) > len(settingsOf(points, best)) {
+			best = k
+		}
+	}
+	return best
+}
+
+// sweepAxis places a key's settings: by value if all are numbers, else as categories.
+func sweepAxis(key string, settings []string) (chart.Axis, map[string]float64) {
+	place, numbers := map[string]float64{}, []float64{}
+	for _, s := range settings {
+		number, err := strconv.ParseFloat(s, 64)
+		if err != nil {
+			for i, s := range settings {
+				place[s] = float64(i)
+			}
+			return chart.Axis{Label: key, Categories: settings}, place
+		}
+		place[s], numbers = number, append(numbers, number)
+	}
+	// A logarithmic axis suits a grid whose middle is near its low end.
+	slices.Sort(numbers)
+	low, middle, high := numbers[0], numbers[(len(numbers)-1)/2], numbers[len(numbers)-1]
+	return chart.Axis{Label: key, Log: spansDecades(numbers, 1.5) && middle-low < (high-low)/4}, place
+}
+
+// short rounds a setting that is a long number, for a legend.
+func short(setting string) string {
+	if number, err := strconv.ParseFloat(setting, 64); err == nil && len(setting) > 8 {
+		return strconv.FormatFloat(number, 'g', 6, 64)
+	}
+	return setting
+}
