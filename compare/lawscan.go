@@ -130,8 +130,8 @@ var lawPowers = func() (powers [256]float64) {
 }()
 
 // transform sets u = exp(shift − λx), held between exp(±200) so that its powers
-// neither overflow nor underflow. Since E u = 1, a correct draw reaches the top
-// with chance at most exp(−200).
+// neither overflow nor underflow. E u² is small, so a correct draw reaches the top
+// with chance below exp(−390), which is far below any level.
 //
 // Calls of math.Exp would take half the time of a check, so the exponential is
 // written out: a power of two from the table, times a short series.

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,9 +73,10 @@ type Unseen struct {
 // the wrong dimension, with weights, with no rows, or with a value that is not
 // finite is an error. A negative value is a failure.
 func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (SampleResult, error) {
-	level := cmp.Or(opt.Level, DefaultLevel)
-	if !(level >= 1e-50 && level < 1) {
-		return SampleResult{}, fmt.Errorf("the level is %g; it must be at least 1e-50 and below 1", level)
+	// The level has the same default and range as in a run.
+	shared, err := RunOptions{Level: opt.Level}.withDefaults()
+	if err != nil {
+		return SampleResult{}, err
 	}
 	if opt.Workers < 0 {
 		return SampleResult{}, fmt.Errorf("the number of workers is %d; it must not be negative", opt.Workers)
@@ -84,7 +84,7 @@ func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, 
 	if err := sampleFits(model, sample); err != nil {
 		return SampleResult{}, err
 	}
-	result, err := sampleVerdict(ctx, model, sample, level, opt.Workers)
+	result, err := sampleVerdict(ctx, model, sample, shared.Level, opt.Workers)
 	if err != nil {
 		return SampleResult{}, err
 	}

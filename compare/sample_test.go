@@ -190,7 +190,7 @@ func TestSampleRefusesBadInput(t *testing.T) {
 	}
 	sample := empirical.Sample{Dim: 2, Points: row}
 	_, err := CheckSample(t.Context(), model, sample, SampleOptions{Level: math.NaN()})
-	require.ErrorContains(t, err, "level is NaN")
+	require.ErrorContains(t, err, "level = NaN")
 	_, err = CheckSample(t.Context(), crv.Model{}, sample, SampleOptions{})
 	require.ErrorContains(t, err, "empty")
 	ctx, cancel := context.WithCancel(t.Context())

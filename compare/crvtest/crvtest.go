@@ -76,6 +76,19 @@ func Sample[M Claim](t testing.TB, model M, sample empirical.Sample, options ...
 	return check(t, resolve(t, model), sample, configure(t, options), "")
 }
 
+// Model fails the test unless simulation agrees with theory for the model,
+// against the comonotone vector with the same marginals.
+func Model[M Claim](t testing.TB, model M, options ...Option) compare.RunResult {
+	t.Helper()
+	m, s := resolve(t, model), configure(t, options)
+	result, err := compare.Run(t.Context(), m, crv.Model{}, compare.RunOptions{Level: s.level, Draws: s.draws, Seed: s.seed})
+	if err != nil {
+		t.Fatalf("crvtest: %v", err)
+	}
+	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), slices.Collect(strings.Lines(result.Note)), result.Checks, replay(t, s.seed))
+	return result
+}
+
 func check(t testing.TB, model crv.Model, sample empirical.Sample, s settings, again string) compare.SampleResult {
 	t.Helper()
 	result, err := compare.CheckSample(t.Context(), model, sample, compare.SampleOptions{Level: s.level, Seed: s.seed})

@@ -83,12 +83,24 @@ func TestAFailureCanBeReplayed(t *testing.T) {
 	require.Equal(t, fresh, again)
 }
 
+func TestAModelOfOnesOwn(t *testing.T) {
+	marginal, err := crv.FromDensity("mine", func(x float64) float64 { return 3 * math.Exp(-x*x) / x }, math.Inf(1))
+	require.NoError(t, err)
+	model, err := crv.Additive(marginal, 2, 0.3)
+	require.NoError(t, err)
+	for _, m := range []crv.Model{model, crv.Scalar(marginal)} {
+		output, failed := record(t, "", func(t testing.TB) { crvtest.Model(t, m) })
+		require.False(t, failed, output)
+	}
+}
+
 func TestWhatElseFailsATest(t *testing.T) {
 	const model = "additive:z=0.5,mass=2"
 	for want, test := range map[string]func(testing.TB){
 		"too few draws":  func(t testing.TB) { crvtest.Sampler(t, model, additive, crvtest.Draws(20)) },
+		"inconclusive":   func(t testing.TB) { crvtest.Model(t, model, crvtest.Draws(20)) },
 		"draws is -1":    func(t testing.TB) { crvtest.Sampler(t, model, additive, crvtest.Draws(-1)) },
-		"level is 2":     func(t testing.TB) { crvtest.Sampler(t, model, additive, crvtest.Level(2)) },
+		"level = 2":      func(t testing.TB) { crvtest.Sampler(t, model, additive, crvtest.Level(2)) },
 		"zz":             func(t testing.TB) { crvtest.Sampler(t, "additive:zz=1", additive) },
 		"model is empty": func(t testing.TB) { crvtest.Sampler(t, crv.Model{}, additive) },
 		"column 2 is NaN": func(t testing.TB) {
