@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/crvsim/crvsim/internal/chart"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+// A delivery takes results to where --out, --format and --plot ask.
+type delivery struct {
+	targets
+	app        *app
+	format     results.Format
+	out, plot  *target // nil without the flag
+	plotFormat chart.Format
+	// figure makes the plot. It starts as app.figure.
+	figure func([]results.Record) (chart.Figure, error)
+}
+
+// deliver checks the outputs, does the work, and writes the records that it
+// returns. Inputs are files that no output may replace.
+func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error), inputs ...string) error {
+	d, err := a.newDelivery(inputs...)
+	if err != nil {
+		return err
+	}
+	defer d.abort()
+	records, err := await(ctx, work)
+	if err != nil {
+		return err
+	}
+	return d.send(ctx, records)
+}
+
+// newDelivery checks the outputs. The caller defers abort.
+func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
+	d = &delivery{targets: targets{inputs: inputs}, app: a, format: results.Format(a.format), figure: a.figure}
+	if a.format == "" {
+		d.format = results.FormatOf(a.out)
+	}
+	if a.plot != "" {
+		if d.plotFormat, err = chart.FormatOf(a.plot); err != nil {
+			return nil, err
+		}
+	}
+	if d.plot, err = d.add(a.plot); err == nil && a.out != "-" {
+		d.out, err = d.add(a.out)
+	}
+	if err != nil {
+		d.abort()
+		return nil, err
+	}
+	return d, nil
+}
+
+// write fills --out, or else standard output.
+func (d *delivery) write(fill func(io.Writer) error) error {
+	if d.out == nil {
+		return fill(d.app.stdout)
+	}
+	return d.out.write(fill)
+}
+
+// send writes the records and finishes.
+func (d *delivery) send(ctx context.Context, records []results.Record) error {
+	d.app.progress.stop()
+	if err := d.write(func(w io.Writer) error { return results.Write(w, d.format, records) }); err != nil {
+		return err
+	}
+	return d.finish(ctx, records)
+}
+
+// finish draws the plot, puts all files in place, and sets the exit status.
+func (d *delivery) finish(ctx context.Context, records []results.Record) error {
+	err := d.plot.write(func(w io.Writer) error {
+		figure, err := d.figure(records)
+		if err != nil {
+			return err
+		}
+		return figure.Write(w, d.plotFormat)
+	})
+	if err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.app.verdict = results.Verdict(records)
+	return d.commit()
+}
+
+// figure serves --plot for the records of one job.
+func (a *app) figure(records []results.Record) (chart.Figure, error) {
+	return chart.Figure{}, errors.New("there is no plot of these results")
+}
+
+// await returns what work does, or returns at once when ctx ends: not all of the
+// library's set-up can be cancelled. The work must not write to any output.
+func await[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}

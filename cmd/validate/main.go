@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+// The exit statuses.
+const (
+	statusDone         = 0
+	statusFailed       = 1
+	statusError        = 2
+	statusInconclusive = 3
+)
+
+func main() {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// An app is one invocation: its streams, the flags that commands share, and its outcome.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	format    string // empty unless --format is given
+	out, plot string
+	seed      uint64
+	workers   int
+	quiet     bool
+
+	command  string // the invocation, less the flags that change no result
+	progress *progress
+	verdict  compare.Verdict
+}
+
+// execute runs the command and returns its exit status.
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{
+		stdin: stdin, stdout: standardOutput{stdout}, stderr: stderr,
+		seed: 1, workers: runtime.GOMAXPROCS(0), progress: &progress{}, verdict: compare.Pass,
+	}
+	defer runtime.GOMAXPROCS(a.workers)
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	a.progress.stop()
+	switch {
+	case err != nil:
+		message := err.Error()
+		if errors.Is(err, context.Canceled) {
+			message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
+		}
+		a.say("validate: %s", strings.TrimSpace(message))
+		return statusError
+	case a.verdict == compare.Fail:
+		return statusFailed
+	case a.verdict == compare.Inconclusive:
+		return statusInconclusive
+	}
+	return statusDone
+}
+
+// say writes a line to standard error.
+func (a *app) say(format string, values ...any) {
+	_, _ = fmt.Fprintf(a.stderr, format+"\n", values...) // there is nowhere to report a failure
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "validate",
+		Short: "Simulate completely random vectors and validate their Wasserstein bounds",
+		Long: `Simulate completely random vectors, compute their Wasserstein distances and index
+of dependence, and check each against the other.
+
+A model is one word, name:key=value,key=value:
+
+  gamma:rate=2,mass=10   gengamma:sigma=0.5   beta:c=2   stable-beta:c=1,sigma=0.5
+  independent:d=3        comonotone:d=3       additive:d=3,z=0.5
+  compound:d=3,phi=1     clayton:d=2,theta=2  blocks:sizes=2+2+3
+  additive:d=4,z=0.3,marginal=gengamma,sigma=0.5,rate=2,mass=10
+
+The defaults are d=2, marginal=gamma, rate=1 and mass=1.
+
+Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
+		Example: `  validate run
+  validate run compound:d=2,phi=5
+  validate index additive:d=3 --vary z=0:1:11
+  validate simulate additive:d=3,z=0.5 -n 1e5 --out draws.csv
+  validate check additive:d=3,z=0.5 draws.csv`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, args []string) {
+			a.command = commandLine(cmd, args)
+			if !a.quiet {
+				a.progress.attach(a.stderr, cmd.Name())
+			}
+			// Not every routine takes a number of workers.
+			runtime.GOMAXPROCS(min(a.workers, runtime.GOMAXPROCS(0)))
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nRun `%s --help` for its flags", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		a.indexCommand(),
+	)
+	return root
+}
+
+// meta starts a record of this invocation.
+func (a *app) meta(kind string) results.Meta {
+	return results.Meta{Format: results.FormatVersion, Version: version(), Kind: kind, Seed: a.seed, Command: a.command}
+}
+
+// version is the module's version, which `go build` and `go install` take from
+// the checkout's tag or commit. `go run` records none.
+var version = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
+})

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/crvsim/crvsim/internal/outfile"
+)
+
+// standardOutput names itself in its errors.
+type standardOutput struct{ w io.Writer }
+
+func (s standardOutput) Write(p []byte) (int, error) {
+	n, err := s.w.Write(p)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	if err != nil {
+		err = fmt.Errorf("cannot write to standard output: %w", err)
+	}
+	return n, err
+}
+
+// A target is an output file that is known to be writable.
+type target struct {
+	path string
+	file *outfile.File // nil until there is something to write
+}
+
+// targets are the output files of one invocation. They change together, on
+// commit, or not at all.
+type targets struct {
+	inputs []string // files that must not be replaced
+	all    []*target
+}
+
+// add checks, before the work starts, that path can be written. It returns nil
+// for an empty path, which is a flag that was not given.
+func (ts *targets) add(path string) (*target, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file, err := outfile.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{path: path, file: file}
+	if file.Seekable() {
+		// A run that is killed should leave no temporary file. A pipe stays open,
+		// or its reader would see the end.
+		file.Abort()
+		t.file = nil
+		for _, input := range ts.inputs {
+			if sameFile(path, input) {
+				return nil, fmt.Errorf("%s is an input: choose another name for the output", path)
+			}
+		}
+		for _, other := range ts.all {
+			if sameFile(path, other.path) {
+				return nil, fmt.Errorf("%s is named for two outputs", path)
+			}
+		}
+	}
+	ts.all = append(ts.all, t)
+	return t, nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	return filepath.Clean(a) == filepath.Clean(b)
+}
+
+// isStream reports whether the target is a device or a pipe. Ask before writing.
+func (t *target) isStream() bool { return t.file != nil }
+
+// write gives the target its content, which takes effect on commit. A nil target
+// does nothing.
+func (t *target) write(fill func(io.Writer) error) (err error) {
+	if t == nil {
+		return nil
+	}
+	if t.file == nil {
+		if t.file, err = outfile.Create(t.path); err != nil {
+			return err
+		}
+	}
+	return fill(t.file)
+}
+
+// commit puts the written files in their places.
+func (ts *targets) commit() error {
+	for _, t := range ts.all {
+		if t.file != nil {
+			if err := t.file.Commit(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// abort discards what was not committed.
+func (ts *targets) abort() {
+	for _, t := range ts.all {
+		if t.file != nil {
+			t.file.Abort()
+		}
+	}
+}

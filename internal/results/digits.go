@@ -1,0 +1,118 @@
+package results
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// tableDigits is the most significant digits in a table. JSON and CSV have all.
+const tableDigits = 10
+
+// Digits returns value to so many significant digits, or "-" if it is absent.
+func Digits(value Number, digits int) string {
+	if !finite(value) || value == 0 {
+		return Exact(value)
+	}
+	return atPlace(value, leadingPlace(value, digits)-digits+1)
+}
+
+// Exact returns a value that has no error, such as a user's own, in full.
+func Exact(value Number) string {
+	if !value.Present() {
+		return "-"
+	}
+	format := byte('g')
+	if size := math.Abs(float64(value)); size >= 1 && size < 1e10 {
+		format = 'f'
+	}
+	return strings.TrimPrefix(strconv.FormatFloat(float64(value), format, -1, 64), "+")
+}
+
+// Within returns value down to the place of the first digit of its absolute error.
+func Within(value, absErr Number) string {
+	if !finite(value) || value == 0 {
+		return Exact(value)
+	}
+	return atPlace(value, lastPlace(value, absErr))
+}
+
+// ErrorText returns an error estimate, rounded up to one digit.
+func ErrorText(absErr Number) string {
+	if !finite(absErr) || absErr == 0 {
+		return Exact(absErr)
+	}
+	return Digits(roundTo(absErr, leadingPlace(absErr, 15), math.Ceil), 1)
+}
+
+// withError returns a value with an error that also covers the digits left out.
+func withError(value, absErr Number) string {
+	return Within(value, absErr) + " ± " + ErrorText(shownError(value, absErr))
+}
+
+// shownError is absErr, but no less than half a unit of the last digit shown.
+func shownError(value, absErr Number) Number {
+	if !finite(value) || value == 0 {
+		return absErr
+	}
+	return max(absErr, Number(math.Pow10(lastPlace(value, absErr))/2))
+}
+
+// boundText returns a bound to at most six digits. The round function, Floor or
+// Ceil, keeps it a bound.
+func boundText(bound, absErr Number, round func(float64) float64) string {
+	if !finite(bound) || bound == 0 {
+		return Exact(bound)
+	}
+	place := max(lastPlace(bound, absErr), leadingPlace(bound, 6)-5)
+	return atPlace(roundTo(bound, place, round), place)
+}
+
+// roundTo rounds to a multiple of 10^place. A value within rounding error of
+// such a multiple stays there.
+func roundTo(value Number, place int, round func(float64) float64) Number {
+	unit := math.Pow10(place)
+	units := float64(value) / unit
+	if !finite(Number(units)) {
+		return value
+	}
+	if nearest := math.Round(units); math.Abs(units-nearest) <= 1e-11*math.Abs(units) {
+		units = nearest
+	}
+	return Number(round(units) * unit)
+}
+
+func finite(x Number) bool { return x.Present() && !math.IsInf(float64(x), 0) }
+
+// leadingPlace returns the power of ten of the first digit of x, once x is rounded
+// to so many digits.
+func leadingPlace(x Number, digits int) int {
+	_, exponent, _ := strings.Cut(strconv.FormatFloat(float64(x), 'e', digits-1, 64), "e")
+	place, _ := strconv.Atoi(exponent)
+	return place
+}
+
+// lastPlace returns the power of ten of the last digit of value worth showing.
+func lastPlace(value, absErr Number) int {
+	place := leadingPlace(value, tableDigits) - tableDigits + 1
+	if finite(absErr) && absErr > 0 {
+		rounded := roundTo(absErr, leadingPlace(absErr, 15), math.Ceil)
+		place = max(place, leadingPlace(rounded, 1))
+	}
+	return place
+}
+
+// atPlace writes value with 10^place as its last digit.
+func atPlace(value Number, place int) string {
+	lead := leadingPlace(value, 17)
+	if lead < place {
+		if value = roundTo(value, place, math.Round); value == 0 {
+			return "0"
+		}
+		lead = place
+	}
+	if place > 0 || lead < -4 {
+		return strconv.FormatFloat(float64(value), 'e', lead-place, 64)
+	}
+	return strconv.FormatFloat(float64(value), 'f', -place, 64)
+}

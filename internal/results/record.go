@@ -1,0 +1,126 @@
+package results
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// FormatVersion numbers the layout of records. Adding a key does not change it.
+const FormatVersion = 1
+
+// A Record is one result: one line of JSON or CSV.
+type Record struct {
+	Meta
+	Body Body
+}
+
+// Meta says where a record came from. It holds nothing that depends on the
+// machine, the time or the number of workers.
+type Meta struct {
+	Format  int    `json:"format"`
+	Version string `json:"version"` // of the program
+	Kind    string `json:"kind"`    // the registered name of the body
+	Seed    uint64 `json:"seed"`
+	// Command reproduces this record and the others of its job, in a POSIX shell.
+	Command string `json:"command"`
+
+	// The rest is set only in a job of several records: a sweep, a suite or a study.
+
+	// Job is a digest of all the job's cases, which tells an edited suite from
+	// the original.
+	Job string `json:"job,omitempty"`
+	// Case counts from 1 to Cases, over all shards.
+	Case  int   `json:"case,omitempty"`
+	Cases int   `json:"cases,omitempty"`
+	Shard Shard `json:"shard,omitzero"`
+	// Replay is the command for this case alone, if there is one.
+	Replay string `json:"replay,omitempty"`
+	// Name labels a suite's case, and Vary a sweep's.
+	Name string   `json:"name,omitempty"`
+	Vary Settings `json:"vary,omitempty"`
+}
+
+// A Body is a pointer to the struct that holds a record's own keys.
+type Body interface {
+	// Row returns the record's line in a table. All bodies of one type return
+	// the same columns.
+	Row() []Cell
+}
+
+var kinds = map[string]func() Body{}
+
+// Register names a kind of record, so that it can be read. Call it from init.
+func Register(kind string, empty func() Body) { kinds[kind] = empty }
+
+func emptyBody(kind string) (Body, error) {
+	empty, ok := kinds[kind]
+	if !ok {
+		return nil, fmt.Errorf("results of kind %.40q are unknown to this version of validate", kind)
+	}
+	return empty(), nil
+}
+
+// Enumerate makes the records, in order, the cases of one job.
+func Enumerate(records []Record) {
+	digest := sha256.New()
+	for _, r := range records {
+		_, _ = fmt.Fprintf(digest, "%q%q", r.Name, r.Replay) // a hash takes every write
+	}
+	job := fmt.Sprintf("j%x", digest.Sum(nil)[:6]) // the letter keeps it from reading as a number
+	for i := range records {
+		records[i].Job, records[i].Case, records[i].Cases = job, i+1, len(records)
+	}
+}
+
+// MarshalJSON returns one flat object: the body's keys, then those of Meta.
+func (r Record) MarshalJSON() ([]byte, error) {
+	body, err := marshal(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	meta, err := marshal(r.Meta)
+	if err != nil {
+		return nil, err
+	}
+	body[len(body)-1] = ','
+	return append(body, meta[1:]...), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (r *Record) UnmarshalJSON(data []byte) error {
+	// Another version may give any other key another type.
+	var head struct {
+		Format json.RawMessage `json:"format"`
+	}
+	if err := json.Unmarshal(data, &head); err != nil {
+		return errNotResult
+	}
+	if err := checkVersion(string(head.Format)); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &r.Meta); err != nil {
+		return err
+	}
+	if r.Cases < 0 || r.Case < min(1, r.Cases) || r.Case > r.Cases {
+		return fmt.Errorf("there is no case %d of %d", r.Case, r.Cases)
+	}
+	var err error
+	if r.Body, err = emptyBody(r.Kind); err != nil {
+		return err
+	}
+	return json.Unmarshal(data, r.Body)
+}
+
+var errNotResult = errors.New("this is not a result that validate wrote with --format json or --format csv")
+
+func checkVersion(format string) error {
+	switch format {
+	case fmt.Sprint(FormatVersion):
+		return nil
+	case "":
+		return errNotResult
+	}
+	return fmt.Errorf("the result has format version %.20s, but this version of validate reads only format %d", format, FormatVersion)
+}
