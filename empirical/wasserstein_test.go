@@ -141,6 +141,22 @@ func TestBeyondPrecisionIsAnError(t *testing.T) {
 	}
 }
 
+func TestUnderflowNeverGivesAnotherNumber(t *testing.T) {
+	for _, order := range []float64{1, 1.5, 2, 5} {
+		want := math.Pow(2.0/3, 1/order)
+		for far := 10.0; far < 1e300; far *= 30 {
+			a, b := plane(0, 0, 1, 0, far, 0), plane(1, 1, 0, 1, far, 0)
+			res, err := empirical.Wasserstein(context.Background(), a, b, empirical.Options{Order: order})
+			if err != nil && far > 1e50 {
+				require.ErrorIs(t, err, empirical.ErrUncertified)
+				continue
+			}
+			require.NoError(t, err)
+			requireClose(t, want, res.Distance, 1e-12, "order %g, outlier at %g", order, far)
+		}
+	}
+}
+
 // These are large enough for the index, the scan and the parallel searches.
 func TestLargerProblemsForAnyWorkers(t *testing.T) {
 	r := stream(5)

@@ -39,10 +39,9 @@ func (s *solver) inParallel(n int, step func(k int)) {
 
 // solveGeneral solves any problem.
 func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, error) {
-	sol := &solution{lengthExp: lengthExponent(diameter(a, b))}
-	if opt.Order > 4 {
-		sol.lengthExp -= int(700 / opt.Order) // high powers need the upper half of the floats too
-	}
+	// The dearest pair costs up to 2^700, which leaves the cheapest all the room
+	// there is.
+	sol := &solution{lengthExp: lengthExponent(diameter(a, b)) - int(700/max(opt.Order, 2))}
 	s := newSolver(ctx, a.dim, opt)
 	var sides [2]arrangement
 	sides, s.assignment = arrange(ctx, a, b, newScaling(-sol.lengthExp), opt.workersFor(4*(a.len()+b.len())))
@@ -82,7 +81,7 @@ func (s *solver) solveFinal(a, b *measure) (*level, error) {
 	}
 	// The coarse levels can leave potentials so far above the cost that even 32
 	// digits prove nothing. Started from zero, they grow only as far as they must.
-	for try := 0; err == nil && try < 3 && l.cost.float() > 0 && l.excess > 10*targetGap*l.cost.float(); try++ {
+	for try := 0; err == nil && try < 3 && l.cost.float() > 0 && !(l.excess <= 10*targetGap*l.cost.float()); try++ {
 		clear(l.a.potentials)
 		s.assignment = false
 		err = l.simplex()

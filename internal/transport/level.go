@@ -51,8 +51,9 @@ func (l *level) setPartners() {
 	}
 }
 
-// shortlist makes the guessed potentials feasible and lists the arcs that they
-// favour at each point, together with those of a feasible plan.
+// shortlist lists the arcs that the guessed potentials favour at each point,
+// together with some that can carry all the mass. On the way it gives each source
+// the largest feasible potential.
 func (l *level) shortlist(feasible []pair) error {
 	n, m := l.a.len(), l.b.len()
 	for _, p := range feasible {

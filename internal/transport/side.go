@@ -83,8 +83,10 @@ func (s *side) inherit(coarse *side, shift int, c *metric) {
 			length += move * move
 			rise += move * step
 		}
-		_, factor := c.withSlope(length)
-		s.potentials[i] = coarse.potentials[k].plus(factor * rise)
+		s.potentials[i] = coarse.potentials[k]
+		if _, factor := c.withSlope(length); math.Abs(factor*rise) < 0x1p800 { // a wild slope can overflow a high power
+			s.potentials[i] = s.potentials[i].plus(factor * rise)
+		}
 	}
 }
 

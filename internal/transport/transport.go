@@ -145,8 +145,11 @@ func (p *problem) gap(sol *solution, order float64) float64 {
 		reach := math.Ldexp(diameter(&p.a, &p.b), -sol.lengthExp)
 		excess += p.blurred * p.a.total().float() * math.Pow(reach, order)
 	}
+	// Below this, the cost may owe its digits to costs or squared lengths that
+	// underflowed.
+	smallest := p.a.total().float() * math.Exp2(60-1000*min(order/2, 1))
 	switch {
-	case sol.moved && sol.cost < 0x1p-800:
+	case sol.moved && sol.cost < smallest:
 		return math.Inf(1)
 	case excess == 0:
 		return 0
