@@ -124,7 +124,7 @@ func (r *RunResult) addIndex(ctx context.Context, model crv.Model, cost analytic
 		return err
 	}
 	r.Index = &theory.Index
-	opt.Seed, opt.Progress = sim.NewSource(opt.Seed, math.MaxUint64).Uint64(), nil
+	opt.Seed, opt.Progress, opt.transportMap = sim.NewSource(opt.Seed, math.MaxUint64).Uint64(), nil, nil
 	largest := analytic.Estimate{Value: theory.IndependenceSq, Error: 1e-9 * theory.IndependenceSq}
 	c, err := newCoupling(model.Independent(), model.Comonotone(), largest, opt)
 	if err != nil {

@@ -82,7 +82,7 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 	if err != nil {
 		return CaseResult{}, err
 	}
-	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Workers: opt.Workers})
+	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Seed: opt.Seed, Workers: opt.Workers})
 	return CaseResult{Sample: &result}, err
 }
 
