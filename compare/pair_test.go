@@ -156,7 +156,10 @@ func TestPairDualKeepsItsLevel(t *testing.T) {
 	}
 	assert.LessOrEqual(t, alarms, level*trials)
 	assert.InDelta(t, 5, mean, 0.1)
-	assert.Less(t, width, 0.6)
+	// The optimal potentials are (1 − c)x² and (1 − 1/c)y² for c = 2 and 3, with
+	// variance 90 in all. A normal tail bound that knew this would give:
+	ideal := math.Sqrt(2 * 90 * math.Log(1/level) / 1000)
+	assert.Less(t, width, 2*ideal)
 }
 
 func TestPairMomentBounds(t *testing.T) {
