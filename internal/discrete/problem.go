@@ -42,7 +42,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	top := math.Inf(-1)
 	for side, model := range p.models {
 		if math.IsInf(model.Marginal().Moment(order), 1) {
-			return nil, fmt.Errorf("%s has no finite moment of order %g", model, order)
+			return nil, fmt.Errorf("%s has no finite moment of order %g, or one beyond the range of a float64", model, order)
 		}
 		for _, part := range model.Parts() {
 			profile, ok := newProfile(order, part.Size)
