@@ -1,0 +1,237 @@
+//go:build unix
+
+// Command speed times each command of validate, and its library call, beside a
+// peer or a stated baseline, and prints the table of docs/performance.md.
+//
+//	go run ./bench/speed [-python PATH] [-only REGEXP]
+//
+// Run it from the module's root on a quiet machine. The Python needs NumPy,
+// SciPy, pandas and POT.
+package main
+
+import (
+	"context"
+	_ "embed"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+//go:embed peers.py
+var peersScript []byte
+
+// A benchmark is one row of the table. Its files are in the working directory.
+type benchmark struct {
+	name string
+	// prepare makes the inputs, and returns the library call to time.
+	prepare func(ctx context.Context) (call func() error, err error)
+	// commands are run one after the other, and their times added.
+	commands []string
+	// The baseline is a function of peers.py with its arguments, the name of an
+	// earlier benchmark, or a number of seconds.
+	peer, earlier string
+	seconds       float64
+	baseline      string
+	// target is the least ratio, baseline over library, that the project aims at.
+	target float64
+}
+
+type timing struct {
+	library, command float64 // seconds
+	memory           int64   // the command's peak, in bytes
+}
+
+func main() {
+	python := flag.String("python", "python3", "Python with NumPy, SciPy, pandas and POT")
+	only := flag.String("only", "", "run the benchmarks whose names match this regular expression")
+	library := flag.Int("library", -1, "time the library call of this benchmark alone, and print the seconds")
+	flag.Parse()
+	var err error
+	if *library >= 0 {
+		err = timeLibrary(benchmarks()[*library])
+	} else {
+		err = run(*python, *only)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// timeLibrary runs in a process of its own. The peak memory reported for a
+// command is at least its parent's, so the parent must hold no samples.
+func timeLibrary(b benchmark) error {
+	call, err := b.prepare(context.Background())
+	if err != nil {
+		return err
+	}
+	seconds, err := fastest(call)
+	fmt.Println(seconds)
+	return err
+}
+
+func run(python, only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "speed")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	if out, err := exec.Command("go", "build", "-o", folder, "./cmd/validate").CombinedOutput(); err != nil {
+		return fmt.Errorf("building validate: %w: %s", err, out)
+	}
+	if err := os.WriteFile(filepath.Join(folder, "peers.py"), peersScript, 0o600); err != nil {
+		return err
+	}
+	if err := os.Chdir(folder); err != nil {
+		return err
+	}
+	r := runner{python: python, known: map[string]timing{}}
+	fmt.Println("| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|")
+	for i, b := range benchmarks() {
+		if wanted.MatchString(b.name) {
+			if err := r.row(i, b); err != nil {
+				return fmt.Errorf("%s: %w", b.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+type runner struct {
+	python string
+	known  map[string]timing // by benchmark's name, and by peer's call
+}
+
+func (r runner) row(i int, b benchmark) error {
+	ours, err := measure(i, b)
+	if err != nil {
+		return err
+	}
+	r.known[b.name] = ours
+	theirs := timing{library: b.seconds, command: b.seconds}
+	switch {
+	case b.earlier != "":
+		theirs = r.known[b.earlier]
+	case b.peer != "":
+		if theirs, err = r.timePeer(b.peer); err != nil {
+			return err
+		}
+	}
+	library, ratio, target := "", "", ""
+	if b.prepare != nil {
+		library, ratio = duration(ours.library), times(theirs.library/ours.library)
+	} else {
+		theirs.library, ours.library = theirs.command, ours.command
+	}
+	if b.target > 0 {
+		if target = times(b.target); theirs.library/ours.library < b.target {
+			target += ", **short**"
+		}
+	}
+	fmt.Printf("| %s | %s | %s | %d MiB | %s | %s | %s | %s | %s |\n", b.name, library, duration(ours.command), ours.memory>>20,
+		b.baseline, duration(theirs.library), ratio, times(theirs.command/ours.command), target)
+	return nil
+}
+
+func measure(i int, b benchmark) (t timing, err error) {
+	if b.prepare != nil {
+		self, err := os.Executable()
+		if err != nil {
+			return t, err
+		}
+		if t.library, err = printedSeconds(self, "-library", strconv.Itoa(i)); err != nil {
+			return t, err
+		}
+	}
+	t.command, err = fastest(func() error {
+		for _, line := range b.commands {
+			memory, err := runCommand(line)
+			if err != nil {
+				return err
+			}
+			t.memory = max(t.memory, memory)
+		}
+		return nil
+	})
+	return t, err
+}
+
+// fastest repeats a call for about a second, and returns its least time.
+func fastest(call func() error) (float64, error) {
+	best := time.Hour
+	for first, runs := time.Now(), 0; time.Since(first) < time.Second && runs < 20; runs++ {
+		start := time.Now()
+		if err := call(); err != nil {
+			return 0, err
+		}
+		best = min(best, time.Since(start))
+	}
+	return best.Seconds(), nil
+}
+
+// runCommand runs validate and returns its peak memory.
+func runCommand(line string) (int64, error) {
+	cmd := exec.Command("./validate", strings.Fields(line)...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("validate %s: %w: %s", line, err, out)
+	}
+	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return peak, nil
+}
+
+// timePeer returns the peer's own figure for its work, and the time of its whole process.
+func (r runner) timePeer(call string) (timing, error) {
+	t, known := r.known[call]
+	if known {
+		return t, nil
+	}
+	t.library = time.Hour.Seconds()
+	var err error
+	t.command, err = fastest(func() error {
+		seconds, err := printedSeconds(r.python, append([]string{"peers.py"}, strings.Fields(call)...)...)
+		t.library = min(t.library, seconds)
+		return err
+	})
+	r.known[call] = t
+	return t, err
+}
+
+func printedSeconds(program string, args ...string) (float64, error) {
+	cmd := exec.Command(program, args...)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", cmd, err)
+	}
+	return strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+}
+
+func duration(seconds float64) string {
+	if seconds < 0.9995 {
+		return fmt.Sprintf("%.3g ms", 1000*seconds)
+	}
+	return fmt.Sprintf("%.3g s", seconds)
+}
+
+func times(ratio float64) string {
+	if ratio < 10 {
+		return fmt.Sprintf("%.2g×", ratio)
+	}
+	return fmt.Sprintf("%.0f×", ratio)
+}
