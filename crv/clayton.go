@@ -73,17 +73,20 @@ func (c *claytonLaw) newPart() Part {
 // by another route, and a miss that the fit did not foresee lowers the accuracy.
 func (c *claytonLaw) sumMeasure() (Measure, error) {
 	sum := c.copula.Sum()
-	tabulate := func(accuracy float64) Measure {
-		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: accuracy / 4, Irregular: sum.Bounded}
+	tabulate := func(noise float64) Measure {
+		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: noise, Irregular: sum.Bounded}
 		return newMeasure((&shape{density: density, bounded: sum.Bounded}).tabulated(), sum.Weight, sum.Scale)
 	}
-	accuracy := sum.Error + c.marginal.Accuracy()
-	total := tabulate(accuracy)
+	total := tabulate(1e-14)
+	accuracy := sum.Error(total.Tail) + c.marginal.Accuracy()
 	if d, second := float64(c.dim), c.marginal.Moment(2); !math.IsInf(second, 1) {
-		if miss := math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product()) - 1); !(miss <= accuracy) {
-			accuracy = 2 * miss
-			total = tabulate(accuracy)
-		}
+		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product())-1))
+	}
+	// A table states four times its density's noise as its accuracy, and takes
+	// less care the more noise there is; so it is checked in its turn.
+	for total.Accuracy() < accuracy && accuracy < 0.05 {
+		total = tabulate(1.1 * accuracy / 4)
+		accuracy = max(accuracy, sum.Error(total.Tail))
 	}
 	if !(accuracy < 0.05) {
 		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: its tail would be good to %.1g only", accuracy)

@@ -1,10 +1,12 @@
 package clayton
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/poly"
@@ -113,4 +115,15 @@ func between(from, to float64, points []float64) []float64 {
 	points = append(points, from, max(from, to))
 	slices.Sort(points)
 	return slices.Compact(points)
+}
+
+// inParallel calls job with 0 to n − 1, on all cores.
+func inParallel(n int, job func(i int)) {
+	// Nothing here fails or cancels, so Run has no error to give.
+	_ = blocks.Run(context.Background(), n, 0, func() blocks.Worker {
+		return func(i int) func() error {
+			job(i)
+			return func() error { return nil }
+		}
+	})
 }

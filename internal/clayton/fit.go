@@ -41,12 +41,34 @@ func (p *piece) at(y float64) (value, slope float64) {
 type panel struct {
 	from, to float64
 	pieces   []piece
-	// err is the error of the pieces, noise that of the values, and floor the
-	// error that is not worth a split.
-	err, noise, floor float64
-	// weight is the panel's part of ∫ s·tail(s) ds, in units of the axis.
-	weight float64
+	samples  []sample
+	// err is the error of the pieces, and floor the error that is not worth a split.
+	err, floor float64
+	// moment is the panel's part of ∫ s·tail(s) ds. blur is what the rounding of its
+	// ends does to that, which a split cannot gain back.
+	moment, blur float64
 }
+
+// A sample is the tail at a size, which stands for a stretch of sizes of some width.
+type sample struct {
+	estimate
+	size, width float64
+}
+
+// meanError averages the samples' errors with the weight lever(s)·tail(s) ds.
+func meanError(samples []sample, lever func(sample) float64) float64 {
+	var sum, total float64
+	for _, s := range samples {
+		weight := lever(s) * s.width * s.value
+		sum, total = sum+weight*s.err, total+weight
+	}
+	if total == 0 {
+		return 0
+	}
+	return sum / total
+}
+
+func bySize(s sample) float64 { return s.size }
 
 // A fitter approximates the logarithm of a tail by continuous, falling pieces,
 // so that minus its slope is a density with the right mass.
@@ -54,11 +76,14 @@ type fitter struct {
 	axis
 	tails func(sizes []float64) []estimate
 	kinks []float64 // as coordinates
+	// ends keeps the first value found at each end of a panel. Where the tail all
+	// but jumps, a second search might find another, and break the continuity.
+	ends map[float64]estimate
 }
 
 // fit splits the panel whose error matters most, until none needs it or the
-// splits are used up. It returns the pieces and the weighted mean relative error.
-func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, err float64) {
+// splits are used up. The errors of the samples it returns include the pieces'.
+func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, samples []sample) {
 	var panels []panel
 	for i := 1; i < len(breaks); i++ {
 		panels = append(panels, f.newPanel(breaks[i-1], breaks[i]))
@@ -81,24 +106,23 @@ func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, err float64)
 	}
 	for _, p := range panels {
 		pieces = append(pieces, p.pieces...)
-		err += p.weight * (p.err + p.noise)
+		for _, s := range p.samples {
+			s.err += p.err
+			samples = append(samples, s)
+		}
 	}
-	return pieces, err / totalWeight(panels)
-}
-
-func totalWeight(panels []panel) (total float64) {
-	for _, p := range panels {
-		total += p.weight
-	}
-	return total
+	return pieces, samples
 }
 
 // worstPanel returns the index of the panel to split next, or −1.
 func worstPanel(panels []panel) int {
-	worst, most, total := -1, -1.0, totalWeight(panels)
+	worst, most, total := -1, -1.0, 0.0
+	for _, p := range panels {
+		total += p.moment
+	}
 	for i, p := range panels {
-		harm, width := p.err*p.weight/total, p.to-p.from
-		if p.err <= p.floor || width < narrow && harm <= p.floor/8 || width < 1e-11 {
+		harm, width := p.err*p.moment, p.to-p.from
+		if p.err <= p.floor || width < narrow && harm <= total*fitTolerance/8+p.blur || width < 1e-11 {
 			continue
 		}
 		if harm > most {
@@ -121,17 +145,19 @@ func (f *fitter) newPanel(from, to float64) panel {
 	}
 	p := panel{from: from, to: to}
 	for j, tail := range f.tails(sizes[:]) {
+		if first, ok := f.ends[places[j]]; ok {
+			tail = first
+		} else if j == 0 || j == n+1 {
+			f.ends[places[j]] = tail
+		}
 		logs[j] = math.Log(tail.value)
-		left, right := max(j-1, 0), min(j+1, n+1)
-		weight := tail.value * (sizes[j] / f.typical) * (sizes[right] - sizes[left]) / f.typical / 2
-		p.weight += weight
-		p.noise += weight * tail.err
+		width := (sizes[min(j+1, n+1)] - sizes[max(j-1, 0)]) / 2
+		p.samples = append(p.samples, sample{tail, sizes[j], width})
+		p.moment += sizes[j] * width * tail.value
 	}
-	if p.weight > 0 {
-		p.noise /= p.weight
-	}
-	p.floor = p.noise/4 + fitTolerance*(1+math.Abs(logs[0]-logs[n+1])/8+math.Abs(logs[0])/32) +
-		f.rounding(to)*math.Abs(logs[0]-logs[n+1])/(to-from)
+	fall, jitter := math.Abs(logs[0]-logs[n+1]), f.rounding(to)/(to-from)
+	p.floor = meanError(p.samples, bySize)/4 + fitTolerance*(1+fall/8+math.Abs(logs[0])/32) + jitter*fall
+	p.blur = jitter * (p.samples[0].value - p.samples[n+1].value) * sizes[n+1] * sizes[n+1]
 	p.interpolate(places[:], logs[:])
 	return p
 }

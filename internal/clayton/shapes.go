@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -16,53 +18,75 @@ const (
 	rootError = 1e-7
 )
 
-// A shape is a jump without its size: the ratios U(sⱼ)/U(largest), increasing from 1.
+// A shape is a jump without its size.
 type shape struct {
+	// ratios are U(sⱼ)/U(largest), increasing from 1.
 	ratios []float64
-	weight float64
+	// weights[r] leaves out replicate r, for the jackknife; the last leaves out none.
+	weights [replicates + 1]float64
 }
 
-// A cloud is a weighted sample of shapes, whose weights sum to κ.
-type cloud []shape
-
-// newClouds returns independent replicates. Their seed is fixed, so that the
-// result depends on the model alone.
-func (c *Copula) newClouds() (clouds [replicates]cloud) {
-	rule := newLattice(min(16000/(c.dim+12)+16, 1000), c.dim)
-	inParallel(replicates, func(r int) { clouds[r] = c.newCloud(rule, rand.New(rand.NewPCG(1, uint64(r)))) })
-	return clouds
+// A cloud is a weighted sample of shapes, in independent replicates of one length.
+type cloud struct {
+	*Copula
+	shapes []shape
 }
 
-// newCloud draws half its shapes from their own law and half without the tilt
-// Mᵃ, and weights them to suit. At small θ the shapes with several large
-// coordinates are rare, but they make the tail of the sum.
-func (c *Copula) newCloud(rule lattice, random *rand.Rand) (shapes cloud) {
-	d, kappa := float64(c.dim), c.Crowding()
+// newCloud draws the shapes and rakes their weights, so that they sum to κ and
+// give the probes their exact values. The seed is fixed: the result depends on
+// the model alone.
+func (c *Copula) newCloud() *cloud {
+	// The work goes with the coordinates that count, and at small θ few do.
+	busy := float64(c.dim) * min(max(c.theta, 0.1), 1)
+	rule, known := newLattice(min(int(12000/(busy+20))+24, 400), c.dim+1), c.newProbes()
+	each := 2 * rule.n
+	shapes, weights := make([]shape, replicates*each), make([]float64, replicates*each)
+	features := mat.NewDense(len(shapes), 1+len(known.exact), nil)
+	kappa := c.Crowding()
+	inParallel(replicates, func(r int) {
+		random := rand.New(rand.NewPCG(1, uint64(r)))
+		shift, u := make([]float64, c.dim+1), make([]float64, c.dim+1)
+		for half, tilted := range [2]bool{true, false} {
+			for k := range shift {
+				shift[k] = random.Float64()
+			}
+			for point := range rule.n {
+				i := r*each + half*rule.n + point
+				rule.point(point, shift, u)
+				shapes[i].ratios, weights[i] = c.drawShape(tilted, u[1:])
+				row := features.RawRowView(i)
+				known.measure(c, shapes[i].ratios, u[0], row[1:])
+				floats.Scale(kappa, row[1:])
+				row[0] = 1
+			}
+		}
+	})
+	inParallel(replicates+1, func(r int) {
+		kept := append([]float64(nil), weights...)
+		clear(kept[r*each : min((r+1)*each, len(kept))])
+		floats.Scale(1/floats.Sum(kept), kept)
+		for i, w := range rake(kept, features) {
+			shapes[i].weights[r] = kappa * w
+		}
+	})
+	return &cloud{c, shapes}
+}
+
+// drawShape draws from the shapes' own law or from that without the tilt Mᵃ, and
+// returns the weight for an even mixture of the two. At small θ the shapes with
+// several large coordinates are rare, but they make the tail of the sum.
+func (c *Copula) drawShape(tilted bool, uniforms []float64) (ratios []float64, weight float64) {
+	d, chance := float64(c.dim), min(uniforms[0], 1-1e-12)
+	largest := -logOneMinusExp(-math.Log(chance) / d)
+	if tilted {
+		largest = math.Exp(quantile(c.above(), chance))
+	}
+	ratios, bulk := c.descend(largest, uniforms[1:])
+	// The two laws of the Eᵢ/M have densities in the ratio 1 to plain.
 	logTilted, _ := math.Lgamma(d + c.a)
 	logPlain, _ := math.Lgamma(d)
-	shift, u := make([]float64, c.dim), make([]float64, c.dim)
-	total := 0.0
-	for _, tilted := range [2]bool{true, false} {
-		for k := range shift {
-			shift[k] = random.Float64()
-		}
-		for i := range rule.n {
-			rule.point(i, shift, u)
-			largest := -logOneMinusExp(-math.Log(min(u[0], 1-0x1p-53)) / d)
-			if tilted {
-				largest = math.Exp(quantile(c.above(), min(u[0], 1-1e-12)))
-			}
-			ratios, bulk := c.descend(largest, u[1:])
-			// The two laws of Eᵢ/M have densities in the ratio 1 to plain.
-			plain := kappa * math.Exp(c.a*math.Log(bulk)+c.logGamma+logPlain-logTilted)
-			shapes = append(shapes, shape{ratios, 1 / (1 + plain)})
-			total += 1 / (1 + plain)
-		}
-	}
-	for i := range shapes {
-		shapes[i].weight *= kappa / total
-	}
-	return shapes
+	plain := c.Crowding() * math.Exp(c.a*math.Log(bulk)+c.logGamma+logPlain-logTilted)
+	return ratios, 1 / (1 + plain)
 }
 
 // descend draws the other exponentials in decreasing order, so that the first
@@ -78,93 +102,42 @@ func (c *Copula) descend(largest float64, uniforms []float64) (ratios []float64,
 	return ratios, bulk
 }
 
-// sampledTails estimates ν(Σsᵢ > s) at increasing sizes. A shape exceeds s as
-// long as U(largest) is below a root, so the tail is the weighted sum of the roots.
-func (c *Copula) sampledTails(clouds *[replicates]cloud, sizes []float64) []estimate {
+// tails estimates ν(Σsᵢ > s) at increasing sizes. A shape exceeds s as long as
+// U(largest) is below a root, so the tail is the weighted sum of the roots.
+func (c *cloud) tails(sizes []float64) []estimate {
 	goals := make([]goal, len(sizes))
 	for i, s := range sizes {
 		goals[i] = goal{math.Log(s), max(c.exactLevel(s), -700), max(c.exactLevel(s/float64(c.dim)), -700)}
 	}
-	tails := make([][replicates]float64, len(sizes))
-	inParallel(replicates, func(r int) {
-		sums := make([]float64, len(sizes))
-		var start secant
-		for _, s := range clouds[r] {
-			search := start
-			for i, g := range goals {
-				sums[i] += s.weight * math.Exp(search.solve(c, s.ratios, g, i == 0))
-				if i == 0 {
-					start = search
-				}
-			}
-		}
-		for i, sum := range sums {
-			tails[i][r] = sum
-		}
-	})
+	var sums [replicates][][replicates + 1]float64
+	each := len(c.shapes) / replicates
+	inParallel(replicates, func(r int) { sums[r] = c.sumRoots(c.shapes[r*each:(r+1)*each], goals) })
 	estimates := make([]estimate, len(sizes))
-	for i := range tails {
-		mean := stat.Mean(tails[i][:], nil)
-		for r := range tails[i] {
-			tails[i][r] /= mean
+	for i := range estimates {
+		var tails [replicates + 1]float64
+		for r := range sums {
+			floats.Add(tails[:], sums[r][i][:])
 		}
-		estimates[i] = estimate{mean, rootError + confidence*stat.StdDev(tails[i][:], nil)/math.Sqrt(replicates)}
+		value := tails[replicates]
+		floats.Scale(1/value, tails[:])
+		jackknife := stat.StdDev(tails[:replicates], nil) * (replicates - 1) / math.Sqrt(replicates)
+		estimates[i] = estimate{value, rootError + confidence*jackknife}
 	}
 	return estimates
 }
 
-// logSum is log Σsⱼ for a shape whose largest coordinate is at the given level.
-func (c *Copula) logSum(ratios []float64, level float64) float64 {
-	tail := math.Exp(level)
-	sum := c.size.At(tail)
-	negligible := 1e-9 * sum / float64(len(ratios))
-	for _, ratio := range ratios[1:] {
-		x := c.size.At(tail * ratio)
-		if x <= negligible {
-			break
-		}
-		sum += x
-	}
-	return math.Log(sum)
-}
-
-// A goal is a value of logSum, with levels between which every shape meets it.
-type goal struct{ logSum, low, high float64 }
-
-// A secant is the last point tried on a shape's curve, and the slope there.
-type secant struct{ level, logSum, slope float64 }
-
-// solve returns the level at which the shape meets the goal. It starts from the
-// line that the last search left, which may belong to another shape.
-func (s *secant) solve(c *Copula, ratios []float64, g goal, newShape bool) float64 {
-	low, high := g.low, g.high
-	next := func() float64 { return s.level + (g.logSum-s.logSum)/s.slope }
-	level := min(max(next(), low), high)
-	if !(s.slope < 0) || math.IsNaN(level) {
-		level = (low + high) / 2
-	}
-	for try := 1; ; try++ {
-		logSum := c.logSum(ratios, level)
-		if slope := (logSum - s.logSum) / (level - s.level); slope < 0 && !math.IsInf(slope, 0) && (try > 1 || !newShape) {
-			s.slope = slope
-		}
-		s.level, s.logSum = level, logSum
-		if logSum > g.logSum {
-			low = level
-		} else {
-			high = level
-		}
-		guess, miss := next(), math.Abs(logSum-g.logSum)
-		settled := max(miss, math.Abs(guess-level)) < 1e-7 || try > 1 && max(miss, math.Abs(guess-level)) < 1e-4
-		switch {
-		case settled && guess >= low && guess <= high:
-			return guess
-		case !(high-low > 1e-10):
-			return level
-		case guess > low && guess < high && (try < 6 || try%2 == 0):
-			level = guess
-		default:
-			level = (low + high) / 2
+// sumRoots sums the shapes' roots for each goal, under each set of weights.
+func (c *Copula) sumRoots(shapes []shape, goals []goal) [][replicates + 1]float64 {
+	sums := make([][replicates + 1]float64, len(goals))
+	var start secant
+	for _, s := range shapes {
+		search := start
+		for i, g := range goals {
+			floats.AddScaled(sums[i][:], math.Exp(search.solve(c, s.ratios, g, i == 0)), s.weights[:])
+			if i == 0 {
+				start = search
+			}
 		}
 	}
+	return sums
 }

@@ -2,6 +2,7 @@ package clayton
 
 import (
 	"math"
+	"slices"
 	"sort"
 )
 
@@ -18,8 +19,8 @@ const (
 // An axis is a coordinate on the real line for sizes: log(s/scale), or
 // logit(s/scale) if they are bounded by the scale.
 type axis struct {
-	scale, typical float64
-	bounded        bool
+	scale   float64
+	bounded bool
 }
 
 func (a axis) size(y float64) float64 {
@@ -49,12 +50,10 @@ func (a axis) rounding(y float64) float64 {
 type Sum struct {
 	Weight, Scale float64
 	Bounded       bool
-	// Error estimates the relative error of the tail, averaged over the sizes
-	// with the weight s·tail(s) ds of the second moment.
-	Error float64
 
-	marginal Marginal
-	pieces   []piece
+	copula  *Copula
+	pieces  []piece
+	samples []sample
 }
 
 // Sum computes the measure of the sum.
@@ -70,34 +69,47 @@ func (c *Copula) Sum() *Sum {
 }
 
 func (c *Copula) sampledSum() *Sum {
-	clouds := c.newClouds()
-	return c.fitSum(func(sizes []float64) []estimate { return c.sampledTails(&clouds, sizes) }, 4, 12)
+	return c.fitSum(c.newCloud().tails, 4, 12)
 }
 
 // fitSum fits the tail on panels that widen by the given factor away from the
 // typical size, and makes at most the given number of splits.
 func (c *Copula) fitSum(tails func(sizes []float64) []estimate, widening float64, splits int) *Sum {
-	f := fitter{axis: axis{typical: c.typicalSize(), bounded: !math.IsInf(c.upper, 1)}, tails: tails}
-	if f.scale = f.typical; f.bounded {
-		f.scale = float64(c.dim) * c.upper
+	d, typical := float64(c.dim), c.typicalSize()
+	f := fitter{axis: axis{scale: typical}, tails: tails, ends: map[float64]estimate{}}
+	if !math.IsInf(c.upper, 1) {
+		f.axis = axis{scale: d * c.upper, bounded: true}
 	}
 	for _, kink := range sumsOf(c.kinks, min(c.dim, 3)) {
 		f.kinks = append(f.kinks, f.coordinate(kink))
 	}
-	centre := f.coordinate(f.typical)
+	centre := f.coordinate(typical)
 	breaks := append([]float64{centre}, f.kinks...)
 	for step := 0.75 * widening; step < farthest/1.5; step *= widening {
 		breaks = append(breaks, centre-step, centre+step)
 	}
 	// Under finite activity the tail levels off, and its slope drowns in rounding.
-	smallest := f.typical * math.Exp(-farthest)
+	smallest := typical * math.Exp(-farthest)
 	if total := c.marginal.Total(); !math.IsInf(total, 1) {
 		smallest = max(smallest, c.marginal.InverseTail(total*(1-1e-7)))
 	}
-	s := &Sum{Weight: tails([]float64{f.typical})[0].value, Scale: f.scale, Bounded: f.bounded, marginal: c.marginal}
-	last := f.end(centre, f.coordinate(float64(c.dim)*c.marginal.InverseTail(faintTail*s.Weight/float64(c.dim))), s.Weight)
-	s.pieces, s.Error = f.fit(between(f.coordinate(smallest), last, breaks), splits)
+	s := &Sum{Weight: tails([]float64{typical})[0].value, Scale: f.scale, Bounded: f.bounded, copula: c}
+	last := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)
+	s.pieces, s.samples = f.fit(between(f.coordinate(smallest), last, breaks), splits)
 	return s
+}
+
+// Error estimates the relative error of a table of the tail, made from
+// LogDensity. It is the larger of two means over the sizes: one weighted as in
+// the second moment, and one as in the distance to complete dependence.
+func (s *Sum) Error(tail func(size float64) float64) float64 {
+	samples := slices.Clone(s.samples)
+	for i, at := range samples {
+		samples[i].err = max(at.err, math.Abs(tail(at.size)/at.value-1))
+	}
+	return max(meanError(samples, bySize), meanError(samples, func(at sample) float64 {
+		return math.Abs(at.size - float64(s.copula.dim)*s.copula.marginal.InverseTail(at.value))
+	}))
 }
 
 // sumsOf returns the sums of one to n of the values.
@@ -160,5 +172,5 @@ func (s *Sum) logMarginal(y float64) float64 {
 	if s.Bounded {
 		room = -math.Log1p(math.Exp(y))
 	}
-	return s.marginal.LogDensity(math.Log(s.Scale)+y+room) + room
+	return s.copula.marginal.LogDensity(math.Log(s.Scale)+y+room) + room
 }

@@ -1,0 +1,60 @@
+package clayton
+
+import "math"
+
+// sumAt is Σsⱼ for a shape whose largest coordinate has the given tail.
+func (c *Copula) sumAt(ratios []float64, tail float64) float64 {
+	sum := c.size.At(tail)
+	negligible := 1e-11 * sum / float64(len(ratios))
+	for _, ratio := range ratios[1:] {
+		x := c.size.At(tail * ratio)
+		if x <= negligible {
+			break
+		}
+		sum += x
+	}
+	return sum
+}
+
+// A goal is a value of log Σsⱼ, with levels between which every shape meets it.
+type goal struct{ logSum, low, high float64 }
+
+// A secant is the last point tried on a shape's curve, and the slope there.
+type secant struct{ level, logSum, slope float64 }
+
+// solve returns the level at which the shape meets the goal. It starts from the
+// line that the last search left, which may belong to another shape.
+func (s *secant) solve(c *Copula, ratios []float64, g goal, newShape bool) float64 {
+	low, high := g.low, g.high
+	next := func() float64 { return s.level + (g.logSum-s.logSum)/s.slope }
+	level := min(max(next(), low), high)
+	if !(s.slope < 0) || math.IsNaN(level) {
+		level = (low + high) / 2
+	}
+	for try := 1; ; try++ {
+		logSum := math.Log(c.sumAt(ratios, math.Exp(level)))
+		// Only a short chord of this shape's curve tells the slope here.
+		slope, trusted := (logSum-s.logSum)/(level-s.level), false
+		if slope < 0 && !math.IsInf(slope, 0) && (try > 1 || !newShape) {
+			s.slope, trusted = slope, math.Abs(level-s.level) < 0.1
+		}
+		s.level, s.logSum = level, logSum
+		if logSum > g.logSum {
+			low = level
+		} else {
+			high = level
+		}
+		guess := next()
+		miss := max(math.Abs(logSum-g.logSum), math.Abs(guess-level))
+		switch {
+		case (trusted && miss < 1e-4 || logSum == g.logSum) && guess >= low && guess <= high:
+			return guess
+		case !(high-low > 1e-9):
+			return level
+		case guess > low && guess < high && (try < 6 || try%2 == 0):
+			level = guess
+		default:
+			level = (low + high) / 2
+		}
+	}
+}
