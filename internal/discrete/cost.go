@@ -32,10 +32,12 @@ const (
 	tableError = 1e-9
 	// growth is the ratio of the numbers of cells at successive levels.
 	growth = 4
-	// fewDims is the largest reduced dimension in which more cells gain much.
-	fewDims = 5
+	// Past this reduced dimension more cells gain little, and past this order
+	// they take too long.
+	fewDims, lowOrder = 5, 5
 )
 
+// skews holds the skew of each side's partition.
 var skews = [2]float64{0, 0.15}
 
 // A Result is an extended Wasserstein cost, W*_p to the power p, with its error.
@@ -79,7 +81,8 @@ func Cost(ctx context.Context, a, b crv.Model, order float64) (Result, error) {
 func (p *problem) worthMore(b bracket) bool {
 	fills := func(s series) bool { return s.Uniforms() > 0 }
 	return slices.ContainsFunc(p.sides[0], fills) && slices.ContainsFunc(p.sides[1], fills) &&
-		p.frame.reducedDim() <= fewDims && !b.within(acceptable, p.order) && b.within(hopeless, p.order) &&
+		p.frame.reducedDim() <= fewDims && p.order <= lowOrder &&
+		!b.within(acceptable, p.order) && b.within(hopeless, p.order) &&
 		p.widen(bracket{b.high, b.high}).within(goal, p.order)
 }
 

@@ -57,10 +57,14 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 			}
 		}
 	}
-	// A jump takes time in proportion to d, and a solve slows with its dimension.
+	// A jump takes time in proportion to d, and a solve slows with its dimension
+	// and its order.
 	p.effort = effort{rayNodes: min(1<<16, 1<<24/dim), cloudNodes: min(1<<18, 1<<22/dim), lastCells: 1 << 13}
 	if p.frame.reducedDim() > fewDims {
 		p.lastCells /= 2
+	}
+	if order > lowOrder {
+		p.lastCells /= growth
 	}
 	p.lastCells = min(p.lastCells, p.cloudNodes/16)
 	p.firstCells = p.lastCells / (growth * growth)
