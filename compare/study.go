@@ -1,0 +1,86 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// MaxStudyGrid is the most values in one grid of a study.
+const MaxStudyGrid = 200
+
+// The leading digits of the studies' default grids.
+var (
+	coarseSteps = []float64{1, 3}
+	mediumSteps = []float64{1, 2, 5}
+	fineSteps   = []float64{1, 2, 3, 5, 7}
+)
+
+// roundSteps returns the round numbers from low to the first that reaches high,
+// or the last count of them.
+func roundSteps(digits []float64, low, high float64, count int) []float64 {
+	var steps []float64
+	for power := int(math.Floor(math.Log10(high))) - count; ; power++ {
+		for _, digit := range digits {
+			step, _ := strconv.ParseFloat(fmt.Sprintf("%ge%d", digit, power), 64) // 3 × 0.1 is not 0.3
+			if step >= low {
+				steps = append(steps, step)
+			}
+			if step >= low && step >= high {
+				return steps[max(0, len(steps)-count):]
+			}
+		}
+	}
+}
+
+// studyGrid checks a grid that the caller gave, and returns it sorted and without repeats.
+func studyGrid[Number int | float64](name string, grid []Number, low, high Number) ([]Number, error) {
+	if len(grid) > MaxStudyGrid {
+		return nil, fmt.Errorf("%d values of %s are too many: the limit is %d", len(grid), name, MaxStudyGrid)
+	}
+	for _, value := range grid {
+		if !(value >= low && value <= high) {
+			return nil, fmt.Errorf("%s = %v is out of range: it must be from %v to %v", name, value, low, high)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(grid))), nil
+}
+
+// checkStudied refuses a model that has no distance of order 2.
+func checkStudied(model crv.Model, study string) error {
+	if model.Dim() == 0 {
+		return errNothingToStudy
+	}
+	if math.IsInf(model.Marginal().Moment(2), 1) {
+		return fmt.Errorf("%s has infinite variance, so it has no distance of order 2 and no %s study; the truncation study still applies", model, study)
+	}
+	return nil
+}
+
+var errNothingToStudy = errors.New("there is no model to study")
+
+// studyValue is a value that a point may lack: nil stands for NaN and the infinities.
+func studyValue(x float64) *float64 {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return nil
+	}
+	return &x
+}
+
+// studyStage maps the progress of one of a study's equal stages onto the whole.
+func studyStage(progress func(done, total int64), stage, stages int64) func(done, total int64) {
+	if progress == nil {
+		return nil
+	}
+	const ticks = 1000
+	return func(done, total int64) { progress(stage*ticks+done*ticks/total, stages*ticks) }
+}
+
+// stepsWithin returns about two round numbers a decade, from low to at most high.
+func stepsWithin(low, high float64) []float64 {
+	return slices.DeleteFunc(roundSteps(coarseSteps, low, high, 10), func(step float64) bool { return step > high })
+}

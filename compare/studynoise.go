@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/truncation"
+)
+
+// cutNoise bounds the variance of a truncated draw's squared error, which sets
+// the margin of the truncation study.
+//
+// Below a threshold ε the error is m + C, where m is the mean that was dropped,
+// if any, and C is a compensated Poisson integral with covariance Σ. Then
+//
+//	Var ‖m + C‖² = ∫ (‖s‖² + 2 m·s)² dν + 2 ‖Σ‖²_F
+//	             ≤ (√∫‖s‖⁴dν + 2 ‖m‖ √λ)² + 2 λ tr Σ,
+//
+// where λ bounds the eigenvalues of Σ, and ‖s‖² ≤ Reach·ε².
+type cutNoise struct {
+	dropped *truncation.Series
+	fourth  []float64 // bounds ∫‖s‖⁴ over all of a part's jumps
+}
+
+func newCutNoise(model crv.Model) cutNoise {
+	n := cutNoise{dropped: truncation.New(model, true)}
+	for _, p := range n.dropped.Parts {
+		n.fourth = append(n.fourth, float64(len(p.Groups))*p.Reach*p.Reach*p.Size.Moment(4))
+	}
+	return n
+}
+
+// variance returns the bound for a cut, in units of the square of its mean squared error.
+func (n cutNoise) variance(c *studiedCut) float64 {
+	if c.Method == AboveThreshold {
+		return n.secondMoment(math.Log(c.level), c)
+	}
+	// The last of N jumps arrives at a Gamma(N) time, N·eᵘ.
+	count, spread := c.level, 1/math.Sqrt(c.level)
+	peak := special.LogGammaPeak(count)
+	integrand := func(u float64) float64 {
+		return math.Exp(peak+count*(u-math.Expm1(u))) * n.secondMoment(n.dropped.Sizes.LogInverseTail(count*math.Exp(u)), c)
+	}
+	left, right := -60/count-40*spread, math.Log1p(10*spread+60/count)
+	breaks := make([]float64, 33)
+	for i := range breaks {
+		breaks[i] = left + (right-left)*float64(i)/32
+	}
+	value, absErr := quad.Adaptive(integrand, breaks, 1e-4, 0)
+	if !(integrand(left) <= 1e-6*value) { // a stable measure's heavy tail, or an event too rare to simulate
+		return math.Inf(1)
+	}
+	return 1.001*value + absErr
+}
+
+// secondMoment bounds E(Z/mse − 1)², where Z is the squared error below a
+// threshold and mse is the cut's mean squared error.
+func (n cutNoise) secondMoment(logThreshold float64, c *studiedCut) float64 {
+	unit := c.meanSquared
+	var trace, eigenvalue, fourth, shift float64
+	for i, p := range n.dropped.Parts {
+		inGroup := float64(len(p.Groups[0])) * math.Exp(p.LogMomentBelow(2, logThreshold)) / unit
+		all := float64(len(p.Groups)) * inGroup
+		trace, eigenvalue = trace+all, eigenvalue+inGroup
+		if all > 0 {
+			fourth += min(all*p.Reach*math.Exp(2*logThreshold)/unit, n.fourth[i]/unit/unit)
+		}
+	}
+	if c.Remainder == Dropped {
+		shift = max(n.dropped.ThresholdError(logThreshold)/unit-trace, 0)
+	}
+	linear, bias := math.Sqrt(fourth)+2*math.Sqrt(shift*eigenvalue), trace+shift-1
+	return linear*linear + 2*eigenvalue*trace + bias*bias
+}

@@ -1,0 +1,188 @@
+package sim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/truncation"
+	"gonum.org/v1/gonum/floats"
+)
+
+// NestedOptions say where to cut each draw. The cuts are numbered in the order
+// given, Jumps first.
+type NestedOptions struct {
+	// Jumps lists numbers of largest jumps, and Thresholds sizes, in any order.
+	Jumps      []int
+	Thresholds []float64
+	// Horizon is the expected number of jumps in the reference draw, which in any
+	// case goes as deep as the deepest cut.
+	Horizon  float64
+	Seed     uint64
+	Workers  int
+	Progress func(done, total int64)
+}
+
+// Nested cuts one series of jumps at several levels, to show what truncation
+// does to a draw. The whole draw is stood in for by a reference: the same series
+// cut further down, with its remainder's mean added. It is safe for concurrent use.
+type Nested struct {
+	schedule
+	dim     int
+	parts   []timedPart
+	byCount []mark // in increasing order
+	byTime  []mark
+	horizon float64
+	// logUnseen is the log variance of the jumps after a time, over all coordinates.
+	logUnseen *lookup.Table
+}
+
+// A mark is a cut: after so many jumps, or at an arrival time of all the series together.
+type mark struct {
+	cut int
+	at  float64
+}
+
+// A timedPart relates a part's arrivals to those of all the series together.
+type timedPart struct {
+	part
+	pace      float64       // common time over the part's own, if that is constant
+	time      *lookup.Table // otherwise, the common time by the part's own
+	logMean   *lookup.Table // of each coordinate's later jumps, by common time
+	lastTime  float64       // of the part's own arrivals
+	perSeries float64       // one over the number of groups
+}
+
+// NewNested prepares to draw the model and to cut each draw as opt says.
+func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
+	if err := checkRequest(model, Options{}); err != nil {
+		return nil, err
+	}
+	if !(opt.Horizon >= 0) {
+		return nil, fmt.Errorf("horizon = %g is out of range: it must be at least 0", opt.Horizon)
+	}
+	series := truncation.New(model, false)
+	sizes := series.Sizes
+	s := &Nested{dim: model.Dim(), horizon: min(opt.Horizon, sizes.Total())}
+	s.schedule = schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
+	for i, jumps := range opt.Jumps {
+		if jumps < 1 {
+			return nil, fmt.Errorf("jumps = %d is out of range: it must be at least 1", jumps)
+		}
+		s.byCount = append(s.byCount, mark{i, float64(jumps)})
+		s.jumps = max(s.jumps, min(float64(jumps), sizes.Total()))
+	}
+	for i, threshold := range opt.Thresholds {
+		if !(threshold > 0) {
+			return nil, fmt.Errorf("threshold = %g is out of range: it must be above 0", threshold)
+		}
+		s.byTime = append(s.byTime, mark{len(opt.Jumps) + i, sizes.Tail(threshold)})
+		s.horizon = max(s.horizon, sizes.Tail(threshold))
+	}
+	for _, marks := range [][]mark{s.byCount, s.byTime} {
+		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
+	}
+	s.jumps = max(s.jumps, s.horizon)
+	for _, p := range newParts(series.Parts) {
+		s.parts = append(s.parts, newTimedPart(p, sizes))
+		s.work = max(s.work, s.jumps*float64(len(series.Parts)/4+2+p.Uniforms()))
+	}
+	s.work += float64((s.cuts() + 1) * (s.dim + 4*len(s.parts)))
+	s.logUnseen = logByTime(sizes, func(logSize float64) float64 { return math.Log(series.ThresholdError(logSize)) })
+	return s, checkDraw(s.jumps, s.work, "")
+}
+
+func newTimedPart(p part, sizes crv.Measure) timedPart {
+	t := timedPart{part: p, lastTime: p.Size.Total(), perSeries: 1 / float64(len(p.Groups))}
+	t.logMean = logByTime(sizes, func(logSize float64) float64 { return p.LogMomentBelow(1, logSize) })
+	if share, ok := p.Size.ShareOf(sizes); ok {
+		t.pace = 1 / share
+	} else {
+		t.time = lookup.New(func(own float64) float64 { return sizes.TailAtLog(p.Size.LogInverseTail(own)) })
+	}
+	return t
+}
+
+// logByTime tabulates a logarithm, given by the log of a size, by the time at which that size arrives.
+func logByTime(sizes crv.Measure, f func(logSize float64) float64) *lookup.Table {
+	return lookup.Within(func(t float64) float64 { return f(sizes.LogInverseTail(t)) }, 1e-13, 1e-10)
+}
+
+// commonTime converts one of the part's own arrival times. It is +Inf after the last jump.
+func (p *timedPart) commonTime(own float64) float64 {
+	switch {
+	case own >= p.lastTime:
+		return math.Inf(1)
+	case p.time == nil:
+		return own * p.pace
+	}
+	return p.time.At(own)
+}
+
+func (s *Nested) cuts() int { return len(s.byCount) + len(s.byTime) }
+
+// WorkPerDraw returns the expected number of values computed for a draw, the
+// unit of MaxWork.
+func (s *Nested) WorkPerDraw() float64 { return s.work }
+
+// SquaredErrors makes n draws and hands visit their squared errors, in order and
+// one call at a time. A draw has two for each cut: with the remainder's mean
+// added, then with the remainder dropped. A call holds whole draws, and its
+// slice is reused.
+//
+// Each is the squared distance from the reference plus the variance that the
+// reference itself lacks. That is the conditional mean of the true squared error
+// given the jumps drawn, so it has no bias, and no more variance.
+func (s *Nested) SquaredErrors(ctx context.Context, n int, visit func(squared []float64)) error {
+	return s.run(ctx, n, func() blockWorker {
+		d := newNestedDrawer(s)
+		var squared []float64
+		return func(source rand.Source, _, count int) func() error {
+			squared = squared[:0]
+			for range count {
+				unseen := d.draw(source)
+				for gap := range slices.Chunk(d.gaps, s.dim) {
+					squared = append(squared, floats.Dot(gap, gap)+unseen)
+				}
+			}
+			return func() error { visit(squared); return nil }
+		}
+	})
+}
+
+// Sample returns the same n draws as SquaredErrors, row after row: the reference
+// draws, and two samples for each cut, in the order of the errors.
+func (s *Nested) Sample(ctx context.Context, n int) (reference []float64, truncated [][]float64, err error) {
+	if err := s.check(n); err != nil {
+		return nil, nil, err
+	}
+	if n > MaxHeld/s.dim/(2*s.cuts()+1) {
+		return nil, nil, fmt.Errorf("%d draws at %d cuts are more than the %d numbers that a sample may hold", n, s.cuts(), MaxHeld)
+	}
+	reference = make([]float64, n*s.dim)
+	for range 2 * s.cuts() {
+		truncated = append(truncated, make([]float64, n*s.dim))
+	}
+	err = s.run(ctx, n, func() blockWorker {
+		d := newNestedDrawer(s)
+		return func(source rand.Source, first, count int) func() error {
+			for i := first; i < first+count; i++ {
+				d.draw(source)
+				copy(reference[i*s.dim:], d.whole)
+				for k, sample := range truncated {
+					floats.SubTo(sample[i*s.dim:][:s.dim], d.whole, d.gaps[k*s.dim:][:s.dim])
+				}
+			}
+			return func() error { return nil }
+		}
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return reference, truncated, nil
+}

@@ -1,0 +1,152 @@
+package sim
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A nestedDrawer walks down the jumps of all the series in order of size. It
+// sums them in shells, one between each cut and the next, and then adds up the
+// shells from the smallest: an error far below the rounding of the draw itself
+// keeps its digits.
+type nestedDrawer struct {
+	*Nested
+	splitter *drawer
+	clocks   []clock
+	passed   []mark    // the cuts in the order met, each with its time
+	shells   []float64 // a row for the jumps before each of them, and one for the rest
+	// whole is the reference draw. gaps has two rows for each cut: the reference
+	// less the truncated draw, with the remainder's mean and without.
+	whole, gaps []float64
+}
+
+// A clock holds a part's next arrival, and each group's sum of sizes in the open shell of a ray.
+type clock struct {
+	own, common float64
+	sums        []float64
+}
+
+func newNestedDrawer(s *Nested) *nestedDrawer {
+	d := &nestedDrawer{Nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.cuts()+8)}
+	d.shells, d.whole, d.gaps = scratch((s.cuts()+1)*s.dim), scratch(s.dim), scratch(2*s.cuts()*s.dim)
+	parts := make([]part, len(s.parts))
+	for i, p := range s.parts {
+		parts[i], d.clocks[i].sums = p.part, scratch(len(p.Groups))
+	}
+	d.splitter = newDrawer(parts, nil)
+	return d
+}
+
+// draw sets whole and gaps, and returns the variance that the reference lacks.
+func (d *nestedDrawer) draw(source rand.Source) (unseen float64) {
+	end := d.walk(source)
+	clear(d.whole)
+	d.addMean(d.whole, end, 1)
+	for k := len(d.passed) - 1; k >= 0; k-- {
+		floats.Add(d.whole, d.shells[(k+1)*d.dim:][:d.dim])
+		rows := d.gaps[2*d.passed[k].cut*d.dim:][:2*d.dim]
+		copy(rows, d.whole)
+		copy(rows[d.dim:], d.whole)
+		d.addMean(rows, d.passed[k].at, -1)
+	}
+	floats.Add(d.whole, d.shells[:d.dim])
+	if math.IsInf(end, 1) {
+		return 0
+	}
+	return math.Exp(d.logUnseen.At(end))
+}
+
+// walk fills the shells, and returns the time at which the reference stops.
+func (d *nestedDrawer) walk(source rand.Source) (end float64) {
+	random := rand.New(source)
+	clear(d.shells)
+	d.passed = d.passed[:0]
+	for i := range d.clocks {
+		d.clocks[i].own = 0
+		d.advance(random, i)
+	}
+	byCount, byTime, end := d.byCount, d.byTime, d.horizon
+	for count := 1.0; ; count++ {
+		next := 0
+		for i := 1; i < len(d.clocks); i++ {
+			if d.clocks[i].common < d.clocks[next].common {
+				next = i
+			}
+		}
+		now := d.clocks[next].common
+		for ; len(byTime) > 0 && byTime[0].at < now; byTime = byTime[1:] {
+			d.pass(byTime[0])
+		}
+		if math.IsInf(now, 1) { // finite activity: every jump has come
+			for _, m := range byCount {
+				d.pass(mark{m.cut, now})
+			}
+			end = now
+		}
+		if math.IsInf(now, 1) || now > d.horizon && len(byCount) == 0 {
+			d.closeShell()
+			return end
+		}
+		d.addJump(source, next)
+		d.advance(random, next)
+		for ; len(byCount) > 0 && byCount[0].at == count; byCount = byCount[1:] {
+			d.pass(mark{byCount[0].cut, now})
+			end = max(end, now)
+		}
+	}
+}
+
+func (d *nestedDrawer) advance(random *rand.Rand, i int) {
+	c, p := &d.clocks[i], &d.parts[i]
+	c.own += random.ExpFloat64() * p.perSeries
+	c.common = p.commonTime(c.own)
+}
+
+func (d *nestedDrawer) openShell() []float64 { return d.shells[len(d.passed)*d.dim:][:d.dim] }
+
+func (d *nestedDrawer) addJump(source rand.Source, i int) {
+	c, p, g := &d.clocks[i], &d.parts[i], 0
+	if len(c.sums) > 1 {
+		g = int(uniform(source) * float64(len(c.sums)))
+	}
+	if size := p.size.At(c.own); p.Uniforms() == 0 {
+		c.sums[g] += size
+	} else {
+		addTo(d.openShell(), p.Groups[g], d.splitter.split(source, &p.part, c.own, size))
+	}
+}
+
+func (d *nestedDrawer) pass(m mark) {
+	d.closeShell()
+	d.passed = append(d.passed, m)
+}
+
+func (d *nestedDrawer) closeShell() {
+	shell := d.openShell()
+	for i := range d.parts {
+		sums := d.clocks[i].sums
+		for g, group := range d.parts[i].Groups {
+			for _, c := range group {
+				shell[c] += sums[g]
+			}
+		}
+		clear(sums)
+	}
+}
+
+// addMean adds to row a multiple of the mean of the jumps after a time.
+func (d *nestedDrawer) addMean(row []float64, time, multiple float64) {
+	if math.IsInf(time, 1) {
+		return
+	}
+	for i := range d.parts {
+		mean := multiple * math.Exp(d.parts[i].logMean.At(time))
+		for _, group := range d.parts[i].Groups {
+			for _, c := range group {
+				row[c] += mean
+			}
+		}
+	}
+}
