@@ -83,10 +83,12 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 	whole := &search{matching: m, high: n}
 	for scale := 4; 4<<scale < n; scale += 2 {
 		budget, shift := 1<<scale, max(scale+6, 11)
-		free := m.free(shift)
-		if all := slices.Concat(free...); 128*budget >= n && len(all)*budget > n/2 && scale > 4 {
-			whole.flood(all)
+		if scale > 4 && 128*budget >= n {
+			if all := m.free(allPoints)[0]; len(all)*budget > n/2 {
+				whole.flood(all)
+			}
 		}
+		free := m.free(shift)
 		forEach(l.Workers, len(free), func(worker, region int) {
 			s := &searches[worker]
 			s.matching = m
@@ -100,16 +102,25 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 		}
 		l.advance()
 	}
-	flooded := -2 * n
-	for free := m.free(allPoints)[0]; len(free) > 0 && steps+whole.steps < allowance && l.ctx.Err() == nil; free = free[1:] {
-		if whole.steps-flooded >= 2*n && len(free) > 3 {
+	l.finish(whole, allowance-steps)
+	return steps + whole.steps
+}
+
+// finish matches the last sources, with no limit on a search. It floods whenever
+// the searches have cost as much as a flood does.
+func (l *level) finish(whole *search, allowance int) {
+	n := len(whole.partner)
+	free, due := whole.free(allPoints)[0], 0
+	for len(free) > 0 && whole.steps < allowance && l.ctx.Err() == nil {
+		if whole.steps >= due && len(free) > 3 {
 			whole.flood(free)
-			flooded = whole.steps
+			free, due = whole.free(allPoints)[0], whole.steps+n
 			l.advance()
+			continue
 		}
 		whole.match(free[0], n)
+		free = free[1:]
 	}
-	return steps + whole.steps
 }
 
 // free lists the free sources by the block of 2^shift sinks in which their first

@@ -1,8 +1,6 @@
 package transport
 
-import (
-	"math"
-)
+import "math"
 
 // targetGap is the relative gap at which a level counts as solved.
 const targetGap = MaxGap / 100
@@ -60,6 +58,7 @@ func (l *level) shortlist(feasible []pair) error {
 		l.a.near[p.from], l.b.near[p.to] = p.to, p.from
 	}
 	nearest := func(from, to *side, want int) ([]pair, error) {
+		// On much the smaller side each point has many partners; on the larger, few.
 		if from.len()*4 < to.len() {
 			want *= 2
 		} else if to.len()*4 < from.len() {

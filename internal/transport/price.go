@@ -160,7 +160,7 @@ func (s *solver) prepare(r *request, workers int) func(queries []query, i int, s
 // rests on counts, not on the clock, so it is the same in every run.
 func (s *solver) indexPays(r *request, small bool, workers int) bool {
 	to := r.to
-	if small && max(r.from.len(), to.len()) <= 128*to.dim || small && min(r.from.len(), to.len()) <= 32 {
+	if n, m := r.from.len(), to.len(); small && (max(n, m) <= 128*to.dim || min(n, m) <= 32) {
 		return false
 	}
 	if to.index == nil {

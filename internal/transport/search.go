@@ -56,15 +56,15 @@ type search struct {
 func (s *search) match(i int32, budget int) {
 	s.begin(1)
 	if s.relax(i, 0, math.Inf(-1)) && s.explore(budget) {
-		s.augment()
+		s.augment(s.nearest.sink)
 	}
 	s.end()
 }
 
-// flood lowers the potentials until each free sink has a tight path from some
-// free source. Otherwise a sink whose potential is too high, as is common in the
-// tails, is found only after a search of all the dense part of the cloud, and
-// each such sink costs a search of its own.
+// flood searches from all the free sources at once, until each free sink has a
+// tight path from one of them. Otherwise each sink whose potential is too high,
+// as is common in the tails, would cost a search of the whole dense part of the
+// cloud.
 func (s *search) flood(free []int32) {
 	s.begin(len(free))
 	for _, i := range free {
@@ -74,8 +74,30 @@ func (s *search) flood(free []int32) {
 		}
 		s.relax(i, -least, math.Inf(-1))
 	}
-	s.explore(math.MaxInt)
+	if s.explore(math.MaxInt) {
+		s.harvest()
+	}
 	s.end()
+}
+
+// harvest flips one path from each source whose tree holds a free sink. Paths in
+// different trees do not meet.
+func (s *search) harvest() {
+	var paths []pair
+	for _, j := range s.reached {
+		if s.sinks[j].owner < 0 {
+			i := s.sinks[j].via
+			for s.partner[i] >= 0 {
+				i = s.sinks[s.partner[i]].via
+			}
+			paths = append(paths, pair{i, j})
+		}
+	}
+	for _, p := range paths {
+		if s.partner[p.from] < 0 {
+			s.augment(p.to)
+		}
+	}
 }
 
 func (s *search) begin(wanted int) {
@@ -194,9 +216,9 @@ func (s *search) widen() bool {
 	return len(s.frontier) > 0
 }
 
-// augment flips the path that ends at the nearest free sink.
-func (s *search) augment() {
-	for j := s.nearest.sink; j >= 0; {
+// augment flips the path that ends at the free sink j.
+func (s *search) augment(j int32) {
+	for j >= 0 {
 		t := &s.sinks[j]
 		k := s.start[t.via]
 		for s.to[k] != j {
