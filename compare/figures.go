@@ -135,7 +135,7 @@ func blocksFigure() PaperFigure {
 	model := func(count, size int) string {
 		return "blocks:sizes=" + strings.Join(slices.Repeat([]string{strconv.Itoa(size)}, count), "+")
 	}
-	bySize := FigurePanel{Title: "m blocks of growing size", X: "size of a block, n", Y: "index"}
+	bySize := FigurePanel{Title: "m blocks of growing size (dashed: the limit)", X: "size of a block, n", Y: "index"}
 	byCount := FigurePanel{Title: "More and more blocks of size n", X: "number of blocks, m", Y: "index"}
 	grid := figureGrid(2, 10, 1)
 	for _, k := range []int{1, 2, 5, 10} {

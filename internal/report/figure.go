@@ -1,0 +1,107 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/chart"
+	"github.com/crvsim/crvsim/internal/plots"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+// ErrNoFigure is the error of Figure for a result that is a single number.
+var ErrNoFigure = errors.New("there is no plot of a single value: sweep a key with --vary")
+
+// Figure returns the plot of one job's records.
+func Figure(job []results.Record) (chart.Figure, error) {
+	if len(job) == 0 {
+		return chart.Figure{}, errors.New("there are no results to plot")
+	}
+	if len(job[0].Vary) > 0 {
+		return sweepFigure(job)
+	}
+	switch first := job[0].Body.(type) {
+	case *Truncation:
+		return plots.Truncation(first.Model, points(job, func(t *Truncation) compare.TruncationPoint { return t.TruncationPoint })), nil
+	case *Convergence:
+		return plots.Convergence(first.Model, points(job, func(c *Convergence) compare.ConvergencePoint { return c.ConvergencePoint })), nil
+	case *Tightness:
+		return plots.Tightness(first.Model, points(job, func(t *Tightness) compare.TightnessPoint { return t.TightnessPoint })), nil
+	case *results.Validation:
+		return runFigure(job), nil
+	}
+	return chart.Figure{}, ErrNoFigure
+}
+
+func points[Body results.Body, Point any](job []results.Record, point func(Body) Point) []Point {
+	var all []Point
+	for _, body := range bodies[Body](job) {
+		all = append(all, point(body))
+	}
+	return all
+}
+
+func runFigure(job []results.Record) chart.Figure {
+	var cases []plots.Case
+	for _, r := range job {
+		v, ok := r.Body.(*results.Validation)
+		if !ok {
+			continue
+		}
+		c := plots.Case{Name: cmp.Or(r.Name, r.Vary.String(), v.Model)}
+		for _, k := range v.Checks {
+			c.Checks = append(c.Checks, compare.Check{
+				Name: k.Name, Estimate: float64(k.Estimate), Target: float64(k.Target), Margin: float64(k.Margin), Side: k.Side, Verdict: k.Verdict,
+			})
+		}
+		cases = append(cases, c)
+	}
+	return plots.Run(cases)
+}
+
+// swept returns what a sweep's plot shows of a record.
+func swept(body results.Body) (names []string, values []results.Number) {
+	switch b := body.(type) {
+	case *results.Index:
+		return []string{"index", "W*₂² to the comonotone vector"}, []results.Number{b.Index, b.DistanceSq}
+	case *results.Distance:
+		return []string{"extended distance W*", "lower bound on W", "upper bound on W"}, []results.Number{b.Extended, b.Lower, b.Bound}
+	case *results.Calibration:
+		return []string{b.Parameter}, []results.Number{b.Value}
+	case *results.Validation:
+		return []string{"empirical W", "upper bound on W", "empirical / upper bound"}, []results.Number{b.Empirical, b.Bound, b.Empirical / b.Bound}
+	}
+	return nil, nil
+}
+
+func sweepFigure(job []results.Record) (chart.Figure, error) {
+	var keys []string
+	for _, s := range job[0].Vary {
+		keys = append(keys, s.Key)
+	}
+	quantities, _ := swept(job[0].Body)
+	var sweep []plots.SweepPoint
+	for _, r := range job {
+		_, values := swept(r.Body)
+		if len(r.Vary) != len(keys) || len(values) != len(quantities) {
+			return chart.Figure{}, errors.New("these results are not all of one sweep")
+		}
+		var p plots.SweepPoint
+		for _, s := range r.Vary {
+			p.Settings = append(p.Settings, s.Value)
+		}
+		for _, v := range values {
+			p.Values = append(p.Values, float64(v))
+		}
+		sweep = append(sweep, p)
+	}
+	return plots.Sweep(title(job[0]), keys, quantities, sweep)
+}
+
+// title is a job's command, less the program's name and the flags.
+func title(r results.Record) string {
+	subject, _, _ := strings.Cut(strings.TrimPrefix(r.Command, "validate "), " -")
+	return cmp.Or(subject, r.Kind)
+}

@@ -1,0 +1,226 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// The kinds of the studies' records.
+const (
+	TruncationKind  = "study truncation"
+	ConvergenceKind = "study convergence"
+	TightnessKind   = "study tightness"
+)
+
+func init() {
+	results.Register(TruncationKind, func() results.Body { return new(Truncation) })
+	results.Register(ConvergenceKind, func() results.Body { return new(Convergence) })
+	results.Register(TightnessKind, func() results.Body { return new(Tightness) })
+}
+
+// bodies returns the bodies of one type in a job.
+func bodies[Body results.Body](job []results.Record) []Body {
+	var all []Body
+	for _, r := range job {
+		if body, ok := r.Body.(Body); ok {
+			all = append(all, body)
+		}
+	}
+	return all
+}
+
+func cell(name, text string) results.Cell { return results.Cell{Name: name, Text: text} }
+
+func digits(value *float64, n int) string { return results.Digits(results.Optional(value), n) }
+
+// brief writes a value of a grid to at most so many digits, with no trailing zeros.
+func brief(value *float64, n int) string {
+	if value == nil {
+		return "-"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(*value, 'g', n, 64), 64)
+	if math.Abs(*value) >= math.Pow10(n) && math.Abs(*value) < 1e10 {
+		rounded = math.Round(*value)
+	}
+	return results.Exact(results.Number(rounded))
+}
+
+// A noteList gathers the distinct notes of a table's rows, to be printed once below it.
+type noteList []string
+
+func (n *noteList) add(subject, note string) {
+	if line := strings.Join(strings.Fields(subject+": "+note), " ") + ".\n"; note != "" && !slices.Contains(*n, line) {
+		*n = append(*n, line)
+	}
+}
+
+func (n noteList) String() string { return strings.Join(n, "") }
+
+// Truncation is a row of the truncation study.
+type Truncation struct {
+	Model string `json:"model"`
+	compare.TruncationPoint
+	// Flags make simulate cut its series in this way.
+	Flags string  `json:"flags"`
+	Level float64 `json:"level"`
+}
+
+// NewTruncation returns the row of a point. The level is that of the whole study.
+func NewTruncation(model string, p compare.TruncationPoint, level float64) *Truncation {
+	t := &Truncation{Model: model, TruncationPoint: p, Level: level}
+	switch {
+	case p.Threshold != nil:
+		t.Flags = "--threshold " + results.Exact(results.Number(*p.Threshold))
+	case p.Jumps != nil:
+		t.Flags = "--jumps " + brief(p.Jumps, 3)
+	default:
+		return t
+	}
+	if p.Remainder == compare.Dropped {
+		t.Flags += " --remainder drop"
+	}
+	return t
+}
+
+// Row implements results.Body.
+func (t *Truncation) Row() []results.Cell {
+	method := t.Method
+	if t.Tolerance != nil {
+		method += "*"
+	}
+	return []results.Cell{
+		cell("method", method), cell("remainder", t.Remainder), cell("jumps", brief(t.Jumps, 4)), cell("threshold", brief(t.Threshold, 4)),
+		cell("exact", digits(t.Exact, 4)), cell("simulated", digits(t.Simulated, 4)), cell("low", digits(t.Low, 4)), cell("high", digits(t.High, 4)),
+		cell("empirical W", digits(t.Empirical, 2)), cell("verdict", string(t.Verdict)),
+	}
+}
+
+// Summary implements results.Summarized. It ends with the levels that the tolerance needs.
+func (t *Truncation) Summary(job []results.Record) string {
+	var notes noteList
+	var needs strings.Builder
+	draws := 0
+	for _, p := range bodies[*Truncation](job) {
+		if draws = max(draws, p.Draws); p.Tolerance == nil || p.Flags != "" {
+			notes.add("Some rows", p.Note)
+		}
+		if p.Tolerance == nil {
+			continue
+		}
+		if needs.Len() == 0 {
+			fmt.Fprintf(&needs, "* For an error of at most %g, give simulate one of:\n", *p.Tolerance)
+		}
+		fmt.Fprintf(&needs, "  %s\n", p.need())
+	}
+	text := "Errors are a coordinate's root mean square, as a share of its standard deviation.\n"
+	if draws > 0 {
+		text += fmt.Sprintf("Simulated from %d draws. The chance of any false failure is at most %g.\n", draws, t.Level)
+	}
+	return text + notes.String() + "\n" + needs.String()
+}
+
+func (t *Truncation) need() string {
+	var remarks []string
+	if t.Flags == "" {
+		return fmt.Sprintf("(%s, remainder %s: %s)", t.Method, t.Remainder, t.Note)
+	}
+	if t.Threshold != nil {
+		remarks = append(remarks, brief(t.Jumps, 3)+" jumps on average")
+	}
+	if t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw {
+		remarks = append(remarks, "too many to simulate")
+	}
+	if remarks == nil {
+		return t.Flags
+	}
+	return fmt.Sprintf("%-38s (%s)", t.Flags, strings.Join(remarks, ": "))
+}
+
+// Convergence is a row of the convergence study.
+type Convergence struct {
+	Model string `json:"model"`
+	compare.ConvergencePoint
+}
+
+// Row implements results.Body.
+func (c *Convergence) Row() []results.Cell {
+	above := "-"
+	if c.AboveBound != nil {
+		above = fmt.Sprintf("%.0f%%", 100**c.AboveBound)
+	}
+	return []results.Cell{
+		cell("series", c.Series), cell("size", brief(c.Size, 6)), cell("replicates", strconv.Itoa(c.Replicates)),
+		cell("mean", digits(c.Mean, 4)), cell("spread", digits(c.Spread, 2)), cell("target", digits(c.Target, 4)),
+		cell("RMS error", digits(c.RMSE, 2)), cell("above bound", above),
+	}
+}
+
+var seriesWords = map[string]string{
+	compare.IndependentDraws: "W to comonotone draws made apart; size is the number of draws",
+	compare.CoupledDraws:     "W to comonotone draws from the same jumps",
+	compare.PooledJumps:      "the index from pooled jumps; size is mass × draws",
+	compare.FiniteLimit:      "√r·W between the r largest jumps, against W*; size is r",
+}
+
+// Summary implements results.Summarized.
+func (c *Convergence) Summary(job []results.Record) string {
+	var lines noteList
+	for _, p := range bodies[*Convergence](job) {
+		if p.Rate != nil {
+			lines.add(p.Series, fmt.Sprintf("%s. The error falls like size^%.2f", seriesWords[p.Series], *p.Rate))
+		} else if p.Size != nil {
+			lines.add(p.Series, seriesWords[p.Series])
+		}
+		lines.add(p.Series, p.Note)
+	}
+	text := lines.String()
+	if c.Bound != nil && *c.Bound > 0 {
+		text += fmt.Sprintf("The bounds on the true W are %s and %s.\n", digits(c.Lower, 4), digits(c.Bound, 4))
+	}
+	return text + "Spread is the standard deviation of the replicates, not a confidence interval."
+}
+
+// Tightness is a row of the tightness study.
+type Tightness struct {
+	Model string `json:"model"`
+	compare.TightnessPoint
+}
+
+// Row implements results.Body.
+func (t *Tightness) Row() []results.Cell {
+	squared, absErr := results.Optional(t.DistanceSq), results.Optional(t.Error)
+	distance, bound := results.Optional(t.Distance), results.Number(t.Bound)
+	within := func(value, relative results.Number) string { return results.Within(value, value*max(relative, 5e-6)) }
+	return []results.Cell{
+		cell("mass", results.Exact(results.Number(t.Mass))),
+		cell("lower bound", within(results.Number(t.Lower), 0)),
+		cell("true W", within(distance, absErr/squared/2)),
+		cell("upper bound", within(bound, 0)),
+		cell("true/upper", within(results.Optional(t.Ratio), max(absErr/squared/2, 5e-5))),
+		cell("true W²", results.Within(squared, absErr)), cell("error", results.ErrorText(absErr)),
+	}
+}
+
+// Summary implements results.Summarized.
+func (*Tightness) Summary(job []results.Record) string {
+	var notes noteList
+	var loosest *Tightness
+	for _, p := range bodies[*Tightness](job) {
+		notes.add(fmt.Sprintf("Mass %g", p.Mass), p.Note)
+		if p.Ratio != nil && (loosest == nil || *p.Ratio < *loosest.Ratio) {
+			loosest = p
+		}
+	}
+	text := notes.String() + "W is the distance of order 2 to the comonotone vector. Nothing is simulated.\n"
+	if loosest != nil {
+		text += fmt.Sprintf("The upper bound exceeds it by up to %.2g%%.", 100*(1 / *loosest.Ratio - 1))
+	}
+	return text
+}
