@@ -12,6 +12,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
+// The default and the largest number of replicates in StudyConvergence.
+const (
+	DefaultReplicates = 20
+	MaxReplicates     = 10_000
+)
+
 // ConvergenceOptions say how StudyConvergence works. The zero value is a good
 // default: grids as long as a few seconds allow.
 type ConvergenceOptions struct {
@@ -21,7 +27,7 @@ type ConvergenceOptions struct {
 	Pooled []float64
 	// Radii is the grid of r, the number of jumps that Proposition 1 keeps.
 	Radii []float64
-	// Replicates is the number of replicates at the largest size, or 0 for 20.
+	// Replicates is the number of replicates at the largest size, or 0 for the default.
 	// Smaller sizes share out the same draws among more, up to ten times as many.
 	Replicates int
 	Seed       uint64
@@ -105,10 +111,10 @@ func StudyConvergence(ctx context.Context, model crv.Model, opt ConvergenceOptio
 // check also sorts the grids and sets the default.
 func (opt *ConvergenceOptions) check() (err error) {
 	if opt.Replicates == 0 {
-		opt.Replicates = 20
+		opt.Replicates = DefaultReplicates
 	}
-	if opt.Replicates < 2 || opt.Replicates > 10_000 {
-		return fmt.Errorf("replicates = %d is out of range: it must be from 2 to 10000", opt.Replicates)
+	if opt.Replicates < 2 || opt.Replicates > MaxReplicates {
+		return fmt.Errorf("replicates = %d is out of range: it must be from 2 to %d", opt.Replicates, MaxReplicates)
 	}
 	if opt.Draws, err = studyGrid("draws", opt.Draws, 1, 10_000_000); err != nil {
 		return err

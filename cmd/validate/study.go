@@ -1,0 +1,210 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/report"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+func (a *app) studyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "study KIND MODEL",
+		Short: "Study the error of truncation, of sampling, or of the bound",
+		Long: `Answer one of three questions about a model with a table, a row a point, and with
+--plot a figure. Each takes a few seconds with no flag but the model.`,
+		Example: `  validate study truncation gengamma:sigma=0.5 --plot truncation.svg
+  validate study convergence compound:d=3,phi=1
+  validate study tightness independent:d=2 --out tightness.csv`,
+		// Only a wrong kind gets here, and its flags would hide that.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(_ *cobra.Command, args []string) error {
+			problem := "the kind of study is missing"
+			if len(args) > 0 {
+				problem = fmt.Sprintf("%.80q is not a kind of study", args[0])
+			}
+			return fmt.Errorf("%s: give truncation, convergence or tightness, and then a model", problem)
+		},
+	}
+	cmd.AddCommand(a.truncationCommand(), a.convergenceCommand(), a.tightnessCommand())
+	return cmd
+}
+
+// runStudy makes cmd deliver a record for each point of a study.
+func runStudy[Point any](a *app, cmd *cobra.Command, kind string, study func(context.Context, crv.Model) ([]Point, error), row func(model string, p Point) results.Body) {
+	a.resultFlags(cmd)
+	a.plotFlag(cmd)
+	cmd.Args = arguments(1, 1)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		d, err := a.newDelivery()
+		if err != nil {
+			return err
+		}
+		defer d.abort()
+		d.figure = report.Figure
+		records, err := await(cmd.Context(), func() (records []results.Record, err error) {
+			model, err := crv.Parse(args[0])
+			if err != nil {
+				return nil, err
+			}
+			points, err := study(cmd.Context(), model)
+			for _, p := range points {
+				records = append(records, results.Record{Meta: a.meta(kind), Body: row(model.String(), p)})
+			}
+			results.Enumerate(records)
+			return records, err
+		})
+		if err != nil {
+			return err
+		}
+		err = d.send(cmd.Context(), records)
+		if report.Failed(records) {
+			a.verdict = compare.Fail
+		}
+		return err
+	}
+}
+
+func (a *app) truncationCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "truncation MODEL",
+		Short: "How many jumps? The error of cutting the series",
+		Long: `Show the error of a draw against the jumps that it keeps: the largest ones or those
+above a threshold, with the remainder's mean added or the remainder dropped. The
+exact formula stands beside a simulation with its margin, and the empirical
+Wasserstein distance. The study ends with the flags that make simulate meet --tolerance.
+
+The exit status is 1 if simulation and formula disagree.`,
+		Example: `  validate study truncation gengamma:sigma=0.9
+  validate study truncation additive:d=3,z=0.5 --tolerance 0.001 --plot error.pdf
+  validate study truncation gamma:mass=10 --jumps 10:100:10`,
+	}
+	tolerance := numberFlag(cmd, "tolerance", compare.DefaultStudyTolerance, fraction, "error to aim at, as a share of the standard deviation")
+	jumps := gridFlag(cmd, "jumps", true, between(1, 1e15), "numbers of jumps (default: up to what the tolerance needs)")
+	thresholds := gridFlag(cmd, "thresholds", false, positive, "thresholds (default: to keep as many jumps as --jumps)")
+	draws := wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what a few seconds allow)")
+	level := numberFlag(cmd, "level", compare.DefaultLevel, fraction, "bound on the chance of any false failure")
+	a.seedFlag(cmd)
+	runStudy(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
+		return compare.StudyTruncation(ctx, model, compare.TruncationOptions{
+			Tolerance: *tolerance, Jumps: wholeGrid(*jumps), Thresholds: *thresholds, Draws: *draws, Level: *level,
+			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
+		})
+	}, func(model string, p compare.TruncationPoint) results.Body {
+		return report.NewTruncation(model, p, *level)
+	})
+	return cmd
+}
+
+func (a *app) convergenceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "convergence MODEL",
+		Short: "How many draws? Empirical estimates against their sample size",
+		Long: `Show how four estimates near their targets, with the spread of their replicates and
+a fitted rate: the empirical distance to the comonotone vector, for independent and
+for coupled samples; the index from pooled jumps; and the limit of Proposition 1.`,
+		Example: `  validate study convergence additive:d=3,z=0.5 --plot convergence.png
+  validate study convergence compound:d=2,phi=5 -n 100:1e5:4 --replicates 50`,
+	}
+	draws := gridFlag(cmd, "draws", true, between(1, 1e7), "sample sizes (default: what a few seconds allow)")
+	pooled := gridFlag(cmd, "pooled", false, positive, "values of mass × draws, for the index")
+	radii := gridFlag(cmd, "radii", false, positive, "values of r, for Proposition 1")
+	replicates := wholeFlag(cmd, "replicates", "", compare.DefaultReplicates, 2, compare.MaxReplicates, "replicates at the largest size")
+	a.seedFlag(cmd)
+	runStudy(a, cmd, report.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
+		return compare.StudyConvergence(ctx, model, compare.ConvergenceOptions{
+			Draws: wholeGrid(*draws), Pooled: *pooled, Radii: *radii, Replicates: *replicates,
+			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
+		})
+	}, func(model string, p compare.ConvergencePoint) results.Body {
+		return &report.Convergence{Model: model, ConvergencePoint: p}
+	})
+	return cmd
+}
+
+func (a *app) tightnessCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tightness MODEL",
+		Short: "How tight is the bound? The true distance against the mass",
+		Long: `Show the true distance W₂ to the comonotone vector between its lower and upper
+bounds, as the mass varies. Nothing is simulated.`,
+		Example: `  validate study tightness independent:d=2
+  validate study tightness compound:d=3,phi=1 --masses 0.01:100:25 --plot tightness.svg`,
+	}
+	masses := gridFlag(cmd, "masses", false, positive, "masses (default: 0.01 to 1e4, and the model's own)")
+	runStudy(a, cmd, report.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
+		return compare.StudyTightness(ctx, model, compare.TightnessOptions{Masses: *masses, Workers: a.workers, Progress: a.progress.update})
+	}, func(model string, p compare.TightnessPoint) results.Body {
+		return &report.Tightness{Model: model, TightnessPoint: p}
+	})
+	return cmd
+}
+
+// gridFlag declares a study's grid: a,b,c or from:to:count. A study's axes are
+// logarithmic, so a range is too. The grid of draws is also -n.
+func gridFlag(cmd *cobra.Command, name string, whole bool, allowed span, usage string) *[]float64 {
+	var grid []float64
+	short := map[string]string{"draws": "n"}[name]
+	cmd.Flags().VarP(&checkedValue{"GRID", "", func(text string) (_ string, err error) {
+		grid, err = parseGrid(text, whole, allowed)
+		return strings.ReplaceAll(text, " ", ""), err
+	}}, name, short, usage)
+	if !strings.Contains(cmd.Long, gridHelp) {
+		cmd.Long += gridHelp
+	}
+	return &grid
+}
+
+const gridHelp = "\n\nA GRID is a list, a,b,c, or from:to:count for values in geometric steps."
+
+func parseGrid(text string, whole bool, allowed span) (grid []float64, err error) {
+	ends := strings.Split(text, ":")
+	if len(ends) == 3 {
+		from, errFrom := allowed.parse(ends[0])
+		to, errTo := allowed.parse(ends[1])
+		count := 0
+		if _, err := wholeValue(&count, 2, compare.MaxStudyGrid).set(ends[2]); err != nil {
+			return nil, fmt.Errorf("for the count in from:to:count, %w", err)
+		}
+		if err := cmp.Or(errFrom, errTo); err != nil {
+			return nil, fmt.Errorf("for each end of from:to:count, %w", err)
+		}
+		grid = floats.LogSpan(make([]float64, count), from, to)
+		for i, x := range grid {
+			grid[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 10, 64), 64) // 100, not 99.99999999999996
+			if whole {
+				grid[i] = math.Round(x)
+			}
+		}
+		return grid, nil
+	}
+	for word := range strings.SplitSeq(text, ",") {
+		x, err := allowed.parse(word)
+		if err != nil {
+			return nil, fmt.Errorf("for each value of a,b,c or from:to:count, %w", err)
+		}
+		if whole && x != math.Trunc(x) {
+			return nil, fmt.Errorf("%g is not a whole number", x)
+		}
+		grid = append(grid, x)
+	}
+	return grid, nil
+}
+
+func wholeGrid(grid []float64) []int {
+	var whole []int
+	for _, x := range grid {
+		whole = append(whole, int(x))
+	}
+	return whole
+}
