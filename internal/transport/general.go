@@ -62,7 +62,6 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 		for i, least := range l.least {
 			l.a.potentials[i] = l.a.potentials[i].plus(least)
 		}
-		l.centre()
 		sol.moves, sol.u, sol.v = restore(l.moves, from, to), from.spread(l.a.potentials), to.spread(l.b.potentials)
 	}
 	return sol, nil
@@ -83,7 +82,7 @@ func (s *solver) solveFinal(a, b *measure) (*level, error) {
 	// digits prove nothing. Started from zero, they grow only as far as they must.
 	for try := 0; err == nil && try < 3 && l.cost.float() > 0 && !(l.excess <= 10*targetGap*l.cost.float()); try++ {
 		clear(l.a.potentials)
-		s.assignment = false
+		s.assignment, l.lastResort = false, true
 		err = l.simplex()
 	}
 	return l, err

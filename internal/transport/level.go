@@ -8,14 +8,16 @@ const targetGap = MaxGap / 100
 // A level is one problem of the hierarchy, with its solution so far.
 type level struct {
 	*solver
-	a, b      side
-	final     bool    // it is the problem that was asked for
-	arcs      graph   // the arcs that the sparse solver may use
-	tolerance float64 // a slack above minus this is not worth a pivot
-	moves     []move
-	cost      wide      // of the moves
-	least     []float64 // for each source, a lower bound on its slacks, at most zero
-	excess    float64   // the cost less the dual bound, as of the last check
+	a, b       side
+	final      bool    // it is the problem that was asked for
+	arcs       graph   // the arcs that the sparse solver may use
+	tolerance  float64 // a slack above minus this is not worth a pivot
+	moves      []move
+	cost       wide      // of the moves
+	least      []float64 // for each source, a lower bound on its slacks, at most zero
+	excess     float64   // the cost less the dual bound, as of the last check
+	noise      float64   // the part of that which allows for the rounding of the potentials
+	lastResort bool      // the potentials have been started again from zero
 }
 
 func (l *level) arcCost(i, j int32) float64 {
@@ -50,8 +52,9 @@ func (l *level) setPartners() {
 }
 
 // shortlist lists the arcs that the guessed potentials favour at each point,
-// together with some that can carry all the mass. On the way it gives each source
-// the largest feasible potential.
+// together with some that can carry all the mass. On the way it mends each guess,
+// by making one of the point's best arcs tight: not the very best, which may owe
+// its place to a wild guess at the other end.
 func (l *level) shortlist(feasible []pair) error {
 	n, m := l.a.len(), l.b.len()
 	for _, p := range feasible {
@@ -65,8 +68,9 @@ func (l *level) shortlist(feasible []pair) error {
 			want = want/2 + 1
 		}
 		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, q *query) {
-			if len(q.best) > 0 && from == &l.a {
-				from.potentials[i] = q.u.plus(q.best[0].slack).tidy()
+			if len(q.best) > 0 {
+				j := int(q.best[len(q.best)/4].point)
+				from.potentials[i] = to.potentials[j].from(l.metric.cost(q.x, to.point(j))).tidy()
 			}
 		})
 	}
@@ -90,6 +94,7 @@ func (l *level) shortlist(feasible []pair) error {
 // the excess: lowering each source's potential by its worst violation makes the
 // potentials feasible, and takes that much times its mass off the dual bound.
 func (l *level) check(round int) ([]pair, error) {
+	l.centre()
 	if l.cost.float() == 0 {
 		l.least, l.excess = nil, 0
 		return nil, l.ctx.Err()
@@ -100,10 +105,12 @@ func (l *level) check(round int) ([]pair, error) {
 	}
 	l.setTolerance()
 	violated, err := l.price(request{&l.a, &l.b, 6, -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
-	l.excess = 0
+	l.excess, l.noise = 0, 0
 	for i, least := range l.least {
-		l.excess += l.a.mass(i).float() * (wideRounding*math.Abs(l.a.potentials[i].hi) - least)
+		w := l.a.mass(i).float()
+		l.excess, l.noise = l.excess-w*least, l.noise+w*wideRounding*math.Abs(l.a.potentials[i].hi)
 	}
+	l.excess += l.noise
 	for _, m := range l.moves {
 		l.excess += m.mass.float() * math.Abs(l.slack(m.from, m.to))
 	}
@@ -116,20 +123,32 @@ const wideRounding = 0x1p-102
 func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.float() / l.a.total().float() }
 
 // solved reports whether more rounds would be of no use. A coarse level need only
-// be nearly right.
+// be nearly right, and potentials that drown the cost in rounding must be started
+// again.
 func (l *level) solved(violated int) bool {
+	if l.final && !l.lastResort && 1000*l.noise > targetGap*l.cost.float() {
+		return true
+	}
 	return violated == 0 || l.excess <= targetGap*l.cost.float() || !l.final && violated < l.a.len()/16
 }
 
 // centre moves a constant from one side's potentials to the other's, so that
-// they are small where most of the points are.
+// they are small where most of the mass is.
 func (l *level) centre() {
 	if l.cost.float() == 0 {
 		clear(l.a.potentials)
 		clear(l.b.potentials)
 		return
 	}
-	median := roughMedian(l.a.len(), func(i int) float64 { return l.a.potentials[i].float() })
+	total, i, passed := l.a.total().float(), 0, l.a.mass(0).float()
+	const draws = 31 // at equal steps of mass
+	median := roughMedian(draws, func(k int) float64 {
+		for passed < total*(float64(k)+0.5)/draws {
+			i++
+			passed += l.a.mass(i).float()
+		}
+		return l.a.potentials[i].float()
+	})
 	for i, u := range l.a.potentials {
 		l.a.potentials[i] = u.plus(-median).tidy()
 	}

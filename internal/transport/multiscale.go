@@ -28,7 +28,6 @@ func (l *level) guess(goal float64) ([]pair, error) {
 		return nil, err
 	}
 	coarse.setPartners()
-	coarse.centre()
 	l.a.inherit(&coarse.a, shiftA, l.metric)
 	l.b.inherit(&coarse.b, shiftB, l.metric)
 	l.tolerance = coarse.tolerance

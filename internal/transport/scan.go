@@ -47,7 +47,7 @@ func (m *measure) middle() []float64 {
 	return centre
 }
 
-// roughMedian returns the median of a few of n values.
+// roughMedian returns the median of a few of n values, which it asks for in order.
 func roughMedian(n int, value func(i int) float64) float64 {
 	var sample []float64
 	for i := 0; i < n; i += 1 + n/64 {
