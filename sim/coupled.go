@@ -78,26 +78,26 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	case !(opt.Horizon >= 0):
 		return nil, fmt.Errorf("horizon = %g is out of range: it must be above 0", opt.Horizon)
 	}
-	total, err := model.Total()
+	sums, err := model.Total()
 	if err != nil {
 		return nil, err
 	}
 	target := partner.Marginal()
 	if opt.Horizon == 0 {
-		opt.Horizon = max(defaultHorizon(total), defaultHorizon(target))
+		opt.Horizon = max(defaultHorizon(sums), defaultHorizon(target))
 	}
 	c := &Coupled{dim: model.Dim(), order: opt.Order, parts: newParts(model.Parts())}
 	c.schedule = schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
 
 	const logNegligible = -500
-	logLeastSum := max(total.LogInverseTail(opt.Horizon), logNegligible)
+	logLeastSum := max(sums.LogInverseTail(opt.Horizon), logNegligible)
 	c.leastSum = math.Exp(logLeastSum)
 	logThreshold := func(p *part) float64 { return logLeastSum - math.Log(p.Reach) }
 	c.cut = newThresholdCut(c.parts, logThreshold, false)
 	for _, p := range c.parts {
 		c.unseenX += math.Exp(p.LogMomentBelow(2, logThreshold(&p)))
 	}
-	c.aloneFrom = total.TailAtLog(logLeastSum)
+	c.aloneFrom = sums.TailAtLog(logLeastSum)
 	c.aloneTo = max(c.aloneFrom, min(opt.Horizon, target.Total()))
 	logLeastPartner := target.LogInverseTail(c.aloneTo)
 	c.partnerMean = math.Exp(target.LogMomentBelow(1, logLeastPartner))
@@ -109,7 +109,7 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	}
 	c.cut.ready()
 	c.aloneCount, c.aloneSize = variate.NewPoisson(c.aloneTo-c.aloneFrom), lookup.New(target.InverseTail)
-	c.tabulatePartners(total, target, opt.Map)
+	c.tabulatePartners(sums, target, opt.Map)
 	return c, nil
 }
 
@@ -119,12 +119,12 @@ func defaultHorizon(m crv.Measure) float64 {
 	return m.TailAtLog(logThresholdFor(series, DefaultTolerance, false))
 }
 
-func (c *Coupled) tabulatePartners(total, target crv.Measure, custom func(float64) float64) {
+func (c *Coupled) tabulatePartners(sums, target crv.Measure, custom func(float64) float64) {
 	tabulate := func(f func(float64) float64) *lookup.Table { return lookup.Within(f, 1e-10, 1e-300) }
 	c.bySum = custom != nil || slices.ContainsFunc(c.parts, func(p part) bool { return !p.ExactReach })
 	if c.bySum {
 		if custom == nil {
-			custom = func(sum float64) float64 { return target.InverseTail(total.Tail(sum)) }
+			custom = func(sum float64) float64 { return target.InverseTail(sums.Tail(sum)) }
 		}
 		c.partners = slices.Repeat([]*lookup.Table{tabulate(custom)}, len(c.parts))
 		return
@@ -185,24 +185,27 @@ func (c *Coupled) draw(source rand.Source, d *drawer, row []float64) (y, cost fl
 	y = c.partnerMean
 	for i := range c.parts {
 		p, w, partners := &c.parts[i], &d.windows[i], c.partners[i]
-		onRay := p.Uniforms() == 0 && !c.bySum
 		for g, group := range p.Groups {
 			common, inside, outside := w.mean, float64(len(group)), float64(c.dim-len(group))
-			for range w.counts[g] {
-				arrival := w.horizon * uniform(source)
-				size := p.size.At(arrival)
-				if onRay {
-					partner := partners.At(arrival)
-					common += size
-					y += partner
-					cost += c.power(inside*(size-partner)*(size-partner) + outside*partner*partner)
+			for w.counts[g] > 0 {
+				arrivals, sizes := d.next(source, w, g, p.size)
+				if p.Uniforms() == 0 && !c.bySum {
+					partners.Map(d.partners[:], arrivals)
+					for k, size := range sizes {
+						partner := d.partners[k]
+						common += size
+						y += partner
+						cost += c.power(inside*(size-partner)*(size-partner) + outside*partner*partner)
+					}
 					continue
 				}
-				jump := d.split(source, p, arrival, size)
-				addTo(row, group, jump)
-				partner, pairCost := c.pair(partners, arrival, jump)
-				y += partner
-				cost += pairCost
+				for k, size := range sizes {
+					jump := d.split(source, p, arrivals[k], size)
+					addTo(row, group, jump)
+					partner, pairCost := c.pair(partners, arrivals[k], jump)
+					y += partner
+					cost += pairCost
+				}
 			}
 			for _, coordinate := range group {
 				row[coordinate] += common
@@ -223,11 +226,7 @@ func (c *Coupled) draw(source rand.Source, d *drawer, row []float64) (y, cost fl
 func (c *Coupled) pair(partners *lookup.Table, arrival float64, jump []float64) (partner, cost float64) {
 	key := arrival
 	if c.bySum {
-		key = 0
-		for _, s := range jump {
-			key += s
-		}
-		if key <= c.leastSum {
+		if key = total(jump); key <= c.leastSum {
 			return 0, 0
 		}
 	}

@@ -1,6 +1,13 @@
 package sim
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/lookup"
+)
+
+// batchSize is the most jumps whose sizes are looked up together.
+const batchSize = 128
 
 // A drawer makes draws of one model's series. It holds one worker's scratch space.
 type drawer struct {
@@ -9,6 +16,8 @@ type drawer struct {
 	windows  []window
 	uniforms []float64
 	jump     []float64
+	// A batch of jumps: their arrival times, their sizes and, in a coupled draw, their partners.
+	arrivals, sizes, partners [batchSize]float64
 }
 
 func newDrawer(parts []part, c cut) *drawer {
@@ -26,6 +35,20 @@ func newDrawer(parts []part, c cut) *drawer {
 // not share a cache line.
 func scratch(n int) []float64 { return make([]float64, n, n+16) }
 
+// next takes the next batch of a group's arrivals out of the window, in no
+// order, and looks up their sizes.
+func (d *drawer) next(source rand.Source, w *window, g int, size *lookup.Table) (arrivals, sizes []float64) {
+	n := min(w.counts[g], batchSize)
+	w.counts[g] -= n
+	arrivals, sizes = d.arrivals[:n], d.sizes[:n]
+	fillUniform(source, arrivals, w.horizon)
+	if w.closing == g {
+		arrivals[0], w.closing = w.horizon, -1
+	}
+	size.Map(sizes, arrivals)
+	return arrivals, sizes
+}
+
 // sum sets row to the sum of one draw's jumps and its remainder.
 func (d *drawer) sum(source rand.Source, row []float64) {
 	clear(row)
@@ -34,12 +57,14 @@ func (d *drawer) sum(source rand.Source, row []float64) {
 		p, w := &d.parts[i], &d.windows[i]
 		for g, group := range p.Groups {
 			common := w.mean
-			if p.Uniforms() == 0 {
-				common += p.sumSizes(source, w, g)
-			} else {
-				for k := range w.arrivals(g) {
-					arrival := w.arrival(source, g, k)
-					addTo(row, group, d.split(source, p, arrival, p.size.At(arrival)))
+			for w.counts[g] > 0 {
+				arrivals, sizes := d.next(source, w, g, p.size)
+				if p.Uniforms() == 0 {
+					common += total(sizes)
+					continue
+				}
+				for k, size := range sizes {
+					addTo(row, group, d.split(source, p, arrivals[k], size))
 				}
 			}
 			for _, c := range group {
@@ -49,14 +74,12 @@ func (d *drawer) sum(source rand.Source, row []float64) {
 	}
 }
 
-// sumSizes is the simulator's inner loop on a ray.
-func (p *part) sumSizes(source rand.Source, w *window, g int) float64 {
-	sum, horizon, size := 0.0, w.horizon, p.size
-	if w.closing == g {
-		sum = size.At(horizon)
-	}
-	for range w.counts[g] {
-		sum += size.At(horizon * uniform(source))
+// total adds in a fixed order. gonum's floats.Sum does not: its order depends
+// on where the slice lies in memory.
+func total(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
 	}
 	return sum
 }
@@ -67,27 +90,9 @@ func addTo(row []float64, group []int, jump []float64) {
 	}
 }
 
-// arrivals returns the number of jumps that group g keeps.
-func (w *window) arrivals(g int) int {
-	if w.closing == g {
-		return w.counts[g] + 1
-	}
-	return w.counts[g]
-}
-
-// arrival draws the time of the k-th of them, in no order.
-func (w *window) arrival(source rand.Source, g, k int) float64 {
-	if k == w.counts[g] {
-		return w.horizon
-	}
-	return w.horizon * uniform(source)
-}
-
 func (d *drawer) freshUniforms(source rand.Source, p *part) []float64 {
 	uniforms := d.uniforms[:p.Uniforms()]
-	for i := range uniforms {
-		uniforms[i] = uniform(source)
-	}
+	fillUniform(source, uniforms, 1)
 	return uniforms
 }
 
@@ -106,11 +111,12 @@ func (d *drawer) eachLogJump(source rand.Source, visit func(group []int, logSize
 		p, w := &d.parts[i], &d.windows[i]
 		for g, group := range p.Groups {
 			logJump := d.jump[:len(group)]
-			for k := range w.arrivals(g) {
-				arrival := w.arrival(source, g, k)
-				logSize := p.logSize.At(arrival)
-				p.FillLog(arrival, logSize, d.freshUniforms(source, p), logJump)
-				visit(group, logSize, logJump)
+			for w.counts[g] > 0 {
+				arrivals, logSizes := d.next(source, w, g, p.logSize)
+				for k, logSize := range logSizes {
+					p.FillLog(arrivals[k], logSize, d.freshUniforms(source, p), logJump)
+					visit(group, logSize, logJump)
+				}
 			}
 		}
 	}

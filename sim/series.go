@@ -28,9 +28,9 @@ func newParts(parts []crv.Part) []part {
 // independent and uniform, so a series needs no running sum and no sorting.
 type window struct {
 	horizon float64
-	// counts holds, for each group, the number of arrivals before the horizon.
+	// counts holds, for each group, the number of arrivals still to draw.
 	counts []int
-	// closing is the group that also has an arrival at the horizon, or −1.
+	// closing is the group one of whose arrivals is at the horizon itself, or −1.
 	closing int
 	// mean stands in for the later arrivals, in each coordinate of each group.
 	mean, logMean float64
@@ -97,14 +97,12 @@ type largestCut struct {
 	n     int
 	last  *variate.Gamma
 	total float64 // no jump arrives after this time
-	lone  bool    // there is just one series
 	// For each part, by the time of the last arrival. logMeans is nil if the remainder is dropped.
 	horizons, logMeans []*lookup.Table
 }
 
 func newLargestCut(parts []part, sizes crv.Measure, n int, drop bool) *largestCut {
 	c := &largestCut{n: n, last: variate.NewGamma(float64(n)), total: sizes.Total()}
-	c.lone = len(parts) == 1 && len(parts[0].Groups) == 1
 	for _, p := range parts {
 		horizon := func(t float64) float64 { return p.Size.TailAtLog(sizes.LogInverseTail(t)) }
 		if share, ok := p.Size.ShareOf(sizes); ok {
@@ -125,27 +123,24 @@ func (c *largestCut) draw(source rand.Source, windows []window) {
 	for i := range windows {
 		w := &windows[i]
 		w.horizon, w.closing, w.mean, w.logMean = c.horizons[i].At(last), -1, 0, math.Inf(-1)
-		clear(w.counts)
 		if c.logMeans != nil && last < c.total {
 			w.logMean = c.logMeans[i].At(last)
 			w.mean = math.Exp(w.logMean)
 		}
 	}
-	if c.lone && last < c.total {
-		windows[0].counts[0], windows[0].closing = c.n-1, 0
-		return
-	}
-	for range c.n - 1 {
-		// Lay the series' windows end to end. Under finite activity they may
-		// stop short of the last arrival, and the jumps past them are zero.
-		t := last * uniform(source)
-		for i := range windows {
-			w := &windows[i]
-			if g := t / w.horizon; g < float64(len(w.counts)) {
-				w.counts[int(g)]++
-				break
+	// The series share the arrivals before the last in proportion to their
+	// horizons. Under finite activity those may fall short of the last arrival,
+	// and the jumps past them are zero.
+	left, span := c.n-1, last
+	for i := range windows {
+		w := &windows[i]
+		for g := range w.counts {
+			share := w.horizon / span
+			if i == len(windows)-1 && g == len(w.counts)-1 && last < c.total {
+				share = 1
 			}
-			t = max(t-w.horizon*float64(len(w.counts)), 0)
+			w.counts[g] = variate.Binomial(left, share, func() float64 { return uniform(source) })
+			left, span = left-w.counts[g], max(span-w.horizon, 0)
 		}
 	}
 	if last < c.total {
@@ -163,5 +158,7 @@ func (c *largestCut) close(source rand.Source, windows []window, last float64) {
 			break
 		}
 	}
-	windows[i].closing = int(uniform(source) * float64(len(windows[i].counts)))
+	w := &windows[i]
+	w.closing = int(uniform(source) * float64(len(w.counts)))
+	w.counts[w.closing]++
 }

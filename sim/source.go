@@ -3,6 +3,7 @@ package sim
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 
 	exprand "golang.org/x/exp/rand" //nolint:staticcheck // the project's chosen generator; only this file imports it
@@ -27,7 +28,21 @@ type paddedSource struct {
 	_ [112]byte
 }
 
-// uniform draws from the open interval (0, 1).
-func uniform(source rand.Source) float64 {
-	return (float64(int64(source.Uint64()>>12)) + 0.5) * 0x1p-52
+// unit maps a random word into the open interval (0, 1).
+func unit(word uint64) float64 { return math.Float64frombits(word>>12|1023<<52) - (1 - 0x1p-53) }
+
+func uniform(source rand.Source) float64 { return unit(source.Uint64()) }
+
+// fillUniform draws values from (0, top). With the package's own source, the
+// generator's steps are compiled into the loop.
+func fillUniform(source rand.Source, values []float64, top float64) {
+	if own, ok := source.(*paddedSource); ok {
+		for i := range values {
+			values[i] = top * unit(own.Uint64())
+		}
+		return
+	}
+	for i := range values {
+		values[i] = top * uniform(source)
+	}
 }

@@ -4,6 +4,7 @@ package dirichlet
 
 import (
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/internal/variate"
 )
@@ -27,9 +28,9 @@ func NewShares(phi float64) *Shares {
 func (s *Shares) Split(size float64, uniforms, jump []float64) {
 	sum := 0.0
 	if s.direct {
-		for i, u := range uniforms {
-			jump[i] = s.score.Quantile(u)
-			sum += jump[i]
+		s.score.Quantiles(jump, uniforms)
+		for _, score := range jump {
+			sum += score
 		}
 	} else {
 		s.relativeLogScores(uniforms, jump)
@@ -59,11 +60,8 @@ func (s *Shares) SplitLog(logSize float64, uniforms, logJump []float64) {
 
 // relativeLogScores gives the log-scores less the largest of them.
 func (s *Shares) relativeLogScores(uniforms, logScores []float64) {
-	largest := math.Inf(-1)
-	for i, u := range uniforms {
-		logScores[i] = s.score.LogQuantile(u)
-		largest = max(largest, logScores[i])
-	}
+	s.score.LogQuantiles(logScores, uniforms)
+	largest := slices.Max(logScores)
 	for i := range logScores {
 		logScores[i] -= largest
 	}

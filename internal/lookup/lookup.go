@@ -1,4 +1,4 @@
-// Package lookup replaces a costly smooth function of a positive number by
+// Package lookup replaces a costly smooth function by
 // polynomials that are indexed straight from the bits of the argument.
 //
 // Each power of two is split into equal cells, as many as it needs, on first
@@ -8,14 +8,15 @@ package lookup
 
 import (
 	"math"
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/poly"
 )
 
 const (
-	terms   = 8 // a cell fills one cache line
-	maxBits = 12
+	terms    = 8 // a cell fills one cache line
+	maxCells = 4096
 )
 
 var grid = poly.NewGrid(terms)
@@ -28,10 +29,8 @@ type Table struct {
 	octaves [1 << 12]atomic.Pointer[octave] // by sign and exponent
 }
 
-type octave struct {
-	bits  uint // the octave has 2^bits cells
-	cells []cell
-}
+// An octave has a power of two of cells.
+type octave struct{ cells []cell }
 
 // A cell is a polynomial on [−1, 1), or NaN where the check failed.
 type cell [terms]float64
@@ -55,18 +54,58 @@ func Within(f func(float64) float64, relTol, absTol float64) *Table {
 
 // At returns the function's value at x.
 func (t *Table) At(x float64) float64 {
-	raw := math.Float64bits(x)
-	o := t.octaves[raw>>52].Load()
-	if o == nil {
-		o = t.build(raw >> 52)
+	if o := t.octaves[math.Float64bits(x)>>52].Load(); o != nil {
+		c, u := o.locate(x)
+		if value := c.at(u); !math.IsNaN(value) {
+			return value
+		}
 	}
-	const fraction, two = 1<<52 - 1, 1024 << 52
-	raw &= fraction
-	u := math.Float64frombits(raw<<(o.bits&63)&fraction|two) - 3
-	if value := o.cells[raw>>((52-o.bits)&63)].at(u); !math.IsNaN(value) {
+	return t.slow(x)
+}
+
+// Map sets each values[i] to At(xs[i]); the two may be one slice. With no call
+// in its loop, the processor overlaps the look-ups, which doubles their speed.
+func (t *Table) Map(values, xs []float64) {
+	values = values[:len(xs)]
+	for i := 0; i < len(xs); i++ {
+		for ; i < len(xs); i++ {
+			o := t.octaves[math.Float64bits(xs[i])>>52].Load()
+			if o == nil {
+				break
+			}
+			c, u := o.locate(xs[i])
+			value := c.at(u)
+			if math.IsNaN(value) {
+				break
+			}
+			values[i] = value
+		}
+		if i < len(xs) {
+			values[i] = t.slow(xs[i])
+		}
+	}
+}
+
+// slow serves an octave's first use, and the cells that failed their check.
+func (t *Table) slow(x float64) float64 {
+	exponent := math.Float64bits(x) >> 52
+	o := t.octaves[exponent].Load()
+	if o == nil {
+		o = t.build(exponent)
+	}
+	c, u := o.locate(x)
+	if value := c.at(u); !math.IsNaN(value) {
 		return value
 	}
 	return t.exact(x)
+}
+
+// locate returns the cell of x, and the place of x in it. Of the fraction of x
+// times the number of cells, they are the whole part and the rest.
+func (o *octave) locate(x float64) (*cell, float64) {
+	const two = 1024 << 52
+	index, rest := bits.Mul64(math.Float64bits(x)<<12, uint64(len(o.cells)))
+	return &o.cells[index], math.Float64frombits(rest>>12|two) - 3
 }
 
 func (c *cell) at(u float64) float64 {
@@ -76,11 +115,10 @@ func (c *cell) at(u float64) float64 {
 
 func (t *Table) build(exponent uint64) *octave {
 	o := &octave{cells: []cell{{math.NaN()}}}
-	if start := math.Float64frombits(exponent << 52); start > 0 && start < 1e307 {
-		o.bits = t.fineness(start)
-		o.cells = make([]cell, 1<<o.bits)
+	if start := math.Float64frombits(exponent << 52); start != 0 && math.Abs(start) < 1e307 {
+		o.cells = make([]cell, t.fineness(start))
 		for i := range o.cells {
-			o.cells[i] = t.fit(start, o.bits, i)
+			o.cells[i] = t.fit(start, len(o.cells), i)
 		}
 	}
 	t.octaves[exponent].Store(o)
@@ -89,23 +127,23 @@ func (t *Table) build(exponent uint64) *octave {
 
 // fineness finds how many cells the octave from start needs, by trying three
 // of them. One that keeps failing holds a kink, which no split would mend.
-func (t *Table) fineness(start float64) uint {
-	for bits := uint(2); bits < maxBits; bits++ {
+func (t *Table) fineness(start float64) int {
+	for cells := 4; cells < maxCells; cells *= 2 {
 		failed := 0
-		for _, i := range [3]int{0, 1 << bits / 3, 1<<bits - 1} {
-			if math.IsNaN(t.fit(start, bits, i)[0]) {
+		for _, i := range [3]int{0, cells / 3, cells - 1} {
+			if math.IsNaN(t.fit(start, cells, i)[0]) {
 				failed++
 			}
 		}
-		if failed == 0 || failed == 1 && bits >= 9 {
-			return bits
+		if failed == 0 || failed == 1 && cells >= maxCells/8 {
+			return cells
 		}
 	}
-	return maxBits
+	return maxCells
 }
 
-func (t *Table) fit(start float64, bits uint, i int) cell {
-	half := math.Ldexp(start, -int(bits)-1)
+func (t *Table) fit(start float64, cells, i int) cell {
+	half := start / float64(2*cells)
 	middle := start + float64(2*i+1)*half
 	var values, c cell
 	for j, u := range grid.Nodes {

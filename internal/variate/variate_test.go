@@ -2,14 +2,22 @@ package variate
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 var probabilities = []float64{1e-15, 1e-6, 0.01, 0.3, 0.5, 0.51, 0.9, 1 - 0x1p-30}
+
+func logQuantile(g *Gamma, u float64) float64 {
+	logs := []float64{u}
+	g.LogQuantiles(logs, logs)
+	return logs[0]
+}
 
 func TestGammaQuantileInvertsTheDistribution(t *testing.T) {
 	for _, shape := range []float64{0.1, 1, 3.5, 100, 3000} {
@@ -18,13 +26,13 @@ func TestGammaQuantileInvertsTheDistribution(t *testing.T) {
 			x := g.Quantile(u)
 			assert.InEpsilon(t, u, mathext.GammaIncReg(shape, x), 1e-9, "shape %g", shape)
 			assert.InEpsilon(t, 1-u, mathext.GammaIncRegComp(shape, x), 1e-9, "shape %g", shape)
-			assert.InDelta(t, math.Log(x), g.LogQuantile(u), 1e-12)
+			assert.InDelta(t, math.Log(x), logQuantile(g, u), 1e-12)
 		}
 	}
 	// From mpmath: at this shape gonum's incomplete gamma function has five digits.
 	assert.InEpsilon(t, 995253.7719775001, NewGamma(1e6).Quantile(1e-6), 1e-13)
 	// Where x underflows, P(X ≤ x) = x^shape / Γ(1 + shape).
-	assert.InEpsilon(t, math.Log(0.3*math.Gamma(1.0001))/1e-4, NewGamma(1e-4).LogQuantile(0.3), 1e-12)
+	assert.InEpsilon(t, math.Log(0.3*math.Gamma(1.0001))/1e-4, logQuantile(NewGamma(1e-4), 0.3), 1e-12)
 }
 
 func TestPoissonQuantileInvertsTheDistribution(t *testing.T) {
@@ -37,4 +45,17 @@ func TestPoissonQuantileInvertsTheDistribution(t *testing.T) {
 		}
 	}
 	assert.Zero(t, NewPoisson(0).Quantile(1-0x1p-53))
+}
+
+func TestBinomialHasItsMeanAndVariance(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, law := range []distuv.Binomial{{N: 1, P: 0.5}, {N: 99, P: 0.9}, {N: 5000, P: 0.3}, {N: 1e8, P: 1e-7}} {
+		counts := make([]float64, 10_000)
+		for i := range counts {
+			counts[i] = float64(Binomial(int(law.N), law.P, rng.Float64))
+		}
+		mean, variance := stat.MeanVariance(counts, nil)
+		assert.InDelta(t, law.Mean(), mean, 5*law.StdDev()/100, "%v", law)
+		assert.InEpsilon(t, law.Variance(), variance, 0.07, "%v", law)
+	}
 }
