@@ -9,7 +9,6 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // A PaperFigure is the data of one figure of Catalano, Lavenant, Lijoi and
@@ -56,13 +55,7 @@ func PaperFigures(ctx context.Context, workers int) ([]PaperFigure, error) {
 			}
 		}
 	}
-	err := blocks.Run(ctx, len(jobs), workers, func() blocks.Worker {
-		return func(j int) func() error {
-			err := jobs[j]()
-			return func() error { return err }
-		}
-	})
-	if err != nil {
+	if err := studyEach(ctx, len(jobs), workers, nil, func(j int) error { return jobs[j]() }); err != nil {
 		return nil, err
 	}
 	return figures, nil

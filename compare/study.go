@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // MaxStudyGrid is the most values in one grid of a study.
@@ -80,7 +82,36 @@ func studyStage(progress func(done, total int64), stage, stages int64) func(done
 	return func(done, total int64) { progress(stage*ticks+done*ticks/total, stages*ticks) }
 }
 
-// stepsWithin returns about two round numbers a decade, from low to at most high.
+// stepsWithin returns round numbers from low to at most high: two a decade, or
+// three if the range is short.
 func stepsWithin(low, high float64) []float64 {
-	return slices.DeleteFunc(roundSteps(coarseSteps, low, high, 10), func(step float64) bool { return step > high })
+	digits := coarseSteps
+	if high < 300*low {
+		digits = mediumSteps
+	}
+	return slices.DeleteFunc(roundSteps(digits, low, high, 10), func(step float64) bool { return step > high })
+}
+
+// studyEffort is the time of a unit of sim's work, against that on a ray. A jump
+// whose sum is not fixed by its size needs an inverse tail for each coordinate.
+func studyEffort(model crv.Model) float64 {
+	if slices.ContainsFunc(model.Parts(), func(p crv.Part) bool { return !p.ExactReach }) {
+		return 3
+	}
+	return 1
+}
+
+// studyEach does jobs 0 to count − 1 on several cores. Its error is that of the first job to have one.
+func studyEach(ctx context.Context, count, workers int, progress func(done, total int64), job func(i int) error) error {
+	return blocks.Run(ctx, count, workers, func() blocks.Worker {
+		return func(i int) func() error {
+			err := job(i)
+			return func() error {
+				if progress != nil {
+					progress(int64(i+1), int64(count))
+				}
+				return err
+			}
+		}
+	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/catoni"
 	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
@@ -18,7 +17,7 @@ import (
 
 // The size of the truncation study's simulation. Work is in sim's unit.
 const (
-	cutsWork       = 4e8
+	cutsWork       = 3e8
 	cutsLeastDraws = 200
 	cutsMostDraws  = 500_000
 )
@@ -39,20 +38,21 @@ type cutSimulation struct {
 func simulateCuts(ctx context.Context, model crv.Model, cuts []studiedCut, opt TruncationOptions) error {
 	s := &cutSimulation{model: model, series: truncation.New(model, false), opt: opt}
 	s.choose(cuts)
+	budget := cutsWork / studyEffort(model)
 	for len(s.cuts) > 0 {
 		err := s.prepare()
 		if opt.Draws > 0 && err != nil {
 			return err
 		}
-		if err == nil && (opt.Draws > 0 || s.nested.WorkPerDraw()*cutsLeastDraws <= cutsWork) {
-			s.draws = cmp.Or(opt.Draws, int(min(cutsWork/s.nested.WorkPerDraw(), cutsMostDraws)))
+		if err == nil && (opt.Draws > 0 || s.nested.WorkPerDraw()*cutsLeastDraws <= budget) {
+			s.draws = cmp.Or(opt.Draws, int(min(budget/s.nested.WorkPerDraw(), cutsMostDraws)))
 			if err := s.estimate(ctx); err != nil {
 				return err
 			}
 			return s.measureDistances(ctx)
 		}
 		deepest := s.cuts[len(s.cuts)-1]
-		if deepest.Note = "not simulated: too many jumps for the default number of draws"; err != nil {
+		if deepest.Note = "so many jumps are simulated only if the number of draws is given"; err != nil {
 			deepest.Note = "not simulated: " + err.Error()
 		}
 		s.cuts = s.cuts[:len(s.cuts)-1]
@@ -68,9 +68,9 @@ func (s *cutSimulation) choose(cuts []studiedCut) {
 		switch c := &cuts[i]; {
 		case c.Exact == nil:
 		case c.Jumps == nil || c.Tolerance != nil && *c.Jumps > 2*deepest:
-			c.Note = "not simulated: far past the grid"
+			c.Note = "a level far past the grid is not simulated"
 		case c.meanSquared < 1e-200:
-			c.Note = "not simulated: the error is too small"
+			c.Note = "an error of next to nothing is not simulated"
 		default:
 			if s.cuts = append(s.cuts, c); c.Tolerance == nil {
 				deepest = max(deepest, *c.Jumps)
@@ -120,14 +120,18 @@ func (s *cutSimulation) estimate(ctx context.Context) error {
 	noise := newCutNoise(s.model)
 	tests, scores := make([]catoni.Test, len(s.cuts)), make([]float64, len(s.cuts))
 	bounded := make([]bool, len(s.cuts))
-	for i, c := range s.cuts {
-		variance := noise.variance(c)
+	err := studyEach(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
+		variance := noise.variance(s.cuts[i])
 		if bounded[i] = variance < 1e200; !bounded[i] {
 			variance = 0 // the estimate is then the plain mean
 		}
 		tests[i] = catoni.New(1, variance, s.draws, s.opt.Level/float64(2*len(s.cuts)))
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	err := s.nested.SquaredErrors(ctx, s.draws, func(squared []float64) {
+	err = s.nested.SquaredErrors(ctx, s.draws, func(squared []float64) {
 		for i, c := range s.cuts {
 			sum, unit := 0.0, 1/c.meanSquared
 			for k := s.places[i]; k < len(squared); k += s.width {
@@ -140,12 +144,12 @@ func (s *cutSimulation) estimate(ctx context.Context) error {
 		relative := func(share float64) *float64 { return studyValue(*c.Exact * math.Sqrt(max(share, 0))) }
 		estimate, margin := tests[i].Estimate(scores[i]), tests[i].Margin()+1e-6 // the formula's own error
 		if c.Simulated, c.Draws = relative(estimate), s.draws; !bounded[i] {
-			c.Note = "no margin: the squared error has no usable variance"
+			c.Note = "there is no margin where the squared error has no usable variance"
 			continue
 		}
 		c.Low, c.High = relative(estimate-margin), relative(estimate+margin)
 		if c.Verdict = judge("", estimate, 1, margin, TwoSided).Verdict; c.Verdict == Pass && margin >= estimate {
-			c.Verdict, c.Note = Inconclusive, "the error comes from draws too rare for this many"
+			c.Verdict, c.Note = Inconclusive, "the margin reaches zero where the error comes from rare draws; more draws would narrow it"
 		}
 	}
 	return err
@@ -161,24 +165,19 @@ func (s *cutSimulation) measureDistances(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rounding, progress := 1e-13*floats.Sum(reference)/float64(len(reference)), studyStage(s.opt.Progress, 1, 2)
-	return blocks.Run(ctx, len(s.cuts), s.opt.Workers, func() blocks.Worker {
-		return func(i int) func() error {
-			a, b := empirical.Sample{Dim: dim, Points: reference}, empirical.Sample{Dim: dim, Points: truncated[s.places[i]]}
-			result, err := empirical.Wasserstein(ctx, a, b, empirical.Options{Workers: 1})
-			return func() error {
-				if progress != nil {
-					progress(int64(i+1), int64(len(s.cuts)))
-				}
-				if errors.Is(err, empirical.ErrUncertified) {
-					s.cuts[i].Note = "no empirical distance: " + err.Error()
-					return nil
-				}
-				if s.cuts[i].meanSquared > rounding*rounding {
-					s.cuts[i].Empirical = studyValue(s.series.Relative(result.Cost))
-				}
-				return err
-			}
+	rounding := 1e-13 * floats.Sum(reference) / float64(len(reference))
+	return studyEach(ctx, len(s.cuts), s.opt.Workers, studyStage(s.opt.Progress, 1, 2), func(i int) error {
+		c := s.cuts[i]
+		if c.meanSquared < rounding*rounding { // the draws themselves do not hold so small a difference
+			return nil
 		}
+		a, b := empirical.Sample{Dim: dim, Points: reference}, empirical.Sample{Dim: dim, Points: truncated[s.places[i]]}
+		result, err := empirical.Wasserstein(ctx, a, b, empirical.Options{Workers: 1})
+		if errors.Is(err, empirical.ErrUncertified) {
+			c.Note = "no empirical distance: it could not be certified"
+			return nil
+		}
+		c.Empirical = studyValue(s.series.Relative(result.Cost))
+		return err
 	})
 }

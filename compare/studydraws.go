@@ -10,7 +10,6 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/stat"
@@ -55,17 +54,10 @@ func (s *convergenceStudy) replicate(ctx context.Context, counts []int, progress
 			jobs = append(jobs, [2]int{i, k})
 		}
 	}
-	return values, blocks.Run(ctx, len(jobs), s.opt.Workers, func() blocks.Worker {
-		return func(j int) func() error {
-			var err error
-			values[jobs[j][0]][jobs[j][1]], err = one(jobs[j][0], jobs[j][1])
-			return func() error {
-				if progress != nil {
-					progress(int64(j+1), int64(len(jobs)))
-				}
-				return err
-			}
-		}
+	return values, studyEach(ctx, len(jobs), s.opt.Workers, progress, func(j int) (err error) {
+		size, k := jobs[j][0], jobs[j][1]
+		values[size][k], err = one(size, k)
+		return err
 	})
 }
 
@@ -159,11 +151,11 @@ func (s *convergenceStudy) sampleSizes(work float64) ([]float64, error) {
 		sizes = append(sizes, float64(n))
 	}
 	if len(sizes) == 0 {
-		most := min(drawsWork/work/float64(s.opt.Replicates), drawsMost, drawsHeld/10/float64(s.opt.Replicates))
+		most := min(drawsWork/studyEffort(s.model)/work/float64(s.opt.Replicates), drawsMost, drawsHeld/10/float64(s.opt.Replicates))
 		if most < 3 {
 			return nil, fmt.Errorf("a draw takes %.2g values, too many for the default grid of draws", work)
 		}
-		return stepsWithin(max(1, min(10, most/100)), most), nil
+		return stepsWithin(max(1, min(10, most/30)), most), nil
 	}
 	if draws := sizes[len(sizes)-1] * float64(s.opt.Replicates); draws > drawsHeld {
 		return nil, fmt.Errorf("%d replicates of %.0f draws are too many: the limit is %d draws in all", s.opt.Replicates, sizes[len(sizes)-1], drawsHeld)

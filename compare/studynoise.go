@@ -44,15 +44,11 @@ func (n cutNoise) variance(c *studiedCut) float64 {
 		return math.Exp(peak+count*(u-math.Expm1(u))) * n.secondMoment(n.dropped.Sizes.LogInverseTail(count*math.Exp(u)), c)
 	}
 	left, right := -60/count-40*spread, math.Log1p(10*spread+60/count)
-	breaks := make([]float64, 33)
-	for i := range breaks {
-		breaks[i] = left + (right-left)*float64(i)/32
-	}
-	value, absErr := quad.Adaptive(integrand, breaks, 1e-4, 0)
+	value, absErr := quad.Adaptive(integrand, []float64{left, -16 * spread, -6 * spread, -2 * spread, min(2*spread, right/2), right}, 1e-3, 0)
 	if !(integrand(left) <= 1e-6*value) { // a stable measure's heavy tail, or an event too rare to simulate
 		return math.Inf(1)
 	}
-	return 1.001*value + absErr
+	return 1.01*value + absErr
 }
 
 // secondMoment bounds E(Z/mse − 1)², where Z is the squared error below a

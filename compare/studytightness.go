@@ -7,7 +7,6 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // TightnessOptions say how StudyTightness works. The zero value is a good default.
@@ -54,17 +53,9 @@ func StudyTightness(ctx context.Context, model crv.Model, opt TightnessOptions) 
 		return nil, err
 	}
 	points := make([]TightnessPoint, len(masses))
-	err = blocks.Run(ctx, len(masses), opt.Workers, func() blocks.Worker {
-		return func(i int) func() error {
-			var err error
-			points[i], err = tightnessAt(ctx, model, masses[i])
-			return func() error {
-				if opt.Progress != nil {
-					opt.Progress(int64(i+1), int64(len(masses)))
-				}
-				return err
-			}
-		}
+	err = studyEach(ctx, len(masses), opt.Workers, opt.Progress, func(i int) (err error) {
+		points[i], err = tightnessAt(ctx, model, masses[i])
+		return err
 	})
 	if err != nil {
 		return nil, err

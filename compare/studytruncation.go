@@ -86,25 +86,10 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 	if err := opt.check(); err != nil {
 		return nil, err
 	}
-	var grid, needs []studiedCut
-	for _, method := range []string{LargestJumps, AboveThreshold} {
-		var levels []float64
-		for _, remainder := range []string{MeanAdded, Dropped} {
-			formula, err := analytic.NewTruncation(model, remainder == Dropped)
-			if err != nil {
-				return nil, err
-			}
-			way := cutWay{formula, method, remainder}
-			need := way.needed(opt.Tolerance)
-			if needs = append(needs, need); remainder == MeanAdded {
-				levels = opt.levels(way, need)
-			}
-			for _, level := range levels {
-				grid = append(grid, way.at(level))
-			}
-		}
+	cuts, err := opt.exactCuts(ctx, model)
+	if err != nil {
+		return nil, err
 	}
-	cuts := slices.Concat(grid, needs)
 	if err := simulateCuts(ctx, model, cuts, opt); err != nil {
 		return nil, err
 	}
@@ -113,6 +98,37 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 		points[i] = c.TruncationPoint
 	}
 	return points, nil
+}
+
+// exactCuts returns the grid of each of the four ways, and then the level that each needs.
+func (opt TruncationOptions) exactCuts(ctx context.Context, model crv.Model) ([]studiedCut, error) {
+	added, errAdded := analytic.NewTruncation(model, false)
+	dropped, errDropped := analytic.NewTruncation(model, true)
+	if err := cmp.Or(errAdded, errDropped); err != nil {
+		return nil, err
+	}
+	ways := []cutWay{
+		{added, LargestJumps, MeanAdded}, {dropped, LargestJumps, Dropped},
+		{added, AboveThreshold, MeanAdded}, {dropped, AboveThreshold, Dropped},
+	}
+	needs := make([]studiedCut, len(ways))
+	errNeeds := studyEach(ctx, len(ways), opt.Workers, nil, func(w int) error {
+		needs[w] = ways[w].needed(opt.Tolerance)
+		return nil
+	})
+	var grid []studiedCut
+	var wayOf []cutWay
+	for w, way := range ways {
+		// Both remainders share the grid of the mean added: dropping can need 1e21 jumps.
+		for _, level := range opt.levels(way, needs[w-w%2]) {
+			grid, wayOf = append(grid, studiedCut{level: level}), append(wayOf, way)
+		}
+	}
+	errGrid := studyEach(ctx, len(grid), opt.Workers, nil, func(i int) error {
+		grid[i] = wayOf[i].at(grid[i].level)
+		return nil
+	})
+	return append(grid, needs...), cmp.Or(errNeeds, errGrid)
 }
 
 // check also sorts the grids.
@@ -148,7 +164,7 @@ func (opt TruncationOptions) levels(way cutWay, need studiedCut) []float64 {
 	case way.method == LargestJumps && len(jumps) > 0:
 		return jumps
 	case way.method == LargestJumps:
-		return roundSteps(fineSteps, 1, max(top, 3), points)
+		return roundSteps(fineSteps, 1, max(1.2*top, 3), points)
 	case len(opt.Thresholds) > 0:
 		return opt.Thresholds
 	case len(jumps) == 0:

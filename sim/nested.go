@@ -90,7 +90,7 @@ func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
 	s.jumps = max(s.jumps, s.horizon)
 	for _, p := range newParts(series.Parts) {
 		s.parts = append(s.parts, newTimedPart(p, sizes))
-		s.work = max(s.work, s.jumps*float64(len(series.Parts)/4+2+p.Uniforms()))
+		s.work = max(s.work, s.jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
 	}
 	s.work += float64((s.cuts() + 1) * (s.dim + 4*len(s.parts)))
 	s.logUnseen = logByTime(sizes, func(logSize float64) float64 { return math.Log(series.ThresholdError(logSize)) })
@@ -110,7 +110,7 @@ func newTimedPart(p part, sizes crv.Measure) timedPart {
 
 // logByTime tabulates a logarithm, given by the log of a size, by the time at which that size arrives.
 func logByTime(sizes crv.Measure, f func(logSize float64) float64) *lookup.Table {
-	return lookup.Within(func(t float64) float64 { return f(sizes.LogInverseTail(t)) }, 1e-13, 1e-10)
+	return lookup.Within(func(t float64) float64 { return f(sizes.LogInverseTail(t)) }, 1e-13, 1e-9)
 }
 
 // commonTime converts one of the part's own arrival times. It is +Inf after the last jump.

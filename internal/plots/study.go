@@ -45,8 +45,11 @@ func Truncation(model string, points []compare.TruncationPoint) chart.Figure {
 	tolerance := values(present(points, func(p point) *float64 { return p.Tolerance }), func(p point) *float64 { return p.Tolerance })
 	points = slices.DeleteFunc(slices.Clone(points), func(p point) bool { return p.Tolerance != nil })
 	jumps := func(p point) *float64 { return p.Jumps }
+	// Both panels cover all the errors, so that the methods can be compared by eye.
+	y := chart.Axis{Label: "RMS error / standard deviation", Log: true, Include: slices.Concat(
+		values(points, func(p point) *float64 { return p.Exact }), values(points, func(p point) *float64 { return p.Empirical }))}
 	for _, method := range groupBy(points, func(p point) string { return p.Method }) {
-		panel := chart.Panel{Title: "The N largest jumps", X: chart.Axis{Label: "N", Log: true}, Y: chart.Axis{Label: "RMS error / standard deviation", Log: true}}
+		panel := chart.Panel{Title: "The N largest jumps", X: chart.Axis{Label: "N", Log: true}, Y: y}
 		if method.name == compare.AboveThreshold {
 			panel.Title, panel.X.Label = "The jumps above a threshold", "mean number of jumps"
 		}
@@ -107,7 +110,7 @@ func Convergence(model string, points []compare.ConvergencePoint) chart.Figure {
 			miss.Series = append(miss.Series, curve(chart.LinePoints, name, look.color, rows, size, func(p point) *float64 { return p.RMSE }))
 		}
 		if first.Bound != nil && *first.Bound > 0 {
-			estimate.Series = append(estimate.Series, chart.Series{Kind: chart.HRule, Name: "lower and upper bound", Y: []float64{orNaN(first.Lower), *first.Bound}})
+			estimate.Series = append(estimate.Series, chart.Series{Kind: chart.HRule, Name: "lower and upper bound", Color: chart.Grey, Y: []float64{orNaN(first.Lower), *first.Bound}})
 		}
 		if first.Target != nil {
 			estimate.Series = append(estimate.Series, chart.Series{Kind: chart.HRule, Name: look.target, Color: chart.Black, Y: []float64{*first.Target}})
@@ -125,6 +128,7 @@ func Convergence(model string, points []compare.ConvergencePoint) chart.Figure {
 // share of the upper one, since they differ by a few percent.
 func Tightness(model string, points []compare.TightnessPoint) chart.Figure {
 	type point = compare.TightnessPoint
+	model, _, _ = strings.Cut(model, ",mass=")
 	figure := chart.Figure{Title: "W₂ from " + model + " to the comonotone vector"}
 	mass := func(p point) *float64 { return &p.Mass }
 	for _, y := range []chart.Axis{{Label: "W₂", Log: true}, {Label: "share of the upper bound"}} {
@@ -149,8 +153,12 @@ func Paper(f compare.PaperFigure) chart.Figure {
 	figure := chart.Figure{Title: f.Title}
 	for _, p := range f.Panels {
 		panel := chart.Panel{Title: p.Title, X: chart.Axis{Label: p.X}, Y: chart.Axis{Label: p.Y, Include: []float64{0}}}
+		color := chart.Auto
 		for i, c := range p.Curves {
-			series := chart.Series{Kind: chart.Line, Name: c.Name, X: c.X, Y: c.Y}
+			if !c.Reference {
+				color++ // each panel starts the colours afresh
+			}
+			series := chart.Series{Kind: chart.Line, Name: c.Name, Color: color, X: c.X, Y: c.Y}
 			switch {
 			case len(p.Curves) == 1:
 				series.Name = ""

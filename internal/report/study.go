@@ -91,14 +91,17 @@ func NewTruncation(model string, p compare.TruncationPoint, level float64) *Trun
 
 // Row implements results.Body.
 func (t *Truncation) Row() []results.Cell {
-	method := t.Method
+	method, verdict := t.Method, string(t.Verdict)
+	if t.Draws == 0 {
+		verdict = "-"
+	}
 	if t.Tolerance != nil {
 		method += "*"
 	}
 	return []results.Cell{
 		cell("method", method), cell("remainder", t.Remainder), cell("jumps", brief(t.Jumps, 4)), cell("threshold", brief(t.Threshold, 4)),
 		cell("exact", digits(t.Exact, 4)), cell("simulated", digits(t.Simulated, 4)), cell("low", digits(t.Low, 4)), cell("high", digits(t.High, 4)),
-		cell("empirical W", digits(t.Empirical, 2)), cell("verdict", string(t.Verdict)),
+		cell("empirical W", digits(t.Empirical, 2)), cell("verdict", verdict),
 	}
 }
 
@@ -109,7 +112,7 @@ func (t *Truncation) Summary(job []results.Record) string {
 	draws := 0
 	for _, p := range bodies[*Truncation](job) {
 		if draws = max(draws, p.Draws); p.Tolerance == nil || p.Flags != "" {
-			notes.add("Some rows", p.Note)
+			notes.add("Note", p.Note)
 		}
 		if p.Tolerance == nil {
 			continue

@@ -1,0 +1,153 @@
+package compare
+
+import (
+	"context"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/sim"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
+)
+
+func studiedModel(t *testing.T, text string) crv.Model {
+	t.Helper()
+	model, err := crv.Parse(text)
+	require.NoError(t, err)
+	return model
+}
+
+func TestTruncationStudyAgreesWithTheFormula(t *testing.T) {
+	for text, draws := range map[string]int{"gamma": 30_000, "gengamma:sigma=0.5": 10_000, "gengamma:sigma=0.9": 6000} {
+		points, err := StudyTruncation(t.Context(), studiedModel(t, text), TruncationOptions{Draws: draws, Seed: 1})
+		require.NoError(t, err)
+		var widths []float64
+		for _, p := range points {
+			if p.Draws == 0 {
+				require.NotNil(t, p.Tolerance, "%s: every point of the grid is simulated", text)
+				continue
+			}
+			assert.NotEqual(t, Fail, p.Verdict, text)
+			assert.True(t, *p.Low <= *p.Exact && *p.Exact <= *p.High, "%s: %+v", text, p)
+			widths = append(widths, (*p.High-*p.Low) / *p.Exact)
+		}
+		slices.Sort(widths)
+		assert.Less(t, widths[len(widths)/2], 0.12, "%s: the margins must mean something", text)
+	}
+}
+
+func TestTruncationStudyCoversEveryKindOfSeries(t *testing.T) {
+	sum, err := crv.Sum(studiedModel(t, "independent:marginal=beta,c=2"), studiedModel(t, "compound:phi=1,marginal=gengamma,sigma=0.3"))
+	require.NoError(t, err)
+	models := []crv.Model{sum}
+	for _, text := range []string{"blocks:sizes=1+3", "clayton:theta=1", "additive:z=0.5,marginal=gengamma,sigma=-0.5,mass=4", "gengamma:sigma=0.7,rate=0"} {
+		models = append(models, studiedModel(t, text))
+	}
+	for _, model := range models {
+		points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{8}, Tolerance: 0.3, Draws: 10_000, Seed: 1})
+		require.NoError(t, err)
+		for _, p := range points[:4] {
+			assert.Equal(t, Pass, p.Verdict, "%s %s %s", model, p.Method, p.Remainder)
+			assert.Positive(t, *p.Empirical)
+			assert.Less(t, *p.Empirical, 1.5**p.Exact)
+		}
+	}
+}
+
+// Gamma jumps below x have the mean 1 − e⁻ˣ and the variance 1 − (1+x)e⁻ˣ.
+func TestTruncationStudyOfGammaThresholds(t *testing.T) {
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gamma"), TruncationOptions{Jumps: []int{1}, Thresholds: []float64{0.5}, Draws: 10})
+	require.NoError(t, err)
+	mean, variance := 1-math.Exp(-0.5), 1-1.5*math.Exp(-0.5)
+	assert.InEpsilon(t, math.Sqrt(variance), *points[2].Exact, 1e-10)
+	assert.InEpsilon(t, math.Sqrt(variance+mean*mean), *points[3].Exact, 1e-10)
+	assert.Equal(t, Inconclusive, points[0].Verdict, "ten draws show nothing")
+}
+
+func TestTruncationStudyEndsWithTheLevelsNeeded(t *testing.T) {
+	model := studiedModel(t, "gengamma:sigma=0.9")
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{2}, Draws: 10})
+	require.NoError(t, err)
+	needs := points[len(points)-4:]
+	for i, jumps := range []float64{210, 5.8e21, 210, 5.8e21} {
+		assert.InEpsilon(t, jumps, *needs[i].Jumps, 0.02)
+		assert.InDelta(t, 0.00995, *needs[i].Exact, 0.00005+1e-12)
+	}
+	for _, cut := range []sim.Truncation{{Jumps: int(*needs[0].Jumps)}, {Threshold: *needs[2].Threshold}} {
+		sampler, err := sim.New(model, sim.Options{Truncation: cut})
+		require.NoError(t, err)
+		assert.LessOrEqual(t, sampler.RelativeError(), 0.01)
+	}
+}
+
+func TestTruncationStudyCatchesAWrongFormula(t *testing.T) {
+	model := studiedModel(t, "gengamma:sigma=0.5")
+	opt := TruncationOptions{Jumps: []int{10}, Tolerance: 0.5, Draws: 20_000, Level: DefaultLevel}
+	for _, factor := range []float64{0.85, 1.15} {
+		cuts, err := opt.exactCuts(t.Context(), model)
+		require.NoError(t, err)
+		for i := range cuts {
+			cuts[i].meanSquared *= factor
+		}
+		require.NoError(t, simulateCuts(t.Context(), model, cuts[:4], opt))
+		for _, c := range cuts[:4] {
+			assert.Equal(t, Fail, c.Verdict, "%s %s × %g", c.Method, c.Remainder, factor)
+		}
+	}
+}
+
+func TestCutNoiseBoundsTheVariance(t *testing.T) {
+	for _, text := range []string{"gamma:mass=3", "additive:d=4,z=0.5", "compound:d=3,phi=0.5,mass=2"} {
+		model := studiedModel(t, text)
+		cuts, err := TruncationOptions{Jumps: []int{4}, Tolerance: 0.5}.exactCuts(t.Context(), model)
+		require.NoError(t, err)
+		nested, err := sim.NewNested(model, sim.NestedOptions{Jumps: []int{4}, Thresholds: []float64{cuts[2].level}, Horizon: 20, Seed: 1})
+		require.NoError(t, err)
+		var shares [4][]float64
+		require.NoError(t, nested.SquaredErrors(t.Context(), 40_000, func(squared []float64) {
+			for i, z := range squared {
+				shares[i%4] = append(shares[i%4], z/cuts[i%4].meanSquared)
+			}
+		}))
+		for k := range shares {
+			ratio := stat.MomentAbout(2, shares[k], 1, nil) / newCutNoise(model).variance(&cuts[k])
+			assert.True(t, ratio > 0.1 && ratio < 1.05, "%s, cut %d: the variance is %g of its bound", text, k, ratio)
+		}
+	}
+}
+
+func TestTruncationStudyKeepsTheFormulaWhenItCannotSimulate(t *testing.T) {
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gamma:mass=1e9"), TruncationOptions{})
+	require.NoError(t, err)
+	for _, p := range points {
+		assert.NotNil(t, p.Exact)
+		assert.Nil(t, p.Simulated)
+		assert.Contains(t, p.Note, "simulated")
+	}
+}
+
+func TestTruncationStudyRefusesBadOptions(t *testing.T) {
+	model := studiedModel(t, "gengamma:sigma=0.5")
+	for want, opt := range map[string]TruncationOptions{
+		"tolerance = 2":   {Tolerance: 2},
+		"level = NaN":     {Level: math.NaN()},
+		"draws = -1":      {Draws: -1},
+		"jumps = 0":       {Jumps: []int{3, 0}},
+		"threshold = -1":  {Thresholds: []float64{-1}},
+		"201 values":      {Jumps: make([]int, MaxStudyGrid+1)},
+		"limit for this ": {Jumps: []int{1e9}, Draws: 5},
+	} {
+		_, err := StudyTruncation(t.Context(), model, opt)
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := StudyTruncation(t.Context(), crv.Model{}, TruncationOptions{})
+	assert.ErrorIs(t, err, errNothingToStudy)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = StudyTruncation(ctx, model, TruncationOptions{})
+	assert.ErrorIs(t, err, context.Canceled)
+}
