@@ -23,10 +23,11 @@ type Measure struct {
 type term struct {
 	*shape
 	weight, scale float64
+	logScale      float64
 }
 
 func newMeasure(s *shape, weight, scale float64) Measure {
-	return Measure{terms: []term{{s, weight, scale}}}
+	return Measure{terms: []term{{s, weight, scale, math.Log(scale)}}}
 }
 
 func (m Measure) sum(f func(term) float64) float64 {
@@ -37,7 +38,7 @@ func (m Measure) sum(f func(term) float64) float64 {
 	return total
 }
 
-func (t term) atLog(logX float64) float64 { return t.coordinateAtLog(logX - math.Log(t.scale)) }
+func (t term) atLog(logX float64) float64 { return t.coordinateAtLog(logX - t.logScale) }
 
 // Density returns the Lévy density at x; it is zero outside the support.
 func (m Measure) Density(x float64) float64 {
@@ -93,6 +94,9 @@ func (m Measure) LogInverseTail(tail float64) float64 {
 	if tail >= m.Total() {
 		return math.Inf(-1)
 	}
+	if root, ok := m.newtonInverse(tail, low); ok {
+		return root
+	}
 	high := m.largestInverse(tail / float64(len(m.terms)))
 	for step := 1.0; math.IsInf(low, -1); step *= 2 {
 		if m.TailAtLog(high-step) >= tail {
@@ -111,10 +115,34 @@ func (m Measure) LogInverseTail(tail float64) float64 {
 	return roots.Brent(excess, low, high, atLow, atHigh, 2e-15)
 }
 
+// newtonInverse solves log Tail = log tail from a start near the root. It gives
+// up on terms with kinks or steps, and where the tail is too flat to converge soon.
+func (m Measure) newtonInverse(tail, logX float64) (root float64, ok bool) {
+	for range 8 {
+		var value, slope float64
+		for _, t := range m.terms {
+			if t.bounded || t.density.Irregular {
+				return 0, false
+			}
+			y := t.atLog(logX)
+			value += t.weight * t.tail().At(y)
+			slope += t.weight * math.Exp(t.density.Log(y))
+		}
+		step := math.Log(value/tail) * value / slope
+		if math.IsNaN(step) || math.IsInf(step, 0) {
+			break
+		}
+		if logX += step; math.Abs(step) < 1e-8 {
+			return logX, true // the next step would be the square of this one
+		}
+	}
+	return 0, false
+}
+
 func (m Measure) largestInverse(tail float64) float64 {
 	largest := math.Inf(-1)
 	for _, t := range m.terms {
-		largest = max(largest, math.Log(t.scale)+t.logSize(t.tail().Invert(tail/t.weight)))
+		largest = max(largest, t.logScale+t.logSize(t.tail().Invert(tail/t.weight)))
 	}
 	return largest
 }
@@ -163,6 +191,7 @@ func (m Measure) Stretched(factor float64) Measure {
 	terms := slices.Clone(m.terms)
 	for i := range terms {
 		terms[i].scale *= factor
+		terms[i].logScale = math.Log(terms[i].scale)
 	}
 	return Measure{terms: terms}
 }
