@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
@@ -41,7 +42,7 @@ func TestDistanceClosedForms(t *testing.T) {
 		// A change of rate stretches Q, and the gamma measure's moments are Γ(p).
 		{"gamma", "gamma:rate=2", 1.5, math.Pow(0.5, 1.5) * math.Gamma(1.5)},
 		{"gamma", "gamma:rate=2", 40, math.Pow(0.5, 40) * math.Gamma(40)},
-		{"gamma:rate=1e-6", "gamma:rate=1e6", 3, 2 * math.Pow(1e6-1e-6, 3)},
+		{"gamma:rate=1e-6", "gamma:rate=1e6", 3, 2e18 - 6e6},
 		{"comonotone:d=4", "comonotone:d=4,rate=2", 3, 2},
 		// Q = e^(−t/mass) for beta at c = 1, and Q = −log(t/mass) at σ = −1.
 		{"beta:c=1", "beta:c=1,mass=3", 2, 0.5 + 1.5 - 2*0.75},
@@ -52,6 +53,19 @@ func TestDistanceClosedForms(t *testing.T) {
 		assert.InEpsilon(t, c.cost, got.Cost, 1e-10, "%+v", c)
 		assert.Less(t, got.CostError, 1e-7*c.cost, "%+v", c)
 	}
+}
+
+// A sum of measures with far-apart sizes has a cliff in its inverse tail. With
+// ordered tails the distance of order 1 is still the difference of the means.
+func TestDistanceAcrossACliff(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		large := must(crv.GenGamma(evenly(t, "finite", -6, -2), scale(t, "rate", 1e-4, 1e-2)))
+		small := must(crv.GenGamma(evenly(t, "infinite", 0, 0.9), 100))
+		sum := large.Times(scale(t, "weight", 1e-9, 1) / large.Total()).Plus(small)
+		r := distance(t, crv.Scalar(sum), crv.Scalar(sum.Times(1.5)), 1)
+		require.InDelta(t, sum.Moment(1)/2, r.Cost, r.CostError)
+		require.Less(t, r.CostError, 1e-10*r.Cost)
+	})
 }
 
 func TestDistanceToItselfIsZero(t *testing.T) {

@@ -1,7 +1,10 @@
 package analytic
 
 import (
+	"cmp"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/crvsim/crvsim/crv"
 )
@@ -33,19 +36,26 @@ func Index(m crv.Model) (IndexResult, error) {
 	if err := finiteMoment(m, 2, "index"); err != nil {
 		return IndexResult{}, err
 	}
-	largest, err := toComonotone(m.Independent())
-	if err != nil {
+	// The two integrals run side by side; a model's tables can cost more than both.
+	var largest, distance Estimate
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		largest, err = toComonotone(m.Independent())
+		return err
+	})
+	var err error
+	independent := isIndependent(m)
+	if !independent && !m.IsComonotone() {
+		distance, err = toComonotone(m)
+	}
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return IndexResult{}, err
 	}
 	switch {
 	case m.IsComonotone():
 		return IndexResult{Index: 1, IndependenceSq: largest.Value}, nil
-	case isIndependent(m):
+	case independent:
 		return IndexResult{DistanceSq: largest.Value, IndependenceSq: largest.Value}, nil
-	}
-	distance, err := toComonotone(m)
-	if err != nil {
-		return IndexResult{}, err
 	}
 	share := distance.Value / largest.Value
 	index := Estimate{1 - share, (distance.Error+share*largest.Error)/largest.Value + rounding}

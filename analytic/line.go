@@ -1,6 +1,7 @@
 package analytic
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,8 +16,6 @@ const (
 	// logEdge bounds |log t| where inverse tails are evaluated. Beyond it they
 	// are continued as powers of t.
 	logEdge = 500
-	// baseline is the stretch of log t over which those powers are measured.
-	baseline = 64
 	// negligible is how far below the integrand's peak, in logarithm, its envelope
 	// must fall to be left out. What is left out goes into the error.
 	negligible = 36
@@ -68,8 +67,9 @@ func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
 
 	breaks, omitted := l.panels(knots)
 	noise := l.noise(knots)
-	value, absErr := quad.Adaptive(func(v float64) float64 { return l.integrand(l.at(v)) }, breaks, quadTolerance, max(noise/8, math.Exp(math.Log(absTol)-l.logUnit)))
-	absErr += omitted + noise
+	value, absErr := l.integrate(breaks, max(noise/8, math.Exp(math.Log(absTol)-l.logUnit)))
+	// The quadrature's own estimate is not trusted far below what was asked of it.
+	absErr += omitted + noise + 3*quadTolerance*value
 
 	ends := []knot{knots[len(knots)-1]}
 	if from == 0 {
@@ -92,6 +92,35 @@ func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
 	return Estimate{value * root * root, absErr * root * root}, nil
 }
 
+// integrate applies the quadrature. If it halves many panels it has met a
+// singularity, such as the cliff in Q between two summands of very different
+// sizes. About one time in a hundred its error estimate then fails, so two more
+// runs on other panels outvote it.
+func (l *line) integrate(breaks []float64, absTol float64) (value, absErr float64) {
+	calls := 0
+	run := func(breaks []float64) Estimate {
+		value, absErr := quad.Adaptive(func(v float64) float64 {
+			calls++
+			return l.integrand(l.at(v))
+		}, breaks, quadTolerance, absTol)
+		return Estimate{value, absErr}
+	}
+	runs := []Estimate{run(breaks)}
+	if calls <= 50*len(breaks) || math.IsNaN(runs[0].Value) {
+		return runs[0].Value, runs[0].Error
+	}
+	for _, share := range []float64{0.382, 0.707} {
+		finer := []float64{breaks[0]}
+		for i, next := range breaks[1:] {
+			finer = append(finer, breaks[i]+share*(next-breaks[i]), next)
+		}
+		runs = append(runs, run(finer))
+	}
+	slices.SortFunc(runs, func(a, b Estimate) int { return cmp.Compare(a.Value, b.Value) })
+	low, median, high := runs[0], runs[1], runs[2]
+	return median.Value, 4*max(low.Error, median.Error, high.Error) + min(median.Value-low.Value, high.Value-median.Value)
+}
+
 func (l *line) at(v float64) knot {
 	t := math.Exp(v)
 	return knot{v, [2]float64{l.measures[0].LogInverseTail(t), l.measures[1].LogInverseTail(t)}}
@@ -101,6 +130,10 @@ func (l *line) at(v float64) knot {
 func (l *line) height(k knot) float64 { return k.v + l.order*k.top() }
 
 func (l *line) integrand(k knot) float64 {
+	if l.order == 2 { // the index's case, where neither factor can overflow
+		gap := k.gap()
+		return math.Exp(l.height(k)-l.logUnit) * gap * gap
+	}
 	return math.Exp(l.height(k) - l.logUnit + l.order*math.Log(k.gap()))
 }
 
@@ -226,56 +259,4 @@ func (l *line) noise(knots []knot) float64 {
 		sum += math.Exp(max(weight(left)+width/2, weight(right))) * shift
 	}
 	return l.order * sum
-}
-
-// beyond returns the integral past an edge, where slow tails leave a share that
-// matters: 0.6% at order 1 and σ = 0.99. The inverse tails are continued as
-// powers of t, and the drift of the exponents gives the error.
-func (l *line) beyond(edge knot) (Estimate, error) {
-	if !(l.logUnit-l.height(edge) < 2*negligible) {
-		return Estimate{}, nil
-	}
-	step := math.Copysign(baseline, edge.v)
-	near, far := l.at(edge.v-step), l.at(edge.v-2*step)
-	rest, length := l.powerLaw(edge, near)
-	other, otherLength := l.powerLaw(edge, far)
-	if math.IsInf(length+otherLength, 0) {
-		return Estimate{}, fmt.Errorf("the Lévy measure's moment of order %g is infinite, or converges too slowly to compute", l.order)
-	}
-	rest.Error += (10 + 4*length/baseline) * math.Abs(rest.Value-other.Value)
-	return rest, nil
-}
-
-// powerLaw integrates past the edge along the straight lines through two knots.
-// length is the distance in log t over which the envelope falls by a factor e.
-func (l *line) powerLaw(edge, inner knot) (rest Estimate, length float64) {
-	outward := math.Copysign(1, edge.v)
-	var slope [2]float64
-	for side, logSize := range edge.logSize {
-		if math.IsInf(logSize, -1) {
-			continue
-		}
-		slope[side] = (logSize - inner.logSize[side]) / math.Abs(edge.v-inner.v)
-		decay := -outward - l.order*slope[side]
-		if !(decay > 1e-9) {
-			return Estimate{}, math.Inf(1)
-		}
-		length = max(length, 1/decay)
-	}
-	breaks := []float64{0}
-	for w := min(1, length); w < 2*negligible*length; w *= 2 {
-		breaks = append(breaks, w)
-	}
-	if w := edge.apart() / (slope[1] - slope[0]); 0 < w && w < breaks[len(breaks)-1] {
-		breaks = append(breaks, w)
-		slices.Sort(breaks)
-	}
-	// The logarithms at the edge are large, and their rounding tilts the lines.
-	const blur = rounding * logEdge
-	noise := blur * l.order * length * (1 + length/baseline) * math.Exp(l.height(edge)-l.logUnit+(l.order-1)*math.Log(max(edge.gap(), inner.gap())+blur))
-	rest.Value, rest.Error = quad.Adaptive(func(w float64) float64 {
-		return l.integrand(knot{edge.v + outward*w, [2]float64{edge.logSize[0] + slope[0]*w, edge.logSize[1] + slope[1]*w}})
-	}, breaks, quadTolerance, noise/8)
-	rest.Error += noise
-	return rest, length
 }

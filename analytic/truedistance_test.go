@@ -3,7 +3,6 @@ package analytic_test
 import (
 	"context"
 	"fmt"
-	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,7 +39,7 @@ func TestTrueDistanceLiesBetweenItsBounds(t *testing.T) {
 	} {
 		m, got := parse(t, text), trueDistanceSq(t, text)
 		r := distance(t, m, m.Comonotone(), 2)
-		assert.Greater(t, got.Value, math.Pow(r.Lower, 2), text)
+		assert.Greater(t, got.Value, r.Lower*r.Lower, text)
 		assert.Less(t, got.Value, r.Cost, text)
 		assert.Less(t, got.Error, 1e-4*got.Value, text)
 	}
