@@ -1,8 +1,8 @@
 package transport
 
 import (
-	"context"
 	"math"
+	"sync/atomic"
 )
 
 // simplex improves the level's plan until it is optimal. Each round pivots on a
@@ -25,7 +25,7 @@ func (l *level) simplex() error {
 	l.settle(t, pool)
 	lowest, tightest := math.Inf(1), math.Inf(1)
 	for round, stalled := 0, 0; round < maxRounds && stalled < maxStalled; round++ {
-		d := descent{basis: t, ctx: l.ctx, tolerance: l.tolerance / 2, budget: 50 * int(n+m)}
+		d := descent{basis: t, solver: l.solver, tolerance: l.tolerance / 2, budget: 50 * int(n+m)}
 		d.improve(pool, math.MaxInt)
 		l.settle(t, pool)
 		violated, err := l.check(round)
@@ -79,14 +79,14 @@ func (l *level) settle(t *basis, pool []arc) {
 // A descent chooses the arcs that enter the basis.
 type descent struct {
 	*basis
-	ctx       context.Context
+	*solver
 	tolerance float64
 	budget    int // the pivots left before the potentials are computed afresh
 }
 
 const (
 	pivotBlock = 16 // the best of so many arcs enters
-	shortShare = 8  // a short list has one arc in so many
+	shortShift = 3  // a short list has one arc in 2^shortShift
 )
 
 // improve pivots on arcs until none is violated, or for the given number of
@@ -100,23 +100,39 @@ func (d *descent) improve(arcs []arc, passes int) {
 			violated = d.sweep(arcs)
 			continue
 		}
-		short, violated = short[:0], 0
-		for from := 0; from < len(arcs); from += shortShare {
-			k, slack := d.leastIn(arcs[from:min(from+shortShare, len(arcs))])
-			arcs[from], arcs[from+k] = arcs[from+k], arcs[from]
-			short = append(short, arcs[from])
-			if d.violated(&arcs[from], slack) {
-				violated++
-			}
+		if short == nil {
+			short = make([]arc, blocks(len(arcs), shortShift))
 		}
+		violated = d.pick(short, arcs)
 		before := d.budget
 		if d.improve(short, 4); d.budget == before {
 			return
 		}
 		for k, a := range short {
-			arcs[k*shortShare] = a
+			arcs[k<<shortShift] = a
 		}
 	}
+}
+
+// pick moves the best arc of each block to the block's front and copies it to
+// short. It returns the number of those that are violated.
+func (d *descent) pick(short, arcs []arc) int {
+	const shift = 11 // a task has 2^shift blocks
+	var violated atomic.Int64
+	forEach(d.workersFor(len(short)/4), blocks(len(short), shift), func(_, task int) {
+		var count int64
+		for k, end := block(len(short), shift, task); k < end; k++ {
+			from, to := block(len(arcs), shortShift, k)
+			best, slack := d.leastIn(arcs[from:to])
+			short[k] = arcs[from+best]
+			arcs[from], arcs[from+best] = short[k], arcs[from]
+			if d.violated(&short[k], slack) {
+				count++
+			}
+		}
+		violated.Add(count)
+	})
+	return int(violated.Load())
 }
 
 // sweep pivots on the best arc of each block, and returns the number of pivots.
