@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
 )
 
 // matchedCost returns an upper bound from the coupling that feeds the same
@@ -22,7 +23,7 @@ func (p *problem) matchedCost(ctx context.Context) (float64, error) {
 		return math.Inf(1), nil
 	}
 	var sums [replicates]float64
-	var cut float64
+	var unseen float64
 	for k, a := range p.sides[0] {
 		b := p.sides[1][k]
 		both, ok := newProfile(p.order, a.Size, b.Size)
@@ -42,13 +43,19 @@ func (p *problem) matchedCost(ctx context.Context) (float64, error) {
 				return 0, err
 			}
 		}
-		cut += p.cutCost(series{a.Part, both}) + p.cutCost(series{b.Part, both})
+		// Where the sizes fall steeply, the two may differ mostly between nodes.
+		exact, exactError := p.lineCost(both, a.Size, b.Size)
+		var byRule float64
+		for _, at := range p.strata(series{a.Part, both}, pieces) {
+			byRule += at.mass / p.massUnit * p.gapCost(a.Size, b.Size, at.arrival)
+		}
+		unseen += max(a.stretch(p.order), b.stretch(p.order)) * (max(0, exact-byRule) + exactError + 2*p.cutMoment(both))
 	}
 	mean, spread := stat.MeanStdDev(sums[:], nil)
 	if mean == 0 {
 		return 0, nil // every node agrees to the last bit: the models are the same
 	}
-	return (mean + noiseFactor*spread/math.Sqrt(replicates) + cut) * (1 + ruleError), nil
+	return (mean + noiseFactor*spread/math.Sqrt(replicates) + unseen) * (1 + ruleError*p.order), nil
 }
 
 // projectedCost returns a lower bound from maps that stretch no distance: onto
@@ -56,33 +63,58 @@ func (p *problem) matchedCost(ctx context.Context) (float64, error) {
 func (p *problem) projectedCost() float64 {
 	a, b := p.models[0], p.models[1]
 	dim := float64(a.Dim())
-	cost := math.Pow(dim, min(1, p.order/2)) * p.lineCost(a.Marginal(), b.Marginal(), 1)
+	cost := math.Pow(dim, min(1, p.order/2)) * p.leastLineCost(a.Marginal(), b.Marginal())
 
 	var split float64
 	// Where the measure of the sum is not to be had, the bound does without it.
 	sumA, errA := a.Total()
 	sumB, errB := b.Total()
 	if errA == nil && errB == nil {
-		split = p.lineCost(sumA, sumB, 1/math.Sqrt(dim))
+		split = p.leastLineCost(sumA, sumB) / math.Pow(dim, p.order/2)
 	}
 	if p.order == 2 {
 		gap := (math.Sqrt(a.Scatter()) - math.Sqrt(b.Scatter())) / p.lengthUnit
 		split += gap * gap / p.massUnit
 	}
-	return max(cost, split) * (1 - ruleError)
+	return max(cost, split) * (1 - ruleError*p.order)
 }
 
-// lineCost is the cost between two one-dimensional measures, both stretched.
-func (p *problem) lineCost(a, b crv.Measure, stretch float64) float64 {
+// leastLineCost bounds from below the cost between two one-dimensional measures.
+func (p *problem) leastLineCost(a, b crv.Measure) float64 {
 	both, ok := newProfile(p.order, a, b)
 	if !ok {
 		return 0
 	}
-	var cost float64
-	for _, at := range both.strata(p.rayNodes/4, p.order) {
-		x, y := a.InverseTail(at.arrival), b.InverseTail(at.arrival)
-		gap := max(0, math.Abs(x-y)-tableError*(x+y)) * stretch / p.lengthUnit
-		cost += at.mass / p.massUnit * power(gap*gap, p.order)
+	cost, costError := p.lineCost(both, a, b)
+	return max(0, cost-costError)
+}
+
+// lineCost integrates gapCost over the times that a profile keeps. Besides its
+// panels, it splits where either inverse tail passes one of a ladder of sizes,
+// so that no steep fall goes unnoticed.
+func (p *problem) lineCost(both profile, a, b crv.Measure) (cost, costError float64) {
+	breaks := slices.Clone(both.logTimes)
+	first, last := breaks[0], breaks[len(breaks)-1]
+	for _, m := range []crv.Measure{a, b} {
+		top := m.InverseTail(math.Exp(first))
+		for k := range 65 {
+			for _, size := range []float64{top * float64(k) / 64, top * math.Exp2(-float64(k)/2)} {
+				if logT := math.Log(m.Tail(size)); first < logT && logT < last {
+					breaks = append(breaks, logT)
+				}
+			}
+		}
 	}
-	return cost
+	slices.Sort(breaks)
+	return quad.Adaptive(func(logT float64) float64 {
+		t := math.Exp(logT)
+		return t / p.massUnit * p.gapCost(a, b, t)
+	}, slices.Compact(breaks), ruleError/10, 0)
+}
+
+// gapCost is the cost between the sizes that arrive at one time.
+func (p *problem) gapCost(a, b crv.Measure, arrival float64) float64 {
+	x, y := a.InverseTail(arrival), b.InverseTail(arrival)
+	gap := max(0, math.Abs(x-y)-tableError*(x+y)) / p.lengthUnit
+	return power(gap*gap, p.order)
 }

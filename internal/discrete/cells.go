@@ -10,13 +10,11 @@ import (
 
 // A cell is a set of points of a cloud, in the cloud's order.
 type cell struct {
-	members  []int32
-	mass     float64
-	centroid []float64
-	// distortion is the size of the second-order term of the cost that is lost by
-	// moving the members to the centroid.
-	distortion float64
-	settled    bool // it cannot be split
+	members    []int32
+	mass       float64
+	centroid   []float64
+	distortion float64 // what is lost by moving the members to the centroid
+	settled    bool    // it cannot be split
 }
 
 // A partition divides a cloud into cells. It is a heap with the cell that is
@@ -78,16 +76,23 @@ func (p *partition) newCell(members []int32) cell {
 	}
 	centreSq := floats.Dot(c.centroid, c.centroid)
 	for _, i := range members {
-		x := p.cloud.point(i)
-		// A jump travels about as far as it is long, and at that distance the cost
-		// has a curvature of about length^(p−2).
-		if gapSq := distanceSq(x, c.centroid); gapSq > 0 {
-			lengthSq := centreSq + gapSq
-			c.distortion += p.cloud.weights[i] * gapSq / lengthSq * power(lengthSq, p.order)
-		}
+		c.distortion += p.cloud.weights[i] * distortion(distanceSq(p.cloud.point(i), c.centroid), centreSq, p.order)
 	}
 	c.settled = c.distortion == 0
 	return c
+}
+
+// distortion scores the gap from a point to its centroid, as its power
+// max(2, order). Centroids leave a second-order error, which from order 2 on
+// Hölder's inequality bounds by the gap's moment, however far a jump travels.
+// Below order 2 the gap is weighed by the curvature of the cost at the distance
+// that a jump typically travels, which is its length.
+func distortion(gapSq, centreSq, order float64) float64 {
+	if order >= 2 || gapSq == 0 {
+		return power(gapSq, order)
+	}
+	lengthSq := centreSq + gapSq
+	return gapSq / lengthSq * power(lengthSq, order)
 }
 
 // refine splits cells until there are n, or none can be split.

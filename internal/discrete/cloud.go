@@ -82,17 +82,25 @@ func (p *problem) newCloud(ctx context.Context, side int) (*cloud, error) {
 	return c, nil
 }
 
+// strata divides the times of a series that is one of so many pieces.
+func (p *problem) strata(s series, pieces int) []stratum {
+	if s.Uniforms() == 0 {
+		return s.strata(p.rayNodes/pieces, p.order)
+	}
+	return s.strata(p.cloudNodes/pieces/replicates, p.order)
+}
+
 // walk visits the nodes of the rule for a series that is one of so many pieces.
 // The masses are in the problem's unit.
 func (p *problem) walk(ctx context.Context, s series, pieces int, stream uint64, visit func(stratum, int8, []float64)) error {
 	if s.Uniforms() == 0 {
-		for _, at := range s.strata(p.rayNodes/pieces, p.order) {
+		for _, at := range p.strata(s, pieces) {
 			visit(stratum{at.arrival, at.mass / p.massUnit}, everyReplicate, nil)
 		}
 		return ctx.Err()
 	}
 	rule := newLattice(s.Uniforms(), stream)
-	for i, at := range s.strata(p.cloudNodes/pieces/replicates, p.order) {
+	for i, at := range p.strata(s, pieces) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -2,12 +2,15 @@ package discrete
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
 )
 
 // Pairs past these limits are refused.
@@ -26,7 +29,8 @@ const (
 	goal, acceptable, hopeless = 2e-3, 1e-2, 5e-2
 	// noiseFactor times a standard error from the replicates is allowed for.
 	noiseFactor = 5
-	// ruleError allows for the relative error of the midpoint rule in time.
+	// ruleError allows for the relative error that the midpoint rule in time
+	// leaves in W*.
 	ruleError = 1e-4
 	// tableError allows for the relative error of a tabulated inverse tail.
 	tableError = 1e-9
@@ -49,7 +53,7 @@ type Result struct {
 }
 
 // Cost returns W*_p^p between the Lévy measures of two models of one dimension.
-// The same input gives the same bits. If ctx ends first, it returns the error of
+// The same input gives the same bits. If ctx ends first, the error wraps that of
 // ctx.
 func Cost(ctx context.Context, a, b crv.Model, order float64) (Result, error) {
 	p, err := newProblem(a, b, order)
@@ -67,7 +71,10 @@ func Cost(ctx context.Context, a, b crv.Model, order float64) (Result, error) {
 	found, err := p.refine(ctx, known)
 	if err == nil && p.worthMore(found) {
 		p.firstCells, p.lastCells, p.cloudNodes = p.lastCells, growth*p.lastCells, 2*p.cloudNodes
-		found, err = p.refine(ctx, known)
+		first := found
+		if found, err = p.refine(ctx, known); found.high-found.low > first.high-first.low {
+			found = first
+		}
 	}
 	if err != nil {
 		return Result{}, err
@@ -107,6 +114,7 @@ func (p *problem) result(b bracket) (Result, error) {
 func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 	var sides [2]*partition
 	var coarse level
+	found := known
 	for cells := p.firstCells; ; cells *= growth {
 		var group errgroup.Group
 		for side := range sides {
@@ -126,11 +134,16 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 			return bracket{}, err
 		}
 		fine, err := solveLevel(ctx, sides[0], sides[1])
+		if errors.Is(err, empirical.ErrUncertified) && !math.IsInf(found.high, 1) {
+			// At a high order, the cost between close models drowns in the rounding
+			// of the potentials. What is known so far still holds.
+			return found, nil
+		}
 		if err != nil {
-			return bracket{}, err
+			return bracket{}, fmt.Errorf("transport of order %g between the discretised measures: %w", p.order, err)
 		}
 		if coarse != (level{}) {
-			found := p.widen(extrapolate(coarse, fine, p.order))
+			found = p.widen(extrapolate(coarse, fine, p.order))
 			if found.low > known.high {
 				found.low = 0 // the extrapolation is refuted
 			}
@@ -150,10 +163,10 @@ func (p *problem) refine(ctx context.Context, known bracket) (bracket, error) {
 // mass should stay in place, so orders below 2 get room beyond it.
 func extrapolate(coarse, fine level, order float64) bracket {
 	excess := fine.glued // all of it, if the cells have not shrunk
-	if ratio := math.Sqrt(coarse.distortion / fine.distortion); ratio > 1.01 {
+	if ratio := math.Pow(coarse.distortion/fine.distortion, 1/max(2, order)); ratio > 1.01 {
 		excess = max(1, 2-order/2) * math.Abs(coarse.glued-fine.glued) / (ratio - 1)
 	}
-	noise := noiseFactor*fine.noise + ruleError*fine.glued
+	noise := noiseFactor*fine.noise + ruleError*order*fine.glued
 	return bracket{max(0, min(fine.glued-excess, fine.centroids)-noise), fine.glued + noise}
 }
 
@@ -164,7 +177,7 @@ func (p *problem) widen(b bracket) bracket {
 	for _, side := range p.sides {
 		var cut float64
 		for _, s := range side {
-			cut += p.cutCost(s)
+			cut += s.stretch(p.order) * p.cutMoment(s.profile)
 		}
 		b.high, distance = b.high+cut, distance-math.Pow(cut, 1/p.order)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
 )
 
 func TestCostMeetsOnePercent(t *testing.T) {
@@ -55,6 +56,24 @@ func TestNearlyIdenticalModels(t *testing.T) {
 	want := 3 * (1 - c) * (1 - c)
 	covers(t, r, want)
 	assert.Less(t, r.Error, 0.02*want)
+}
+
+// Two finite measures that differ a little in mass differ mostly in a narrow span
+// of time, at the end of the shorter series.
+func TestSteepSizes(t *testing.T) {
+	for _, extra := range []float64{1e-3, 1e-6} {
+		a, b := parse(t, "gengamma:sigma=-4"), parse(t, "gengamma:sigma=-4,mass=%v", 1+extra)
+		r, err := Cost(t.Context(), a, b, 2)
+		require.NoError(t, err)
+		// The same integral, over the larger measure's sizes in place of times.
+		want, _ := quad.Adaptive(func(logX float64) float64 {
+			x := math.Exp(logX)
+			gap := x - a.Marginal().InverseTail(b.Marginal().Tail(x))
+			return gap * gap * x * b.Marginal().Density(x)
+		}, []float64{-12, -6, -4, -3, -2, -1, 0, 2, 4}, 1e-7, 0)
+		covers(t, r, want, extra)
+		assert.Less(t, r.Error, 0.2*want)
+	}
 }
 
 // At order 1 and σ near 1, much of the cost lies in jumps too small to keep.

@@ -76,13 +76,12 @@ func (p *problem) logCostUnit() float64 {
 	return math.Log(p.massUnit) + p.order*math.Log(p.lengthUnit)
 }
 
-// cutCost bounds the cost of sending to the origin the jumps of a series that
-// its profile leaves out. No coordinate of a jump exceeds its size.
-func (p *problem) cutCost(s series) float64 {
-	var cost float64
-	for _, group := range s.Groups {
-		length := min(s.Reach, math.Sqrt(float64(len(group))))
-		cost += math.Exp(s.logCut + p.order*math.Log(length) - p.logCostUnit())
-	}
-	return cost
+// cutMoment bounds the p-th moment of the sizes that a profile leaves out.
+func (p *problem) cutMoment(kept profile) float64 { return math.Exp(kept.logCut - p.logCostUnit()) }
+
+// stretch bounds the p-th moment of the lengths of a part's jumps, as a multiple
+// of that of the sizes in one group. No coordinate of a jump exceeds its size.
+func (s series) stretch(order float64) float64 {
+	length := min(s.Reach, math.Sqrt(float64(len(s.Groups[0]))))
+	return float64(len(s.Groups)) * math.Pow(length, order)
 }
