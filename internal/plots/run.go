@@ -21,6 +21,9 @@ const maxCases = 120
 // each kind of check and a row for each case.
 func Run(cases []Case) chart.Figure {
 	figure := chart.Figure{Title: "Estimates and their margins against the targets"}
+	if len(cases) == 1 && len(cases[0].Checks) > 0 {
+		return chart.Figure{Title: cases[0].Name, Panels: column(cases[0].Checks, loneCheckPanel)}
+	}
 	if len(cases) > maxCases {
 		cases = gravest(cases)
 		figure.Title += " (a selection of the cases, failures first)"
@@ -63,13 +66,27 @@ var (
 	sideWords     = map[compare.Side]string{compare.AtMost: " (at most the target)", compare.AtLeast: " (at least the target)"}
 )
 
-// checkPanel puts cases of any scale on one axis, in percent of each target
-// unless a target is too near zero for that.
+// loneCheckPanel shows one check on its own scale.
+func loneCheckPanel(c compare.Check) chart.Panel {
+	return chart.Panel{Title: c.Name + sideWords[c.Side], X: chart.Axis{Label: "estimate ± margin"}, Y: chart.Axis{Categories: []string{""}}, Series: []chart.Series{
+		{Kind: chart.VRule, Name: "target", Color: chart.Black, X: []float64{c.Target}},
+		{Kind: chart.XErrors, Name: string(c.Verdict), Color: verdictColors[c.Verdict],
+			X: []float64{c.Estimate}, Y: []float64{0}, Low: []float64{c.Estimate - c.Margin}, High: []float64{c.Estimate + c.Margin}},
+	}}
+}
+
+// checkPanel sets one kind of check for all cases. Costs and distances come in
+// any size, so they are shown in percent. Targets that never pass 1, such as the
+// index, need no scaling, and a target of 0 allows none.
 func checkPanel(name string, cases []string, rows []checkRow) chart.Panel {
-	panel := chart.Panel{Title: name, X: chart.Axis{Label: "estimate − target, in % of the target"}, Y: chart.Axis{Categories: cases}}
-	unit := func(r checkRow) float64 { return math.Abs(r.Target) / 100 }
-	if slices.ContainsFunc(rows, func(r checkRow) bool { return !(10*math.Abs(r.Target) > r.Margin+math.Abs(r.Estimate)) }) {
-		panel.X.Label, unit = "estimate − target", func(checkRow) float64 { return 1 }
+	panel := chart.Panel{Title: name, X: chart.Axis{Label: "estimate − target"}, Y: chart.Axis{Categories: cases}}
+	unit := func(checkRow) float64 { return 1 }
+	scaled := slices.DeleteFunc(slices.Clone(rows), func(r checkRow) bool { return r.Target == 0 && r.Verdict == compare.Pass })
+	if slices.ContainsFunc(scaled, func(r checkRow) bool { return math.Abs(r.Target) > 1 }) && !slices.ContainsFunc(scaled, func(r checkRow) bool { return r.Target == 0 }) {
+		if panel.X.Label += ", in % of the target"; len(scaled) < len(rows) {
+			panel.X.Label += " (passes with a target of 0 are left out)"
+		}
+		rows, unit = scaled, func(r checkRow) float64 { return math.Abs(r.Target) / 100 }
 	}
 	if len(rows) > 0 {
 		panel.Title += sideWords[rows[0].Side]

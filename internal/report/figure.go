@@ -71,9 +71,24 @@ func swept(body results.Body) (names []string, values []results.Number) {
 	case *results.Calibration:
 		return []string{b.Parameter}, []results.Number{b.Value}
 	case *results.Validation:
-		return []string{"empirical W", "upper bound on W", "empirical / upper bound"}, []results.Number{b.Empirical, b.Bound, b.Empirical / b.Bound}
+		return []string{"empirical W", "upper bound on W", "worst check, in margins (above 1 fails)"}, []results.Number{b.Empirical, b.Bound, worstCheck(b.Checks)}
 	}
 	return nil, nil
+}
+
+// worstCheck returns how far the checks stray to the wrong side of their targets, in margins.
+func worstCheck(checks []results.Check) results.Number {
+	var worst results.Number
+	for _, c := range checks {
+		over := c.Estimate - c.Target
+		if c.Side == compare.AtLeast || c.Side == compare.TwoSided && over < 0 {
+			over = -over
+		}
+		if !(over <= 0) {
+			worst = max(worst, over/c.Margin)
+		}
+	}
+	return worst
 }
 
 func sweepFigure(job []results.Record) (chart.Figure, error) {
