@@ -20,8 +20,8 @@ var (
 // the marginal's tail. It nears independence as θ falls and complete dependence
 // as θ grows. θ runs from 0.01 to 1000, and dim up to 1000.
 //
-// The Accuracy of its Total is a mean over sizes, weighted as in the second
-// moment. It is near 1e-12 up to d = 3. Above that the Total comes from
+// The Accuracy of its Total is a mean over the sizes that make up the variance
+// and the index. It is near 1e-12 up to d = 3. Above that the Total comes from
 // quasi-Monte Carlo with a fixed seed, and its far tail is rougher than the mean.
 func Clayton(marginal Measure, dim int, theta float64) (Model, error) {
 	if err := cmp.Or(claytonParameter.check(theta), claytonDim.check(float64(dim))); err != nil {
@@ -52,7 +52,7 @@ func (c *claytonLaw) covariance(_, _ int) float64 { return c.product() }
 func (c *claytonLaw) scatter() float64            { return c.spread() }
 
 // scatterVariance is exact, but for an allowance for the error of quadrature.
-func (c *claytonLaw) scatterVariance() float64 { return c.spreadVariance() * (1 + 1e-6) }
+func (c *claytonLaw) scatterVariance() float64 { return c.spreadVariance() * (1 + 1e-4) }
 
 func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 	return c.copula.LaplaceExponent(distinct(lambda))
@@ -60,11 +60,13 @@ func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 
 // newPart ranks the jumps by their largest coordinate.
 func (c *claytonLaw) newPart() Part {
-	crowding, fillLog := c.copula.Crowding(), c.copula.LogFiller()
+	crowding, spreader := c.copula.Crowding(), c.copula.Spreader()
 	return splitPart(c.marginal.Times(crowding), c.dim, float64(c.dim), &splitter{
-		uniforms:       c.copula.Uniforms(),
-		fill:           func(tail, size float64, uniforms, jump []float64) { c.copula.Fill(tail/crowding, size, uniforms, jump) },
-		fillLog:        func(tail, size float64, uniforms, jump []float64) { fillLog(tail/crowding, size, uniforms, jump) },
+		uniforms: spreader.Uniforms(),
+		fill:     func(tail, size float64, uniforms, jump []float64) { spreader.Fill(tail/crowding, size, uniforms, jump) },
+		fillLog: func(tail, size float64, uniforms, jump []float64) {
+			spreader.FillLog(tail/crowding, size, uniforms, jump)
+		},
 		logMomentBelow: c.copula.LogMomentBelow,
 	})
 }

@@ -36,28 +36,29 @@ type Copula struct {
 	theta, a float64 // a = 1/θ
 	logGamma float64 // log Γ(1+a)
 	kinks    []float64
-	upper    float64
+	// The marginal's largest size and number of jumps.
+	upper, total float64
 
 	size, levels *lookup.Table // Q and log U
+	lastSizes    *lookup.Table // Q(total − t)
 
-	// The law of the largest exponential M, and log M at a chance below and above.
-	below, above           func() *cumul.Table
-	lowerTable, upperTable *lookup.Table
-	gapFactor              func() *poly.Piecewise
+	// The law of the largest exponential M, from each end.
+	below, above func() *cumul.Table
+	gapFactor    func() *poly.Piecewise
 }
 
 // New returns the copula of dim ≥ 2 coordinates, for θ from 0.01 to 1000.
 func New(marginal Marginal, dim int, theta float64) *Copula {
-	c := &Copula{marginal: marginal, dim: dim, theta: theta, a: 1 / theta, kinks: marginal.Kinks(), upper: marginal.Upper()}
+	c := &Copula{marginal: marginal, dim: dim, theta: theta, a: 1 / theta}
+	c.kinks, c.upper, c.total = marginal.Kinks(), marginal.Upper(), marginal.Total()
 	c.logGamma, _ = math.Lgamma(1 + c.a)
 	c.size, c.levels = lookup.New(marginal.InverseTail), lookup.NewLog(c.exactLevel)
+	c.lastSizes = lookup.Within(func(left float64) float64 { return marginal.InverseTail(c.total - left) }, 1e-9, 0)
 
 	largest := cumul.Density{Floor: 1e-60, Noise: 4e-16 * (1 + c.logGamma), Log: func(logM float64) float64 {
 		return c.logKernel(logM, 1+c.a, 1, dim-1)
 	}}
 	c.below, c.above = sync.OnceValue(largest.Below), sync.OnceValue(largest.Above)
-	c.lowerTable = lookup.NewLog(func(chance float64) float64 { return quantile(c.below(), chance) })
-	c.upperTable = lookup.NewLog(func(chance float64) float64 { return quantile(c.above(), chance) })
 	c.gapFactor = sync.OnceValue(c.fitGapFactor)
 	return c
 }

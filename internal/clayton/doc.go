@@ -11,9 +11,11 @@
 //     Laplace exponent are double integrals in any dimension (frailty.go).
 //   - Given the largest coordinate, the others' levels exceed its level by
 //     a·log(M/Eⱼ), where M is the largest Eᵢ, with its law tilted by Mᵃ. This shape
-//     is independent of the size, and drives simulation (jump.go).
+//     is independent of the size, and drives simulation (jump.go) and
+//     what truncation leaves out (remainder.go).
 //   - The tail of the sum of the coordinates has no closed form. It is a single
 //     or double integral at d = 2 and 3 (exact.go), and an average over shapes
-//     by randomised quasi-Monte Carlo above (shapes.go). Either is fitted by
-//     monotone polynomials, whose slope is the density (sum.go, fit.go).
+//     by randomised quasi-Monte Carlo above (shapes.go), with exact Laplace
+//     values as control variates (probes.go). Either is fitted by monotone
+//     polynomials, whose slope is the density (sum.go, fit.go).
 package clayton

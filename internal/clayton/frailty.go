@@ -8,10 +8,13 @@ import (
 )
 
 const (
-	// frailtyTolerance is relative to the rough size of the result.
-	frailtyTolerance = 3e-13
+	// frailtyTolerance is relative to the rough size of the result. It is asked of
+	// cautious estimates of the error, and the true error is far smaller.
+	frailtyTolerance = 3e-12
 	// lowestFrailty keeps the tails that go with a frailty within float64.
 	lowestFrailty = -450
+	// An exponential has no chance to speak of below e^leastLogE.
+	leastLogE = -50
 )
 
 // A mixture integrates over the frailty, and over one coordinate given it.
@@ -25,14 +28,28 @@ type mixture struct {
 // expect returns E f(s₁) given the frailty. f changes fast only near the marked levels.
 func (m mixture) expect(f func(x float64) float64, frailty, absTol float64, marks []float64) float64 {
 	unit := frailty + m.logGamma // the level at which E = 1
-	from, to := max(m.theta*(unit-m.horizon), -50), math.Log(m.ceiling())
+	from, to := max(m.theta*(unit-m.horizon), leastLogE), math.Log(m.ceiling())
 	breaks := append(make([]float64, 0, 24), -24, -9, -2.5, 0.5, 2.3)
 	for _, level := range marks {
 		breaks = append(breaks, m.theta*(unit-level))
 	}
+	// Under finite activity the sizes end in a root of the distance to the horizon.
+	// A sixth power across the first panel smooths that out.
+	smoothed := from
+	if !math.IsInf(m.total, 1) && from > leastLogE {
+		smoothed = min(from+min(m.theta, 1), to)
+	}
+	breaks = append([]float64{from}, between(smoothed, to, breaks)...)
 	value, _ := quad.Adaptive(func(logE float64) float64 {
-		return math.Exp(logE-math.Exp(logE)) * f(m.size.At(math.Exp(unit-m.a*logE)))
-	}, between(from, to, breaks), frailtyTolerance/10, absTol)
+		stretch := 1.0
+		if logE < smoothed {
+			w := (logE - from) / (smoothed - from)
+			fifth := w * w * w * w * w
+			logE, stretch = from+(logE-from)*fifth, 6*fifth
+		}
+		e := math.Exp(logE)
+		return stretch * e * math.Exp(-e) * f(m.size.At(math.Exp(unit-m.a*logE)))
+	}, breaks, frailtyTolerance/10, absTol)
 	return value - f(0)*math.Expm1(-math.Exp(from))
 }
 
@@ -60,10 +77,14 @@ func (m mixture) integrate(f func(frailty float64) float64, lowest, absTol float
 	return value
 }
 
-// kinkLevels returns the levels of the kinks inside the support.
+// kinkLevels returns the levels of the kinks inside the support, and of the
+// upper ends that hold so much mass that the sizes fall off them like a cliff.
 func (c *Copula) kinkLevels() (levels []float64) {
 	for _, kink := range c.kinks {
 		if level := c.exactLevel(kink); !math.IsInf(level, -1) {
+			levels = append(levels, level)
+		}
+		if level := c.exactLevel(kink * (1 - 1e-13)); level > c.exactLevel(kink/2)-1 {
 			levels = append(levels, level)
 		}
 	}

@@ -4,42 +4,89 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/poly"
-	"github.com/crvsim/crvsim/internal/quad"
 )
 
-// The logarithm of a unit exponential, from its chance below and from its chance above.
-var (
-	logExponentialBelow = lookup.NewLog(func(p float64) float64 { return math.Log(-math.Log1p(-p)) })
-	logExponentialAbove = lookup.NewLog(func(p float64) float64 { return math.Log(-math.Log(p)) })
-)
+// A quantileTable holds a function of a random variable, at a chance below the
+// variable and at a chance above. The smaller chance keeps the digits.
+type quantileTable [2]*lookup.Table
+
+// tabulate returns the table of f(X), given X at the two chances.
+func tabulate(f, below, above func(float64) float64) (q quantileTable) {
+	for side, x := range [2]func(float64) float64{below, above} {
+		q[side] = lookup.Within(func(chance float64) float64 { return f(x(chance)) }, 1e-12, 0)
+	}
+	return q
+}
+
+func (q *quantileTable) at(below, above float64) float64 {
+	// A sign bit picks the side: a branch would be mispredicted half the time.
+	return q[math.Float64bits(above-below)>>63].At(min(below, above))
+}
+
+// A Spreader turns the largest coordinate of a jump into the whole jump. It is
+// safe for concurrent use.
+type Spreader struct {
+	// Mᵃ and e^(−M) for the largest exponential, and E^(−a) for a plain one.
+	power, beyond, inversePower quantileTable
+	size, logSize               *lookup.Table
+	// From these tails on, the size underflows and is truly zero.
+	underflow, total float64
+	dim              int
+}
+
+// Spreader returns a new Spreader.
+func (c *Copula) Spreader() *Spreader {
+	below := func(chance float64) float64 { return quantile(c.below(), chance) }
+	above := func(chance float64) float64 { return quantile(c.above(), chance) }
+	return &Spreader{
+		power:  tabulate(func(logM float64) float64 { return math.Exp(c.a * logM) }, below, above),
+		beyond: tabulate(func(logM float64) float64 { return math.Exp(-math.Exp(logM)) }, below, above),
+		inversePower: tabulate(func(e float64) float64 { return min(math.Pow(e, -c.a), 1e300) },
+			func(chance float64) float64 { return -math.Log1p(-chance) },
+			func(chance float64) float64 { return -math.Log(chance) }),
+		size: c.size, logSize: lookup.NewLog(c.marginal.LogInverseTail),
+		underflow: c.marginal.TailAtLog(-746), total: c.total, dim: c.dim,
+	}
+}
 
 // Uniforms returns how many uniform numbers Fill needs: one for M, one for the
 // place of the largest coordinate, and one for each of the others.
-func (c *Copula) Uniforms() int { return c.dim + 1 }
+func (s *Spreader) Uniforms() int { return s.dim + 1 }
 
 // Fill sets jump to a jump whose largest coordinate is size, with U(size) = tail.
-func (c *Copula) Fill(tail, size float64, uniforms, jump []float64) {
-	others := c.otherTails(tail, uniforms, jump)
+func (s *Spreader) Fill(tail, size float64, uniforms, jump []float64) {
+	others := s.otherTails(tail, uniforms, jump)
 	for j, t := range others {
-		others[j] = min(c.size.At(t), size)
+		others[j] = 0
+		if t < s.underflow {
+			others[j] = min(s.size.At(t), size)
+		}
 	}
 	place(size, uniforms[1], jump)
 }
 
-// LogFiller returns Fill for the logarithms of the size and of the coordinates.
-func (c *Copula) LogFiller() func(tail, logSize float64, uniforms, logJump []float64) {
-	table, total := lookup.NewLog(c.marginal.LogInverseTail), c.marginal.Total()
-	return func(tail, logSize float64, uniforms, logJump []float64) {
-		others := c.otherTails(tail, uniforms, logJump)
-		for j, t := range others {
-			others[j] = math.Inf(-1)
-			if t < total {
-				others[j] = min(table.At(t), logSize)
-			}
+// FillLog is Fill for the logarithms of the size and of the coordinates.
+func (s *Spreader) FillLog(tail, logSize float64, uniforms, logJump []float64) {
+	others := s.otherTails(tail, uniforms, logJump)
+	for j, t := range others {
+		others[j] = math.Inf(-1)
+		if t < s.total {
+			others[j] = min(s.logSize.At(t), logSize)
 		}
-		place(logSize, uniforms[1], logJump)
 	}
+	place(logSize, uniforms[1], logJump)
+}
+
+// otherTails returns, in the storage of jump, U at the coordinates but the
+// largest: tail·(M/Eⱼ)ᵃ, where Eⱼ is an exponential below M.
+func (s *Spreader) otherTails(tail float64, uniforms, jump []float64) []float64 {
+	first := uniforms[0]
+	scale, beyond := tail*s.power.at(first, 1-first), s.beyond.at(first, 1-first)
+	others := jump[:s.dim-1]
+	for j, u := range uniforms[2 : s.dim+1] {
+		others[j] = scale * s.inversePower.at(u*(1-beyond), 1-u+u*beyond)
+	}
+	return others
 }
 
 // place puts the largest coordinate at a random place among the others, which
@@ -49,69 +96,4 @@ func place(largest, uniform float64, jump []float64) {
 	i := min(int(uniform*float64(len(jump))), last)
 	jump[last] = jump[i]
 	jump[i] = largest
-}
-
-// otherTails returns, in the storage of jump, U at the coordinates but the largest.
-func (c *Copula) otherTails(tail float64, uniforms, jump []float64) []float64 {
-	logM := c.logLargest(uniforms[0])
-	beyond := math.Exp(-math.Exp(logM))
-	others := jump[:c.dim-1]
-	for j, u := range uniforms[2 : c.dim+1] {
-		// Eⱼ is an exponential below M. Its smaller chance keeps the digits.
-		table, chance := logExponentialBelow, u*(1-beyond)
-		if chance > 0.5 {
-			table, chance = logExponentialAbove, 1-u+u*beyond
-		}
-		others[j] = table.At(chance)
-	}
-	for j, logE := range others {
-		others[j] = tail * math.Exp(c.a*(logM-logE))
-	}
-	return others
-}
-
-// logLargest is the quantile function of log M.
-func (c *Copula) logLargest(u float64) float64 {
-	if u > 0.5 {
-		return c.upperTable.At(1 - u)
-	}
-	return c.lowerTable.At(u)
-}
-
-// LogMomentBelow returns log ∫ s₁ᵏ dν over the jumps whose largest coordinate is
-// at most exp(logSize), for k = 1 or 2.
-//
-// Given s₁, its level exceeds the jump's lowest by a gap whose law is free of s₁:
-// zero with chance κ/d, and otherwise with density θ e^(−(1+θ)·gap) J(e^(−θ·gap)).
-// The moment is the mean over the gap of the marginal's moment above that level.
-func (c *Copula) LogMomentBelow(k int, logSize float64) float64 {
-	whole, tail := c.marginal.LogMomentBelow(k, logSize), c.marginal.TailAtLog(logSize)
-	if tail == 0 || math.IsInf(whole, 0) {
-		return whole
-	}
-	logFactor := c.gapFactor()
-	var breaks []float64
-	for _, kink := range c.kinks {
-		breaks = append(breaks, c.exactLevel(kink)-math.Log(tail))
-	}
-	widest := min((40+logFactor.At(0))/(1+c.theta), math.Log(c.marginal.Total()/tail))
-	largest := c.below().Total()
-	rest, _ := tanhSinh(func(gap float64) float64 {
-		moment := c.marginal.LogMomentBelow(k, c.marginal.LogInverseTail(tail*math.Exp(gap)))
-		return c.theta * math.Exp(min(moment-whole, 0)+logFactor.At(math.Exp(-c.theta*gap))-(1+c.theta)*gap)
-	}, between(0, widest, breaks), 1e-13*largest, 7)
-	return whole + math.Log(largest+rest)
-}
-
-// fitGapFactor fits log J on [0, 1], where
-// J(b) = (d−1)/Γ(1+a) · ∫ m^(1+a) e^(−(1+b)m) (1 − e^(−m))^(d−2) dm.
-func (c *Copula) fitGapFactor() *poly.Piecewise {
-	peak := math.Log(1 + c.a + math.Log(float64(c.dim)))
-	breaks := between(-21, math.Log(c.ceiling()+10), []float64{peak - 6, peak - 2, peak - 1, peak - 0.5, peak, peak + 0.5})
-	return poly.Fit(func(b float64) float64 {
-		value, _ := quad.Adaptive(func(logM float64) float64 {
-			return math.Exp(c.logKernel(logM, 2+c.a, 1+b, c.dim-2))
-		}, breaks, 1e-14, 0)
-		return math.Log(float64(c.dim-1) * value)
-	}, []float64{0, 0.5, 1}, 1e-13)
 }

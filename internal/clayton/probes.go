@@ -9,7 +9,7 @@ type probes struct {
 	firstRate float64
 	exact     []float64
 	// The rule for one shape is centred at this logit of U(largest)/total.
-	centre, total float64
+	centre float64
 }
 
 func (c *Copula) newProbes() probes {
@@ -19,8 +19,8 @@ func (c *Copula) newProbes() probes {
 		correlation = c.Covariance() / second
 	}
 	typicalSum := typical * (1 + (d-1)*correlation)
-	p := probes{firstRate: 1 / (8 * typicalSum), total: c.marginal.Total()}
-	p.centre = -math.Log(1/c.marginal.Tail(typical) - 1/p.total)
+	p := probes{firstRate: 1 / (8 * typicalSum)}
+	p.centre = -math.Log(1/c.marginal.Tail(typical) - 1/c.total)
 	exponents := make([]float64, int(math.Log2(128*typicalSum/typical))+2)
 	inParallel(len(exponents), func(k int) {
 		exponents[k] = c.LaplaceExponent([]float64{math.Ldexp(p.firstRate, k)}, []float64{d})
@@ -37,8 +37,8 @@ func (p *probes) measure(c *Copula, ratios []float64, offset float64, shares []f
 	const step, nodes = 0.1, 66
 	for i := range nodes {
 		stretch := math.Exp(step * (float64(i-nodes/2) + offset))
-		tail := 1 / (1/p.total + math.Exp(1/stretch-stretch-p.centre))
-		weight := step * (stretch + 1/stretch) * tail * (1 - tail/p.total)
+		tail := 1 / (1/c.total + math.Exp(1/stretch-stretch-p.centre))
+		weight := step * (stretch + 1/stretch) * tail * (1 - tail/c.total)
 		hit := -math.Expm1(-p.firstRate * c.sumAt(ratios, tail))
 		for k := range shares {
 			shares[k] += weight * hit * hit

@@ -2,12 +2,21 @@ package clayton
 
 import "math"
 
+// roughSize is Q to 1e-9. Just before finite activity ends, Q is too steep for
+// the usual table, and one indexed by the distance to the end takes over.
+func (c *Copula) roughSize(tail float64) float64 {
+	if left := c.total - tail; left < c.total/16 && left > 1e-6*c.total {
+		return c.lastSizes.At(left)
+	}
+	return c.size.At(tail)
+}
+
 // sumAt is Σsⱼ for a shape whose largest coordinate has the given tail.
 func (c *Copula) sumAt(ratios []float64, tail float64) float64 {
-	sum := c.size.At(tail)
+	sum := c.roughSize(tail)
 	negligible := 1e-11 * sum / float64(len(ratios))
 	for _, ratio := range ratios[1:] {
-		x := c.size.At(tail * ratio)
+		x := c.roughSize(tail * ratio)
 		if x <= negligible {
 			break
 		}

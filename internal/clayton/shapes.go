@@ -3,6 +3,7 @@ package clayton
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -15,7 +16,7 @@ const (
 	// 7 degrees of freedom passes it 3 times in 1000.
 	confidence = 4.5
 	// rootError bounds what the roots' tolerance does to the tail.
-	rootError = 1e-7
+	rootError = 4e-7
 )
 
 // A shape is a jump without its size.
@@ -32,17 +33,30 @@ type cloud struct {
 	shapes []shape
 }
 
-// newCloud draws the shapes and rakes their weights, so that they sum to κ and
-// give the probes their exact values. The seed is fixed: the result depends on
+// newCloud draws the shapes and rakes their weights, so that they give the probes
+// their exact values. Where the marginal has a cliff the probes are too noisy to
+// help, and the weights stay as drawn. The seed is fixed: the result depends on
 // the model alone.
 func (c *Copula) newCloud() *cloud {
+	known := c.newProbes()
+	shapes, weights, features := c.drawShapes(&known)
+	plain := c.weigh(shapes, weights, func(kept []float64) []float64 { return kept })
+	raked := c.weigh(shapes, weights, func(kept []float64) []float64 { return rake(kept, features) })
+	sizes := floats.LogSpan(make([]float64, 7), c.typicalSize()/2, min(1/known.firstRate, 0.9*float64(c.dim)*c.upper))
+	if raked.roughness(sizes) < plain.roughness(sizes) {
+		return raked
+	}
+	return plain
+}
+
+// drawShapes returns the shapes with their weights up to a factor. A row of
+// features holds 1 and the probes' shares, and should have mean 1.
+func (c *Copula) drawShapes(known *probes) (shapes []shape, weights []float64, features *mat.Dense) {
 	// The work goes with the coordinates that count, and at small θ few do.
 	busy := float64(c.dim) * min(max(c.theta, 0.1), 1)
-	rule, known := newLattice(min(int(12000/(busy+20))+24, 400), c.dim+1), c.newProbes()
-	each := 2 * rule.n
-	shapes, weights := make([]shape, replicates*each), make([]float64, replicates*each)
-	features := mat.NewDense(len(shapes), 1+len(known.exact), nil)
-	kappa := c.Crowding()
+	rule := newLattice(min(int(12000/(busy+20))+24, 400), c.dim+1)
+	n := replicates * 2 * rule.n
+	shapes, weights, features = make([]shape, n), make([]float64, n), mat.NewDense(n, 1+len(known.exact), nil)
 	inParallel(replicates, func(r int) {
 		random := rand.New(rand.NewPCG(1, uint64(r)))
 		shift, u := make([]float64, c.dim+1), make([]float64, c.dim+1)
@@ -51,25 +65,41 @@ func (c *Copula) newCloud() *cloud {
 				shift[k] = random.Float64()
 			}
 			for point := range rule.n {
-				i := r*each + half*rule.n + point
+				i := (2*r+half)*rule.n + point
 				rule.point(point, shift, u)
 				shapes[i].ratios, weights[i] = c.drawShape(tilted, u[1:])
 				row := features.RawRowView(i)
 				known.measure(c, shapes[i].ratios, u[0], row[1:])
-				floats.Scale(kappa, row[1:])
+				floats.Scale(c.Crowding(), row[1:])
 				row[0] = 1
 			}
 		}
 	})
+	return shapes, weights, features
+}
+
+// weigh gives the shapes each set of weights: those that it keeps, scaled to sum
+// to 1, adjusted, and times κ.
+func (c *Copula) weigh(shapes []shape, weights []float64, adjust func(kept []float64) []float64) *cloud {
+	weighted, each, kappa := &cloud{c, slices.Clone(shapes)}, len(shapes)/replicates, c.Crowding()
 	inParallel(replicates+1, func(r int) {
-		kept := append([]float64(nil), weights...)
+		kept := slices.Clone(weights)
 		clear(kept[r*each : min((r+1)*each, len(kept))])
 		floats.Scale(1/floats.Sum(kept), kept)
-		for i, w := range rake(kept, features) {
-			shapes[i].weights[r] = kappa * w
+		for i, w := range adjust(kept) {
+			weighted.shapes[i].weights[r] = kappa * w
 		}
 	})
-	return &cloud{c, shapes}
+	return weighted
+}
+
+// roughness is the mean relative error of the tail at sizes in geometric progression.
+func (c *cloud) roughness(sizes []float64) float64 {
+	var samples []sample
+	for i, tail := range c.tails(sizes) {
+		samples = append(samples, sample{tail, sizes[i], sizes[i]})
+	}
+	return meanError(samples, bySize)
 }
 
 // drawShape draws from the shapes' own law or from that without the tilt Mᵃ, and

@@ -90,8 +90,8 @@ func (c *Copula) fitSum(tails func(sizes []float64) []estimate, widening float64
 	}
 	// Under finite activity the tail levels off, and its slope drowns in rounding.
 	smallest := typical * math.Exp(-farthest)
-	if total := c.marginal.Total(); !math.IsInf(total, 1) {
-		smallest = max(smallest, c.marginal.InverseTail(total*(1-1e-7)))
+	if !math.IsInf(c.total, 1) {
+		smallest = max(smallest, c.marginal.InverseTail(c.total*(1-1e-7)))
 	}
 	s := &Sum{Weight: tails([]float64{typical})[0].value, Scale: f.scale, Bounded: f.bounded, copula: c}
 	last := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)

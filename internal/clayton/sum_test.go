@@ -63,6 +63,21 @@ func TestTotalOfMarginalsBuiltInGo(t *testing.T) {
 	}
 }
 
+// At small c most of a beta measure's mass is within rounding of its upper end,
+// so the tail of the sum all but jumps at whole numbers.
+func TestTotalOfBetaWithACliff(t *testing.T) {
+	m := parse(t, "theta=0.5,marginal=beta,c=1e-4")
+	checkTotal(t, m, 1e-6)
+	assert.InEpsilon(t, m.Covariance(0, 0), m.Covariance(0, 1)+m.Scatter(), 1e-12)
+}
+
+func TestParametersOutOfRangeAreNamed(t *testing.T) {
+	_, err := crv.Parse("clayton:theta=0")
+	require.ErrorContains(t, err, "theta = 0 is out of range: it must be from 0.01 to 1000")
+	_, err = crv.Parse("clayton:d=1001,theta=1")
+	require.ErrorContains(t, err, "d = 1001 is out of range: it must be from 1 to 1000")
+}
+
 func TestTotalMatchesTheJumps(t *testing.T) {
 	m := parse(t, "d=6,theta=0.4")
 	got, stdErr := meanOverJumps(m, m.Parts()[0].Size.Tail(0.5), func(jump []float64) float64 {
