@@ -23,8 +23,11 @@ var (
 )
 
 // roundSteps returns the round numbers from low to the first that reaches high,
-// or the last count of them.
+// or the last count of them. There are none if high is not a positive number.
 func roundSteps(digits []float64, low, high float64, count int) []float64 {
+	if !(high > 0 && high < 1e300) {
+		return nil
+	}
 	var steps []float64
 	for power := int(math.Floor(math.Log10(high))) - count; ; power++ {
 		for _, digit := range digits {
@@ -45,7 +48,7 @@ func studyGrid[Number int | float64](name string, grid []Number, low, high Numbe
 		return nil, fmt.Errorf("%d values of %s are too many: the limit is %d", len(grid), name, MaxStudyGrid)
 	}
 	for _, value := range grid {
-		if !(value >= low && value <= high) {
+		if math.IsNaN(float64(value)) || value < low || value > high {
 			return nil, fmt.Errorf("%s = %v is out of range: it must be from %v to %v", name, value, low, high)
 		}
 	}

@@ -42,7 +42,7 @@ func TestConvergenceStudyNearsItsTargets(t *testing.T) {
 // size Q(t/d), and goes to Q(t) on the diagonal.
 func TestFiniteLimitOfIndependentCoordinates(t *testing.T) {
 	inverse := studiedModel(t, "gamma").Marginal().InverseTail
-	series := convergenceBySeries(t, "independent:d=3", ConvergenceOptions{Draws: []int{1}, Pooled: []float64{5}, Radii: []float64{0.3, 2, 40}, Replicates: 2})
+	series := convergenceBySeries(t, "independent:d=3", ConvergenceOptions{Draws: []int{1}, Radii: []float64{0.3, 2, 40}, Replicates: 2})
 	for _, p := range series[FiniteLimit] {
 		want, _ := quad.Adaptive(func(time float64) float64 {
 			x, y := inverse(time/3), inverse(time)
@@ -93,7 +93,9 @@ func TestStudiesSayWhyTheyDoNotApply(t *testing.T) {
 	series := convergenceBySeries(t, "gamma", small)
 	assert.Zero(t, *series[IndependentDraws][0].Target)
 	assert.Contains(t, series[PooledJumps][0].Note, "own comonotone vector")
-	assert.Contains(t, convergenceBySeries(t, "independent:marginal=gengamma,sigma=-1", small)[FiniteLimit][0].Note, "finitely many")
+	series = convergenceBySeries(t, "independent:marginal=gengamma,sigma=-1", small)
+	assert.Contains(t, series[PooledJumps][0].Note, "on the axes")
+	assert.Contains(t, series[FiniteLimit][0].Note, "finitely many")
 
 	stable := studiedModel(t, "independent:marginal=gengamma,sigma=0.5,rate=0")
 	_, err := StudyConvergence(t.Context(), stable, small)
@@ -112,7 +114,7 @@ func TestConvergenceStudyRefusesBadOptions(t *testing.T) {
 		"draws in all":       {Draws: []int{1e7}},
 		"which has 25 jumps": {Draws: []int{1}, Pooled: []float64{1e-3}},
 	} {
-		_, err := StudyConvergence(t.Context(), studiedModel(t, "independent"), opt)
+		_, err := StudyConvergence(t.Context(), studiedModel(t, "additive:z=0.5"), opt)
 		assert.ErrorContains(t, err, want)
 	}
 }

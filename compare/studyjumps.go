@@ -30,6 +30,9 @@ func (s *convergenceStudy) pooledIndex(ctx context.Context) ([]ConvergencePoint,
 	if err != nil {
 		return nil, err
 	}
+	if !slices.ContainsFunc(s.model.Parts(), func(p crv.Part) bool { return len(p.Groups[0]) > 1 }) {
+		return skippedSeries("independent jumps lie on the axes, so every pool has the index 0 exactly", PooledJumps), nil
+	}
 	// The jumps left out have a thousandth of the variance.
 	series := truncation.New(s.model, false)
 	threshold := math.Exp(series.LogThreshold(math.Log(series.Spread() / math.Sqrt(1e3))))
@@ -109,7 +112,10 @@ func (s *convergenceStudy) finiteLimit(ctx context.Context) ([]ConvergencePoint,
 	}
 	radii := s.opt.Radii
 	if len(radii) == 0 {
-		radii = roundSteps(mediumSteps, 0, s.horizon()/2, 8)
+		radii = roundSteps(mediumSteps, 0, 1.01*s.horizon(), 8)
+	}
+	if len(radii) == 0 {
+		return skippedSeries("the model has no default grid of r", FiniteLimit), nil
 	}
 	replicates, perNode := 1, 0
 	for _, p := range series.Parts {
