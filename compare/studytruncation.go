@@ -43,9 +43,8 @@ const (
 )
 
 // A TruncationPoint is the error of one way to cut the series. Errors are
-// relative: a coordinate's root mean squared error over its standard deviation,
-// as in analytic.TruncationError. A value that is infinite, or was not
-// simulated, is nil.
+// relative: a coordinate's root mean squared error over Unit. A value that is
+// infinite, or was not simulated, is nil.
 type TruncationPoint struct {
 	Method    string `json:"method"`
 	Remainder string `json:"remainder"`
@@ -71,7 +70,10 @@ type TruncationPoint struct {
 	Verdict Verdict `json:"verdict"`
 	// Tolerance is set on the last four points, which are the levels that it needs.
 	Tolerance *float64 `json:"tolerance"`
-	Note      string   `json:"note,omitempty"`
+	// Unit names what errors are relative to: a coordinate's standard deviation or,
+	// if that is infinite, the size that one of its jumps exceeds on average.
+	Unit string `json:"unit"`
+	Note string `json:"note,omitempty"`
 }
 
 // StudyTruncation shows how the error of a draw falls as its series keeps more
@@ -93,8 +95,13 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 	if err := simulateCuts(ctx, model, cuts, opt); err != nil {
 		return nil, err
 	}
+	unit := "standard deviation"
+	if math.IsInf(model.Marginal().Moment(2), 1) {
+		unit = "typical largest jump"
+	}
 	points := make([]TruncationPoint, len(cuts))
 	for i, c := range cuts {
+		c.Unit = unit
 		points[i] = c.TruncationPoint
 	}
 	return points, nil

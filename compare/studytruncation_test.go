@@ -51,6 +51,7 @@ func TestTruncationStudyCoversEveryKindOfSeries(t *testing.T) {
 		require.NoError(t, err)
 		for _, p := range points[:4] {
 			assert.Equal(t, Pass, p.Verdict, "%s %s %s", model, p.Method, p.Remainder)
+			assert.Equal(t, math.IsInf(model.Covariance(0, 0), 1), p.Unit != "standard deviation")
 			assert.Positive(t, *p.Empirical)
 			assert.Less(t, *p.Empirical, 1.5**p.Exact)
 		}

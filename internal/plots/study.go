@@ -46,10 +46,11 @@ func Truncation(model string, points []compare.TruncationPoint) chart.Figure {
 	points = slices.DeleteFunc(slices.Clone(points), func(p point) bool { return p.Tolerance != nil })
 	jumps := func(p point) *float64 { return p.Jumps }
 	// Both panels cover all the errors, so that the methods can be compared by eye.
-	y := chart.Axis{Label: "RMS error / standard deviation", Log: true, Include: slices.Concat(
+	y := chart.Axis{Log: true, Include: slices.Concat(
 		values(points, func(p point) *float64 { return p.Exact }), values(points, func(p point) *float64 { return p.Empirical }))}
 	for _, method := range groupBy(points, func(p point) string { return p.Method }) {
 		panel := chart.Panel{Title: "The N largest jumps", X: chart.Axis{Label: "N", Log: true}, Y: y}
+		panel.Y.Label = "RMS error / " + method.members[0].Unit
 		if method.name == compare.AboveThreshold {
 			panel.Title, panel.X.Label = "The jumps above a threshold", "mean number of jumps"
 		}

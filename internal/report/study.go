@@ -122,7 +122,8 @@ func (t *Truncation) Summary(job []results.Record) string {
 		}
 		fmt.Fprintf(&needs, "  %s\n", p.need())
 	}
-	text := "Errors are a coordinate's root mean square, as a share of its standard deviation.\n"
+	text := "Errors are a coordinate's root mean square, as a share of its " + t.Unit + ".\n" +
+		"simulate --tolerance is stricter: it also keeps the error small beside each draw's own value.\n"
 	if draws > 0 {
 		text += fmt.Sprintf("Simulated from %d draws. The chance of any false failure is at most %g.\n", draws, t.Level)
 	}
