@@ -104,7 +104,7 @@ func (l *level) check(round int) ([]pair, error) {
 		l.least = make([]float64, l.a.len())
 	}
 	l.setTolerance()
-	violated, err := l.price(request{&l.a, &l.b, 6, -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
+	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
 	l.excess, l.noise = 0, 0
 	for i, least := range l.least {
 		w := l.a.mass(i).float()
@@ -115,6 +115,15 @@ func (l *level) check(round int) ([]pair, error) {
 		l.excess += m.mass.float() * math.Abs(l.slack(m.from, m.to))
 	}
 	return violated, err
+}
+
+// appetite returns how many violated arcs to take for each point. A scan costs so
+// much more than the solve that follows that it pays to take many.
+func (l *level) appetite(round int) int {
+	if l.b.scan == nil {
+		return 6
+	}
+	return 12 << min(round, 2)
 }
 
 // wideRounding bounds the relative rounding error of a slack.

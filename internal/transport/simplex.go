@@ -37,7 +37,7 @@ func (l *level) simplex() error {
 		}
 		// Many sources may all want the same few sinks, so ask the sinks too.
 		if len(violated) > int(n+m)/16 {
-			back, err := l.price(request{&l.b, &l.a, 2, -l.tolerance, l.tolerance}, func(int, *query) {})
+			back, err := l.price(request{&l.b, &l.a, l.appetite(round) - 4, -l.tolerance, l.tolerance}, func(int, *query) {})
 			if err != nil {
 				return err
 			}
