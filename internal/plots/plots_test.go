@@ -47,6 +47,11 @@ func TestSweepOfWordsAndOfManyCurves(t *testing.T) {
 	assert.ErrorContains(t, err, "--vary")
 }
 
+func TestAValueOfNextToNothingMakesNoLogAxis(t *testing.T) {
+	assert.False(t, valueAxis("", []float64{1, 0.8, 0.5, 1e-11}).Log)
+	assert.True(t, valueAxis("", []float64{1, 0.1, 0.01, 0.001}).Log)
+}
+
 func TestRunShowsEveryFailure(t *testing.T) {
 	cases := make([]Case, 1000)
 	for i := range cases {

@@ -53,7 +53,7 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 		if len(all) == 0 {
 			continue
 		}
-		panel := chart.Panel{X: axis, Y: chart.Axis{Label: quantity, Log: spansDecades(all, 3)}}
+		panel := chart.Panel{X: axis, Y: valueAxis(quantity, all)}
 		for _, curve := range curves {
 			x := column(curve.members, func(p SweepPoint) float64 { return place[p.Settings[along]] })
 			panel.Series = append(panel.Series, chart.Series{Kind: curveKind(axis, len(x)), Name: curve.name, X: x, Y: column(curve.members, value)})
@@ -64,6 +64,17 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 		return chart.Figure{}, errors.New("the sweep has no value to plot")
 	}
 	return figure, nil
+}
+
+// valueAxis is logarithmic if the larger two thirds of the values span decades:
+// a few that are zero but for rounding do not count. A linear axis starts at 0,
+// or a constant would fill it with its last digits.
+func valueAxis(label string, values []float64) chart.Axis {
+	slices.Sort(values)
+	if values[0] > 0 && spansDecades(values[len(values)/3:], 1.5) {
+		return chart.Axis{Label: label, Log: true}
+	}
+	return chart.Axis{Label: label, Include: []float64{0}}
 }
 
 func curveKind(axis chart.Axis, points int) chart.Kind {

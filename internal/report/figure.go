@@ -71,7 +71,7 @@ func swept(body results.Body) (names []string, values []results.Number) {
 	case *results.Calibration:
 		return []string{b.Parameter}, []results.Number{b.Value}
 	case *results.Validation:
-		return []string{"empirical W", "upper bound on W", "worst check, in margins (above 1 fails)"}, []results.Number{b.Empirical, b.Bound, worstCheck(b.Checks)}
+		return []string{"empirical W", "upper bound on W", "worst miss / its margin"}, []results.Number{b.Empirical, b.Bound, worstCheck(b.Checks)}
 	}
 	return nil, nil
 }
