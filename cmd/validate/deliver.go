@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/crvsim/crvsim/internal/chart"
+	"github.com/crvsim/crvsim/internal/report"
 	"github.com/crvsim/crvsim/internal/results"
 )
 
@@ -16,7 +16,7 @@ type delivery struct {
 	format     results.Format
 	out, plot  *target // nil without the flag
 	plotFormat chart.Format
-	// figure makes the plot. It starts as app.figure.
+	// figure makes the plot. It starts as report.Figure.
 	figure func([]results.Record) (chart.Figure, error)
 }
 
@@ -37,7 +37,7 @@ func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error)
 
 // newDelivery checks the outputs. The caller defers abort.
 func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
-	d = &delivery{targets: targets{inputs: inputs}, app: a, format: results.Format(a.format), figure: a.figure}
+	d = &delivery{targets: targets{inputs: inputs}, app: a, format: results.Format(a.format), figure: report.Figure}
 	if a.format == "" {
 		d.format = results.FormatOf(a.out)
 	}
@@ -90,11 +90,6 @@ func (d *delivery) finish(ctx context.Context, records []results.Record) error {
 	}
 	d.app.verdict = results.Verdict(records)
 	return d.commit()
-}
-
-// figure serves --plot for the records of one job.
-func (a *app) figure(records []results.Record) (chart.Figure, error) {
-	return chart.Figure{}, errors.New("there is no plot of these results")
 }
 
 // await returns what work does, or returns at once when ctx ends: not all of the

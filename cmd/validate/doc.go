@@ -28,7 +28,7 @@
 // A command declares only the flags that apply to it, and the flag types of
 // flags.go refuse values out of range. app.deliver checks the outputs before the
 // work, stops on Ctrl-C, writes the records in the chosen format, serves --plot
-// through app.figure, and sets the exit status from any verdicts. Several records
+// through report.Figure, and sets the exit status from any verdicts. Several records
 // of one job go through results.Enumerate first. Package results says how a new
 // kind of record gets its table, JSON and CSV. For other files, see target.
 package main

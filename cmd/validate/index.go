@@ -1,28 +1,42 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/results"
 )
 
 func (a *app) indexCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "index MODEL", Short: "Compute the Wasserstein index of dependence", Args: arguments(1, 1)}
-	a.resultFlags(cmd)
+	cmd := &cobra.Command{
+		Use:   "index MODEL",
+		Short: "Compute the Wasserstein index of dependence",
+		Long: `Compute the Wasserstein index of dependence: 0 for independent coordinates, and 1
+for identical ones. It depends on neither the mass nor the rate.`,
+		Example: `  validate index compound:d=3,phi=1
+  validate index additive --vary d=2,3,5 --vary z=0:1:21 --plot index.svg`,
+		Args: arguments(1, 1),
+	}
+	j := a.jobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.deliver(cmd.Context(), func() ([]results.Record, error) {
-			model, err := crv.Parse(args[0])
-			if err != nil {
-				return nil, err
-			}
-			r, err := analytic.Index(model)
-			return []results.Record{{Meta: a.meta("index"), Body: &results.Index{
-				Model: model.String(), Index: results.Number(r.Index), Error: results.Number(r.Error),
-				DistanceSq: results.Number(r.DistanceSq), IndependenceSq: results.Number(r.IndependenceSq),
-			}}}, err
+		return j.runGrid(cmd, args, sweepable{}, func(p point) (task, error) {
+			_, _, err := p.models()
+			return task{a.replayMeta("index", p.model), p.index}, err
 		})
 	}
 	return cmd
+}
+
+func (p point) index(context.Context, int, func(done, total int64)) (results.Body, error) {
+	model, _, err := p.models()
+	if err != nil {
+		return nil, err
+	}
+	r, err := analytic.Index(model)
+	return &results.Index{
+		Model: model.String(), Index: results.Number(r.Index), Error: results.Number(r.Error),
+		DistanceSq: results.Number(r.DistanceSq), IndependenceSq: results.Number(r.IndependenceSq),
+	}, err
 }

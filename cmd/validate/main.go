@@ -122,7 +122,9 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 		return fmt.Errorf("%w\nRun `%s --help` for its flags", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.indexCommand(),
+		a.runCommand(), a.indexCommand(), a.distanceCommand(), a.calibrateCommand(),
+		a.simulateCommand(), a.wassersteinCommand(), a.checkCommand(),
+		a.studyCommand(), a.figuresCommand(), a.reportCommand(),
 	)
 	return root
 }

@@ -74,3 +74,17 @@ func (p *progress) stop() {
 		return nil
 	})
 }
+
+// shared returns a function by which each of count cases reports its share done.
+func (p *progress) shared(count int) func(i int, share float64) {
+	var mu sync.Mutex
+	shares, sum := make([]float64, count), 0.0
+	return func(i int, share float64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if share > shares[i] {
+			sum, shares[i] = sum+share-shares[i], share
+			p.update(int64(sum*progressSteps), int64(count)*progressSteps)
+		}
+	}
+}

@@ -182,3 +182,38 @@ func Verdict(records []Record) compare.Verdict {
 	}
 	return verdict
 }
+
+// FromRun returns the body of a run. Its Error is absent.
+func FromRun(r compare.RunResult) *Validation {
+	v := &Validation{
+		Verdict: r.Verdict, Model: r.Model, Other: r.Other, Draws: r.Draws, Order: Number(r.Order),
+		Empirical: Number(r.Empirical), Extended: Number(r.Extended), Error: Absent(), Lower: Number(r.Lower),
+		Bound: Optional(r.Bound), Index: Optional(r.Index), Claim: Optional(r.Claim),
+		Level: Number(r.Level), Resolution: Number(r.Resolution), Checks: fromChecks(r.Checks),
+	}
+	if r.Verdict == compare.Inconclusive {
+		v.Needed = int64(min(math.Ceil(r.Needed), 1e18))
+	}
+	if r.Note != "" {
+		v.Findings = []string{r.Note}
+	}
+	return v
+}
+
+// FromSample returns the body of the check of a file.
+func FromSample(r compare.SampleResult, file string) *Validation {
+	return &Validation{
+		Verdict: r.Verdict, Model: r.Model, File: file, Draws: r.Draws, Needed: r.NeededDraws, Order: 2,
+		Empirical: Optional(r.Empirical), Extended: Absent(), Error: Absent(), Lower: Absent(),
+		Bound: Optional(r.Bound), Index: Absent(), Claim: Absent(), Level: Number(r.Level), Resolution: Absent(),
+		Unseen: &r.Unseen, Findings: r.Findings, Checks: fromChecks(r.Checks),
+	}
+}
+
+func fromChecks(checks []compare.Check) []Check {
+	converted := make([]Check, len(checks))
+	for i, c := range checks {
+		converted[i] = Check{c.Name, Number(c.Estimate), Number(c.Target), Number(c.Margin), c.Side, c.Verdict, c.Note}
+	}
+	return converted
+}

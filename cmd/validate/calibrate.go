@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+func (a *app) calibrateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "calibrate MODEL [MODEL]",
+		Short: "Find the dependence parameter that gives an index",
+		Long: `Find the dependence parameter (z, phi or theta) that the first model leaves out,
+so that its index is --index, or that of the second model.`,
+		Example: `  validate calibrate additive:d=3 --index 0.8
+  validate calibrate compound:d=3 additive:d=3,z=0.5
+  validate calibrate compound --vary index=0.1:0.9:9`,
+		Args: arguments(1, 2),
+	}
+	indices := between(0, 1)
+	index := numberFlag(cmd, "index", 0, indices, "the index to reach, from 0 to 1")
+	*index = math.NaN() // 0 is an index that can be asked for
+	j := a.jobFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return j.runGrid(cmd, args, sweepable{"index", index, indices}, func(p point) (task, error) {
+			if _, _, err := p.family(); err != nil {
+				return task{}, err
+			}
+			if math.IsNaN(p.number) == (p.other == "") {
+				return task{}, errors.New("give one target: --index, --vary index=VALUES, or a second model whose index to match")
+			}
+			target := []string{p.model, p.other}
+			if p.other == "" {
+				target = []string{p.model, "--index", decimal(p.number)}
+			}
+			return task{a.replayMeta("calibrate", target...), p.calibrate}, nil
+		})
+	}
+	return cmd
+}
+
+// family is like models, for a first model with a free parameter.
+func (p point) family() (family crv.Family, other crv.Model, err error) {
+	if family, err = crv.ParseFamily(p.model); err == nil && p.other != "" {
+		other, err = crv.Parse(p.other)
+	}
+	return family, other, err
+}
+
+func (p point) calibrate(context.Context, int, func(done, total int64)) (results.Body, error) {
+	family, other, err := p.family()
+	if err != nil {
+		return nil, err
+	}
+	target, name := analytic.IndexResult{Index: p.number}, ""
+	if p.other != "" {
+		if target, err = analytic.Index(other); err != nil {
+			return nil, err
+		}
+		name = other.String()
+	}
+	c, err := analytic.Calibrate(family, target.Index)
+	if err != nil {
+		return nil, err
+	}
+	if target.Error > 0 {
+		// The target's own error moves the answer too. Near an end of the
+		// family's range, only one side can be reached.
+		for _, index := range []float64{target.Index + target.Error, target.Index - target.Error} {
+			if moved, err := analytic.Calibrate(family, index); err == nil {
+				c.Error += math.Abs(moved.Value - c.Value)
+				break
+			}
+		}
+	}
+	return &results.Calibration{
+		Model: c.Model.String(), Parameter: family.Key, Value: results.Number(c.Value), Error: results.Number(c.Error),
+		Index: results.Number(target.Index), IndexError: results.Number(target.Error), Other: name,
+	}, nil
+}

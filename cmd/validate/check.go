@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/chart"
+	"github.com/crvsim/crvsim/internal/plots"
+	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/samplefile"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check MODEL FILE",
+		Short: "Test whether draws made elsewhere come from a model",
+		Long: `Test whether the rows of FILE are independent draws of the model: their marginals,
+their dependence and their joint law. FILE is CSV or other delimited text, or .npy;
+- is standard input.
+
+The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
+		Example: `  validate check additive:d=3,z=0.5 draws.csv
+  validate check gamma:mass=10 draws.csv --columns total --plot quantiles.png
+  python sampler.py | validate check compound:phi=2 -`,
+		Args: arguments(2, 2),
+	}
+	level := levelFlag(cmd)
+	reading := readingFlags(cmd)
+	a.resultFlags(cmd)
+	a.seedFlag(cmd)
+	a.plotFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, file := cmd.Context(), args[1]
+		model, err := await(ctx, func() (crv.Model, error) { return crv.Parse(args[0]) })
+		if err != nil {
+			return err
+		}
+		d, err := a.newDelivery(file)
+		if err != nil {
+			return err
+		}
+		defer d.abort()
+		table, err := a.readSample(ctx, file, reading)
+		if err != nil {
+			return err
+		}
+		opt := compare.SampleOptions{Level: *level, Seed: a.seed, Workers: a.workers}
+		r, err := await(ctx, func() (compare.SampleResult, error) { return compare.CheckSample(ctx, model, sampleOf(table), opt) })
+		if err != nil {
+			return err
+		}
+		d.figure = func([]results.Record) (chart.Figure, error) {
+			quantiles, err := compare.SampleQuantiles(ctx, model, sampleOf(table), opt)
+			if err != nil {
+				return chart.Figure{}, err
+			}
+			return plots.Quantiles(r.Model, quantiles), nil
+		}
+		return d.send(ctx, []results.Record{{Meta: a.meta("check"), Body: results.FromSample(r, file)}})
+	}
+	return cmd
+}
+
+// reading holds the flags that say how to read a sample file.
+type reading struct{ columns, weights, header string }
+
+func readingFlags(cmd *cobra.Command) *reading {
+	r := &reading{}
+	textFlag(cmd, &r.columns, "columns", "A,B", "the columns that hold the coordinates, by name or by position from 1")
+	choiceFlag(cmd, &r.header, "header", []string{"yes", "no"}, "whether the first row holds names, where the file leaves that in doubt")
+	return r
+}
+
+// readSample reads the file at path, or standard input for "-".
+func (a *app) readSample(ctx context.Context, path string, r *reading) (*samplefile.Table, error) {
+	opt := samplefile.Options{Weights: r.weights, Header: samplefile.Header(r.header)}
+	if r.columns != "" {
+		for name := range strings.SplitSeq(r.columns, ",") {
+			opt.Columns = append(opt.Columns, strings.TrimSpace(name))
+		}
+	}
+	if path == "-" {
+		return samplefile.Read(ctx, a.stdin, "standard input", opt)
+	}
+	// Opening a named pipe waits for its writer.
+	return await(ctx, func() (*samplefile.Table, error) { return samplefile.ReadFile(ctx, path, opt) })
+}
+
+func sampleOf(t *samplefile.Table) empirical.Sample {
+	return empirical.Sample{Dim: t.Dim, Points: t.Values, Weights: t.Weights}
+}

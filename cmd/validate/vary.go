@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/internal/sweep"
+)
+
+// A point is a command's input, with the settings of one point of the grid in place.
+type point struct {
+	model, other string // other is empty if there is no second model
+	// number is the value of the command's sweepable flag.
+	number float64
+	cases  int // in the whole grid
+}
+
+// A sweepable is the one flag of a command that --vary can set, such as --order.
+type sweepable struct {
+	name    string
+	value   *float64
+	allowed span
+}
+
+// otherPrefix marks a varied key as one of the second model.
+const otherPrefix = "other."
+
+// runGrid checks the input at every point of --vary, and only then runs them all.
+// With no --vary, there is one point.
+func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare func(point) (task, error)) error {
+	grid, err := sweep.Grid(*j.vary)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(grid[0], func(s results.Setting) bool { return s.Key == flag.name }) {
+		if err := refuse(cmd, "is also set by --vary: give one or the other", flag.name); err != nil {
+			return err
+		}
+	}
+	tasks := make([]task, len(grid))
+	err = sweep.Run(cmd.Context(), len(grid), j.app.workers, func(_ context.Context, i int) (t task, err error) {
+		p, err := locate(args, flag, grid[i])
+		if p.cases = len(grid); err == nil {
+			t, err = prepare(p)
+		}
+		if t.meta.Vary = grid[i]; err != nil && len(grid[i]) > 0 {
+			err = fmt.Errorf("at --vary %s: %w", grid[i], err)
+		}
+		return t, err
+	}, func(i int, t task) error {
+		tasks[i] = t
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if len(*j.vary) == 0 {
+		return j.runAlone(cmd, tasks[0])
+	}
+	return j.runAll(cmd.Context(), tasks)
+}
+
+// locate applies a grid point's settings to the arguments. A key goes to the
+// first model, and other.KEY to the second. The dimension d goes to both.
+func locate(args []string, flag sweepable, settings results.Settings) (p point, err error) {
+	p.model = args[0]
+	if len(args) > 1 {
+		if p.other = args[1]; p.other == "" {
+			return p, errors.New("the second model is empty")
+		}
+	}
+	if flag.value != nil {
+		p.number = *flag.value
+	}
+	for _, s := range settings {
+		key, second := strings.CutPrefix(s.Key, otherPrefix)
+		switch {
+		case s.Key == flag.name:
+			p.number, err = flag.allowed.parse(s.Value)
+		case second && p.other == "":
+			err = fmt.Errorf("%s needs a second model", s.Key)
+		case second:
+			p.other, err = crv.Set(p.other, key, s.Value)
+		default:
+			p.model, err = crv.Set(p.model, key, s.Value)
+			if other, unfit := crv.Set(p.other, key, s.Value); key == "d" && unfit == nil {
+				p.other = other
+			}
+		}
+		if err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+// models parses the point's models. With no second, it is the zero Model. Tasks
+// parse again when they run: the tables of a whole grid would fill the memory.
+func (p point) models() (model, other crv.Model, err error) {
+	if model, err = crv.Parse(p.model); err == nil && p.other != "" {
+		other, err = crv.Parse(p.other)
+	}
+	return model, other, err
+}
+
+// replayMeta starts the record of a task that the words would do alone.
+func (a *app) replayMeta(kind string, words ...string) results.Meta {
+	meta := a.meta(kind)
+	given := slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	meta.Replay = shellLine(append([]string{"validate", kind}, given...)...)
+	return meta
+}
