@@ -89,22 +89,9 @@ func (p *problem) leastLineCost(a, b crv.Measure) float64 {
 	return max(0, cost-costError)
 }
 
-// lineCost integrates gapCost over the times that a profile keeps. Besides its
-// panels, it splits where either inverse tail passes one of a ladder of sizes,
-// so that no steep fall goes unnoticed.
+// lineCost integrates gapCost over the times that a profile keeps.
 func (p *problem) lineCost(both profile, a, b crv.Measure) (cost, costError float64) {
-	breaks := slices.Clone(both.logTimes)
-	first, last := breaks[0], breaks[len(breaks)-1]
-	for _, m := range []crv.Measure{a, b} {
-		top := m.InverseTail(math.Exp(first))
-		for k := range 65 {
-			for _, size := range []float64{top * float64(k) / 64, top * math.Exp2(-float64(k)/2)} {
-				if logT := math.Log(m.Tail(size)); first < logT && logT < last {
-					breaks = append(breaks, logT)
-				}
-			}
-		}
-	}
+	breaks := slices.Concat(both.logTimes, both.rungs(64))
 	slices.Sort(breaks)
 	return quad.Adaptive(func(logT float64) float64 {
 		t := math.Exp(logT)

@@ -74,6 +74,9 @@ func TestSteepSizes(t *testing.T) {
 		covers(t, r, want, extra)
 		assert.Less(t, r.Error, 0.2*want)
 	}
+	// The value is from SciPy's incomplete gamma function and its inverse.
+	a, b := parse(t, "gengamma:sigma=-27.8"), parse(t, "gengamma:sigma=-27.8,mass=1.000265")
+	covers(t, extrapolated(t, a, b, 3, true), 0.05095/math.Sqrt(8))
 }
 
 // At order 1 and σ near 1, much of the cost lies in jumps too small to keep.

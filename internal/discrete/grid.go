@@ -2,6 +2,7 @@ package discrete
 
 import (
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv"
 )
@@ -23,6 +24,7 @@ const (
 // A profile says where in its series a measure has its p-th moment, the
 // integral over log t of t·Q(t)^p, with Q the inverse tail.
 type profile struct {
+	sizes      []crv.Measure
 	logTimes   []float64 // ends of the panels that are kept
 	logDensity []float64 // log of t·Q(t)^p at each end
 	peak       int       // where that is largest
@@ -70,7 +72,7 @@ func newProfile(order float64, sizes ...crv.Measure) (p profile, ok bool) {
 			cut += math.Exp((order-1)*logSize + size.LogMomentBelow(1, logSize) - top)
 		}
 	}
-	return profile{p.logTimes[first : last+1], p.logDensity[first : last+1], p.peak - first, top + math.Log(cut)}, true
+	return profile{sizes, p.logTimes[first : last+1], p.logDensity[first : last+1], p.peak - first, top + math.Log(cut)}, true
 }
 
 // A stratum is an interval of arrival times: its middle and its length.
@@ -86,15 +88,56 @@ func (p profile) strata(n int, order float64) []stratum {
 		shares[k] = math.Exp((max(p.logDensity[k], p.logDensity[k+1]) - p.logDensity[p.peak]) / max(2, order))
 		total += shares[k]
 	}
-	first := math.Exp(p.logTimes[0])
-	strata := []stratum{{first / 2, first}}
+	var ends []float64
 	for k, share := range shares {
 		count := math.Ceil(float64(n) * share / total)
-		growth := math.Expm1(panelWidth / count)
 		for i := range int(count) {
-			start := math.Exp(p.logTimes[k] + panelWidth*float64(i)/count)
-			strata = append(strata, stratum{start * (1 + growth/2), start * growth})
+			ends = append(ends, p.logTimes[k]+panelWidth*float64(i)/count)
+		}
+	}
+	ends = append(ends, p.logTimes[len(shares)])
+
+	// Where the size falls by several rungs within an interval, it is split at each.
+	even, previous := ends, -1
+	for _, logT := range p.rungs(n / 16) {
+		k, _ := slices.BinarySearch(even, logT)
+		if k == previous {
+			ends = append(ends, logT)
+		}
+		previous = k
+	}
+	slices.Sort(ends)
+
+	var strata []stratum
+	var start float64
+	for _, logT := range ends {
+		if end := math.Exp(logT); end > start {
+			strata, start = append(strata, stratum{(start + end) / 2, end - start}), end
 		}
 	}
 	return strata
+}
+
+// rungs returns, in order, the logs of the times kept at which an inverse tail
+// passes a ladder of sizes: n evenly spaced, and some that shrink geometrically.
+// They crowd where it falls steeply, as at the end of a finite series.
+func (p profile) rungs(n int) []float64 {
+	first, last := p.logTimes[0], p.logTimes[len(p.logTimes)-1]
+	var logTimes []float64
+	for _, m := range p.sizes {
+		top := m.InverseTail(math.Exp(first))
+		add := func(share float64) {
+			if logT := math.Log(m.Tail(top * share)); first < logT && logT < last {
+				logTimes = append(logTimes, logT)
+			}
+		}
+		for k := range n {
+			add(float64(k) / float64(n))
+		}
+		for k := range 64 {
+			add(math.Exp2(-float64(k) / 2))
+		}
+	}
+	slices.Sort(logTimes)
+	return logTimes
 }
