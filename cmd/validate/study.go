@@ -51,7 +51,6 @@ func runStudy[Point any](a *app, cmd *cobra.Command, kind string, study func(con
 			return err
 		}
 		defer d.abort()
-		d.figure = report.Figure
 		records, err := await(cmd.Context(), func() (records []results.Record, err error) {
 			model, err := crv.Parse(args[0])
 			if err != nil {

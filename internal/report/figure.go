@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 	"errors"
-	"strings"
+	"regexp"
 
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/internal/chart"
@@ -112,11 +112,7 @@ func sweepFigure(job []results.Record) (chart.Figure, error) {
 		}
 		sweep = append(sweep, p)
 	}
-	return plots.Sweep(title(job[0]), keys, quantities, sweep)
-}
-
-// title is a job's command, less the program's name and the flags.
-func title(r results.Record) string {
-	subject, _, _ := strings.Cut(strings.TrimPrefix(r.Command, "validate "), " -")
-	return cmp.Or(subject, r.Kind)
+	// The axes and the legend show what is varied; other flags belong in the title.
+	command := regexp.MustCompile(`^validate | --vary \S+`).ReplaceAllString(job[0].Command, "")
+	return plots.Sweep(command, keys, quantities, sweep)
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -100,6 +101,12 @@ func newSection(job []results.Record) section {
 		s.Summary = strings.TrimSpace(summarized.Summary(job))
 	}
 	return s
+}
+
+// title is a job's command, less the program's name and the flags.
+func title(r results.Record) string {
+	subject, _, _ := strings.Cut(strings.TrimPrefix(r.Command, "validate "), " -")
+	return cmp.Or(subject, r.Kind)
 }
 
 func newRow(r results.Record) row {

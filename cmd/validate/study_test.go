@@ -1,0 +1,139 @@
+package main
+
+import (
+	"encoding/csv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/internal/report"
+	"github.com/crvsim/crvsim/internal/results"
+)
+
+// invokeWords runs the words of line, and then the other arguments as they are.
+func invokeWords(t *testing.T, line string, more ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errOut strings.Builder
+	status = execute(t.Context(), append(strings.Fields(line), more...), strings.NewReader(""), &out, &errOut)
+	return status, out.String(), errOut.String()
+}
+
+func mustInvokeWords(t *testing.T, line string, more ...string) string {
+	t.Helper()
+	status, stdout, stderr := invokeWords(t, line, more...)
+	require.Equal(t, statusDone, status, stderr)
+	return stdout
+}
+
+func TestStudyRecordsReproduceThemselves(t *testing.T) {
+	for _, line := range []string{
+		"study truncation compound:phi=2 --jumps 1:4:3 -n 100 --seed 5",
+		"study convergence additive:z=0.5 -n 10,30 --pooled 20,50 --radii 1,2 --replicates 3",
+		"study tightness independent --masses 2",
+	} {
+		plot := filepath.Join(t.TempDir(), "plot.svg")
+		first := mustInvokeWords(t, line, "--format", "json", "--plot", plot, "--workers", "1")
+		assert.FileExists(t, plot)
+		records, err := results.Read(strings.NewReader(first), line)
+		require.NoError(t, err)
+		assert.Equal(t, first, mustInvokeWords(t, strings.TrimPrefix(records[0].Command, "validate"), "--format", "json"))
+	}
+}
+
+func TestStudyTightnessOfIndependence(t *testing.T) {
+	assert.Regexp(t, `(?m)^1 .* 1\.1926947 `, mustInvokeWords(t, "study tightness independent:d=2 --masses 1"))
+}
+
+func TestStudyGridsAreGeometric(t *testing.T) {
+	grid, err := parseGrid("0.01:100:5", false, positive)
+	require.NoError(t, err)
+	assert.Equal(t, []float64{0.01, 0.1, 1, 10, 100}, grid)
+}
+
+func TestStudyErrorsNameTheirCause(t *testing.T) {
+	for line, want := range map[string]string{
+		"study":                                     "give truncation, convergence or tightness",
+		"study truncate gamma --jumps 3":            `"truncate" is not a kind of study`,
+		"study tightness":                           "an argument is missing",
+		"study tightness gamma":                     "its own comonotone vector",
+		"study truncation gamma --jumps 2.5":        "not a whole number",
+		"study truncation gamma --jumps 1:9":        "from:to:count",
+		"study truncation gamma --jumps 1:9:1000":   "from 2 to 200",
+		"study tightness independent --masses 1e10": "mass = 1e+10 is out of range",
+		"study tightness independent --plot a.gif":  ".svg",
+	} {
+		status, stdout, stderr := invokeWords(t, line)
+		assert.Equal(t, statusError, status, line)
+		assert.Empty(t, stdout, line)
+		assert.Contains(t, stderr, want, line)
+	}
+}
+
+func TestFiguresFillAFolder(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "new", "folder")
+	listed := strings.Fields(mustInvokeWords(t, "figures", folder))
+	require.Len(t, listed, 8)
+	for _, path := range listed {
+		assert.FileExists(t, path)
+	}
+	data, err := os.ReadFile(filepath.Join(folder, "figure3.csv"))
+	require.NoError(t, err)
+	rows, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"panel", "curve", "x_name", "x", "y_name", "y"}, rows[0])
+	assert.Contains(t, string(data), "index,0.8,φ,3.05997")
+
+	status, _, stderr := invokeWords(t, "figures", listed[0])
+	assert.Equal(t, statusError, status)
+	assert.Contains(t, stderr, "cannot make the folder")
+}
+
+// reportShards saves a study as three shards, and returns it whole too.
+func reportShards(t *testing.T) (paths []string, whole string) {
+	t.Helper()
+	whole = mustInvokeWords(t, "study truncation gamma --jumps 1 -n 10 --format json")
+	records, err := results.Read(strings.NewReader(whole), "whole")
+	require.NoError(t, err)
+	require.IsType(t, &report.Truncation{}, records[0].Body)
+	files := make([]strings.Builder, 3)
+	for i, r := range records {
+		r.Shard = results.Shard{Index: i%3 + 1, Count: 3}
+		require.NoError(t, results.Write(&files[i%3], results.JSON, []results.Record{r}))
+	}
+	for i := range files {
+		paths = append(paths, filepath.Join(t.TempDir(), "shard.json"))
+		require.NoError(t, os.WriteFile(paths[i], []byte(files[i].String()), 0o600))
+	}
+	return paths, whole
+}
+
+func TestReportMergesShards(t *testing.T) {
+	paths, whole := reportShards(t)
+	assert.Equal(t, whole, mustInvokeWords(t, "report --format json", paths[2], paths[0], paths[1]))
+
+	page := mustInvokeWords(t, "report", paths...)
+	assert.Contains(t, page, "<svg")
+	assert.Contains(t, page, "validate study truncation gamma -n 10 --jumps 1")
+}
+
+func TestReportNamesWhatIsMissing(t *testing.T) {
+	paths, _ := reportShards(t)
+	out := filepath.Join(t.TempDir(), "report.html")
+	status, _, stderr := invokeWords(t, "report --out", out, paths[0], paths[2])
+	assert.Equal(t, statusError, status)
+	assert.Contains(t, stderr, "shard 2/3 is missing")
+	assert.NoFileExists(t, out)
+
+	require.NoError(t, os.Truncate(paths[1], 50))
+	page := mustInvokeWords(t, "report --partial", paths...)
+	assert.Contains(t, page, "This report is incomplete")
+	assert.Contains(t, page, "ends in the middle of a result")
+
+	status, _, stderr = invokeWords(t, "report --out", paths[0], paths[0])
+	assert.Equal(t, statusError, status)
+	assert.Contains(t, stderr, "is an input")
+}
