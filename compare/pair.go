@@ -80,9 +80,6 @@ func pairChecks(ctx context.Context, a, b crv.Model, theory analytic.DistanceRes
 		return pairOutcome{}, err
 	}
 	out.Checks = append(out.Checks, checks...)
-	for _, check := range checks {
-		out.Note += fmt.Sprintf(" The %s: %s.", check.Name, check.Note)
-	}
 	if !theory.HasBound {
 		out.Note += " There is no upper bound to check."
 	}

@@ -71,7 +71,7 @@ func TestPairSeesWrongBounds(t *testing.T) {
 	assert.Equal(t, []Verdict{Pass, Pass, Pass, Pass}, pairVerdicts(tight))
 	assert.InDelta(t, truth, tight.Empirical, 0.08)
 	assert.InDelta(t, truth, tight.Checks[3].Estimate, 0.05, "the potentials should be nearly optimal here")
-	assert.Contains(t, tight.Note, "would have failed")
+	assert.Contains(t, tight.Checks[3].Note, "would have failed")
 	assert.Equal(t, []Verdict{Pass, Pass, Fail, Fail}, pairVerdicts(run(1.6*truth, 0.85*truth)))
 }
 
