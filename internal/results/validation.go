@@ -64,44 +64,42 @@ func (c Check) Texts() (estimate, target, margin string) {
 	return Within(c.Estimate, unit), Within(c.Target, unit), Digits(c.Margin, 2)
 }
 
-// theory returns the values that theory gives, to at most so many digits.
-func (v *Validation) theory(digits int) (extended, index string) {
-	cut := func(value, absErr Number) string {
-		if !finite(value) {
-			return Exact(value)
-		}
-		if unit := Number(math.Pow10(leadingPlace(value, digits) - digits + 1)); !(absErr > unit) {
-			absErr = unit
-		}
-		return Within(value, absErr)
+// atMost returns the error at which value shows no more than so many digits.
+func atMost(digits int, value, absErr Number) Number {
+	if !finite(value) {
+		return 0
 	}
-	return cut(v.Extended, v.Error), cut(v.Index, 0)
+	unit := Number(math.Pow10(leadingPlace(value, digits) - digits + 1))
+	if absErr > unit { // false if it is absent
+		return absErr
+	}
+	return unit
+}
+
+// theory returns the values that theory gives, to at most so many digits.
+func (v *Validation) theory(digits int) (extended, index, bound string) {
+	return Within(v.Extended, atMost(digits, v.Extended, v.Error)),
+		Within(v.Index, atMost(digits, v.Index, 0)),
+		boundText(v.Bound, atMost(digits, v.Bound, v.Error), math.Ceil)
 }
 
 // empirical returns the distance between the samples, to the digits that another
 // seed would tend to keep.
 func (v *Validation) empirical() string {
-	return Within(v.Empirical, v.Empirical/Number(math.Sqrt(float64(v.Draws))))
+	return Within(v.Empirical, atMost(3, v.Empirical, v.Empirical/Number(math.Sqrt(float64(v.Draws)))))
 }
 
 // Row implements Body.
 func (v *Validation) Row() []Cell {
-	extended, index := v.theory(4)
+	extended, index, bound := v.theory(4)
 	return []Cell{
 		{"draws", strconv.Itoa(v.Draws), 8},
 		{"empirical", v.empirical(), 9},
-		{"bound", boundText(v.Bound, max(v.Bound/2000, v.absError()), math.Ceil), 9},
+		{"bound", bound, 9},
 		{"W*", extended, 9},
 		{"index", index, 7},
 		{"verdict", string(v.Verdict), 7},
 	}
-}
-
-func (v *Validation) absError() Number {
-	if !v.Error.Present() {
-		return 0
-	}
-	return v.Error
 }
 
 // Notes implements Annotated: it says why a case did not pass.
@@ -141,7 +139,7 @@ func (v *Validation) Detail() string {
 			facts = append(facts, []string{name, text})
 		}
 	}
-	extended, index := v.theory(6)
+	extended, index, bound := v.theory(6)
 	add("model", v.Model)
 	add("other", v.Other)
 	add("file", v.File)
@@ -152,7 +150,7 @@ func (v *Validation) Detail() string {
 	add("claimed W*^p", Exact(v.Claim))
 	add("lower bound on W", boundText(v.Lower, 0, math.Floor))
 	add("empirical W", v.empirical())
-	add("upper bound on W", boundText(v.Bound, v.absError(), math.Ceil))
+	add("upper bound on W", bound)
 
 	checks := [][]string{{"check", "estimate", "", "target", "margin", "verdict"}}
 	var notes strings.Builder
