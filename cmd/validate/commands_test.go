@@ -132,6 +132,19 @@ func TestInterruptWhileReadingStandardInput(t *testing.T) {
 	assert.Contains(t, stderr.String(), "interrupted")
 }
 
+func TestInterruptWhileOutputIsStalled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	reader, stdout := io.Pipe()
+	defer func() { _ = reader.Close() }()
+	go func() {
+		_, _ = reader.Read(make([]byte, 1)) // and no more
+		cancel()
+	}()
+	var stderr strings.Builder
+	assert.Equal(t, statusError, execute(ctx, []string{"simulate", "gamma"}, nil, stdout, &stderr))
+	assert.Equal(t, "validate: interrupted\n", stderr.String())
+}
+
 // The files in testdata were written for format version 1. Never regenerate them:
 // they stand for the files that users have kept.
 func TestVersion1FilesStillWork(t *testing.T) {

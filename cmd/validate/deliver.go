@@ -93,7 +93,7 @@ func (d *delivery) finish(ctx context.Context, records []results.Record) error {
 }
 
 // await returns what work does, or returns at once when ctx ends: not all of the
-// library's set-up can be cancelled. The work must not write to any output.
+// library's set-up can be cancelled. The work must not write to an output file.
 func await[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)

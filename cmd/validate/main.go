@@ -53,7 +53,7 @@ type app struct {
 // execute runs the command and returns its exit status.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{
-		stdin: stdin, stdout: standardOutput{stdout}, stderr: stderr,
+		stdin: stdin, stdout: standardOutput{ctx, stdout}, stderr: stderr,
 		seed: 1, workers: runtime.GOMAXPROCS(0), progress: &progress{}, verdict: compare.Pass,
 	}
 	defer runtime.GOMAXPROCS(a.workers)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,15 +12,22 @@ import (
 	"github.com/crvsim/crvsim/internal/outfile"
 )
 
-// standardOutput names itself in its errors.
-type standardOutput struct{ w io.Writer }
+// standardOutput names itself in its errors, and gives up on Ctrl-C even if a
+// pipe's reader has stalled.
+type standardOutput struct {
+	ctx context.Context
+	w   io.Writer
+}
 
 func (s standardOutput) Write(p []byte) (int, error) {
-	n, err := s.w.Write(p)
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := await(s.ctx, func() (int, error) { return s.w.Write(p) })
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	if err != nil {
+	if err != nil && s.ctx.Err() == nil {
 		err = fmt.Errorf("cannot write to standard output: %w", err)
 	}
 	return n, err

@@ -50,12 +50,15 @@ func withError(value, absErr Number) string {
 	return Within(value, absErr) + " ± " + ErrorText(shownError(value, absErr))
 }
 
-// shownError is absErr, but no less than half a unit of the last digit shown.
+// shownError is absErr plus the rounding of value, and no less than half a unit of
+// the last digit shown.
 func shownError(value, absErr Number) Number {
 	if !finite(value) || value == 0 {
 		return absErr
 	}
-	return max(absErr, Number(math.Pow10(lastPlace(value, absErr))/2))
+	place := lastPlace(value, absErr)
+	rounding := math.Abs(float64(roundTo(value, place, math.Round) - value))
+	return max(absErr+Number(rounding), Number(math.Pow10(place)/2))
 }
 
 // boundText returns a bound to at most six digits. The round function, Floor or
@@ -96,8 +99,8 @@ func leadingPlace(x Number, digits int) int {
 func lastPlace(value, absErr Number) int {
 	place := leadingPlace(value, tableDigits) - tableDigits + 1
 	if finite(absErr) && absErr > 0 {
-		rounded := roundTo(absErr, leadingPlace(absErr, 15), math.Ceil)
-		place = max(place, leadingPlace(rounded, 1))
+		// From 8.5 units on, rounding could carry the error shown into the next place.
+		place = max(place, leadingPlace(absErr/0.85, 15))
 	}
 	return place
 }

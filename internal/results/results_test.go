@@ -101,11 +101,11 @@ func TestMerge(t *testing.T) {
 func TestDigits(t *testing.T) {
 	for want, got := range map[string]string{
 		"0.37 ± 0.02":          withError(0.36731, 0.012),
-		"0.4 ± 0.1":            withError(0.36731, 0.096),
+		"0.4 ± 0.2":            withError(0.36731, 0.096),
 		"1.23e+04 ± 3e+02":     withError(12345, 250),
-		"1.235e-09 ± 1e-12":    withError(1.23456e-9, 1e-12),
+		"1.235e-09 ± 2e-12":    withError(1.23456e-9, 1e-12),
 		"0.3333333333 ± 5e-11": withError(1.0/3, 1e-16),
-		"0 ± 0.5":              withError(0.001, 0.5),
+		"0 ± 0.6":              withError(0.001, 0.5),
 		"10.0":                 Digits(9.996, 3),
 		"-":                    Within(Absent(), 1),
 		"Inf":                  Within(Number(math.Inf(1)), 1),
@@ -130,7 +130,7 @@ func TestShownValueIsWithinShownError(t *testing.T) {
 		shownErr, errErr := strconv.ParseFloat(errText, 64)
 		require.NoError(t, errValue)
 		require.NoError(t, errErr)
-		require.GreaterOrEqual(t, shownErr*(1+1e-10), absErr)
-		require.LessOrEqual(t, math.Abs(shown-value), shownErr*(1+1e-5))
+		// The last term is the rounding of this subtraction.
+		require.LessOrEqual(t, math.Abs(shown-value)+absErr, shownErr*(1+1e-10)+1e-15*math.Abs(value))
 	})
 }
