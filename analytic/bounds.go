@@ -88,7 +88,7 @@ func buresDistance(a, b crv.Model) (float64, error) {
 	d := float64(a.Dim())
 	traces := d * (a.Covariance(0, 0) + b.Covariance(0, 0))
 	// Taking off the rounding keeps a lower bound below the truth.
-	return math.Sqrt(max(traces*(1-4*d*rounding)-2*floats.Sum(svd.Values(nil)), 0)), nil
+	return math.Sqrt(max(traces*(1-4*d*rounding)-2*floats.SumCompensated(svd.Values(nil)), 0)), nil
 }
 
 // isExchangeable reports whether all pairs of coordinates have one covariance

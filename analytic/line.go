@@ -33,7 +33,8 @@ var errNotANumber = errors.New("a Lévy measure's tail is not a number over part
 type line struct {
 	measures [2]crv.Measure
 	order    float64
-	logUnit  float64 // the logarithm of the largest integrand seen
+	logUnit  float64   // the logarithm of the largest integrand seen
+	corners  []float64 // values of log t that must be knots and breaks
 }
 
 // A knot holds the logarithms of both inverse tails at t = e^v.
@@ -57,6 +58,8 @@ func (k knot) gap() float64 {
 // error of absTol.
 func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
 	l := &line{measures: [2]crv.Measure{a, b}, order: order, logUnit: math.Inf(-1)}
+	l.corners = append(corners(a), corners(b)...)
+	slices.Sort(l.corners)
 	knots := l.survey(max(math.Log(from), -logEdge))
 	if math.IsNaN(l.logUnit) {
 		return Estimate{}, errNotANumber
@@ -158,7 +161,13 @@ func (l *line) survey(start float64) []knot {
 		l.logUnit = max(l.logUnit, l.height(k)+l.order*math.Log(k.gap()+rounding))
 		return k
 	}
-	knots := append(make([]knot, 0, 64), visit(start), visit(logEdge))
+	knots := append(make([]knot, 0, 64), visit(start))
+	for _, v := range l.corners {
+		if knots[len(knots)-1].v < v && v < logEdge {
+			knots = append(knots, visit(v))
+		}
+	}
+	knots = append(knots, visit(logEdge))
 	next := make([]knot, 0, 64)
 	for {
 		next = append(next[:0], knots[0])
@@ -202,7 +211,7 @@ func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
 	}
 	start := breaks[0]
 	breaks = append(breaks, end)
-	for _, v := range l.corners(knots) {
+	for _, v := range append(l.crossings(knots), l.corners...) {
 		if start < v && v < end {
 			breaks = append(breaks, v)
 		}
@@ -211,18 +220,34 @@ func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
 	return breaks, omitted
 }
 
-// corners returns the values of log t at which the integrand is not smooth:
-// finite totals, kinks, and crossings of the two tails.
-func (l *line) corners(knots []knot) []float64 {
-	var corners []float64
-	for _, m := range l.measures {
-		corners = append(corners, math.Log(m.Total()))
-		for _, size := range m.Kinks() {
-			corners = append(corners, math.Log(m.Tail(size)))
+// corners returns the values of log t at which an inverse tail is not smooth:
+// a finite total, and kinks. Near them it can fall off a cliff too narrow for
+// any node to see, so the times at which it passes a ladder of sizes count too.
+func corners(m crv.Measure) (logTails []float64) {
+	add := func(size float64) { logTails = append(logTails, math.Log(m.Tail(size))) }
+	ladder := [...]float64{0.5, 1, 2, 3, 5, 8, 12, 18, 26, 36}
+	if total := m.Total(); !math.IsInf(total, 1) {
+		add(0)
+		median := m.InverseTail(total / 2)
+		for _, rung := range ladder {
+			add(median * math.Exp(-rung))
 		}
 	}
+	for _, end := range m.Kinks() {
+		add(end)
+		for _, rung := range ladder {
+			add(end / (1 + math.Exp(rung)))
+			add(end / (1 + math.Exp(-rung)))
+		}
+	}
+	return logTails
+}
+
+// crossings returns the values of log t at which the two inverse tails cross,
+// if the integrand has a kink there.
+func (l *line) crossings(knots []knot) (crossings []float64) {
 	if l.smooth() {
-		return corners
+		return nil
 	}
 	apart := func(v float64) float64 { return l.at(v).apart() }
 	for i, right := range knots[1:] {
@@ -230,10 +255,10 @@ func (l *line) corners(knots []knot) []float64 {
 		// Tails that agree to rounding cross at random, and harmlessly.
 		if left.apart()*right.apart() <= 0 && left.gap()+right.gap() > 1e-11 && l.depth(left, right) < negligible {
 			// The root is NaN only where both tails have ended, and then no break.
-			corners = append(corners, roots.Brent(apart, left.v, right.v, left.apart(), right.apart(), 1e-13))
+			crossings = append(crossings, roots.Brent(apart, left.v, right.v, left.apart(), right.apart(), 1e-13))
 		}
 	}
-	return corners
+	return crossings
 }
 
 // noise estimates how far the errors of the measures can move the integral. A

@@ -90,7 +90,7 @@ func (t Transport) SourcePotential(jump []float64) (Estimate, error) {
 	if err := t.validJump(jump); err != nil {
 		return Estimate{}, err
 	}
-	return t.potential(jump, t.average, t.target, floats.Sum(jump)/float64(t.dim))
+	return t.potential(jump, t.average, t.target, floats.SumCompensated(jump)/float64(t.dim))
 }
 
 // TargetPotential returns the Kantorovich potential ψ(s) = ‖s‖²/2 − u*(max s) of

@@ -99,6 +99,9 @@ func (m Measure) LogInverseTail(tail float64) float64 {
 	}
 	high := m.largestInverse(tail / float64(len(m.terms)))
 	for step := 1.0; math.IsInf(low, -1); step *= 2 {
+		if math.IsInf(high-step, -1) {
+			return low // even the logarithm is out of range
+		}
 		if m.TailAtLog(high-step) >= tail {
 			low = high - step
 		}
