@@ -42,6 +42,9 @@ func (t Truncation) Largest(jumps float64) (TruncationError, error) {
 	if !(jumps >= 1) || math.IsInf(jumps, 1) {
 		return TruncationError{}, fmt.Errorf("jumps = %g is out of range: it must be at least 1", jumps)
 	}
+	if err := t.series.CheckJumps(jumps); err != nil {
+		return TruncationError{}, err
+	}
 	value, absErr := t.series.JumpsError(jumps)
 	if !(absErr <= 1e-6*value+1e-290) {
 		return TruncationError{}, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", jumps, absErr/value)
@@ -71,7 +74,7 @@ func (t Truncation) JumpsFor(tolerance float64) (float64, error) {
 	if !(jumps < math.Inf(1)) {
 		return 0, fmt.Errorf("tolerance %g takes more than 1e299 jumps", tolerance)
 	}
-	return jumps, nil
+	return jumps, t.series.CheckJumps(jumps)
 }
 
 // ThresholdFor returns the largest threshold at which every coordinate's

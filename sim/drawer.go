@@ -35,18 +35,23 @@ func newDrawer(parts []part, c cut) *drawer {
 // not share a cache line.
 func scratch(n int) []float64 { return make([]float64, n, n+16) }
 
-// next takes the next batch of a group's arrivals out of the window, in no
-// order, and looks up their sizes.
-func (d *drawer) next(source rand.Source, w *window, g int, size *lookup.Table) (arrivals, sizes []float64) {
+// nextArrivals takes the next batch of a group's arrivals out of the window, in no order.
+func (d *drawer) nextArrivals(source rand.Source, w *window, g int) []float64 {
 	n := min(w.counts[g], batchSize)
 	w.counts[g] -= n
-	arrivals, sizes = d.arrivals[:n], d.sizes[:n]
+	arrivals := d.arrivals[:n]
 	fillUniform(source, arrivals, w.horizon)
 	if w.closing == g {
 		arrivals[0], w.closing = w.horizon, -1
 	}
-	size.Map(sizes, arrivals)
-	return arrivals, sizes
+	return arrivals
+}
+
+// next is nextArrivals with the sizes that a table gives them.
+func (d *drawer) next(source rand.Source, w *window, g int, size *lookup.Table) (arrivals, sizes []float64) {
+	arrivals = d.nextArrivals(source, w, g)
+	size.Map(d.sizes[:], arrivals)
+	return arrivals, d.sizes[:len(arrivals)]
 }
 
 // sum sets row to the sum of one draw's jumps and its remainder.
@@ -58,11 +63,11 @@ func (d *drawer) sum(source rand.Source, row []float64) {
 		for g, group := range p.Groups {
 			common := w.mean
 			for w.counts[g] > 0 {
-				arrivals, sizes := d.next(source, w, g, p.size)
 				if p.Uniforms() == 0 {
-					common += total(sizes)
+					common += p.size.Sum(d.nextArrivals(source, w, g))
 					continue
 				}
+				arrivals, sizes := d.next(source, w, g, p.size)
 				for k, size := range sizes {
 					addTo(row, group, d.split(source, p, arrivals[k], size))
 				}

@@ -82,9 +82,10 @@ func (n *normalizer) drawLogs(source rand.Source, d *drawer, logs []float64) {
 	clear(n.sums)
 	d.eachLogJump(source, n.addJump)
 	for i, p := range d.parts {
+		logMean := d.cut.logMean(i, &d.windows[i])
 		for _, group := range p.Groups {
 			for _, c := range group {
-				n.sums[c].add(d.windows[i].logMean)
+				n.sums[c].add(logMean)
 			}
 		}
 	}

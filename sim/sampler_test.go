@@ -136,7 +136,7 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 // with its mean added lacks exactly the mean squared error in variance.
 func TestMeanSquaredErrorIsTheVarianceLeftOut(t *testing.T) {
 	for _, cut := range []Truncation{{Jumps: 3}, {Threshold: 0.5}} {
-		for _, text := range []string{"gamma:mass=4", "additive:d=2,z=0.3,mass=2", "compound:d=2,phi=1,mass=3"} {
+		for _, text := range []string{"gamma:mass=4", "additive:d=2,z=0.3,mass=2", "compound:d=2,phi=1,mass=3", "independent:marginal=beta,c=1e-4,mass=3"} {
 			m := mustParse(t, text)
 			s, err := New(m, Options{Truncation: cut, Seed: 1})
 			require.NoError(t, err)
@@ -144,7 +144,7 @@ func TestMeanSquaredErrorIsTheVarianceLeftOut(t *testing.T) {
 			require.NoError(t, err)
 			mean, variance := stat.MeanVariance(rows, nil)
 			assert.InEpsilon(t, m.Mass(), mean, 0.005, text)
-			assert.InDelta(t, m.Mass()-variance, s.MeanSquaredError()/float64(m.Dim()), 0.012*m.Mass(), "%s %+v", text, cut)
+			assert.InDelta(t, m.Covariance(0, 0)-variance, s.MeanSquaredError()/float64(m.Dim()), 0.012*m.Mass(), "%s %+v", text, cut)
 		}
 	}
 }
@@ -228,6 +228,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		"at most one of":   {"gamma", Options{Truncation: Truncation{Jumps: 1, Threshold: 1}}},
 		"tolerance = 2":    {"gamma", Options{Truncation: Truncation{Tolerance: 2}}},
 		"threshold = NaN":  {"gamma", Options{Truncation: Truncation{Threshold: math.NaN()}}},
+		"too close to 1":   {"clayton:theta=1,marginal=beta,c=1e-4", Options{Truncation: Truncation{Jumps: 1}}},
 		"sum to 1.1":       {"gamma", Options{Sets: []float64{0.5, 0.6}}},
 		"share of -1":      {"gamma", Options{Sets: []float64{-1}}},
 		"ask for sets":     {"gamma", Options{Normalize: true}},
@@ -245,7 +246,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 }
 
 func BenchmarkJump(b *testing.B) {
-	for _, text := range []string{"gamma:mass=10", "gengamma:sigma=0.5,mass=10", "gengamma:sigma=-1,mass=100", "beta:c=2,mass=10", "stable-beta:c=1,sigma=0.5", "additive:d=3,z=0.5,mass=10", "compound:d=3,phi=1,mass=10"} {
+	for _, text := range []string{"gamma:mass=10", "gengamma:sigma=0.5,mass=10", "gengamma:sigma=-1,mass=100", "gengamma:sigma=-3,mass=250", "gengamma:sigma=-0.5,mass=60", "beta:c=2,mass=10", "stable-beta:c=1,sigma=0.5", "additive:d=3,z=0.5,mass=10", "compound:d=3,phi=1,mass=10"} {
 		b.Run(text, func(b *testing.B) {
 			s, err := New(mustParse(b, text), Options{Truncation: Truncation{Jumps: 100}})
 			require.NoError(b, err)

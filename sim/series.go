@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -33,18 +34,23 @@ type window struct {
 	// closing is the group one of whose arrivals is at the horizon itself, or −1.
 	closing int
 	// mean stands in for the later arrivals, in each coordinate of each group.
-	mean, logMean float64
+	mean float64
+	// last is the time of the last arrival, among all series, under largestCut.
+	last float64
 }
 
 // A cut draws the windows of one draw.
 type cut interface {
 	draw(source rand.Source, windows []window)
+	// logMean is the logarithm of a part's window's mean, also where that underflows.
+	logMean(part int, w *window) float64
 }
 
 // thresholdCut is the truncated Poisson series: every jump above a size.
 type thresholdCut struct {
-	fixed  []window
-	counts []*variate.Poisson
+	fixed    []window
+	logMeans []float64
+	counts   []*variate.Poisson
 }
 
 // newThresholdCut cuts each part at its own threshold.
@@ -52,12 +58,13 @@ func newThresholdCut(parts []part, logThreshold func(p *part) float64, drop bool
 	c := &thresholdCut{}
 	for i := range parts {
 		p := &parts[i]
-		w := window{horizon: p.Size.TailAtLog(logThreshold(p)), closing: -1, logMean: math.Inf(-1)}
+		w := window{horizon: p.Size.TailAtLog(logThreshold(p)), closing: -1}
+		logMean := math.Inf(-1)
 		if !drop {
-			w.logMean = p.LogMomentBelow(1, logThreshold(p))
-			w.mean = math.Exp(w.logMean)
+			logMean = p.LogMomentBelow(1, logThreshold(p))
 		}
-		c.fixed = append(c.fixed, w)
+		w.mean = math.Exp(logMean)
+		c.fixed, c.logMeans = append(c.fixed, w), append(c.logMeans, logMean)
 	}
 	return c
 }
@@ -83,12 +90,14 @@ func (c *thresholdCut) ready() *thresholdCut {
 func (c *thresholdCut) draw(source rand.Source, windows []window) {
 	for i := range windows {
 		w, fixed := &windows[i], &c.fixed[i]
-		w.horizon, w.closing, w.mean, w.logMean = fixed.horizon, -1, fixed.mean, fixed.logMean
+		w.horizon, w.closing, w.mean = fixed.horizon, -1, fixed.mean
 		for g := range w.counts {
 			w.counts[g] = c.counts[i].Quantile(uniform(source))
 		}
 	}
 }
+
+func (c *thresholdCut) logMean(part int, _ *window) float64 { return c.logMeans[part] }
 
 // largestCut is the Ferguson–Klass series: the n largest jumps of all the
 // series together. The n-th arrives at a Gamma(n) time, and the others
@@ -96,24 +105,30 @@ func (c *thresholdCut) draw(source rand.Source, windows []window) {
 type largestCut struct {
 	n     int
 	last  *variate.Gamma
+	drop  bool
 	total float64 // no jump arrives after this time
-	// For each part, by the time of the last arrival. logMeans is nil if the remainder is dropped.
-	horizons, logMeans []*lookup.Table
+	// For each part, by the time of the last arrival.
+	horizons, means, logMeans []*lookup.Table
 }
 
-func newLargestCut(parts []part, sizes crv.Measure, n int, drop bool) *largestCut {
-	c := &largestCut{n: n, last: variate.NewGamma(float64(n)), total: sizes.Total()}
-	for _, p := range parts {
+func newLargestCut(series *truncation.Series, n int, drop bool) *largestCut {
+	sizes := series.Sizes
+	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: sizes.Total()}
+	for i, p := range series.Parts {
 		horizon := func(t float64) float64 { return p.Size.TailAtLog(sizes.LogInverseTail(t)) }
 		if share, ok := p.Size.ShareOf(sizes); ok {
 			// Exact, also where sizes round to the end of a bounded support.
 			horizon = func(t float64) float64 { return share * min(t, c.total) }
 		}
 		c.horizons = append(c.horizons, lookup.New(horizon))
-		if !drop {
-			logMean := func(t float64) float64 { return p.LogMomentBelow(1, sizes.LogInverseTail(t)) }
-			c.logMeans = append(c.logMeans, lookup.Within(logMean, 1e-14, 1e-10))
+		logMean := func(t float64) float64 {
+			if drop || t >= c.total {
+				return math.Inf(-1)
+			}
+			return series.After(t)(i, 1)
 		}
+		c.means = append(c.means, lookup.Within(func(t float64) float64 { return math.Exp(logMean(t)) }, 1e-10, 1e-300))
+		c.logMeans = append(c.logMeans, lookup.Within(logMean, 1e-14, 1e-10))
 	}
 	return c
 }
@@ -122,11 +137,7 @@ func (c *largestCut) draw(source rand.Source, windows []window) {
 	last := c.last.Quantile(uniform(source))
 	for i := range windows {
 		w := &windows[i]
-		w.horizon, w.closing, w.mean, w.logMean = c.horizons[i].At(last), -1, 0, math.Inf(-1)
-		if c.logMeans != nil && last < c.total {
-			w.logMean = c.logMeans[i].At(last)
-			w.mean = math.Exp(w.logMean)
-		}
+		w.horizon, w.closing, w.mean, w.last = c.horizons[i].At(last), -1, c.means[i].At(last), last
 	}
 	// The series share the arrivals before the last in proportion to their
 	// horizons. Under finite activity those may fall short of the last arrival,
@@ -135,11 +146,11 @@ func (c *largestCut) draw(source rand.Source, windows []window) {
 	for i := range windows {
 		w := &windows[i]
 		for g := range w.counts {
-			share := w.horizon / span
 			if i == len(windows)-1 && g == len(w.counts)-1 && last < c.total {
-				share = 1
+				w.counts[g] = left
+				break
 			}
-			w.counts[g] = variate.Binomial(left, share, func() float64 { return uniform(source) })
+			w.counts[g] = variate.Binomial(left, w.horizon/span, func() float64 { return uniform(source) })
 			left, span = left-w.counts[g], max(span-w.horizon, 0)
 		}
 	}
@@ -148,9 +159,21 @@ func (c *largestCut) draw(source rand.Source, windows []window) {
 	}
 }
 
+func (c *largestCut) logMean(part int, w *window) float64 {
+	if c.drop || w.last >= c.total {
+		return math.Inf(-1)
+	}
+	return c.logMeans[part].At(w.last)
+}
+
 // close gives the last arrival to a series, each in proportion to how fast its horizon grows.
 func (c *largestCut) close(source rand.Source, windows []window, last float64) {
 	const sliver = 0x1p-20
+	if w := &windows[0]; len(windows) == 1 && len(w.counts) == 1 {
+		w.closing = 0
+		w.counts[0]++
+		return
+	}
 	t, i := last*sliver*uniform(source), 0
 	for ; i < len(windows)-1; i++ {
 		w := &windows[i]

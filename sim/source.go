@@ -37,9 +37,11 @@ func uniform(source rand.Source) float64 { return unit(source.Uint64()) }
 // generator's steps are compiled into the loop.
 func fillUniform(source rand.Source, values []float64, top float64) {
 	if own, ok := source.(*paddedSource); ok {
+		state := own.PCGSource
 		for i := range values {
-			values[i] = top * unit(own.Uint64())
+			values[i] = top * unit(state.Uint64())
 		}
+		own.PCGSource = state
 		return
 	}
 	for i := range values {

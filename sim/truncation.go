@@ -85,10 +85,10 @@ func truncate(model crv.Model, t Truncation, normalizing bool) (*truncated, erro
 		for _, p := range s.parts {
 			s.work = max(s.work, s.jumps*float64(1+p.Uniforms()))
 		}
-		if err := checkDraw(s.jumps, s.work, ""); err != nil {
+		if err := cmp.Or(checkDraw(s.jumps, s.work, ""), s.series.CheckJumps(s.jumps)); err != nil {
 			return nil, err
 		}
-		s.cut = newLargestCut(s.parts, s.series.Sizes, t.Jumps, t.Drop)
+		s.cut = newLargestCut(s.series, t.Jumps, t.Drop)
 		return s, nil
 	}
 	s.logThreshold = math.Log(t.Threshold)

@@ -9,6 +9,7 @@ package lookup
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/poly"
@@ -86,6 +87,28 @@ func (t *Table) Map(values, xs []float64) {
 	}
 }
 
+// Sum returns the sum of At over xs, in order. It is the simulator's inner loop,
+// and looks for a failed cell only at the end.
+func (t *Table) Sum(xs []float64) float64 {
+	sum, octaves := 0.0, &t.octaves
+	for _, x := range xs {
+		o := octaves[math.Float64bits(x)>>52].Load()
+		if o == nil {
+			sum = math.NaN()
+			break
+		}
+		c, u := o.locate(x)
+		sum += c.at(u)
+	}
+	if math.IsNaN(sum) {
+		sum = 0
+		for _, x := range xs {
+			sum += t.At(x)
+		}
+	}
+	return sum
+}
+
 // slow serves an octave's first use, and the cells that failed their check.
 func (t *Table) slow(x float64) float64 {
 	exponent := math.Float64bits(x) >> 52
@@ -110,15 +133,19 @@ func (o *octave) locate(x float64) (*cell, float64) {
 
 func (c *cell) at(u float64) float64 {
 	v := u * u
-	return c[0] + u*c[1] + v*(c[2]+u*c[3]) + v*v*(c[4]+u*c[5]+v*(c[6]+u*c[7]))
+	return c[0] + v*(c[2]+v*(c[4]+v*c[6])) + u*(c[1]+v*(c[3]+v*(c[5]+v*c[7])))
 }
 
 func (t *Table) build(exponent uint64) *octave {
 	o := &octave{cells: []cell{{math.NaN()}}}
 	if start := math.Float64frombits(exponent << 52); start != 0 && math.Abs(start) < 1e307 {
-		o.cells = make([]cell, t.fineness(start))
-		for i := range o.cells {
-			o.cells[i] = t.fit(start, len(o.cells), i)
+		cells := t.fineness(start)
+		o.cells = t.fitAll(start, cells)
+		// No split mends a kink, but narrow cells keep the slow path rare.
+		if cells < maxCells/2 && slices.ContainsFunc(o.cells, cell.failed) {
+			if o.cells = t.fitAll(start, 2*cells); slices.ContainsFunc(o.cells, cell.failed) {
+				o.cells = t.fitAll(start, maxCells/2)
+			}
 		}
 	}
 	t.octaves[exponent].Store(o)
@@ -131,15 +158,25 @@ func (t *Table) fineness(start float64) int {
 	for cells := 4; cells < maxCells; cells *= 2 {
 		failed := 0
 		for _, i := range [3]int{0, cells / 3, cells - 1} {
-			if math.IsNaN(t.fit(start, cells, i)[0]) {
+			if t.fit(start, cells, i).failed() {
 				failed++
 			}
 		}
-		if failed == 0 || failed == 1 && cells >= maxCells/8 {
+		if failed == 0 || failed == 1 && cells >= maxCells/2 {
 			return cells
 		}
 	}
 	return maxCells
+}
+
+func (c cell) failed() bool { return math.IsNaN(c[0]) }
+
+func (t *Table) fitAll(start float64, cells int) []cell {
+	all := make([]cell, cells)
+	for i := range all {
+		all[i] = t.fit(start, cells, i)
+	}
+	return all
 }
 
 func (t *Table) fit(start float64, cells, i int) cell {
@@ -150,10 +187,13 @@ func (t *Table) fit(start float64, cells, i int) cell {
 		values[j] = t.exact(middle + half*u)
 	}
 	grid.Interpolate(values[:], c[:])
+	// Nothing can do better than the change that a few roundings of x make. That
+	// allowance is capped, so that no value near zero takes the wrong sign.
+	rounding := 1e-15 * math.Abs(c[1]*middle/half)
 	// The error of interpolation on these nodes peaks at the ends and the middle.
 	for _, u := range [3]float64{-1, 0, 1} {
 		want := t.exact(middle + half*u)
-		if !(math.Abs(c.at(u)-want) <= t.allowed(want)) {
+		if !(math.Abs(c.at(u)-want) <= max(t.allowed(want), min(rounding, 1e-10*math.Abs(want)))) {
 			return cell{math.NaN()}
 		}
 	}

@@ -9,12 +9,14 @@ package truncation
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
 	"github.com/crvsim/crvsim/internal/special"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // CheckTolerance refuses a relative tolerance that is out of range.
@@ -33,6 +35,7 @@ type Series struct {
 
 	marginal crv.Measure
 	dim      float64
+	logUpper float64 // of the largest size
 	drop     bool
 	classes  []class
 }
@@ -55,6 +58,7 @@ func New(m crv.Model, drop bool) *Series {
 			}
 		}
 	}
+	s.logUpper = s.Sizes.LogInverseTail(0)
 	place := map[string]int{}
 	for _, parts := range movedBy {
 		key := fmt.Sprint(parts)
@@ -67,15 +71,61 @@ func New(m crv.Model, drop bool) *Series {
 	return s
 }
 
-// logErrors returns the log mean squared error of a draw that keeps the jumps
-// above exp(logThreshold): summed over the coordinates, and of the worst one.
-func (s *Series) logErrors(logThreshold float64) (total, worst float64) {
+// A remainder gives log ∫ sᵢᵏ dν over the jumps that one part's series leaves out.
+type remainder func(part, k int) float64
+
+func (s *Series) below(logThreshold float64) remainder {
+	return func(part, k int) float64 { return s.Parts[part].LogMomentBelow(k, logThreshold) }
+}
+
+// After returns the remainder when all the series together stop at an arrival time.
+func (s *Series) After(arrival float64) func(part, k int) float64 {
+	logSize := s.Sizes.LogInverseTail(arrival)
+	return func(part, k int) float64 {
+		p := &s.Parts[part]
+		logMoment := p.LogMomentBelow(k, logSize)
+		// Sizes that round to the end of a bounded support are ties. Those that
+		// have already arrived are no part of the remainder.
+		if share, ok := s.tieShare(p); ok && logSize > s.logUpper-1e-9 {
+			arrived := share*arrival - p.Size.TailAtLog(logSize)
+			return math.Log(math.Exp(logMoment) - arrived*math.Exp(float64(k)*logSize))
+		}
+		return logMoment
+	}
+}
+
+// tieShare returns a part's share of every stretch of arrivals, if it is a ray
+// and that share is constant.
+func (s *Series) tieShare(p *crv.Part) (share float64, ok bool) {
+	share, ok = p.Size.ShareOf(s.Sizes)
+	return share, ok && p.Uniforms() == 0
+}
+
+// CheckJumps refuses a number of largest jumps whose last may be a tie that
+// After cannot allow for.
+func (s *Series) CheckJumps(n float64) error {
+	if !slices.ContainsFunc(s.Parts, func(p crv.Part) bool { _, ok := s.tieShare(&p); return !ok }) {
+		return nil
+	}
+	for _, end := range s.Sizes.Kinks() {
+		logEnd := math.Log(end)
+		before, after := s.Sizes.TailAtLog(logEnd), s.Sizes.TailAtLog(logEnd-1e-300-1e-15*math.Abs(logEnd))
+		if after > before && mathext.GammaIncReg(n, after)-mathext.GammaIncReg(n, before) > 1e-9 {
+			return fmt.Errorf("the last of the %g largest jumps may be too close to %g to rank: keep more jumps, or use a threshold", n, end)
+		}
+	}
+	return nil
+}
+
+// logErrors returns the log mean squared error of a draw: summed over the
+// coordinates, and of the worst one.
+func (s *Series) logErrors(left remainder) (total, worst float64) {
 	perClass, worst := make([]float64, len(s.classes)), math.Inf(-1)
 	for c, class := range s.classes {
 		moment := func(k int) float64 {
 			terms := make([]float64, len(class.parts))
 			for i, p := range class.parts {
-				terms[i] = s.Parts[p].LogMomentBelow(k, logThreshold)
+				terms[i] = left(p, k)
 			}
 			return floats.LogSumExp(terms)
 		}
@@ -90,7 +140,7 @@ func (s *Series) logErrors(logThreshold float64) (total, worst float64) {
 
 // ThresholdError returns E‖X − X̃‖² for the jumps above exp(logThreshold).
 func (s *Series) ThresholdError(logThreshold float64) float64 {
-	total, _ := s.logErrors(logThreshold)
+	total, _ := s.logErrors(s.below(logThreshold))
 	return math.Exp(total)
 }
 
@@ -99,7 +149,7 @@ func (s *Series) ThresholdError(logThreshold float64) float64 {
 // Gamma(n) time. It is +Inf for a stable measure and a small n.
 func (s *Series) JumpsError(n float64) (value, absErr float64) {
 	logError := func(arrival float64) float64 {
-		total, _ := s.logErrors(s.Sizes.LogInverseTail(arrival))
+		total, _ := s.logErrors(s.After(arrival))
 		return total
 	}
 	if n > 1e13 {
@@ -119,7 +169,17 @@ func (s *Series) JumpsError(n float64) (value, absErr float64) {
 			breaks = append(breaks, u)
 		}
 	}
-	value, absErr = quad.Adaptive(integrand, append(breaks, math.Log1p(10*spread+60/n)), 1e-11+1e-14/spread, 1e-300)
+	right := math.Log1p(10*spread + 60/n)
+	// The error can fall off a cliff where the sizes leave the end of their support.
+	for _, end := range s.Sizes.Kinks() {
+		for _, share := range []float64{1 - 1e-9, 0.99, 0.5, 1e-2, 1e-6, 1e-15} {
+			if u := math.Log(s.Sizes.Tail(share*end) / n); u > left && u < right {
+				breaks = append(breaks, u)
+			}
+		}
+	}
+	slices.Sort(breaks)
+	value, absErr = quad.Adaptive(integrand, append(breaks, right), 1e-11+1e-14/spread, 1e-300)
 	if end := integrand(left); end > 1e-14*value {
 		// A stable measure's error is a power of the arrival time.
 		power := math.Log(integrand(left+1) / end)
@@ -153,7 +213,7 @@ func (s *Series) LogThreshold(logError float64) float64 {
 		return logError
 	}
 	excess := func(logThreshold float64) float64 {
-		_, worst := s.logErrors(logThreshold)
+		_, worst := s.logErrors(s.below(logThreshold))
 		return worst/2 - logError
 	}
 	return crossing(excess, logError, -1e15, math.Log(s.Spread())+100)
