@@ -51,8 +51,9 @@ type RunResult struct {
 	Order  float64 `json:"order"`
 	// Empirical is the exact distance between the two samples.
 	Empirical float64 `json:"empirical"`
-	// Extended is the analytic W*ₚ.
+	// Extended is the analytic W*ₚ, and Error estimates its absolute error.
 	Extended float64 `json:"extended"`
+	Error    float64 `json:"error"`
 	Lower    float64 `json:"lower"`
 	// Bound is nil at an order with no closed bound.
 	Bound *float64 `json:"bound"`
@@ -89,7 +90,7 @@ func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult
 		return RunResult{}, err
 	}
 	r := RunResult{
-		Model: model.String(), Other: other.String(), Order: opt.Order, Extended: theory.Extended, Lower: theory.Lower,
+		Model: model.String(), Other: other.String(), Order: opt.Order, Extended: theory.Extended, Error: theory.Error, Lower: theory.Lower,
 		Claim: opt.Claim, Level: opt.Level, Resolution: opt.Resolution,
 	}
 	if theory.HasBound {

@@ -137,11 +137,13 @@ func (r *RunResult) addIndex(ctx context.Context, model crv.Model, cost analytic
 		return err
 	}
 	ratio := target / largest.Value
-	if denominator.Value <= denominator.Error {
-		r.Checks = append(r.Checks, Check{Name: "index", Target: 1 - ratio, Side: TwoSided, Verdict: Inconclusive, Note: "too few draws to estimate it"})
-		return nil
+	// The true denominator is above this floor, so the floor only brings the estimate nearer.
+	divisor := max(denominator.Value, largest.Value/1000)
+	margin := (cost.Error + ratio*denominator.Error) / divisor
+	check := judge("index", 1-cost.Value/divisor, 1-ratio, margin+1e-15, TwoSided)
+	if check.Verdict == Pass && margin >= 1 {
+		check.Verdict, check.Note = Inconclusive, "too few draws to tell one index from another"
 	}
-	margin := (cost.Error + ratio*denominator.Error) / denominator.Value
-	r.Checks = append(r.Checks, judge("index", 1-cost.Value/denominator.Value, 1-ratio, margin+1e-15, TwoSided))
+	r.Checks = append(r.Checks, check)
 	return nil
 }

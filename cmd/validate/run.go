@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/internal/results"
 )
@@ -146,18 +145,6 @@ func (s runSettings) task(c compare.Case, cases int) task {
 		if r.Sample != nil {
 			return results.FromSample(*r.Sample, c.File), nil
 		}
-		body := results.FromRun(*r.Run)
-		return body, addError(ctx, body)
+		return results.FromRun(*r.Run), nil
 	}}
-}
-
-// addError finds the error of W*, which says how many of its digits to show.
-func addError(ctx context.Context, v *results.Validation) error {
-	model, other, err := point{model: v.Model, other: v.Other}.models()
-	if err != nil {
-		return err
-	}
-	distance, err := analytic.Distance(ctx, model, other, float64(v.Order))
-	v.Error = results.Number(distance.Error)
-	return err
 }

@@ -181,11 +181,11 @@ func Verdict(records []Record) compare.Verdict {
 	return verdict
 }
 
-// FromRun returns the body of a run. Its Error is absent.
+// FromRun returns the body of a run.
 func FromRun(r compare.RunResult) *Validation {
 	v := &Validation{
 		Verdict: r.Verdict, Model: r.Model, Other: r.Other, Draws: r.Draws, Order: Number(r.Order),
-		Empirical: Number(r.Empirical), Extended: Number(r.Extended), Error: Absent(), Lower: Number(r.Lower),
+		Empirical: Number(r.Empirical), Extended: Number(r.Extended), Error: Number(r.Error), Lower: Number(r.Lower),
 		Bound: Optional(r.Bound), Index: Optional(r.Index), Claim: Optional(r.Claim),
 		Level: Number(r.Level), Resolution: Number(r.Resolution), Checks: fromChecks(r.Checks),
 	}
