@@ -20,57 +20,78 @@ import (
 )
 
 // The draws grow like 1/resolution², so the hardest models get a coarser one.
-var cases = []compare.Case{
-	{Model: "independent:d=2", Order: 2, Resolution: 0.05},
-	{Model: "additive:d=3,z=0.5", Order: 2, Resolution: 0.05},
-	{Model: "additive:d=3,z=0.5,mass=0.1", Order: 2, Resolution: 0.1},
-	{Model: "additive:d=3,z=0.99", Order: 2, Resolution: 0.25},
-	{Model: "additive:d=3,z=0.99,mass=0.1", Order: 2, Resolution: 0.5},
-	{Model: "compound:d=3,phi=1,mass=10", Order: 2, Resolution: 0.1},
-	{Model: "additive:d=2,z=0.5,marginal=gengamma,sigma=0.5", Order: 2, Resolution: 0.25},
-	{Model: "clayton:d=2,theta=1", Order: 2, Resolution: 0.25},
+var runCases = []compare.Case{
+	{Model: "independent:d=2", Resolution: 0.05},
+	{Model: "additive:d=3,z=0.5", Resolution: 0.05},
+	{Model: "additive:d=3,z=0.5,mass=0.1", Resolution: 0.1},
+	{Model: "additive:d=3,z=0.99", Resolution: 0.25},
+	{Model: "additive:d=3,z=0.99,mass=0.1", Resolution: 0.5},
+	{Model: "compound:d=3,phi=1,mass=10", Resolution: 0.1},
+	{Model: "additive:d=2,z=0.5,marginal=gengamma,sigma=0.5", Resolution: 0.25},
 	{Model: "gamma", Other: "beta:c=2", Order: 1, Resolution: 0.05},
 	{Model: "gamma:mass=10", Other: "gamma:mass=20,rate=2", Order: 3, Resolution: 0.25},
 }
 
-type tally struct{ draws, alarms, caughtHigh, caughtLow int }
+type tally struct {
+	resolution                           float64
+	draws, alarms, caughtHigh, caughtLow int
+}
+
+func (t *tally) count(alarm, caughtHigh, caughtLow bool) {
+	if alarm {
+		t.alarms++
+	}
+	if caughtHigh {
+		t.caughtHigh++
+	}
+	if caughtLow {
+		t.caughtLow++
+	}
+}
 
 func main() {
 	seeds := flag.Int("seeds", 2000, "number of seeds for each case")
 	level := flag.Float64("level", 0.01, "level of each run")
 	flag.Parse()
 
-	fmt.Println("| Model | Order | Resolution | Draws | False alarms | Caught, too high | Caught, too low |")
-	fmt.Println("|---|---|---|---|---|---|---|")
+	fmt.Println("| Command | Resolution | Draws | False alarms | Caught, too high | Caught, too low |")
+	fmt.Println("|---|---|---|---|---|---|")
 	kept := true
-	for _, c := range cases {
-		t, err := measure(context.Background(), c, *seeds, *level)
+	row := func(command string, t tally, err error) {
 		if err != nil {
 			log.Fatal(err)
 		}
-		name := "`" + c.Model + "`"
-		if c.Other != "" {
-			name += " against `" + c.Other + "`"
-		}
 		share := func(count int) float64 { return float64(count) / float64(*seeds) }
-		fmt.Printf("| %s | %g | %g%% | %d | %d of %d | %.2f%% | %.2f%% |\n",
-			name, c.Order, 100*c.Resolution, t.draws, t.alarms, *seeds, 100*share(t.caughtHigh), 100*share(t.caughtLow))
+		fmt.Printf("| `%s` | %.3g%% | %d | %d of %d | %.2f%% | %.2f%% |\n",
+			command, 100*t.resolution, t.draws, t.alarms, *seeds, 100*share(t.caughtHigh), 100*share(t.caughtLow))
 		kept = kept && share(t.alarms) <= *level && share(min(t.caughtHigh, t.caughtLow)) >= 0.9
+	}
+	for _, c := range runCases {
+		command := "run " + c.Model
+		if c.Other != "" {
+			command += fmt.Sprintf(" %s --order %g", c.Other, c.Order)
+		}
+		t, err := measureRun(context.Background(), c, *seeds, *level)
+		row(command, t, err)
+	}
+	for _, c := range sampleCases {
+		t, err := measureCheck(context.Background(), c, *seeds, *level)
+		row("check "+c.Model, t, err)
 	}
 	if !kept {
 		os.Exit(1)
 	}
 }
 
-// measure runs a case on seeds 1, 2, … with exactly the draws that it says it
+// measureRun runs a case on seeds 1, 2, … with exactly the draws that it says it
 // needs. A claim changes no estimate and no margin of the cost check, so one run
 // tells how the true value and both wrong ones would fare.
-func measure(ctx context.Context, c compare.Case, seeds int, level float64) (tally, error) {
+func measureRun(ctx context.Context, c compare.Case, seeds int, level float64) (tally, error) {
 	sizing, err := c.Run(ctx, compare.RunOptions{Level: level, Draws: 1})
 	if err != nil {
 		return tally{}, err
 	}
-	t := tally{draws: int(sizing.Run.Needed)}
+	t := tally{resolution: c.Resolution, draws: int(sizing.Run.Needed)}
 	err = blocks.Run(ctx, seeds, 0, func() blocks.Worker {
 		return func(seed int) func() error {
 			result, err := c.Run(ctx, compare.RunOptions{Level: level, Draws: t.draws, Seed: uint64(seed + 1), Workers: 1})
@@ -86,14 +107,7 @@ func measure(ctx context.Context, c compare.Case, seeds int, level float64) (tal
 }
 
 func (t *tally) add(r compare.RunResult) {
-	if r.Verdict == compare.Fail {
-		t.alarms++
-	}
 	cost := r.Checks[slices.IndexFunc(r.Checks, func(c compare.Check) bool { return c.Name == "cost" })]
-	if math.Abs(cost.Estimate-cost.Target*(1+r.Resolution)) > cost.Margin {
-		t.caughtHigh++
-	}
-	if math.Abs(cost.Estimate-cost.Target*(1-r.Resolution)) > cost.Margin {
-		t.caughtLow++
-	}
+	caught := func(factor float64) bool { return math.Abs(cost.Estimate-factor*cost.Target) > cost.Margin }
+	t.count(r.Verdict == compare.Fail, caught(1+r.Resolution), caught(1-r.Resolution))
 }

@@ -64,6 +64,8 @@ def theory():
     from scipy.special import exp1, gammaincc
 
     def inverse(t):
+        if t < 1e-300:
+            return 700.0
         if t > 30:
             return np.exp(-t - np.euler_gamma)
         return np.exp(brentq(lambda y: exp1(np.exp(y)) - t, -32, 6.6))
