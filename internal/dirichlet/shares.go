@@ -9,8 +9,8 @@ import (
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
-// Below this φ a gamma score can underflow, and shares come from log-scores.
-const leastDirectPhi = 0.1
+// Below this φ the scores' table is too steep, and shares come from log-scores.
+const leastDirectPhi = 0.01
 
 // Shares turns uniform numbers into Dirichlet(φ, …, φ) shares, which are gamma
 // scores over their sum. It is safe for concurrent use.
@@ -32,7 +32,9 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 		for _, score := range jump {
 			sum += score
 		}
-	} else {
+	}
+	if sum < 1e-100 { // the scores may have underflowed
+		sum = 0
 		s.relativeLogScores(uniforms, jump)
 		for i, logScore := range jump {
 			jump[i] = math.Exp(logScore)
