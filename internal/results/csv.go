@@ -41,7 +41,15 @@ func protect(text string) string {
 
 func unprotect(cell string) string { return strings.TrimPrefix(cell, "'") }
 
-type csvEncoder struct{ header []string }
+var errMixedColumns = errors.New("these results have different columns, so one CSV file cannot hold them: use --format json")
+
+// sameColumns reports whether two records have one CSV header.
+func sameColumns(a, b Record) bool {
+	return reflect.TypeOf(a.Body) == reflect.TypeOf(b.Body) &&
+		slices.EqualFunc(a.Vary, b.Vary, func(x, y Setting) bool { return x.Key == y.Key })
+}
+
+type csvEncoder struct{ first *Record }
 
 func (e *csvEncoder) next(r Record) (string, error) {
 	header, cells, err := csvRow(r)
@@ -49,10 +57,10 @@ func (e *csvEncoder) next(r Record) (string, error) {
 		return "", err
 	}
 	rows := [][]string{cells}
-	if e.header == nil {
-		e.header, rows = header, [][]string{header, cells}
-	} else if !slices.Equal(header, e.header) {
-		return "", errors.New("these results have different columns, so one CSV file cannot hold them: use --format json")
+	if e.first == nil {
+		e.first, rows = &r, [][]string{header, cells}
+	} else if !sameColumns(r, *e.first) {
+		return "", errMixedColumns
 	}
 	var text strings.Builder
 	err = csv.NewWriter(&text).WriteAll(rows)

@@ -60,6 +60,14 @@ func TestTextStaysText(t *testing.T) {
 	assert.NotContains(t, written(t, Table, records), "\x1b")
 }
 
+func TestMixedColumnsWriteNothing(t *testing.T) {
+	for _, last := range []Record{{Body: &Validation{}}, {Meta{Vary: Settings{{"z", "1"}}}, &Index{}}} {
+		var text strings.Builder
+		require.ErrorIs(t, Write(&text, CSV, append(job(500, 0), last)), errMixedColumns)
+		assert.Empty(t, text.String())
+	}
+}
+
 func TestReadRefuses(t *testing.T) {
 	good := written(t, JSON, job(1, 0))
 	for text, words := range map[string]string{

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -74,11 +75,14 @@ func (w *Writer) End() error {
 }
 
 // Write writes all the records. Each job gets a table of its own; CSV needs
-// records that have the same columns.
+// records that have the same columns, and otherwise nothing is written.
 func Write(w io.Writer, format Format, records []Record) error {
 	jobs := [][]Record{records}
 	if format == Table {
 		jobs = Jobs(records)
+	}
+	if format == CSV && slices.ContainsFunc(records, func(r Record) bool { return !sameColumns(r, records[0]) }) {
+		return errMixedColumns
 	}
 	buffer := bufio.NewWriter(w)
 	for i, job := range jobs {
