@@ -147,6 +147,11 @@ func TestOptions(t *testing.T) {
 	}
 }
 
+func TestLongPreambleNamesTheLimit(t *testing.T) {
+	_, err := Read(t.Context(), strings.NewReader(strings.Repeat("# a comment\n", 30_000)+"1.5,2.5\n"), "f.csv", Options{})
+	require.ErrorContains(t, err, "first 256 KiB, the limit for comments")
+}
+
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "f.csv: has no rows",

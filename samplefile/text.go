@@ -29,6 +29,9 @@ func readText(ctx context.Context, r io.Reader, opt Options) (*Table, error) {
 		return nil, err
 	}
 	l, err := findLayout(text, in.eol, opt)
+	if errors.Is(err, errNoRows) && in.total >= chunkBytes {
+		return nil, fmt.Errorf("%w in its first %d KiB, the limit for comments and titles", err, chunkBytes>>10)
+	}
 	if err != nil {
 		return nil, err
 	}
