@@ -33,7 +33,7 @@ func TestThresholdErrorOfGamma(t *testing.T) {
 
 // At c = 1 the beta measure's n-th jump is exp(−Γₙ/α), so its k-th moment is (α/(α+k))ⁿ.
 func TestLargestJumpsErrorOfBeta(t *testing.T) {
-	for _, mass := range []float64{0.01, 1, 1000} {
+	for _, mass := range []float64{0.01, 1, 1000, 1e7} {
 		truncation := truncationOf(t, fmt.Sprintf("beta:c=1,mass=%g", mass), true)
 		for _, n := range []float64{1, 7, 60} {
 			got, err := truncation.Largest(n)

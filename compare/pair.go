@@ -168,6 +168,10 @@ func (s *pairSamples) upperCheck(bound float64, k pairScale, level float64) Chec
 		check.Note = fmt.Sprintf("a value below %.3g (%.0f%% too low) would have failed; one that is too high cannot be seen", seen, 100*(1-seen/bound))
 	default:
 		check.Note = "the draws do not show that the distance is above 0, so no value would have failed"
+		if s.draws < s.chosen && bound > 0 {
+			check.Verdict = Inconclusive
+			check.Note += fmt.Sprintf("; the default is %d draws", s.chosen)
+		}
 	}
 	return check
 }

@@ -35,12 +35,14 @@ func TestPairPassesRightTheory(t *testing.T) {
 		a, b   string
 		order  float64
 		checks int
+		want   Verdict
 	}{
-		{"additive:d=2,z=0.2", "compound:d=2,phi=5,rate=2", 2, 4},
-		{"clayton:d=2,theta=2", "clayton:d=2,theta=2", 2, 4},
-		{"additive:d=3,z=0.5,mass=0.001", "blocks:sizes=2+1,mass=0.001", 2, 4},
-		{"independent:d=2,rate=1e6", "comonotone:d=2,rate=1e6", 1, 4},
-		{"independent:d=2,marginal=gengamma,sigma=-1", "comonotone:d=2,marginal=beta,c=2", 3, 3},
+		{"additive:d=2,z=0.2", "compound:d=2,phi=5,rate=2", 2, 4, Pass},
+		{"clayton:d=2,theta=2", "clayton:d=2,theta=2", 2, 4, Pass},
+		// At this mass 2000 draws hold too few jumps for any bound to fail.
+		{"additive:d=3,z=0.5,mass=0.001", "blocks:sizes=2+1,mass=0.001", 2, 4, Inconclusive},
+		{"independent:d=2,rate=1e6", "comonotone:d=2,rate=1e6", 1, 4, Pass},
+		{"independent:d=2,marginal=gengamma,sigma=-1", "comonotone:d=2,marginal=beta,c=2", 3, 3, Pass},
 	} {
 		t.Run(c.a, func(t *testing.T) {
 			a, b := pairModels(t, c.a, c.b)
@@ -49,7 +51,7 @@ func TestPairPassesRightTheory(t *testing.T) {
 			out, err := pairChecks(t.Context(), a, b, theory, pairOptions{Level: 0.01, Draws: 2000, Seed: 1})
 			require.NoError(t, err)
 			assert.Len(t, out.Checks, c.checks)
-			assert.Equal(t, Pass, overall(out.Checks), "%+v", out.Checks)
+			assert.Equal(t, c.want, overall(out.Checks), "%+v", out.Checks)
 			assert.Equal(t, 2000, out.Draws)
 			assert.Positive(t, out.Empirical)
 		})

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat/combin"
@@ -20,6 +21,7 @@ const (
 
 // pairSamples are independent samples, of one size, of two models.
 type pairSamples struct {
+	chosen     int // the draws that would have been made, if the caller set their number
 	dim, draws int
 	sides      [2]pairSide
 	progress   func(done, total int64)
@@ -30,6 +32,9 @@ type pairSide struct {
 	sampler *sim.Sampler
 	rows    []float64
 }
+
+// pairMostNumbers is the size of the largest sample of each model.
+const pairMostNumbers = 50_000_000
 
 func drawPair(ctx context.Context, a, b crv.Model, opt pairOptions) (*pairSamples, error) {
 	s := &pairSamples{dim: a.Dim(), draws: pairMostDraws, progress: opt.Progress}
@@ -43,8 +48,11 @@ func drawPair(ctx context.Context, a, b crv.Model, opt pairOptions) (*pairSample
 		}
 		s.sides[i], s.draws = side, min(s.draws, max(pairFewChosen, side.affordable()))
 	}
+	if most := pairMostNumbers / s.dim; opt.Draws > most {
+		return nil, fmt.Errorf("n = %d is out of range: a pair with no formula keeps its draws in memory, and takes at most %d", opt.Draws, most)
+	}
 	if opt.Draws != 0 {
-		s.draws = opt.Draws
+		s.chosen, s.draws = s.draws, opt.Draws
 	}
 	for i := range s.sides {
 		var err error

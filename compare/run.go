@@ -117,6 +117,8 @@ func (opt RunOptions) withDefaults() (RunOptions, error) {
 	opt.Level = cmp.Or(opt.Level, DefaultLevel)
 	opt.Resolution = cmp.Or(opt.Resolution, DefaultResolution)
 	switch {
+	case !(opt.Order >= 1 && opt.Order <= 100):
+		return opt, fmt.Errorf("order = %g is out of range: it must be from 1 to 100", opt.Order)
 	case !(opt.Level >= 1e-100 && opt.Level < 1):
 		return opt, fmt.Errorf("level = %g is out of range: it must be from 1e-100 to below 1", opt.Level)
 	case !(opt.Resolution >= 1e-6 && opt.Resolution <= 1):

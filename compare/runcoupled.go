@@ -18,9 +18,9 @@ const (
 	runIndexShare = 0.1 // each side of the index's denominator
 )
 
-// WorkBudget is the most work, in the units of sim.MaxWork, that a run takes on
+// workBudget is the most work, in the units of sim.MaxWork, that a run takes on
 // by itself: some tens of seconds on two cores. RunOptions.Draws may exceed it.
-const WorkBudget = 3e9
+const workBudget = 3e9
 
 // Only the first draws are kept, for the laws and the empirical distance. All count for the cost.
 const (
@@ -72,7 +72,7 @@ func (c *coupling) chooseDraws(needed float64, asked int) int {
 	if asked > 0 {
 		return asked
 	}
-	affordable := max(1, WorkBudget/(c.sampler.WorkPerDraw()+8))
+	affordable := max(1, workBudget/(c.sampler.WorkPerDraw()+8))
 	// Where they are cheap, more draws than the cost needs sharpen the other checks.
 	generous := min(20_000, affordable/50)
 	if needed > affordable {
@@ -131,7 +131,7 @@ func (r *RunResult) addIndex(ctx context.Context, model crv.Model, cost analytic
 		return err
 	}
 	level := runIndexShare * opt.Level
-	n := min(float64(r.Draws), c.needed(opt.Resolution, level), max(1, WorkBudget/4/c.sampler.WorkPerDraw()))
+	n := min(float64(r.Draws), c.needed(opt.Resolution, level), max(1, workBudget/4/c.sampler.WorkPerDraw()))
 	denominator, err := c.estimateCost(ctx, int(n), level, func(sim.CoupledBlock) {})
 	if err != nil {
 		return err

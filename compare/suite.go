@@ -21,8 +21,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxSuiteBytes is the size of the largest suite file.
-const MaxSuiteBytes = 4 << 20
+// maxSuiteBytes is the size of the largest suite file.
+const maxSuiteBytes = 4 << 20
 
 const (
 	suiteVersion = 1
@@ -145,17 +145,17 @@ type suiteCase struct {
 }
 
 func readSuite(r io.Reader, folder string) (Suite, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSuiteBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxSuiteBytes+1))
 	if err != nil {
 		return Suite{}, err
 	}
-	if len(text) > MaxSuiteBytes {
-		return Suite{}, fmt.Errorf("it is larger than the limit of %d MiB", MaxSuiteBytes>>20)
+	if len(text) > maxSuiteBytes {
+		return Suite{}, fmt.Errorf("it is larger than the limit of %d MiB", maxSuiteBytes>>20)
 	}
 	var file suiteFile
 	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file)
 	switch {
-	case file.Version != nil && *file.Version != suiteVersion:
+	case file.Version != nil && *file.Version != suiteVersion && (err == nil || *file.Version != 0):
 		return Suite{}, fmt.Errorf("it has format version %d, and this program reads version %d", *file.Version, suiteVersion)
 	case err != nil:
 		return Suite{}, explainTOML(err)
@@ -184,6 +184,9 @@ func explainTOML(err error) error {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
+		if strings.Contains(err.Error(), "struct field") || strings.Contains(err.Error(), "cannot decode") {
+			return fmt.Errorf("line %d: the value has the wrong type: numbers take no quotes, text does, and columns is a list of text", line)
+		}
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	return err

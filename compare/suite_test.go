@@ -23,6 +23,8 @@ func TestSuiteErrorsNameTheCause(t *testing.T) {
 		start + "oder = 1":                 `line 3: unknown key "case.oder"`,
 		start + "order = 'one'":            "line 3",
 		start + "level = 0.1":              "a suite takes version, level",
+		start + "n = '5'":                  "line 3: the value has the wrong type",
+		start + "order = 0.5":              "case 1: order = 0.5",
 		start + "order = 0":                "case 1: order = 0",
 		start + "resolution = 5":           "resolution = 5",
 		start + "n = 1.5":                  "whole number",

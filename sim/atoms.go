@@ -56,7 +56,7 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	s := &AtomSampler{schedule: opt.schedule(), set: set, dim: model.Dim(), base: base, normalize: opt.Normalize}
 	s.jumps, s.work = set.jumps, set.work+set.jumps*float64(s.dim+2)
 	// Sorting and encoding hold each number several times over.
-	if limit := MaxHeld / 8 / float64(s.dim+2); s.jumps > limit {
+	if limit := MaxHeld / 32 / float64(s.dim+2); s.jumps > limit {
 		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: raise the tolerance, or give a number of jumps", s.jumps, limit)
 	}
 	return s, nil

@@ -88,18 +88,18 @@ func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
 		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
 	}
 	s.jumps = max(s.jumps, s.horizon)
-	for _, p := range newParts(series.Parts) {
-		s.parts = append(s.parts, newTimedPart(p, sizes))
+	for i, p := range newParts(series.Parts) {
+		s.parts = append(s.parts, newTimedPart(p, sizes, func(t float64) float64 { return series.After(t)(i, 1) }))
 		s.work = max(s.work, s.jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
 	}
 	s.work += float64((s.cuts() + 1) * (s.dim + 4*len(s.parts)))
-	s.logUnseen = logByTime(sizes, func(logSize float64) float64 { return math.Log(series.ThresholdError(logSize)) })
+	s.logUnseen = logByTime(series.LogErrorAfter)
 	return s, checkDraw(s.jumps, s.work, "")
 }
 
-func newTimedPart(p part, sizes crv.Measure) timedPart {
+func newTimedPart(p part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
 	t := timedPart{part: p, lastTime: p.Size.Total(), perSeries: 1 / float64(len(p.Groups))}
-	t.logMean = logByTime(sizes, func(logSize float64) float64 { return p.LogMomentBelow(1, logSize) })
+	t.logMean = logByTime(logMean)
 	if share, ok := p.Size.ShareOf(sizes); ok {
 		t.pace = 1 / share
 	} else {
@@ -108,10 +108,8 @@ func newTimedPart(p part, sizes crv.Measure) timedPart {
 	return t
 }
 
-// logByTime tabulates a logarithm, given by the log of a size, by the time at which that size arrives.
-func logByTime(sizes crv.Measure, f func(logSize float64) float64) *lookup.Table {
-	return lookup.Within(func(t float64) float64 { return f(sizes.LogInverseTail(t)) }, 1e-13, 1e-9)
-}
+// logByTime tabulates the logarithm of a moment of the remainder.
+func logByTime(f func(time float64) float64) *lookup.Table { return lookup.Within(f, 1e-13, 1e-9) }
 
 // commonTime converts one of the part's own arrival times. It is +Inf after the last jump.
 func (p *timedPart) commonTime(own float64) float64 {

@@ -1,4 +1,3 @@
-// Package poly interpolates smooth functions by polynomials on Chebyshev nodes.
 package poly
 
 import "math"

@@ -1,4 +1,3 @@
-// Package roots solves equations in one unknown.
 package roots
 
 import "math"

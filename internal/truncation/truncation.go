@@ -1,9 +1,3 @@
-// Package truncation computes the error of cutting a model's series short, and
-// the cut that a tolerance needs. Packages analytic and sim both stand on it.
-//
-// With m and v the mean and the variance of the jumps left out, a coordinate's
-// mean squared error is m² + v if they are dropped, and v if m is added.
-// Everything is in logarithms, since at small masses the thresholds underflow.
 package truncation
 
 import (
@@ -144,25 +138,27 @@ func (s *Series) ThresholdError(logThreshold float64) float64 {
 	return math.Exp(total)
 }
 
+// LogErrorAfter returns log E‖X − X̃‖² given that the series stop at an arrival time.
+func (s *Series) LogErrorAfter(arrival float64) float64 {
+	total, _ := s.logErrors(s.After(arrival))
+	return total
+}
+
 // JumpsError returns E‖X − X̃‖² for the n largest jumps, with the error of its
-// quadrature. It averages ThresholdError over the n-th jump, which arrives at a
+// quadrature. It averages the error over the n-th jump, which arrives at a
 // Gamma(n) time. It is +Inf for a stable measure and a small n.
 func (s *Series) JumpsError(n float64) (value, absErr float64) {
-	logError := func(arrival float64) float64 {
-		total, _ := s.logErrors(s.After(arrival))
-		return total
-	}
 	if n > 1e13 {
-		value = math.Exp(logError(n))
+		value = math.Exp(s.LogErrorAfter(n))
 		return value, 1e-10 * value
 	}
 	peak := special.LogGammaPeak(n)
 	integrand := func(u float64) float64 { // the arrival is n·eᵘ
-		return math.Exp(peak + n*(u-math.Expm1(u)) + logError(n*math.Exp(u)))
+		return math.Exp(peak + n*(u-math.Expm1(u)) + s.LogErrorAfter(n*math.Exp(u)))
 	}
 	spread := 1 / math.Sqrt(n)
 	// The error can fall like e^(−2·arrival/mass), which moves the bulk to the left.
-	left := -60/n - 10*spread + min(0, math.Log(s.Sizes.Tail(s.Spread()/1e3)/10))
+	left := -60/n - 10*spread + min(0, max(-30, math.Log(s.Sizes.Tail(s.Spread()/1e3)/10)))
 	breaks := []float64{left}
 	for u := -16 * spread; u < math.Log1p(10*spread+60/n); u += 2 * spread {
 		if u > left {

@@ -1,0 +1,2 @@
+// Package poly interpolates smooth functions by polynomials on Chebyshev nodes.
+package poly

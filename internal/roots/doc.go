@@ -1,0 +1,2 @@
+// Package roots solves equations in one unknown.
+package roots
