@@ -152,3 +152,13 @@ func TestTruncationStudyRefusesBadOptions(t *testing.T) {
 	_, err = StudyTruncation(ctx, model, TruncationOptions{})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+// At a tiny c the largest jumps of a beta measure all round to 1.
+func TestTruncationStudyAllowsForTiedSizes(t *testing.T) {
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "beta:c=1e-3,mass=3"), TruncationOptions{Jumps: []int{1, 2}, Draws: 50_000, Seed: 1})
+	require.NoError(t, err)
+	require.NotEmpty(t, points)
+	for _, p := range points {
+		assert.NotEqual(t, Fail, p.Verdict, "%+v", p)
+	}
+}

@@ -222,7 +222,7 @@ func transports() []benchmark {
 }
 
 func check(n int) benchmark {
-	const model, path = "additive:d=3,z=0.5", "sample.csv"
+	model, path := "additive:d=3,z=0.5", fmt.Sprintf("sample%d.csv", n)
 	return benchmark{
 		name: fmt.Sprintf("`check`, CSV of %d rows, d = 3", n), commands: []string{"check " + model + " " + path},
 		peer: "check " + path + " 1", baseline: "pandas and SciPy `kstest`",
