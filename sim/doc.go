@@ -8,7 +8,8 @@
 // default the cut is chosen from a tolerance, and the mean of the jumps left
 // out is added. Each sampler reports its exact truncation error. Jumps come
 // from tables of the inverse tail that are checked, as they are built, to a
-// relative error below 1e-12.
+// relative error below 1e-12 (up to 1e-10 for the last, ill-conditioned jumps
+// of a finite-activity series).
 //
 // Draws are made in blocks on all cores. Each block has its own stream, named
 // by the seed and the block's number, so the same seed gives the same draws for

@@ -31,7 +31,7 @@ type octave struct{ cells []cell }
 type cell [terms]float64
 
 // New tabulates f with a relative error below 1e-12, and near 1e-13 where |f|
-// is within e^±100.
+// is within e^±100. Where rounding x alone moves f by more, it may reach 1e-10.
 func New(f func(float64) float64) *Table {
 	return &Table{exact: f, allowed: func(value float64) float64 {
 		size := math.Abs(value) + 1e-300
