@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crvsim/crvsim/analytic/internal/discrete"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/discrete"
 )
 
 // DistanceResult is the extended Wasserstein distance W*_p between two Lévy

@@ -61,7 +61,7 @@ func TestDistanceAcrossACliff(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		large := must(crv.GenGamma(evenly(t, "finite", -6, -2), scale(t, "rate", 1e-4, 1e-2)))
 		small := must(crv.GenGamma(evenly(t, "infinite", 0, 0.9), 100))
-		sum := large.Times(scale(t, "weight", 1e-9, 1) / large.Total()).Plus(small)
+		sum := large.Times(scale(t, "weight", 1e-9, 1) / large.Activity()).Plus(small)
 		r := distance(t, crv.Scalar(sum), crv.Scalar(sum.Times(1.5)), 1)
 		require.InDelta(t, sum.Moment(1)/2, r.Cost, r.CostError)
 		require.Less(t, r.CostError, 1e-10*r.Cost)

@@ -226,7 +226,7 @@ func (l *line) panels(knots []knot) (breaks []float64, omitted float64) {
 func corners(m crv.Measure) (logTails []float64) {
 	add := func(size float64) { logTails = append(logTails, math.Log(m.Tail(size))) }
 	ladder := [...]float64{0.5, 1, 2, 3, 5, 8, 12, 18, 26, 36}
-	if total := m.Total(); !math.IsInf(total, 1) {
+	if total := m.Activity(); !math.IsInf(total, 1) {
 		add(0)
 		median := m.InverseTail(total / 2)
 		for _, rung := range ladder {

@@ -112,7 +112,7 @@ func (t Transport) potential(jump []float64, from, to crv.Measure, size float64)
 	}
 	end := math.Log(size)
 	breaks := []float64{end - negligible, end - 20, end - 8, end - 3, end - 1, end}
-	corners := append([]float64{from.Upper(), from.InverseTail(to.Total())}, from.Kinks()...)
+	corners := append([]float64{from.Upper(), from.InverseTail(to.Activity())}, from.Kinks()...)
 	for _, kink := range to.Kinks() {
 		corners = append(corners, from.InverseTail(to.Tail(kink)))
 	}

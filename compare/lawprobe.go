@@ -3,7 +3,7 @@ package compare
 import (
 	"math"
 
-	"github.com/crvsim/crvsim/internal/catoni"
+	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 

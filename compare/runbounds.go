@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/catoni"
 	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/catoni"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -85,7 +85,7 @@ func (c *coupling) chooseHorizon(opt RunOptions) (leftError float64, err error) 
 	)
 	x, y := c.model.Marginal(), c.partner.Marginal()
 	d, scatter := float64(c.model.Dim()), c.model.Scatter()
-	first := max(c.total.Tail(c.total.Moment(2)/c.total.Moment(1)), y.Tail(y.Moment(2)/y.Moment(1)), min(c.total.Total(), c.model.Mass())/100)
+	first := max(c.total.Tail(c.total.Moment(2)/c.total.Moment(1)), y.Tail(y.Moment(2)/y.Moment(1)), min(c.total.Activity(), c.model.Mass())/100)
 	for horizon := first; ; horizon *= 1.2 {
 		c.sampler, err = sim.NewCoupled(c.model, c.partner, sim.CoupledOptions{
 			Order: c.order, Horizon: horizon, Map: opt.transportMap, Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress,

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/catoni"
 	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/floats"

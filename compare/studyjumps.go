@@ -107,7 +107,7 @@ func (s *convergenceStudy) pooledReplicates(ctx context.Context, pool crv.Model,
 // and Clayton jumps are random, so other models need just one replicate.
 func (s *convergenceStudy) finiteLimit(ctx context.Context) ([]ConvergencePoint, error) {
 	series := truncation.New(s.model, false)
-	if !math.IsInf(s.model.Marginal().Total(), 1) {
+	if !math.IsInf(s.model.Marginal().Activity(), 1) {
 		return skippedSeries("Proposition 1 needs infinitely many jumps, and this model has finitely many", FiniteLimit), nil
 	}
 	radii := s.opt.Radii

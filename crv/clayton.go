@@ -6,7 +6,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/crvsim/crvsim/internal/clayton"
+	"github.com/crvsim/crvsim/crv/internal/clayton"
 	"github.com/crvsim/crvsim/internal/cumul"
 )
 

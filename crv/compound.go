@@ -6,8 +6,8 @@ import (
 	"math"
 	"sync"
 
+	"github.com/crvsim/crvsim/crv/internal/dirichlet"
 	"github.com/crvsim/crvsim/internal/cumul"
-	"github.com/crvsim/crvsim/internal/dirichlet"
 )
 
 var compoundParameter = parameter{"phi", 1e-4, 1e4, ""}

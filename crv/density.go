@@ -32,7 +32,7 @@ func FromDensity(name string, density func(s float64) float64, upper float64) (M
 	s := (&shape{bounded: u.bounded, density: tabled}).tabulated()
 	m := newMeasure(s, 1, u.scale)
 	m.name = name
-	total := m.Total()
+	total := m.Activity()
 	switch bad := u.bad.Load(); {
 	case bad != nil:
 		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative", name, density(*bad), *bad)

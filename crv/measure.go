@@ -64,13 +64,13 @@ func (m Measure) TailAtLog(logX float64) float64 {
 	return m.sum(func(t term) float64 { return t.tail().At(t.atLog(logX)) })
 }
 
-// Total returns the expected number of jumps: +Inf under infinite activity.
-func (m Measure) Total() float64 {
+// Activity returns the expected number of jumps: +Inf under infinite activity.
+func (m Measure) Activity() float64 {
 	return m.sum(func(t term) float64 { return t.tail().Total() })
 }
 
 // InverseTail returns inf{x : Tail(x) ≤ tail}: the jump that arrives at time
-// tail in the Ferguson–Klass series. It is zero from Total on.
+// tail in the Ferguson–Klass series. It is zero from Activity on.
 func (m Measure) InverseTail(tail float64) float64 {
 	if len(m.terms) == 1 {
 		t := m.terms[0]
@@ -91,7 +91,7 @@ func (m Measure) LogInverseTail(tail float64) float64 {
 	if len(m.terms) <= 1 || tail <= 0 {
 		return low
 	}
-	if tail >= m.Total() {
+	if tail >= m.Activity() {
 		return math.Inf(-1)
 	}
 	if root, ok := m.newtonInverse(tail, low); ok {

@@ -46,7 +46,7 @@ func TestMomentsAgreeByEveryRoute(t *testing.T) {
 	for _, text := range everyMarginal {
 		m := mustParse(t, text).Marginal()
 		assert.Less(t, m.Accuracy(), 1e-12, text)
-		x := m.InverseTail(min(0.3, m.Total()/2))
+		x := m.InverseTail(min(0.3, m.Activity()/2))
 		for k := 1; k <= 2; k++ {
 			want := m.Moment(float64(k))
 			assert.InEpsilon(t, want, m.MomentBelow(k, x)+m.MomentAbove(k, x), 1e-11, "%s, order %d", text, k)
@@ -64,17 +64,17 @@ func TestInverseTailInvertsFarPastUnderflow(t *testing.T) {
 	for _, text := range append(everyMarginal, "additive:d=7,z=0.3", "blocks:sizes=1+2+3,marginal=gengamma,sigma=-1") {
 		m, err := mustParse(t, text).Total()
 		require.NoError(t, err)
-		for tail := 1e-3; tail < min(1e200, 0.999*m.Total()); tail *= 3.7 {
+		for tail := 1e-3; tail < min(1e200, 0.999*m.Activity()); tail *= 3.7 {
 			if logX := m.LogInverseTail(tail); logX < math.Log(m.Upper())-1e-3 {
 				assert.InEpsilon(t, tail, m.TailAtLog(logX), 1e-11, "%s at %g", text, tail)
 			}
 		}
-		assert.Zero(t, m.InverseTail(m.Total()*1.0001), text)
+		assert.Zero(t, m.InverseTail(m.Activity()*1.0001), text)
 	}
 	gamma := mustParse(t, "gamma").Marginal()
 	assert.InEpsilon(t, -1e6-0.5772156649015329, gamma.LogInverseTail(1e6), 1e-15)
 	assert.InEpsilon(t, -2e6-math.Ln2, gamma.LogMomentBelow(2, -1e6), 1e-15)
-	assert.True(t, math.IsInf(gamma.Total(), 1))
+	assert.True(t, math.IsInf(gamma.Activity(), 1))
 }
 
 func TestKnownValues(t *testing.T) {
@@ -82,7 +82,7 @@ func TestKnownValues(t *testing.T) {
 	assert.InDelta(t, 0.1781477118, marginal("gengamma:sigma=0.5").Tail(1)*math.Gamma(0.5), 1e-10, "Γ(−0.5, 1)")
 	assert.InDelta(t, 0.0253565093, marginal("gengamma:sigma=-0.5").Tail(3)*math.Gamma(1.5), 1e-10, "Γ(0.5, 3)")
 	assert.InDelta(t, 1, marginal("beta:c=1").Density(1-0x1p-53), 1e-14)
-	assert.InEpsilon(t, 1/1.5, marginal("gengamma:sigma=-1.5").Total(), 1e-13)
+	assert.InEpsilon(t, 1/1.5, marginal("gengamma:sigma=-1.5").Activity(), 1e-13)
 	assert.InEpsilon(t, mathext.GammaIncRegComp(7, 4)/7, marginal("gengamma:sigma=-7").Tail(4), 1e-13)
 
 	stable := marginal("gengamma:sigma=0.3,rate=0")
@@ -114,7 +114,7 @@ func TestFromDensityMatchesTheFamilies(t *testing.T) {
 		assert.InEpsilon(t, want.Moment(1), got.Moment(1), 1e-11, text)
 		assert.InEpsilon(t, want.Moment(4), got.Moment(4), 1e-11, text)
 		assert.InEpsilon(t, want.LaplaceExponent(3), got.LaplaceExponent(3), 1e-11, text)
-		assert.Equal(t, math.IsInf(want.Total(), 1), math.IsInf(got.Total(), 1), text)
+		assert.Equal(t, math.IsInf(want.Activity(), 1), math.IsInf(got.Activity(), 1), text)
 	}
 }
 
@@ -126,7 +126,7 @@ func TestFromDensityWithStepsAndGaps(t *testing.T) {
 		return 0
 	}, math.Inf(1))
 	require.NoError(t, err)
-	assert.InEpsilon(t, 1.8, m.Total(), 1e-12)
+	assert.InEpsilon(t, 1.8, m.Activity(), 1e-12)
 	assert.InEpsilon(t, 1.0, m.Tail(2), 1e-12)
 	assert.InEpsilon(t, 0.6, m.InverseTail(1.2), 1e-12)
 	mean, _ := m.Integrate(func(s float64) float64 { return s })

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/internal/transport"
+	"github.com/crvsim/crvsim/empirical/internal/transport"
 )
 
 // Input past these limits is refused.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/crvsim/crvsim/internal/transport"
+	"github.com/crvsim/crvsim/empirical/internal/transport"
 )
 
 const (

@@ -98,7 +98,7 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 		c.unseenX += math.Exp(p.LogMomentBelow(2, logThreshold(&p)))
 	}
 	c.aloneFrom = sums.TailAtLog(logLeastSum)
-	c.aloneTo = max(c.aloneFrom, min(opt.Horizon, target.Total()))
+	c.aloneTo = max(c.aloneFrom, min(opt.Horizon, target.Activity()))
 	logLeastPartner := target.LogInverseTail(c.aloneTo)
 	c.partnerMean = math.Exp(target.LogMomentBelow(1, logLeastPartner))
 	c.unseenY = math.Exp(target.LogMomentBelow(2, logLeastPartner))

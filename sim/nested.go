@@ -68,14 +68,14 @@ func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
 	}
 	series := truncation.New(model, false)
 	sizes := series.Sizes
-	s := &Nested{dim: model.Dim(), horizon: min(opt.Horizon, sizes.Total())}
+	s := &Nested{dim: model.Dim(), horizon: min(opt.Horizon, sizes.Activity())}
 	s.schedule = schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
 	for i, jumps := range opt.Jumps {
 		if jumps < 1 {
 			return nil, fmt.Errorf("jumps = %d is out of range: it must be at least 1", jumps)
 		}
 		s.byCount = append(s.byCount, mark{i, float64(jumps)})
-		s.jumps = max(s.jumps, min(float64(jumps), sizes.Total()))
+		s.jumps = max(s.jumps, min(float64(jumps), sizes.Activity()))
 	}
 	for i, threshold := range opt.Thresholds {
 		if !(threshold > 0) {
@@ -98,7 +98,7 @@ func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
 }
 
 func newTimedPart(p part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
-	t := timedPart{part: p, lastTime: p.Size.Total(), perSeries: 1 / float64(len(p.Groups))}
+	t := timedPart{part: p, lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
 	t.logMean = logByTime(logMean)
 	if share, ok := p.Size.ShareOf(sizes); ok {
 		t.pace = 1 / share

@@ -113,7 +113,7 @@ type largestCut struct {
 
 func newLargestCut(series *truncation.Series, n int, drop bool) *largestCut {
 	sizes := series.Sizes
-	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: sizes.Total()}
+	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: sizes.Activity()}
 	for i, p := range series.Parts {
 		horizon := func(t float64) float64 { return p.Size.TailAtLog(sizes.LogInverseTail(t)) }
 		if share, ok := p.Size.ShareOf(sizes); ok {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 func (a *app) calibrateCommand() *cobra.Command {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/report"
-	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/report"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 )
 
 // A delivery takes results to where --out, --format and --plot ask.

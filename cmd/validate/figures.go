@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
+	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/plots"
-	"github.com/crvsim/crvsim/internal/report"
 )
 
 func (a *app) figuresCommand() *cobra.Command {

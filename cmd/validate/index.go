@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 )
 
 func (a *app) indexCommand() *cobra.Command {

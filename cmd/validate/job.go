@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crvsim/crvsim/internal/results"
-	"github.com/crvsim/crvsim/internal/sweep"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/sweep"
 )
 
 // A task is one case of a command, with its input checked.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/report"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/report"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 const htmlFormat = "html"

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/plots"
-	"github.com/crvsim/crvsim/internal/results"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )

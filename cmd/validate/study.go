@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/report"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/report"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 func (a *app) studyCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/internal/report"
-	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/report"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 )
 
 // invokeWords runs the words of line, and then the other arguments as they are.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/sweep"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/results"
-	"github.com/crvsim/crvsim/internal/sweep"
 )
 
 // A point is a command's input, with the settings of one point of the grid in place.

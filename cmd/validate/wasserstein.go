@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/results"
 	"github.com/crvsim/crvsim/samplefile"
 )
 

@@ -193,7 +193,7 @@ func (s *Series) Spread() float64 {
 	if variance := s.marginal.Moment(2); !math.IsInf(variance, 1) {
 		return math.Sqrt(variance)
 	}
-	return s.marginal.InverseTail(min(1, s.marginal.Total()/2))
+	return s.marginal.InverseTail(min(1, s.marginal.Activity()/2))
 }
 
 // Relative turns a mean squared error into a root mean square for one

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 // A Page is the content of a report.

@@ -36,7 +36,7 @@ type profile struct {
 func newProfile(order float64, sizes ...crv.Measure) (p profile, ok bool) {
 	end := float64(-logLimit)
 	for _, size := range sizes {
-		end = max(end, min(logLimit, math.Log(size.Total())))
+		end = max(end, min(logLimit, math.Log(size.Activity())))
 	}
 	for k := math.Floor((end + logLimit) / panelWidth); k >= 0; k-- {
 		logT := end - k*panelWidth

@@ -24,7 +24,7 @@ func parse(t testing.TB, format string, args ...any) crv.Model {
 
 func readTable(t *testing.T, name string) [][]string {
 	t.Helper()
-	text, err := os.ReadFile("../../testdata/reference/" + name)
+	text, err := os.ReadFile("../../../testdata/reference/" + name)
 	require.NoError(t, err)
 	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
 	require.NoError(t, err)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crvsim/crvsim/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 )
 
 // A SweepPoint is one case of a sweep.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
 )
 
 // present returns the rows that have the field.

@@ -18,7 +18,7 @@ type Marginal interface {
 	TailAtLog(logX float64) float64
 	InverseTail(tail float64) float64
 	LogInverseTail(tail float64) float64
-	Total() float64
+	Activity() float64
 	Upper() float64
 	Kinks() []float64
 	Moment(order float64) float64
@@ -50,7 +50,7 @@ type Copula struct {
 // New returns the copula of dim ≥ 2 coordinates, for θ from 0.01 to 1000.
 func New(marginal Marginal, dim int, theta float64) *Copula {
 	c := &Copula{marginal: marginal, dim: dim, theta: theta, a: 1 / theta}
-	c.kinks, c.upper, c.total = marginal.Kinks(), marginal.Upper(), marginal.Total()
+	c.kinks, c.upper, c.total = marginal.Kinks(), marginal.Upper(), marginal.Activity()
 	c.logGamma, _ = math.Lgamma(1 + c.a)
 	c.size, c.levels = lookup.New(marginal.InverseTail), lookup.NewLog(c.exactLevel)
 	c.lastSizes = lookup.Within(func(left float64) float64 { return marginal.InverseTail(c.total - left) }, 1e-9, 0)
@@ -106,7 +106,7 @@ func (c *Copula) typicalSize() float64 {
 	if second := c.marginal.Moment(2); !math.IsInf(second, 1) {
 		return second / c.marginal.Moment(1)
 	}
-	return c.marginal.InverseTail(min(1, c.marginal.Total()/2))
+	return c.marginal.InverseTail(min(1, c.marginal.Activity()/2))
 }
 
 // between returns from, the points that lie between from and to in order, and

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/results"
 	"github.com/crvsim/crvsim/sim"
 )
 

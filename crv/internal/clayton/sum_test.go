@@ -12,7 +12,7 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/clayton"
+	"github.com/crvsim/crvsim/crv/internal/clayton"
 )
 
 // checkTotal holds the measure of the sum against what the frailty gives.

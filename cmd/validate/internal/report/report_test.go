@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/results"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

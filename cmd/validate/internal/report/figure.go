@@ -5,10 +5,10 @@ import (
 	"errors"
 	"regexp"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
-	"github.com/crvsim/crvsim/internal/plots"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 // ErrNoFigure is the error of Figure for a result that is a single number.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
 )
 
 // A Case is a validated model or sample.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crvsim/crvsim/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 )
 
 const (

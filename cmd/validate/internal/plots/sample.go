@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/internal/chart"
 )
 
 // maxCoordinates is the most coordinates that get a panel or a colour each.

@@ -8,8 +8,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/internal/outfile"
-	"github.com/crvsim/crvsim/internal/results"
 )
 
 // JournalPath returns the name of the journal of a sweep into the file out.
