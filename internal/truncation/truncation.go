@@ -212,7 +212,7 @@ func (s *Series) LogThreshold(logError float64) float64 {
 		_, worst := s.logErrors(s.below(logThreshold))
 		return worst/2 - logError
 	}
-	return crossing(excess, logError, -1e15, math.Log(s.Spread())+100)
+	return roots.Crossing(excess, logError, -1e15, math.Log(s.Spread())+100)
 }
 
 // Jumps returns how many of the largest jumps make Relative at most the
@@ -224,28 +224,11 @@ func (s *Series) Jumps(tolerance float64) float64 {
 	}
 	const most = 690
 	guess := math.Log(s.Sizes.TailAtLog(s.LogThreshold(math.Log(tolerance * s.Spread()))))
-	logN := crossing(slack, min(max(guess, 0), most), 0, most)
+	logN := roots.Crossing(slack, min(max(guess, 0), most), 0, most)
 	if logN == most {
 		return math.Inf(1)
 	}
 	return math.Ceil(math.Exp(logN))
-}
-
-// crossing returns where the increasing function f is zero, searching outwards
-// from start, or the limit that it reaches first.
-func crossing(f func(float64) float64, start, low, high float64) float64 {
-	a, fa := start, f(start)
-	for step := math.Copysign(0.25, -fa); ; step *= 2 {
-		b := min(max(a+step, low), high)
-		fb := f(b)
-		if !(fa*fb > 0) {
-			return roots.Brent(f, a, b, fa, fb, 1e-12)
-		}
-		if b == low || b == high {
-			return b
-		}
-		a, fa = b, fb
-	}
 }
 
 // LogSmallDraw returns the log of a value that a coordinate falls below with at
