@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
+	nested "github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/truncation"
-	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -30,7 +30,7 @@ type cutSimulation struct {
 	cuts   []*studiedCut
 	places []int // of each cut among the sampler's errors
 	width  int   // the number of those
-	nested *sim.Nested
+	nested *nested.Nested
 	draws  int
 }
 
@@ -93,7 +93,7 @@ func (s *cutSimulation) prepare() (err error) {
 		}
 	}
 	counts, thresholds = slices.Compact(counts), slices.Compact(thresholds)
-	opt := sim.NestedOptions{Thresholds: thresholds, Seed: s.opt.Seed, Workers: s.opt.Workers, Progress: studyStage(s.opt.Progress, 0, 2)}
+	opt := nested.NestedOptions{Thresholds: thresholds, Seed: s.opt.Seed, Workers: s.opt.Workers, Progress: studyStage(s.opt.Progress, 0, 2)}
 	for _, count := range counts {
 		opt.Jumps = append(opt.Jumps, int(min(count, 1e18)))
 	}
@@ -111,7 +111,7 @@ func (s *cutSimulation) prepare() (err error) {
 		}
 		s.places = append(s.places, place)
 	}
-	s.nested, err = sim.NewNested(s.model, opt)
+	s.nested, err = nested.NewNested(s.model, opt)
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	nested "github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/sim"
 	"github.com/stretchr/testify/assert"
@@ -105,7 +106,7 @@ func TestCutNoiseBoundsTheVariance(t *testing.T) {
 		model := studiedModel(t, text)
 		cuts, err := TruncationOptions{Jumps: []int{4}, Tolerance: 0.5}.exactCuts(t.Context(), model)
 		require.NoError(t, err)
-		nested, err := sim.NewNested(model, sim.NestedOptions{Jumps: []int{4}, Thresholds: []float64{cuts[2].level}, Horizon: 20, Seed: 1})
+		nested, err := nested.NewNested(model, nested.NestedOptions{Jumps: []int{4}, Thresholds: []float64{cuts[2].level}, Horizon: 20, Seed: 1})
 		require.NoError(t, err)
 		var shares [4][]float64
 		require.NoError(t, nested.SquaredErrors(t.Context(), 40_000, func(squared []float64) {

@@ -1,4 +1,4 @@
-package sim
+package cuts
 
 import (
 	"cmp"
@@ -9,8 +9,10 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -32,7 +34,8 @@ type NestedOptions struct {
 // does to a draw. The whole draw is stood in for by a reference: the same series
 // cut further down, with its remainder's mean added. It is safe for concurrent use.
 type Nested struct {
-	schedule
+	opt     NestedOptions
+	work    float64 // expected in a draw
 	dim     int
 	parts   []timedPart
 	byCount []mark // in increasing order
@@ -50,7 +53,8 @@ type mark struct {
 
 // A timedPart relates a part's arrivals to those of all the series together.
 type timedPart struct {
-	part
+	crv.Part
+	size      *lookup.Table // by the part's own time
 	pace      float64       // common time over the part's own, if that is constant
 	time      *lookup.Table // otherwise, the common time by the part's own
 	logMean   *lookup.Table // of each coordinate's later jumps, by common time
@@ -60,22 +64,22 @@ type timedPart struct {
 
 // NewNested prepares to draw the model and to cut each draw as opt says.
 func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
-	if err := checkRequest(model, Options{}); err != nil {
-		return nil, err
+	if model.Marginal().Tail(1e300) > 1e-12 {
+		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
 	if !(opt.Horizon >= 0) {
 		return nil, fmt.Errorf("horizon = %g is out of range: it must be at least 0", opt.Horizon)
 	}
 	series := truncation.New(model, false)
 	sizes := series.Sizes
-	s := &Nested{dim: model.Dim(), horizon: min(opt.Horizon, sizes.Activity())}
-	s.schedule = schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
+	s := &Nested{opt: opt, dim: model.Dim(), horizon: min(opt.Horizon, sizes.Activity())}
+	deepest := 0.0 // the expected number of jumps in a draw
 	for i, jumps := range opt.Jumps {
 		if jumps < 1 {
 			return nil, fmt.Errorf("jumps = %d is out of range: it must be at least 1", jumps)
 		}
 		s.byCount = append(s.byCount, mark{i, float64(jumps)})
-		s.jumps = max(s.jumps, min(float64(jumps), sizes.Activity()))
+		deepest = max(deepest, min(float64(jumps), sizes.Activity()))
 	}
 	for i, threshold := range opt.Thresholds {
 		if !(threshold > 0) {
@@ -87,18 +91,21 @@ func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
 	for _, marks := range [][]mark{s.byCount, s.byTime} {
 		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
 	}
-	s.jumps = max(s.jumps, s.horizon)
-	for i, p := range newParts(series.Parts) {
+	deepest = max(deepest, s.horizon)
+	for i, p := range series.Parts {
 		s.parts = append(s.parts, newTimedPart(p, sizes, func(t float64) float64 { return series.After(t)(i, 1) }))
-		s.work = max(s.work, s.jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
+		s.work = max(s.work, deepest*float64(len(series.Parts)/4+3+p.Uniforms()))
 	}
 	s.work += float64((s.cuts() + 1) * (s.dim + 4*len(s.parts)))
 	s.logUnseen = logByTime(series.LogErrorAfter)
-	return s, checkDraw(s.jumps, s.work, "")
+	if !(s.work <= sim.MaxWorkPerDraw) {
+		return nil, fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g", deepest, sim.MaxWorkPerDraw*deepest/s.work)
+	}
+	return s, nil
 }
 
-func newTimedPart(p part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
-	t := timedPart{part: p, lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
+func newTimedPart(p crv.Part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
+	t := timedPart{Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
 	t.logMean = logByTime(logMean)
 	if share, ok := p.Size.ShareOf(sizes); ok {
 		t.pace = 1 / share
@@ -125,7 +132,7 @@ func (p *timedPart) commonTime(own float64) float64 {
 func (s *Nested) cuts() int { return len(s.byCount) + len(s.byTime) }
 
 // WorkPerDraw returns the expected number of values computed for a draw, the
-// unit of MaxWork.
+// unit of sim.MaxWork.
 func (s *Nested) WorkPerDraw() float64 { return s.work }
 
 // SquaredErrors makes n draws and hands visit their squared errors, in order and
@@ -156,11 +163,8 @@ func (s *Nested) SquaredErrors(ctx context.Context, n int, visit func(squared []
 // Sample returns the same n draws as SquaredErrors, row after row: the reference
 // draws, and two samples for each cut, in the order of the errors.
 func (s *Nested) Sample(ctx context.Context, n int) (reference []float64, truncated [][]float64, err error) {
-	if err := s.check(n); err != nil {
-		return nil, nil, err
-	}
-	if n > MaxHeld/s.dim/(2*s.cuts()+1) {
-		return nil, nil, fmt.Errorf("%d draws at %d cuts are more than the %d numbers that a sample may hold", n, s.cuts(), MaxHeld)
+	if n > sim.MaxHeld/s.dim/(2*s.cuts()+1) {
+		return nil, nil, fmt.Errorf("%d draws at %d cuts are more than the %d numbers that a sample may hold", n, s.cuts(), sim.MaxHeld)
 	}
 	reference = make([]float64, n*s.dim)
 	for range 2 * s.cuts() {
@@ -183,4 +187,29 @@ func (s *Nested) Sample(ctx context.Context, n int) (reference []float64, trunca
 		return nil, nil, err
 	}
 	return reference, truncated, nil
+}
+
+// A blockWorker makes count draws, from number first on. See blocks.Worker.
+type blockWorker func(source rand.Source, first, count int) (finish func() error)
+
+// run splits n draws into blocks of about a millisecond, each with its own random stream.
+func (s *Nested) run(ctx context.Context, n int, newWorker func() blockWorker) error {
+	if float64(n)*s.work > sim.MaxWork {
+		return fmt.Errorf("%d draws are too many: the limit for this model and these cuts is %.3g", n, sim.MaxWork/s.work)
+	}
+	size := max(1, int(1<<17/(s.work+8)))
+	return blocks.Run(ctx, (n+size-1)/size, s.opt.Workers, func() blocks.Worker {
+		work := newWorker()
+		return func(block int) func() error {
+			first := block * size
+			count := min(size, n-first)
+			finish := work(sim.NewSource(s.opt.Seed, uint64(block)), first, count)
+			return func() error {
+				if s.opt.Progress != nil {
+					s.opt.Progress(int64(first+count), int64(n))
+				}
+				return finish()
+			}
+		}
+	})
 }

@@ -1,22 +1,21 @@
-package sim_test
+package cuts
 
 import (
 	"math"
 	"testing"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/sim"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
-func nestedOf(t *testing.T, text string, opt sim.NestedOptions) *sim.Nested {
+func nestedOf(t *testing.T, text string, opt NestedOptions) *Nested {
 	t.Helper()
 	model, err := crv.Parse(text)
 	require.NoError(t, err)
-	nested, err := sim.NewNested(model, opt)
+	nested, err := NewNested(model, opt)
 	require.NoError(t, err)
 	return nested
 }
@@ -25,7 +24,7 @@ func nestedOf(t *testing.T, text string, opt sim.NestedOptions) *sim.Nested {
 // the total, on average, and the jumps above x have the mean e⁻ˣ.
 func TestNestedCutsHaveKnownMeans(t *testing.T) {
 	const draws = 40_000
-	nested := nestedOf(t, "gamma", sim.NestedOptions{Jumps: []int{1}, Thresholds: []float64{0.1, 1}, Horizon: 4, Seed: 1})
+	nested := nestedOf(t, "gamma", NestedOptions{Jumps: []int{1}, Thresholds: []float64{0.1, 1}, Horizon: 4, Seed: 1})
 	reference, truncated, err := nested.Sample(t.Context(), draws)
 	require.NoError(t, err)
 	margin := 5 / math.Sqrt(draws)
@@ -38,7 +37,7 @@ func TestNestedCutsHaveKnownMeans(t *testing.T) {
 // A reference that stops at the cut leaves the whole error to the allowance.
 func TestNestedAllowsForItsReference(t *testing.T) {
 	const x = 0.5
-	nested := nestedOf(t, "independent:d=3", sim.NestedOptions{Thresholds: []float64{x}})
+	nested := nestedOf(t, "independent:d=3", NestedOptions{Thresholds: []float64{x}})
 	mean, variance := 1-math.Exp(-x), 1-(1+x)*math.Exp(-x)
 	require.NoError(t, nested.SquaredErrors(t.Context(), 5, func(squared []float64) {
 		require.Len(t, squared, 10)
@@ -51,7 +50,7 @@ func TestNestedAllowsForItsReference(t *testing.T) {
 
 func TestNestedErrorsBelongToItsSamples(t *testing.T) {
 	const draws, dim = 3000, 3
-	opt := sim.NestedOptions{Jumps: []int{5, 2, 5}, Thresholds: []float64{0.2}, Horizon: 150, Seed: 2, Workers: 1}
+	opt := NestedOptions{Jumps: []int{5, 2, 5}, Thresholds: []float64{0.2}, Horizon: 150, Seed: 2, Workers: 1}
 	reference, truncated, err := nestedOf(t, "additive:d=3,z=0.4", opt).Sample(t.Context(), draws)
 	require.NoError(t, err)
 	assert.Equal(t, truncated[0], truncated[4])
@@ -71,13 +70,13 @@ func TestNestedErrorsBelongToItsSamples(t *testing.T) {
 func TestNestedRefusesBadCuts(t *testing.T) {
 	model, err := crv.Parse("gamma")
 	require.NoError(t, err)
-	for want, opt := range map[string]sim.NestedOptions{
+	for want, opt := range map[string]NestedOptions{
 		"jumps = 0":       {Jumps: []int{0}},
 		"threshold = NaN": {Thresholds: []float64{math.NaN()}},
 		"horizon = -1":    {Horizon: -1},
 		"1e+12 jumps":     {Horizon: 1e12},
 	} {
-		_, err := sim.NewNested(model, opt)
+		_, err := NewNested(model, opt)
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -1,4 +1,4 @@
-package sim
+package cuts
 
 import (
 	"math"
@@ -13,10 +13,9 @@ import (
 // keeps its digits.
 type nestedDrawer struct {
 	*Nested
-	splitter *drawer
-	clocks   []clock
-	passed   []mark    // the cuts in the order met, each with its time
-	shells   []float64 // a row for the jumps before each of them, and one for the rest
+	clocks []clock
+	passed []mark    // the cuts in the order met, each with its time
+	shells []float64 // a row for the jumps before each of them, and one for the rest
 	// whole is the reference draw. gaps has two rows for each cut: the reference
 	// less the truncated draw, with the remainder's mean and without.
 	whole, gaps []float64
@@ -24,18 +23,17 @@ type nestedDrawer struct {
 
 // A clock holds a part's next arrival, and each group's sum of sizes in the open shell of a ray.
 type clock struct {
-	own, common float64
-	sums        []float64
+	own, common    float64
+	sums           []float64
+	uniforms, jump []float64 // scratch
 }
 
 func newNestedDrawer(s *Nested) *nestedDrawer {
 	d := &nestedDrawer{Nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.cuts()+8)}
 	d.shells, d.whole, d.gaps = scratch((s.cuts()+1)*s.dim), scratch(s.dim), scratch(2*s.cuts()*s.dim)
-	parts := make([]part, len(s.parts))
 	for i, p := range s.parts {
-		parts[i], d.clocks[i].sums = p.part, scratch(len(p.Groups))
+		d.clocks[i] = clock{sums: scratch(len(p.Groups)), uniforms: scratch(p.Uniforms()), jump: scratch(len(p.Groups[0]))}
 	}
-	d.splitter = newDrawer(parts, nil)
 	return d
 }
 
@@ -111,10 +109,18 @@ func (d *nestedDrawer) addJump(source rand.Source, i int) {
 	if len(c.sums) > 1 {
 		g = int(uniform(source) * float64(len(c.sums)))
 	}
-	if size := p.size.At(c.own); p.Uniforms() == 0 {
+	size := p.size.At(c.own)
+	if len(c.uniforms) == 0 {
 		c.sums[g] += size
-	} else {
-		addTo(d.openShell(), p.Groups[g], d.splitter.split(source, &p.part, c.own, size))
+		return
+	}
+	for j := range c.uniforms {
+		c.uniforms[j] = uniform(source)
+	}
+	p.Fill(c.own, size, c.uniforms, c.jump)
+	shell := d.openShell()
+	for j, coordinate := range p.Groups[g] {
+		shell[coordinate] += c.jump[j]
 	}
 }
 
@@ -150,3 +156,10 @@ func (d *nestedDrawer) addMean(row []float64, time, multiple float64) {
 		}
 	}
 }
+
+// scratch leaves room after the numbers, so that two workers' small buffers do
+// not share a cache line.
+func scratch(n int) []float64 { return make([]float64, n, n+16) }
+
+// uniform draws from the open interval (0, 1).
+func uniform(source rand.Source) float64 { return (float64(source.Uint64()>>12) + 0.5) * 0x1p-52 }
