@@ -10,6 +10,8 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/catoni"
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/blocks"
@@ -54,7 +56,7 @@ func pairChecks(ctx context.Context, a, b crv.Model, theory analytic.DistanceRes
 	out := pairOutcome{Draws: s.draws}
 	for i, name := range []string{"law of the first vector", "law of the second vector"} {
 		side := s.sides[i]
-		check, err := lawCheck(ctx, name, side.model, side.rows, level, side.sampler.MeanSquaredError(), side.model.Marginal().Accuracy(), opt.Workers)
+		check, err := law.Check(ctx, name, side.model, side.rows, level, side.sampler.MeanSquaredError(), side.model.Marginal().Accuracy(), opt.Workers)
 		if err != nil {
 			return pairOutcome{}, err
 		}
@@ -143,7 +145,7 @@ func (s *pairSamples) lowerCheck(ctx context.Context, lower float64, k pairScale
 		return Check{}, err
 	}
 	estimate := test.Estimate(scores)
-	check := judge("lower bound", k.distance(estimate), lower, lower-k.distance(target-test.Margin()), AtLeast)
+	check := verdict.Judge("lower bound", k.distance(estimate), lower, lower-k.distance(target-test.Margin()), AtLeast)
 	check.Note = fmt.Sprintf("held against exact distances between %d batches of %d draws", batches, rows)
 	if seen := k.distance(estimate+test.Margin()) + k.slack; check.Verdict == Pass && !math.IsInf(seen, 1) {
 		check.Note += fmt.Sprintf(", which would refute only a value above about %.3g", seen)
@@ -160,7 +162,7 @@ func (s *pairSamples) upperCheck(bound float64, k pairScale, level float64) Chec
 	a, b = s.rows(pilot, s.draws)
 	estimate, margin := dual.estimate(a, b, level)
 
-	check := judge("upper bound", k.distance(estimate), bound, k.distance(k.cost(bound+k.slack)+margin)-bound, AtMost)
+	check := verdict.Judge("upper bound", k.distance(estimate), bound, k.distance(k.cost(bound+k.slack)+margin)-bound, AtMost)
 	switch seen := k.distance(estimate-margin) - k.slack; {
 	case check.Verdict == Fail:
 		check.Note = fmt.Sprintf("the draws show that the distance is at least %.3g", seen)

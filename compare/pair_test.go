@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 )
 
@@ -51,7 +52,7 @@ func TestPairPassesRightTheory(t *testing.T) {
 			out, err := pairChecks(t.Context(), a, b, theory, pairOptions{Level: 0.01, Draws: 2000, Seed: 1})
 			require.NoError(t, err)
 			assert.Len(t, out.Checks, c.checks)
-			assert.Equal(t, c.want, overall(out.Checks), "%+v", out.Checks)
+			assert.Equal(t, c.want, verdict.Overall(out.Checks), "%+v", out.Checks)
 			assert.Equal(t, 2000, out.Draws)
 			assert.Positive(t, out.Empirical)
 		})
@@ -98,7 +99,7 @@ func TestPairWithFewDrawsOrNoTime(t *testing.T) {
 	for _, draws := range []int{1, 999} {
 		out, err := pairChecks(t.Context(), a, b, theory, pairOptions{Draws: draws})
 		require.NoError(t, err)
-		assert.Equal(t, Inconclusive, overall(out.Checks))
+		assert.Equal(t, Inconclusive, verdict.Overall(out.Checks))
 	}
 	_, err := pairChecks(t.Context(), a, b, theory, pairOptions{Draws: -1})
 	require.ErrorContains(t, err, "at least 1 draw")

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 )
 
@@ -108,7 +109,7 @@ func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult
 	if err != nil {
 		return RunResult{}, err
 	}
-	r.Verdict = overall(r.Checks)
+	r.Verdict = verdict.Overall(r.Checks)
 	return r, nil
 }
 
@@ -152,7 +153,7 @@ func (r *RunResult) addApart(ctx context.Context, model, other crv.Model, theory
 	}
 	r.Checks, r.Draws, r.Empirical, r.Note = outcome.Checks, outcome.Draws, outcome.Empirical, outcome.Note
 	if opt.Claim != nil {
-		check := judge("cost", theory.Cost, *opt.Claim, theory.CostError, TwoSided)
+		check := verdict.Judge("cost", theory.Cost, *opt.Claim, theory.CostError, TwoSided)
 		check.Note = "the estimate and its margin come from the discretised Lévy measures"
 		if check.Verdict == Pass && 2*theory.CostError > opt.Resolution*theory.Cost {
 			check.Verdict = Inconclusive

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/catoni"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/sim"
 	"gonum.org/v1/gonum/floats"
@@ -40,10 +41,10 @@ func (r *RunResult) addBounds(ctx context.Context, c *coupling, kept sim.Coupled
 	// Summing a long series rounds each draw a little.
 	rounding := c.rounding + 1e-11*math.Sqrt(float64(d))*(c.model.Marginal().Moment(1)+c.partner.Marginal().Moment(1))
 	least := math.Pow(max(math.Pow(theory.Lower, below.power)-below.margin(kept, -1, level), 0), 1/below.power)
-	r.Checks = append(r.Checks, judge("lower bound", r.Empirical, theory.Lower, theory.Lower-least+rounding, AtLeast))
+	r.Checks = append(r.Checks, verdict.Judge("lower bound", r.Empirical, theory.Lower, theory.Lower-least+rounding, AtLeast))
 	if theory.HasBound {
 		most := math.Pow(math.Pow(theory.Bound, above.power)+above.margin(kept, 1, level), 1/above.power)
-		r.Checks = append(r.Checks, judge("upper bound", r.Empirical, theory.Bound, most-theory.Bound+rounding, AtMost))
+		r.Checks = append(r.Checks, verdict.Judge("upper bound", r.Empirical, theory.Bound, most-theory.Bound+rounding, AtMost))
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -85,18 +87,18 @@ func (c *coupling) chooseDraws(needed float64, asked int) int {
 func (r *RunResult) addLaws(ctx context.Context, c *coupling, kept sim.CoupledBlock, opt RunOptions) error {
 	unseenX, unseenY := c.sampler.UnseenVariance()
 	level := runLawShare * opt.Level
-	first, err := lawCheck(ctx, "law of X", c.model, kept.X, level, unseenX, c.model.Marginal().Accuracy(), opt.Workers)
+	first, err := law.Check(ctx, "law of X", c.model, kept.X, level, unseenX, c.model.Marginal().Accuracy(), opt.Workers)
 	if err != nil {
 		return err
 	}
 	partner := c.partner.Marginal()
-	second, err := lawCheck(ctx, "law of Y", crv.Scalar(partner), kept.Y, level, unseenY, c.total.Accuracy()+partner.Accuracy(), opt.Workers)
+	second, err := law.Check(ctx, "law of Y", crv.Scalar(partner), kept.Y, level, unseenY, c.total.Accuracy()+partner.Accuracy(), opt.Workers)
 	r.Checks = append(r.Checks, first, second)
 	return err
 }
 
 func (r *RunResult) addCost(c *coupling, cost analytic.Estimate, target, needed float64) {
-	check := judge("cost", cost.Value, target, cost.Error, TwoSided)
+	check := verdict.Judge("cost", cost.Value, target, cost.Error, TwoSided)
 	if c.lineLeft > 0.02*c.cost && c.cost > 0 {
 		check.Note = fmt.Sprintf("%.0f%% of the cost is in jumps too small to draw, and comes from quadrature", 100*c.lineLeft/c.cost)
 	}
@@ -140,7 +142,7 @@ func (r *RunResult) addIndex(ctx context.Context, model crv.Model, cost analytic
 	// The true denominator is above this floor, so the floor only brings the estimate nearer.
 	divisor := max(denominator.Value, largest.Value/1000)
 	margin := (cost.Error + ratio*denominator.Error) / divisor
-	check := judge("index", 1-cost.Value/divisor, 1-ratio, margin+1e-15, TwoSided)
+	check := verdict.Judge("index", 1-cost.Value/divisor, 1-ratio, margin+1e-15, TwoSided)
 	if check.Verdict == Pass && margin >= 1 {
 		check.Verdict, check.Note = Inconclusive, "too few draws to tell one index from another"
 	}

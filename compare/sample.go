@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crvsim/crvsim/compare/internal/audit"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 )
@@ -73,20 +75,23 @@ type Unseen struct {
 // the wrong dimension, with weights, with no rows, or with a value that is not
 // finite is an error. A negative value is a failure.
 func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (SampleResult, error) {
-	// The level has the same default and range as in a run.
-	shared, err := RunOptions{Level: opt.Level}.withDefaults()
+	level, err := verdict.Level(opt.Level)
 	if err != nil {
 		return SampleResult{}, err
 	}
-	if opt.Workers < 0 {
-		return SampleResult{}, fmt.Errorf("the number of workers is %d; it must not be negative", opt.Workers)
+	if err := verdict.Workers(opt.Workers); err != nil {
+		return SampleResult{}, err
 	}
 	if err := sampleFits(model, sample); err != nil {
 		return SampleResult{}, err
 	}
-	result, err := sampleVerdict(ctx, model, sample, shared.Level, opt.Workers)
+	found, err := audit.Totals(ctx, model, sample, level, opt.Workers)
 	if err != nil {
 		return SampleResult{}, err
+	}
+	result := SampleResult{
+		Verdict: found.Verdict, Model: model.String(), Draws: sample.Len(), Level: level,
+		Checks: found.Checks, Findings: found.Findings, Unseen: Unseen(found.Unseen), NeededDraws: found.NeededDraws,
 	}
 	result.Empirical, result.Bound = sampleDistance(ctx, model, sample, opt)
 	if err := ctx.Err(); err != nil {
@@ -116,56 +121,4 @@ func sampleFits(model crv.Model, sample empirical.Sample) error {
 		}
 	}
 	return nil
-}
-
-func sampleHasVariance(model crv.Model) bool { return model.Marginal().Moment(2) < math.Inf(1) }
-
-// A sampleAudit holds what the steps of one check share.
-type sampleAudit struct {
-	model   crv.Model
-	sample  empirical.Sample
-	slack   lawSlack
-	battery *lawBattery
-	// sideLevel is the share of the level for one side of one statistic.
-	sideLevel float64
-	workers   int
-}
-
-// sampleVerdict is CheckSample for checked input, without the distance.
-func sampleVerdict(ctx context.Context, model crv.Model, sample empirical.Sample, level float64, workers int) (SampleResult, error) {
-	a := sampleAudit{model: model, sample: sample, slack: sampleSlack(model, sample.Points), workers: workers}
-	var err error
-	if a.battery, err = newLawBattery(ctx, model, a.slack); err != nil {
-		return SampleResult{}, err
-	}
-	// The range takes one share beside the two of each statistic.
-	a.sideLevel = level / float64(2*a.battery.size()+1)
-	readings, err := a.battery.read(ctx, sample.Points, a.sideLevel, workers)
-	if err != nil {
-		return SampleResult{}, err
-	}
-	var byKind [lawOfSum + 1][]lawReading
-	for _, r := range readings {
-		byKind[r.kind] = append(byKind[r.kind], r)
-	}
-
-	result := SampleResult{Model: model.String(), Draws: sample.Len(), Level: level, Unseen: a.unseen(sample.Len())}
-	result.Checks = []Check{a.checkRange(), lawWorst("marginals", byKind[lawOfCoordinate])}
-	if sample.Dim > 1 {
-		result.Checks = append(result.Checks, lawWorst("dependence", byKind[lawOfPair]), lawWorst("joint law", byKind[lawOfSum]))
-	}
-	result.Verdict = overall(result.Checks)
-	switch {
-	case result.Verdict == Fail:
-		result.Findings = a.explain(ctx, result.Checks[0], byKind)
-	case result.Verdict == Pass && result.Unseen.telling():
-		result.Findings = []string{"nothing is off; " + result.Unseen.words()}
-		if tested, all := len(a.battery.pairs), sample.Dim*(sample.Dim-1)/2; tested < all {
-			result.Findings[0] += fmt.Sprintf(" (only %d of the %d pairs, those of near neighbours, were tested one by one)", tested, all)
-		}
-	default:
-		result.Verdict, result.NeededDraws = Inconclusive, a.neededDraws()
-		result.Findings = []string{sampleTooFew(result)}
-	}
-	return result, ctx.Err()
 }

@@ -13,15 +13,17 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/crvsim/crvsim/compare/internal/audit"
+	"github.com/crvsim/crvsim/compare/internal/plain"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/sim"
 )
 
 // sampleJudge is CheckSample without the time that the distance takes.
-func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) SampleResult {
+func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) audit.Outcome {
 	t.Helper()
-	result, err := sampleVerdict(t.Context(), model, empirical.Sample{Dim: model.Dim(), Points: rows}, level, 0)
+	result, err := audit.Totals(t.Context(), model, empirical.Sample{Dim: model.Dim(), Points: rows}, level, 0)
 	require.NoError(t, err)
 	_, err = json.Marshal(result)
 	require.NoError(t, err)
@@ -32,7 +34,7 @@ func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) S
 // breaking its total into sticks.
 func sampleThreeJumps(r *rand.Rand, mass float64) float64 {
 	var top [4]float64
-	for rest := lawGamma(r, mass); rest > top[1]; {
+	for rest := plain.Gamma(r, mass); rest > top[1]; {
 		left := rest * math.Exp(-r.ExpFloat64()/mass)
 		top[0], rest = rest-left, left
 		slices.Sort(top[:])
@@ -53,28 +55,28 @@ func sampleTimes(c float64) func(float64) float64 { return func(x float64) float
 
 func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 	const n, d, additive = 100_000, 3, "additive:d=3,z=0.5"
-	right, r := lawAdditive(1, n, d, 0.5, 1, lawGamma), lawRandom(2)
+	right, r := plain.Additive(1, n, d, 0.5, 1, plain.Gamma), plain.Random(2)
 	shuffled := slices.Clone(right)
 	r.Shuffle(n, func(a, b int) { shuffled[a*d+1], shuffled[b*d+1] = shuffled[b*d+1], shuffled[a*d+1] })
-	single := func(f func() float64) []float64 { return lawMap(right[:n], func(float64) float64 { return f() }) }
+	single := func(f func() float64) []float64 { return plain.Map(right[:n], func(float64) float64 { return f() }) }
 	for name, c := range map[string]struct {
 		model string
 		rows  []float64
 		want  string
 	}{
 		"nothing":          {additive, right, `^nothing is off; .* could have gone unseen$`},
-		"cut series":       {"gamma", lawAdditive(3, n, 1, 0, 1, sampleThreeJumps), `^coordinate 1 is too small, as if the series were cut early`},
-		"every part cut":   {"additive:d=3,z=0.5,mass=2", lawAdditive(3, n, d, 0.5, 2, sampleThreeJumps), `^coordinates 1, 2 and 3 are too small, as if the series were cut early`},
-		"rate too high":    {additive, lawMap(right, sampleTimes(1/1.05)), `^coordinates 1, 2 and 3 are too small, .*the rate were too high.*0\.9[456]\d* times the scale`},
-		"rate too low":     {additive, lawMap(right, sampleTimes(1/0.95)), `^coordinates 1, 2 and 3 are too large, as if the rate were too low.*1\.0[456]\d* times the scale`},
+		"cut series":       {"gamma", plain.Additive(3, n, 1, 0, 1, sampleThreeJumps), `^coordinate 1 is too small, as if the series were cut early`},
+		"every part cut":   {"additive:d=3,z=0.5,mass=2", plain.Additive(3, n, d, 0.5, 2, sampleThreeJumps), `^coordinates 1, 2 and 3 are too small, as if the series were cut early`},
+		"rate too high":    {additive, plain.Map(right, sampleTimes(1/1.05)), `^coordinates 1, 2 and 3 are too small, .*the rate were too high.*0\.9[456]\d* times the scale`},
+		"rate too low":     {additive, plain.Map(right, sampleTimes(1/0.95)), `^coordinates 1, 2 and 3 are too large, as if the rate were too low.*1\.0[456]\d* times the scale`},
 		"one rate":         {additive, sampleEdit(right, d, 1, sampleTimes(0.5)), `^coordinate 2 is too small, .*\(it fits 0\.(49|50)\d* times the scale\)$`},
 		"mass":             {additive + ",mass=0.8", right, `too large, as if the mass were too high .*1\.2\d* times the mass\)$`},
-		"z too high":       {additive, lawAdditive(4, n, d, 0.6, 1, lawGamma), `^the coordinates are more dependent than claimed \(correlation 0\.(59|60)`},
+		"z too high":       {additive, plain.Additive(4, n, d, 0.6, 1, plain.Gamma), `^the coordinates are more dependent than claimed \(correlation 0\.(59|60)`},
 		"z too low":        {"additive:d=3,z=0.6", right, `^the coordinates are less dependent than claimed \(correlation 0\.(49|50)[^)]*\)$`},
-		"compound":         {additive, lawCompound(5, n, d, 1), `correlation is about right .* another family of dependence$`},
+		"compound":         {additive, plain.Compound(5, n, d, 1), `correlation is about right .* another family of dependence$`},
 		"additive":         {"compound:d=3,phi=1", right, `less dependent .* another family of dependence$`},
 		"shuffled":         {additive, shuffled, `less dependent than claimed .* as if coordinate 2 were shuffled across rows`},
-		"not comonotone":   {"comonotone", lawAdditive(6, n, 2, 0.99, 1, lawGamma), `^coordinates 1 and 2 are less dependent`},
+		"not comonotone":   {"comonotone", plain.Additive(6, n, 2, 0.99, 1, plain.Gamma), `^coordinates 1 and 2 are less dependent`},
 		"same mean":        {"gamma:mass=2,rate=2", single(r.ExpFloat64), `^coordinate 1 is too spread out$`},
 		"normal":           {"gamma:mass=100", single(func() float64 { return 100 + 10*r.NormFloat64() }), `^coordinate 1 has the wrong shape$`},
 		"zeros":            {additive, make([]float64, n), `^coordinates 1, 2 and 3 are too small`},
@@ -83,7 +85,7 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 		"missing as 99999": {additive, append([]float64{1, 1, 99999}, right...), `^row 1, coordinate 3 is too large`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			result := sampleJudge(t, lawModel(t, "%s", c.model), c.rows, DefaultLevel)
+			result := sampleJudge(t, plain.Model(t, "%s", c.model), c.rows, DefaultLevel)
 			t.Log(result.Findings)
 			require.Equal(t, name != "nothing", result.Verdict == Fail)
 			require.Regexp(t, c.want, strings.Join(result.Findings, "\n"))
@@ -92,7 +94,7 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 }
 
 func TestSampleSeesAFaultThatOnlyTheSumShows(t *testing.T) {
-	result := sampleJudge(t, lawModel(t, "independent:d=200,mass=10"), lawAdditive(1, 1000, 200, 0.02, 10, lawGamma), DefaultLevel)
+	result := sampleJudge(t, plain.Model(t, "independent:d=200,mass=10"), plain.Additive(1, 1000, 200, 0.02, 10, plain.Gamma), DefaultLevel)
 	require.Regexp(t, "^the sum of the coordinates is too spread out", result.Findings[0])
 }
 
@@ -108,18 +110,18 @@ func TestSampleOfRightDrawsPassesAsUsersStoreThem(t *testing.T) {
 		n, d    int
 		z, mass float64
 	}{{100_000, 1, 0, 0.005}, {20_000, 2, 0.99, 0.05}, {2000, 20, 0.3, 1}, {5000, 5, 1, 10}, {5000, 3, 0, 1000}, {5000, 2, 0.9, 1e6}} {
-		model, rows := lawModel(t, "additive:d=%d,z=%g,mass=%g", c.d, c.z, c.mass), lawAdditive(1, c.n, c.d, c.z, c.mass, lawGamma)
+		model, rows := plain.Model(t, "additive:d=%d,z=%g,mass=%g", c.d, c.z, c.mass), plain.Additive(1, c.n, c.d, c.z, c.mass, plain.Gamma)
 		for name, store := range map[string]func(float64) float64{
 			"exact": sampleTimes(1), "float32": func(x float64) float64 { return float64(float32(x)) },
 			"six digits": sampleFormat('g', 6), "six decimals": sampleFormat('f', 6),
 		} {
-			result := sampleJudge(t, model, lawMap(rows, store), DefaultLevel)
+			result := sampleJudge(t, model, plain.Map(rows, store), DefaultLevel)
 			require.Equal(t, Pass, result.Verdict, "%s, %s: %v", model, name, result.Findings)
 		}
 	}
 	// Rounding that wipes out the values is no fault of the sampler.
-	tiny := lawMap(lawMap(lawAdditive(1, 5000, 1, 0, 1, lawGamma), sampleTimes(1e-7)), sampleFormat('f', 6))
-	result := sampleJudge(t, lawModel(t, "gamma:rate=1e7"), tiny, DefaultLevel)
+	tiny := plain.Map(plain.Map(plain.Additive(1, 5000, 1, 0, 1, plain.Gamma), sampleTimes(1e-7)), sampleFormat('f', 6))
+	result := sampleJudge(t, plain.Model(t, "gamma:rate=1e7"), tiny, DefaultLevel)
 	require.Equal(t, Inconclusive, result.Verdict)
 	require.Contains(t, result.Findings[0], "rounding")
 }
@@ -129,7 +131,7 @@ func TestSampleOfOurOwnDrawsPasses(t *testing.T) {
 		"compound:d=4,phi=0.3,marginal=gengamma,sigma=0.3", "clayton:d=3,theta=2", "blocks:sizes=2+1+6,marginal=beta,c=2",
 		"additive:z=0.4,marginal=gengamma,sigma=-1,rate=3,mass=2", "additive:z=0.5,marginal=gengamma,sigma=0.3,rate=0",
 	} {
-		model := lawModel(t, "%s", text)
+		model := plain.Model(t, "%s", text)
 		sampler, err := sim.New(model, sim.Options{Seed: 1})
 		require.NoError(t, err)
 		rows, err := sampler.Sample(t.Context(), 3000)
@@ -142,15 +144,15 @@ func TestSampleOfOurOwnDrawsPasses(t *testing.T) {
 func TestSampleKeepsItsPromises(t *testing.T) {
 	const level, seeds, n = 0.01, 20, 2000
 	for _, mass := range []float64{0.3, 100} {
-		model := lawModel(t, "additive:z=0.5,mass=%g", mass)
+		model := plain.Model(t, "additive:z=0.5,mass=%g", mass)
 		failures := map[string]int{}
 		for seed := range uint64(seeds) {
-			rows := lawAdditive(seed, n, 2, 0.5, mass, lawGamma)
+			rows := plain.Additive(seed, n, 2, 0.5, mass, plain.Gamma)
 			result := sampleJudge(t, model, rows, level)
 			for name, rows := range map[string][]float64{
 				"right":  rows,
 				"larger": sampleEdit(rows, 2, 0, sampleTimes(1+result.Unseen.Scale)),
-				"looser": lawAdditive(seed, n, 2, 0.5-result.Unseen.Correlation, mass, lawGamma),
+				"looser": plain.Additive(seed, n, 2, 0.5-result.Unseen.Correlation, mass, plain.Gamma),
 			} {
 				if sampleJudge(t, model, rows, level).Verdict == Fail {
 					failures[name]++
@@ -164,17 +166,17 @@ func TestSampleKeepsItsPromises(t *testing.T) {
 }
 
 func TestSampleOfFewRowsSaysHowManyItNeeds(t *testing.T) {
-	model := lawModel(t, "additive:d=3,z=0.5")
+	model := plain.Model(t, "additive:d=3,z=0.5")
 	for _, n := range []int{1, 30, 100} {
-		result := sampleJudge(t, model, lawAdditive(1, n, 3, 0.5, 1, lawGamma), DefaultLevel)
+		result := sampleJudge(t, model, plain.Additive(1, n, 3, 0.5, 1, plain.Gamma), DefaultLevel)
 		require.Equal(t, Inconclusive, result.Verdict)
 		require.Contains(t, result.Findings[0], "too few draws")
-		require.Equal(t, Pass, sampleJudge(t, model, lawAdditive(1, int(result.NeededDraws), 3, 0.5, 1, lawGamma), DefaultLevel).Verdict)
+		require.Equal(t, Pass, sampleJudge(t, model, plain.Additive(1, int(result.NeededDraws), 3, 0.5, 1, plain.Gamma), DefaultLevel).Verdict)
 	}
 }
 
 func TestSampleRefusesBadInput(t *testing.T) {
-	model, row := lawModel(t, "independent"), []float64{1, 2}
+	model, row := plain.Model(t, "independent"), []float64{1, 2}
 	for want, sample := range map[string]empirical.Sample{
 		"columns is 1, but the model": {Dim: 1, Points: row},
 		"no rows":                     {Dim: 2},
@@ -200,8 +202,8 @@ func TestSampleRefusesBadInput(t *testing.T) {
 }
 
 func TestSampleDistanceIsNearTheKnownOne(t *testing.T) {
-	sample := empirical.Sample{Dim: 2, Points: lawAdditive(1, 100_000, 2, 0, 1, lawGamma)}
-	result, err := CheckSample(t.Context(), lawModel(t, "independent"), sample, SampleOptions{})
+	sample := empirical.Sample{Dim: 2, Points: plain.Additive(1, 100_000, 2, 0, 1, plain.Gamma)}
+	result, err := CheckSample(t.Context(), plain.Model(t, "independent"), sample, SampleOptions{})
 	require.NoError(t, err)
 	require.InEpsilon(t, math.Sqrt(1.1926947), *result.Empirical, 0.02)
 	require.InEpsilon(t, math.Sqrt(1.2413516), *result.Bound, 1e-7)
@@ -209,8 +211,8 @@ func TestSampleDistanceIsNearTheKnownOne(t *testing.T) {
 
 func TestSampleQuantilesFollowTheGammaLaw(t *testing.T) {
 	for _, mass := range []float64{0.5, 30, 1e6} {
-		sample := empirical.Sample{Dim: 2, Points: lawAdditive(1, 20_000, 2, 0.5, mass, lawGamma)}
-		q, err := SampleQuantiles(t.Context(), lawModel(t, "additive:z=0.5,mass=%g", mass), sample, SampleOptions{})
+		sample := empirical.Sample{Dim: 2, Points: plain.Additive(1, 20_000, 2, 0.5, mass, plain.Gamma)}
+		q, err := SampleQuantiles(t.Context(), plain.Model(t, "additive:z=0.5,mass=%g", mass), sample, SampleOptions{})
 		require.NoError(t, err)
 		for k, p := range q.Probabilities {
 			law, noise := distuv.Gamma{Alpha: mass, Beta: 1}, 5*math.Sqrt(p*(1-p)/20_000)
@@ -221,8 +223,8 @@ func TestSampleQuantilesFollowTheGammaLaw(t *testing.T) {
 }
 
 func BenchmarkCheckSample(b *testing.B) {
-	model := lawModel(b, "additive:d=3,z=0.5")
-	sample := empirical.Sample{Dim: 3, Points: lawAdditive(1, 1_000_000, 3, 0.5, 1, lawGamma)}
+	model := plain.Model(b, "additive:d=3,z=0.5")
+	sample := empirical.Sample{Dim: 3, Points: plain.Additive(1, 1_000_000, 3, 0.5, 1, plain.Gamma)}
 	for b.Loop() {
 		_, err := CheckSample(b.Context(), model, sample, SampleOptions{})
 		require.NoError(b, err)

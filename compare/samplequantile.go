@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/audit"
+	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/radix"
@@ -56,7 +58,7 @@ func SampleQuantiles(ctx context.Context, model crv.Model, sample empirical.Samp
 		if err := ctx.Err(); err != nil {
 			return Quantiles{}, err
 		}
-		q.Sample = append(q.Sample, pick(radix.Sorted(sampleColumn(sample, i))))
+		q.Sample = append(q.Sample, pick(radix.Sorted(audit.Column(sample, i))))
 	}
 	return q, nil
 }
@@ -97,7 +99,7 @@ func sampleReference(ctx context.Context, m crv.Measure, opt SampleOptions) ([]f
 // sampleDistance returns W₂ from the sample to the model's comonotone vector,
 // and its bound. They only inform, so one that cannot be had is nil.
 func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (distance, bound *float64) {
-	if !sampleHasVariance(model) {
+	if !law.HasVariance(model) {
 		return nil, nil
 	}
 	if theory, err := analytic.Distance(ctx, model, model.Comonotone(), 2); err == nil && theory.HasBound {

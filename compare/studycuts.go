@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	nested "github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
@@ -148,7 +149,7 @@ func (s *cutSimulation) estimate(ctx context.Context) error {
 			continue
 		}
 		c.Low, c.High = relative(estimate-margin), relative(estimate+margin)
-		if c.Verdict = judge("", estimate, 1, margin, TwoSided).Verdict; c.Verdict == Pass && margin >= estimate {
+		if c.Verdict = verdict.Judge("", estimate, 1, margin, TwoSided).Verdict; c.Verdict == Pass && margin >= estimate {
 			c.Verdict, c.Note = Inconclusive, "the margin reaches zero where the error comes from rare draws; more draws would narrow it"
 		}
 	}

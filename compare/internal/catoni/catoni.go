@@ -12,12 +12,34 @@ type Test struct {
 // side with chance at most sideLevel.
 func New(centre, secondMoment float64, n int, sideLevel float64) Test {
 	exponent, draws := -math.Log(sideLevel), float64(n)
-	margin := math.Sqrt(2*exponent/draws) * math.Sqrt(secondMoment)
+	margin := Margin(secondMoment, n, sideLevel)
 	t := Test{centre: centre, margin: margin, draws: draws}
 	if margin > 0 {
 		t.lambda = 2 * exponent / draws / margin
 	}
 	return t
+}
+
+// Margin returns √(2VL/n) for V = secondMoment and L = −log(sideLevel).
+func Margin(secondMoment float64, n int, sideLevel float64) float64 {
+	return math.Sqrt(-2*math.Log(sideLevel)/float64(n)) * math.Sqrt(secondMoment)
+}
+
+// Stray returns λV/2 + log(1/chance)/(nλ): how far an estimate made at any λ
+// lies from the true mean, on one given side, except with that chance.
+func Stray(lambda, secondMoment float64, n int, chance float64) float64 {
+	return lambda*secondMoment/2 - math.Log(chance)/(float64(n)*lambda)
+}
+
+// Flat is the influence function of Catoni and Giulini: x − x³/6, flat beyond
+// ±√2. It too has exp(±Flat(x)) ≤ 1 ± x + x²/2, so the same margins hold. It
+// needs no logarithm, but gives large values less of a say than Test.Score does.
+func Flat(x float64) float64 {
+	square := x * x
+	if square > 2 {
+		return math.Copysign(2*math.Sqrt2/3, x)
+	}
+	return x * (1 - square*(1.0/6))
 }
 
 // Score is one draw's term: z − centre, shrunk where it is very large.

@@ -44,3 +44,11 @@ func TestLevelAndPowerOnARareLargeValue(t *testing.T) {
 	assert.LessOrEqual(t, alarms, int(2*level*trials))
 	assert.GreaterOrEqual(t, caught, int(0.9*trials))
 }
+
+// The tail bound rests on this inequality alone.
+func TestFlatIsDominated(t *testing.T) {
+	for x := -20.0; x < 20; x += 1.0 / 128 {
+		assert.LessOrEqual(t, math.Exp(Flat(x)), 1+x+x*x/2, x)
+		assert.Equal(t, -Flat(x), Flat(-x))
+	}
+}

@@ -1,4 +1,4 @@
-package compare
+package law
 
 import (
 	"context"
@@ -7,36 +7,37 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-// A lawScan is one pass of a battery over a table of rows.
-type lawScan struct {
-	*lawBattery
+// A scan is one pass of a battery over a table of rows.
+type scan struct {
+	*Battery
 	// tests has an entry for each statistic, in the order of statistics.
-	tests []lawTest
+	tests []test
 }
 
 // statistics yields each probe with a reading that says what it looks at: rung
 // by rung, the columns and then the pairs.
-func (b *lawBattery) statistics(yield func(*lawProbe, lawReading) bool) {
-	for r := range lawRungs {
+func (b *Battery) statistics(yield func(*probe, Reading) bool) {
+	for r := range rungs {
 		for c := range b.columns() {
 			scale := &b.ladder(c)[r]
-			reading := lawReading{kind: lawOfCoordinate, i: c, rung: r, lambda: scale.moments.lambda}
+			reading := Reading{Kind: OfCoordinate, I: c, Rung: r, Lambda: scale.moments.lambda}
 			if c == b.dim {
-				reading.kind = lawOfSum
+				reading.Kind = OfSum
 			}
 			for k := range scale.probes {
-				reading.degree = k + 1
+				reading.Degree = k + 1
 				if !yield(&scale.probes[k], reading) {
 					return
 				}
 			}
 		}
-		for _, p := range b.pairs {
+		for _, p := range b.Pairs {
 			joint := &p.class[r]
-			reading := lawReading{kind: lawOfPair, i: p.i, j: p.j, rung: r, lambda: joint.moments.lambda, target: joint.correlation}
+			reading := Reading{Kind: OfPair, I: p.I, J: p.J, Rung: r, Lambda: joint.moments.lambda, Target: joint.correlation}
 			if !yield(&joint.probe, reading) {
 				return
 			}
@@ -44,10 +45,10 @@ func (b *lawBattery) statistics(yield func(*lawProbe, lawReading) bool) {
 	}
 }
 
-// read takes every statistic that can see anything from the rows.
-func (b *lawBattery) read(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]lawReading, error) {
+// Read takes every statistic that can see anything from the rows.
+func (b *Battery) Read(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]Reading, error) {
 	n := len(rows) / b.dim
-	scan := lawScan{lawBattery: b}
+	scan := scan{Battery: b}
 	for probe := range b.statistics {
 		test, _ := probe.test(n, sideLevel)
 		scan.tests = append(scan.tests, test)
@@ -56,12 +57,12 @@ func (b *lawBattery) read(ctx context.Context, rows []float64, sideLevel float64
 	if err != nil {
 		return nil, err
 	}
-	var readings []lawReading
+	var readings []Reading
 	next := 0
 	for probe, reading := range b.statistics {
 		if test := scan.tests[next]; test.gain > 0 {
-			reading.gap = sums[next] / float64(n) / test.gain / probe.unit
-			reading.margin = test.margin / probe.unit
+			reading.Gap = sums[next] / float64(n) / test.gain / probe.unit
+			reading.Margin = test.margin / probe.unit
 			readings = append(readings, reading)
 		}
 		next++
@@ -70,7 +71,7 @@ func (b *lawBattery) read(ctx context.Context, rows []float64, sideLevel float64
 }
 
 // sum adds up each statistic's scores, in batches of rows that fit in the cache.
-func (s lawScan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
+func (s scan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
 	const cacheValues, batchesPerBlock = 1 << 15, 8
 	batch := max(32, min(512, cacheValues/s.columns()))
 	pieces := slices.Collect(slices.Chunk(rows, batchesPerBlock*batch*s.dim))
@@ -94,7 +95,7 @@ func (s lawScan) sum(ctx context.Context, rows []float64, workers int) ([]float6
 
 // addBatch adds the scores of a few rows to sums. x and u are scratch space,
 // laid out column after column.
-func (s lawScan) addBatch(sums, rows, x, u []float64) {
+func (s scan) addBatch(sums, rows, x, u []float64) {
 	n := len(rows) / s.dim
 	for row := range n {
 		var total float64
@@ -107,22 +108,22 @@ func (s lawScan) addBatch(sums, rows, x, u []float64) {
 		}
 	}
 	next := 0
-	for r := range lawRungs {
+	for r := range rungs {
 		for c := range s.columns() {
 			scale, column := &s.ladder(c)[r], u[c*n:][:n]
 			scale.moments.transform(column, x[c*n:][:n])
 			scale.addScores(sums[next:], s.tests[next:], column)
-			next += lawDegree
+			next += degrees
 		}
-		for _, p := range s.pairs {
-			sums[next] += p.class[r].score(s.tests[next].gain, u[p.i*n:][:n], u[p.j*n:][:n])
+		for _, p := range s.Pairs {
+			sums[next] += p.class[r].score(s.tests[next].gain, u[p.I*n:][:n], u[p.J*n:][:n])
 			next++
 		}
 	}
 }
 
-// lawPowers[k] is 2^(k/256).
-var lawPowers = func() (powers [256]float64) {
+// powersOfTwo[k] is 2^(k/256).
+var powersOfTwo = func() (powers [256]float64) {
 	for k := range powers {
 		powers[k] = math.Exp2(float64(k) / 256)
 	}
@@ -135,7 +136,7 @@ var lawPowers = func() (powers [256]float64) {
 //
 // Calls of math.Exp would take half the time of a check, so the exponential is
 // written out: a power of two from the table, times a short series.
-func (m *lawMoments) transform(u, x []float64) {
+func (m *moments) transform(u, x []float64) {
 	const mostLog, step, rounder = 200, math.Ln2 / 256, 0x1.8p52
 	shift, lambda := m.shift, m.lambda
 	for k, value := range x {
@@ -146,14 +147,14 @@ func (m *lawMoments) transform(u, x []float64) {
 		// The sum leaves the nearest whole number of steps in the low bits.
 		steps := logU*(1/step) + rounder
 		bits, rest := math.Float64bits(steps), logU-(steps-rounder)*step
-		power := math.Float64frombits(math.Float64bits(lawPowers[bits&255]) + bits>>8<<52)
+		power := math.Float64frombits(math.Float64bits(powersOfTwo[bits&255]) + bits>>8<<52)
 		u[k] = power * (1 + rest + rest*rest*(1.0/2+rest*(1.0/6+rest*(1.0/24))))
 	}
 }
 
 // addScores adds the scores of the three probes to the first three sums.
-func (s *lawScale) addScores(sums []float64, tests []lawTest, column []float64) {
-	var c [lawDegree][lawDegree + 1]float64
+func (s *scale) addScores(sums []float64, tests []test, column []float64) {
+	var c [degrees][degrees + 1]float64
 	for k, probe := range s.probes {
 		for power := range c[k] {
 			c[k][power] = tests[k].gain * probe.poly[power][0]
@@ -161,9 +162,9 @@ func (s *lawScale) addScores(sums []float64, tests []lawTest, column []float64) 
 	}
 	var size, spread, skewness float64
 	for _, u := range column {
-		size += lawScore(c[0][0] + u*c[0][1])
-		spread += lawScore(c[1][0] + u*(c[1][1]+u*c[1][2]))
-		skewness += lawScore(c[2][0] + u*(c[2][1]+u*(c[2][2]+u*c[2][3])))
+		size += catoni.Flat(c[0][0] + u*c[0][1])
+		spread += catoni.Flat(c[1][0] + u*(c[1][1]+u*c[1][2]))
+		skewness += catoni.Flat(c[2][0] + u*(c[2][1]+u*(c[2][2]+u*c[2][3])))
 	}
 	sums[0] += size
 	sums[1] += spread
@@ -171,13 +172,13 @@ func (s *lawScale) addScores(sums []float64, tests []lawTest, column []float64) 
 }
 
 // score returns the sum of the probe's scores over two columns.
-func (j *lawJoint) score(gain float64, first, second []float64) float64 {
+func (j *joint) score(gain float64, first, second []float64) float64 {
 	p := j.probe.poly
 	constant, linear, square, product := gain*p[0][0], gain*p[1][0], gain*p[2][0], gain*p[1][1]
 	var sum float64
 	for k, u := range first {
 		v := second[k]
-		sum += lawScore(constant + linear*(u+v) + square*(u*u+v*v) + product*u*v)
+		sum += catoni.Flat(constant + linear*(u+v) + square*(u*u+v*v) + product*u*v)
 	}
 	return sum
 }

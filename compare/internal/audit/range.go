@@ -1,4 +1,4 @@
-package compare
+package audit
 
 import (
 	"fmt"
@@ -7,30 +7,32 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
 )
 
-// sampleSlack allows for the ways in which correct draws are made and stored.
-func sampleSlack(model crv.Model, values []float64) lawSlack {
+// storageSlack allows for the ways in which correct draws are made and stored.
+func storageSlack(model crv.Model, values []float64) law.Slack {
 	const (
 		sixDigits = 5e-6     // covers float32 too
 		underflow = 0x1p-126 // the smallest normal float32
 	)
 	truncationError := sim.DefaultTolerance * truncation.New(model, false).Spread()
-	return lawSlack{
-		unseen:   truncationError * truncationError,
-		exponent: model.Marginal().Accuracy(),
-		relative: sixDigits,
-		absolute: underflow + sampleLastDecimal(values)/2,
+	return law.Slack{
+		Unseen:   truncationError * truncationError,
+		Exponent: model.Marginal().Accuracy(),
+		Relative: sixDigits,
+		Absolute: underflow + lastDecimal(values)/2,
 	}
 }
 
-// sampleLastDecimal returns the largest of 1e-3, 1e-4, …, 1e-15 of which all
+// lastDecimal returns the largest of 1e-3, 1e-4, …, 1e-15 of which all
 // values are multiples, or else zero. Rounding to so many decimals is never
 // missed, so the allowance for it is never too small.
-func sampleLastDecimal(values []float64) float64 {
+func lastDecimal(values []float64) float64 {
 	perUnit := 1e3
 	for _, x := range values {
 		for math.Abs(x*perUnit-math.Round(x*perUnit)) > 0x1p-50*math.Abs(x*perUnit) {
@@ -44,18 +46,18 @@ func sampleLastDecimal(values []float64) float64 {
 
 // checkRange fails a negative value, and one too large for any of so many
 // draws. Laplace transforms hardly notice a few of either.
-func (a *sampleAudit) checkRange() Check {
+func (a *totals) checkRange() verdict.Check {
 	values, d := a.sample.Points, a.sample.Dim
 	at := floats.MinIdx(values)
-	check := judge("range", values[at], 0, 0, AtLeast)
+	check := verdict.Judge("range", values[at], 0, 0, verdict.AtLeast)
 	what := "is the smallest value"
-	if check.Verdict == Fail {
+	if check.Verdict == verdict.Fail {
 		what = fmt.Sprintf("is negative (%.6g), which no draw can be", values[at])
-	} else if most := sampleCeiling(a.model.Marginal(), a.sideLevel/float64(len(values))); most < math.Inf(1) {
+	} else if most := ceiling(a.model.Marginal(), a.sideLevel/float64(len(values))); most < math.Inf(1) {
 		at = floats.MaxIdx(values)
-		check = judge("range", values[at], most, most*a.slack.relative+a.slack.absolute, AtMost)
+		check = verdict.Judge("range", values[at], most, most*a.slack.Relative+a.slack.Absolute, verdict.AtMost)
 		what = "is the largest value"
-		if check.Verdict == Fail {
+		if check.Verdict == verdict.Fail {
 			what = fmt.Sprintf("is too large (%.6g): no draw should exceed %.6g", values[at], most)
 		}
 	}
@@ -63,10 +65,10 @@ func (a *sampleAudit) checkRange() Check {
 	return check
 }
 
-// sampleCeiling returns a value that a coordinate exceeds with at most the given
+// ceiling returns a value that a coordinate exceeds with at most the given
 // chance, by Markov's inequality on the best even central moment. The moments
 // of the Lévy measure are the cumulants, and truncation only lowers them.
-func sampleCeiling(m crv.Measure, chance float64) float64 {
+func ceiling(m crv.Measure, chance float64) float64 {
 	const highest = 16
 	cumulant, central := [highest + 1]float64{}, [highest + 1]float64{1}
 	deviation := math.Inf(1)

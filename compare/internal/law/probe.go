@@ -1,4 +1,4 @@
-package compare
+package law
 
 import (
 	"math"
@@ -7,9 +7,9 @@ import (
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
-// A lawProbe is a statistic of one row whose mean is zero under the model.
-type lawProbe struct {
-	poly *lawPoly
+// A probe is a statistic of one row whose mean is zero under the model.
+type probe struct {
+	poly *poly
 	// For correct draws, truncated and rounded as the slack allows, the mean is
 	// within bias of zero and the root mean square is at most spread.
 	bias, spread float64
@@ -19,84 +19,73 @@ type lawProbe struct {
 	unit float64
 }
 
-func newLawProbe(m *lawMoments, poly *lawPoly) lawProbe {
-	mean, doubt := m.mean(poly)
-	norm, rounding := m.norm(poly), m.rounding(poly)
-	return lawProbe{poly: poly, bias: math.Abs(mean) + doubt + rounding, spread: norm + rounding, unit: norm}
+func newProbe(m *moments, p *poly) probe {
+	mean, doubt := m.mean(p)
+	norm, rounding := m.norm(p), m.rounding(p)
+	return probe{poly: p, bias: math.Abs(mean) + doubt + rounding, spread: norm + rounding, unit: norm}
 }
 
-// A lawTest is a probe's test for a given number of rows. The estimate of the
-// probe's mean is the mean of lawScore(gain·value), over gain.
-type lawTest struct{ gain, margin float64 }
+// A test is a probe's test for a given number of rows. The estimate of the
+// probe's mean is the mean of catoni.Flat(gain·value), over gain.
+type test struct{ gain, margin float64 }
 
 // test returns a test that fails correct draws with chance at most sideLevel
 // on each side. It is not ok if the slack leaves the probe nothing to see.
-func (p lawProbe) test(n int, sideLevel float64) (t lawTest, ok bool) {
-	perSpread := catoni.New(0, 1, n, sideLevel).Margin()
+func (p probe) test(n int, sideLevel float64) (t test, ok bool) {
+	perSpread := catoni.Margin(1, n, sideLevel)
 	spread := max(p.spread, p.reach*perSpread)
-	t = lawTest{gain: perSpread / spread, margin: perSpread*spread + p.bias}
+	t = test{gain: perSpread / spread, margin: perSpread*spread + p.bias}
 	if !(t.margin/p.unit < math.Inf(1) && t.gain < math.Inf(1)) {
-		return lawTest{}, false
+		return test{}, false
 	}
 	return t, true
 }
 
-// lawScore is the influence function of Catoni and Giulini: x − x³/6, flat
-// beyond ±√2. Like that of package catoni it has exp(±score) ≤ 1 ± x + x²/2,
-// so the same margins hold, and it spares each row dozens of logarithms.
-func lawScore(x float64) float64 {
-	square := x * x
-	if square > 2 {
-		return math.Copysign(2*math.Sqrt2/3, x)
-	}
-	return x * (1 - square*(1.0/6))
-}
-
-// lawRungs set the values of λ, from the bulk of a law down to its smallest
+// rungs set the values of λ, from the bulk of a law down to its smallest
 // values. Each λ is the largest at which log E u² is at most logSquare, which
 // binds at large masses, and λ times a typical jump is at most perJump, which
 // binds at small ones.
-var lawRungs = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2}, {0.8, 16}, {2.5, 256}}
+var rungs = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2}, {0.8, 16}, {2.5, 256}}
 
-// A lawScale holds the probes of one variable at one λ: the orthogonal
-// polynomials in u of degrees 1 to lawDegree. They answer to the variable's
+// A scale holds the probes of one variable at one λ: the orthogonal
+// polynomials in u of degrees 1 to degrees. They answer to the variable's
 // size, spread and skewness.
-type lawScale struct {
-	moments lawMoments
-	probes  [lawDegree]lawProbe
+type scale struct {
+	moments moments
+	probes  [degrees]probe
 }
 
-// A lawLadder holds the probes of one variable at every rung.
-type lawLadder [len(lawRungs)]lawScale
+// A ladder holds the probes of one variable at every rung.
+type ladder [len(rungs)]scale
 
-// newLawLadder builds the probes of a variable with the given Laplace
+// newLadder builds the probes of a variable with the given Laplace
 // exponent. jump is the size of a typical jump, or zero if there is none.
-func newLawLadder(exponent func(float64) float64, jump float64, slack lawSlack) *lawLadder {
-	var ladder lawLadder
-	for r, rung := range lawRungs {
-		lambda := lawLambda(exponent, rung.logSquare, rung.perJump/jump)
-		m := &ladder[r].moments
+func newLadder(exponent func(float64) float64, jump float64, slack Slack) *ladder {
+	var l ladder
+	for r, rung := range rungs {
+		lambda := solveLambda(exponent, rung.logSquare, rung.perJump/jump)
+		m := &l[r].moments
 		m.lambda, m.slack = lambda, slack
 		for k := 1; k < len(m.exponent); k++ {
 			m.exponent[k][0] = exponent(float64(k) * lambda)
 			m.exponent[0][k] = m.exponent[k][0]
 		}
 		m.shift = m.exponent[1][0]
-		var earlier []*lawPoly
-		for k := range lawDegree {
+		var earlier []*poly
+		for k := range degrees {
 			// The sign makes each probe grow with the variable.
-			var power lawPoly
+			var power poly
 			power[k+1][0] = math.Pow(-1, float64(k+1))
 			earlier = append(earlier, m.residual(power, earlier...))
-			ladder[r].probes[k] = newLawProbe(m, earlier[k])
+			l[r].probes[k] = newProbe(m, earlier[k])
 		}
 	}
-	return &ladder
+	return &l
 }
 
-// lawLambda solves 2ψ(λ) − ψ(2λ) = logSquare roughly, for λ up to most. The
+// solveLambda solves 2ψ(λ) − ψ(2λ) = logSquare roughly, for λ up to most. The
 // left side is ∫(1 − exp(−λs))² dν, which rises with λ.
-func lawLambda(exponent func(float64) float64, logSquare, most float64) float64 {
+func solveLambda(exponent func(float64) float64, logSquare, most float64) float64 {
 	const extreme, tolerance = 650, 0.05 // on the scale of log λ
 	excess := func(logLambda float64) float64 {
 		lambda := math.Exp(logLambda)
@@ -121,29 +110,29 @@ func lawLambda(exponent func(float64) float64, logSquare, most float64) float64 
 	}
 }
 
-// A lawJoint holds the probe of two coordinates at one λ: the product uv, less
+// A joint holds the probe of two coordinates at one λ: the product uv, less
 // the part that each coordinate explains alone. With the marginals right, its
 // mean is the error in the covariance of u and v.
-type lawJoint struct {
-	moments lawMoments
-	probe   lawProbe
+type joint struct {
+	moments moments
+	probe   probe
 	// correlation is that of u and v under the model.
 	correlation float64
 }
 
-// newLawJoint extends the marginal's moments by the exponent of a pair, which
+// newJoint extends the marginal's moments by the exponent of a pair, which
 // is symmetric in every model.
-func newLawJoint(marginal lawMoments, exponent func(a, b float64) float64) lawJoint {
-	j := lawJoint{moments: marginal}
+func newJoint(marginal moments, exponent func(a, b float64) float64) joint {
+	j := joint{moments: marginal}
 	m := &j.moments
 	for _, powers := range [][2]int{{1, 1}, {2, 1}, {3, 1}, {2, 2}} {
 		a, b := powers[0], powers[1]
 		m.exponent[a][b] = exponent(float64(a)*m.lambda, float64(b)*m.lambda)
 		m.exponent[b][a] = m.exponent[a][b]
 	}
-	linear := m.residual(lawPoly{{0, 1}, {1}})
-	square := m.residual(lawPoly{{0, 0, 1}, {}, {1}}, linear)
-	j.probe = newLawProbe(m, m.residual(lawPoly{1: {0, 1}}, linear, square))
+	linear := m.residual(poly{{0, 1}, {1}})
+	square := m.residual(poly{{0, 0, 1}, {}, {1}}, linear)
+	j.probe = newProbe(m, m.residual(poly{1: {0, 1}}, linear, square))
 	j.probe.unit = math.Expm1(2*m.shift - m.exponent[2][0])
 	j.correlation = math.Expm1(2*m.shift-m.exponent[1][1]) / j.probe.unit
 
@@ -158,7 +147,7 @@ func newLawJoint(marginal lawMoments, exponent func(a, b float64) float64) lawJo
 
 // blend returns the moments of a pair in which the given share of the Lévy
 // measure has become comonotone, or else independent.
-func (m *lawMoments) blend(share float64, comonotone bool) *lawMoments {
+func (m *moments) blend(share float64, comonotone bool) *moments {
 	blend := *m
 	for a := 1; a < len(m.exponent); a++ {
 		for b := 1; a+b < len(m.exponent); b++ {

@@ -1,15 +1,15 @@
-package compare
+package law
 
 import "math"
 
-// lawDegree is the highest degree of a statistic. Its square has twice that.
-const lawDegree = 3
+// degrees is the highest degree of a statistic. Its square has twice that.
+const degrees = 3
 
-// A lawPoly is a polynomial in u and v: entry [a][b] multiplies uᵃvᵇ.
-type lawPoly [2*lawDegree + 1][2*lawDegree + 1]float64
+// A poly is a polynomial in u and v: entry [a][b] multiplies uᵃvᵇ.
+type poly [2*degrees + 1][2*degrees + 1]float64
 
 // terms yields the powers of each term that is not zero.
-func (p *lawPoly) terms(yield func(a, b int) bool) {
+func (p *poly) terms(yield func(a, b int) bool) {
 	for a := range p {
 		for b, c := range p[a] {
 			if c != 0 && !yield(a, b) {
@@ -19,8 +19,8 @@ func (p *lawPoly) terms(yield func(a, b int) bool) {
 	}
 }
 
-func (p *lawPoly) times(q *lawPoly) *lawPoly {
-	var product lawPoly
+func (p *poly) times(q *poly) *poly {
+	var product poly
 	for a, b := range p.terms {
 		for c, d := range q.terms {
 			product[a+c][b+d] += p[a][b] * q[c][d]
@@ -29,41 +29,41 @@ func (p *lawPoly) times(q *lawPoly) *lawPoly {
 	return &product
 }
 
-// lawSlack says how far correct draws may be from exact draws of the model.
-type lawSlack struct {
-	// unseen bounds the variance of the small jumps that a coordinate has in
+// Slack says how far correct draws may be from exact draws of the model.
+type Slack struct {
+	// Unseen bounds the variance of the small jumps that a coordinate has in
 	// the form of their mean.
-	unseen float64
-	// exponent bounds the relative error of the Laplace exponent.
-	exponent float64
-	// A value x may be stored as anything within relative·x + absolute of it.
-	relative, absolute float64
+	Unseen float64
+	// Exponent bounds the relative error of the Laplace exponent.
+	Exponent float64
+	// A value x may be stored as anything within Relative·x + Absolute of it.
+	Relative, Absolute float64
 }
 
-// lawMoments gives the moments of u = exp(shift − λX) and v = exp(shift − λY)
+// moments gives the moments of u = exp(shift − λX) and v = exp(shift − λY)
 // for two variables with a known joint Laplace exponent ψ. The shift is
 // ψ(λ, 0), so u and v have mean 1 and do not underflow at any mass.
-type lawMoments struct {
+type moments struct {
 	lambda, shift float64
 	// exponent[a][b] is ψ(aλ, bλ), for the powers that are needed.
-	exponent lawPoly
-	slack    lawSlack
+	exponent poly
+	slack    Slack
 }
 
-// lawArithmetic covers the rounding of one term of a polynomial.
-const lawArithmetic = 1e-14
+// arithmeticError covers the rounding of one term of a polynomial.
+const arithmeticError = 1e-14
 
 // moment returns E uᵃvᵇ, and a bound on how far truncation and the error of
 // the exponent can move it.
-func (m *lawMoments) moment(a, b int) (value, doubt float64) {
+func (m *moments) moment(a, b int) (value, doubt float64) {
 	k, exponent := float64(a+b), m.exponent[a][b]
 	value = math.Exp(k*m.shift - exponent)
-	hidden := k * m.lambda * math.Sqrt(m.slack.unseen)
-	return value, value * (math.Expm1(m.slack.exponent*exponent+hidden*hidden/2) + lawArithmetic)
+	hidden := k * m.lambda * math.Sqrt(m.slack.Unseen)
+	return value, value * (math.Expm1(m.slack.Exponent*exponent+hidden*hidden/2) + arithmeticError)
 }
 
 // mean is moment for a polynomial.
-func (m *lawMoments) mean(p *lawPoly) (value, doubt float64) {
+func (m *moments) mean(p *poly) (value, doubt float64) {
 	for a, b := range p.terms {
 		term, termDoubt := m.moment(a, b)
 		value += p[a][b] * term
@@ -73,7 +73,7 @@ func (m *lawMoments) mean(p *lawPoly) (value, doubt float64) {
 }
 
 // norm bounds the root mean square of p from above.
-func (m *lawMoments) norm(p *lawPoly) float64 {
+func (m *moments) norm(p *poly) float64 {
 	value, doubt := m.mean(p.times(p))
 	return math.Sqrt(value + doubt)
 }
@@ -81,7 +81,7 @@ func (m *lawMoments) norm(p *lawPoly) float64 {
 // residual returns p less its mean and its projection on each of the earlier
 // residuals. Any polynomial makes a valid statistic; this one has a small
 // variance, and answers to a fault that the earlier ones do not.
-func (m *lawMoments) residual(p lawPoly, earlier ...*lawPoly) *lawPoly {
+func (m *moments) residual(p poly, earlier ...*poly) *poly {
 	for _, q := range earlier {
 		inner, _ := m.mean(p.times(q))
 		norm := m.norm(q)
@@ -97,11 +97,11 @@ func (m *lawMoments) residual(p lawPoly, earlier ...*lawPoly) *lawPoly {
 // rounding bounds the root mean square of the change in p when the variables
 // are rounded. That multiplies u by exp(η), where |η| ≤ step + relative·ℓ and
 // ℓ = max(0, −log u). The first-order term uses uℓ ≤ |u − 1|. The remainder
-// uses ℓ ≤ deepest, since smaller values of u are lost in lawArithmetic.
-func (m *lawMoments) rounding(p *lawPoly) float64 {
+// uses ℓ ≤ deepest, since smaller values of u are lost in arithmeticError.
+func (m *moments) rounding(p *poly) float64 {
 	const deepest = 50
-	step := m.slack.relative*m.shift + m.lambda*m.slack.absolute
-	var slopeU, slopeV lawPoly
+	step := m.slack.Relative*m.shift + m.lambda*m.slack.Absolute
+	var slopeU, slopeV poly
 	var change float64
 	for a, b := range p.terms {
 		if a > 0 {
@@ -110,13 +110,13 @@ func (m *lawMoments) rounding(p *lawPoly) float64 {
 		if b > 0 {
 			slopeV[a][b-1] = float64(b) * p[a][b]
 		}
-		var term lawPoly
+		var term poly
 		term[a][b] = p[a][b]
-		eta := float64(a+b) * (step + deepest*m.slack.relative)
+		eta := float64(a+b) * (step + deepest*m.slack.Relative)
 		change += m.norm(&term) * (math.Expm1(eta) - eta)
 	}
-	u, uLess1 := lawPoly{1: {1}}, lawPoly{{-1}, {1}}
-	v, vLess1 := lawPoly{{0, 1}}, lawPoly{{-1, 1}}
+	u, uLess1 := poly{1: {1}}, poly{{-1}, {1}}
+	v, vLess1 := poly{{0, 1}}, poly{{-1, 1}}
 	change += step * (m.norm(slopeU.times(&u)) + m.norm(slopeV.times(&v)))
-	return change + m.slack.relative*(m.norm(slopeU.times(&uLess1))+m.norm(slopeV.times(&vLess1)))
+	return change + m.slack.Relative*(m.norm(slopeU.times(&uLess1))+m.norm(slopeV.times(&vLess1)))
 }

@@ -1,0 +1,131 @@
+package law
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/compare/internal/plain"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
+)
+
+func verdictOf(t *testing.T, model crv.Model, rows []float64, unseen float64) verdict.Verdict {
+	t.Helper()
+	check, err := Check(t.Context(), "law", model, rows, verdict.DefaultLevel, unseen, 0, 0)
+	require.NoError(t, err)
+	return check.Verdict
+}
+
+func TestCheckTellsRightFromWrongAtAnyMassAndRate(t *testing.T) {
+	for _, c := range []struct {
+		mass, rate float64
+		n          int
+	}{{1e-3, 1, 150_000}, {1, 1e-6, 5000}, {30, 1e6, 5000}, {1e6, 1, 5000}} {
+		model := plain.Model(t, "additive:d=2,z=0.3,mass=%g,rate=%g", c.mass, c.rate)
+		draw := func(z, scale float64) []float64 {
+			return plain.Map(plain.Additive(1, c.n, 2, z, c.mass, plain.Gamma), func(x float64) float64 { return x * scale / c.rate })
+		}
+		require.Equal(t, verdict.Pass, verdictOf(t, model, draw(0.3, 1), 0), model)
+		require.Equal(t, verdict.Fail, verdictOf(t, model, draw(0.8, 1), 0), model)
+		require.Equal(t, verdict.Fail, verdictOf(t, model, draw(0.3, 1+0.5/c.mass+0.3/math.Sqrt(c.mass)), 0), model)
+	}
+}
+
+func TestCheckInManyDimensions(t *testing.T) {
+	model := plain.Model(t, "additive:d=1000,z=0.01,mass=10")
+	require.Equal(t, verdict.Pass, verdictOf(t, model, plain.Additive(2, 500, 1000, 0.01, 10, plain.Gamma), 0))
+	// No pair can show this error in so few rows, but the sum does.
+	require.Equal(t, verdict.Fail, verdictOf(t, model, plain.Additive(2, 500, 1000, 0.05, 10, plain.Gamma), 0))
+}
+
+func TestCheckAllowsForWhatTruncationHid(t *testing.T) {
+	// A tenth of the mass is replaced by its mean.
+	model := plain.Model(t, "additive:d=2,z=0.5")
+	rows := plain.Map(plain.Additive(3, 20_000, 2, 0.5, 0.9, plain.Gamma), func(x float64) float64 { return x + 0.1 })
+	require.Equal(t, verdict.Pass, verdictOf(t, model, rows, 0.1))
+	require.Equal(t, verdict.Fail, verdictOf(t, model, rows, 0))
+}
+
+func TestCheckOfAStableLaw(t *testing.T) {
+	// ψ(λ) = 2√λ belongs to 2/Z² for a standard normal Z.
+	r := plain.Random(4)
+	rows := plain.Map(make([]float64, 20_000), func(float64) float64 { return 2 / math.Pow(r.NormFloat64(), 2) })
+	require.Equal(t, verdict.Pass, verdictOf(t, plain.Model(t, "gengamma:sigma=0.5,rate=0"), rows, 0))
+	require.Equal(t, verdict.Fail, verdictOf(t, plain.Model(t, "gengamma:sigma=0.5,rate=0,mass=1.15"), rows, 0))
+}
+
+func TestCheckIsTheSameOnAnyWorkers(t *testing.T) {
+	model, rows := plain.Model(t, "compound:d=3,phi=1"), plain.Compound(5, 10_000, 3, 1)
+	one, err := Check(t.Context(), "law", model, rows, 0.01, 0, 0, 1)
+	require.NoError(t, err)
+	require.Equal(t, verdict.Pass, one.Verdict)
+	seven, err := Check(t.Context(), "law", model, rows, 0.01, 0, 0, 7)
+	require.NoError(t, err)
+	require.Equal(t, one, seven)
+
+	rows[7] = math.NaN()
+	require.Equal(t, verdict.Fail, verdictOf(t, model, rows, 0))
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err = Check(ctx, "law", model, rows, 0.01, 0, 0, 1)
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestTransformIsTheExponential(t *testing.T) {
+	m, u := moments{lambda: 1, shift: 3}, []float64{0}
+	for x := -300.0; x < 300; x += 0.0371 {
+		m.transform(u, []float64{x})
+		logU := max(-200, min(200, 3-x))
+		require.InEpsilon(t, math.Exp(logU), u[0], 5e-16*(1+math.Abs(logU)), x)
+	}
+}
+
+func evaluate(p *poly, u, v float64) (value float64) {
+	for a, b := range p.terms {
+		value += p[a][b] * math.Pow(u, float64(a)) * math.Pow(v, float64(b))
+	}
+	return value
+}
+
+func TestProbesBoundTheirRounding(t *testing.T) {
+	const n, relative, absolute = 2000, 5e-6, 5e-7
+	for _, mass := range []float64{0.1, 2, 1e4} {
+		battery, err := New(t.Context(), plain.Model(t, "additive:z=0.9,mass=%g", mass), Slack{Relative: relative, Absolute: absolute})
+		require.NoError(t, err)
+		rows, joint := plain.Additive(6, n, 2, 0.9, mass, plain.Gamma), &battery.Pairs[0].class[0]
+		exact, rounded := make([]float64, 2*n), make([]float64, 2*n)
+		joint.moments.transform(exact, rows)
+		for k := range rows {
+			rows[k] += float64(1-k%2*2) * (relative*rows[k] + absolute)
+		}
+		joint.moments.transform(rounded, rows)
+		var closest float64
+		for _, probe := range append(battery.marginal[0].probes[:], joint.probe) {
+			var squares float64
+			for k := 0; k < 2*n; k += 2 {
+				squares += math.Pow(evaluate(probe.poly, exact[k], exact[k+1])-evaluate(probe.poly, rounded[k], rounded[k+1]), 2)
+			}
+			closest = max(closest, math.Sqrt(squares/n)/joint.moments.rounding(probe.poly))
+		}
+		// Some probe nearly attains its bound, so there is room for sampling noise.
+		require.InDelta(t, 0.8, closest, 0.3, mass)
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	for _, d := range []int{1, 3, 1000} {
+		b.Run(fmt.Sprint("d=", d), func(b *testing.B) {
+			model, rows := plain.Model(b, "additive:d=%d,z=0.5", d), plain.Additive(1, 1_000_000/d, d, 0.5, 1, plain.Gamma)
+			for b.Loop() {
+				_, err := Check(b.Context(), "law", model, rows, verdict.DefaultLevel, 0, 0, 1)
+				require.NoError(b, err)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(rows)), "ns/value")
+		})
+	}
+}

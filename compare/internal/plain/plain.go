@@ -1,0 +1,69 @@
+// Package plain holds slow, plain samplers for tests. They share no code with package sim.
+package plain
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// Model parses a formatted model string.
+func Model(t testing.TB, format string, args ...any) crv.Model {
+	t.Helper()
+	model, err := crv.Parse(fmt.Sprintf(format, args...))
+	require.NoError(t, err)
+	return model
+}
+
+// Random returns a seeded generator.
+func Random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0x9e3779b97f4a7c15)) }
+
+// Gamma draws an exact gamma variate, with no series.
+func Gamma(r *rand.Rand, shape float64) float64 {
+	if shape == 0 {
+		return 0
+	}
+	return distuv.Gamma{Alpha: shape + 1, Beta: 1, Src: r}.Rand() * math.Exp(-r.ExpFloat64()/shape)
+}
+
+// Additive draws n rows of an additive vector from its parts.
+func Additive(seed uint64, n, d int, z, mass float64, part func(*rand.Rand, float64) float64) []float64 {
+	r, rows := Random(seed), make([]float64, 0, n*d)
+	for range n {
+		shared := part(r, z*mass)
+		for range d {
+			rows = append(rows, shared+part(r, (1-z)*mass))
+		}
+	}
+	return rows
+}
+
+// Compound draws the compound gamma vector with φ = 1, whose directing
+// jumps are exp(−arrival/mass) and whose scores are exponential.
+func Compound(seed uint64, n, d int, mass float64) []float64 {
+	r, rows := Random(seed), make([]float64, n*d)
+	for row := range n {
+		for depth := r.ExpFloat64() / mass; depth < 16; depth += r.ExpFloat64() / mass {
+			size := math.Exp(-depth)
+			for i := range d {
+				rows[row*d+i] += size * r.ExpFloat64()
+			}
+		}
+	}
+	return rows
+}
+
+// Map applies f to a copy of the values.
+func Map(values []float64, f func(float64) float64) []float64 {
+	mapped := make([]float64, len(values))
+	for k, x := range values {
+		mapped[k] = f(x)
+	}
+	return mapped
+}
