@@ -12,9 +12,10 @@ import (
 // A Calibration is the dependence parameter that gives a chosen index.
 type Calibration struct {
 	// Value is the parameter, and Error estimates its absolute error.
-	Value, Error float64
+	Value float64 `json:"value"`
+	Error float64 `json:"error"`
 	// Model is the family's member at Value.
-	Model crv.Model
+	Model crv.Model `json:"model"`
 }
 
 // Calibrate returns the member of a family that has the given index (section

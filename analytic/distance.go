@@ -14,23 +14,25 @@ import (
 // random vectors. All but Cost and CostError are on the scale of W_p.
 type DistanceResult struct {
 	// Order is p.
-	Order float64
+	Order float64 `json:"order"`
 	// Extended is W*_p, and Error estimates its absolute error.
-	Extended, Error float64
+	Extended float64 `json:"extended"`
+	Error    float64 `json:"error"`
 	// Cost is W*_p^p, and CostError estimates its absolute error.
-	Cost, CostError float64
+	Cost      float64 `json:"cost"`
+	CostError float64 `json:"cost_error"`
 	// MeanGap is ‖Δm‖, the distance between the two means.
-	MeanGap float64
+	MeanGap float64 `json:"mean_gap"`
 	// Lower bounds W_p from below: Gelbrich's bound at order 2, else MeanGap.
-	Lower float64
+	Lower float64 `json:"lower"`
 	// Bound bounds W_p from above, the error of W*_p included. It is 0 and
 	// means nothing unless HasBound is set.
-	Bound    float64
-	HasBound bool
+	Bound    float64 `json:"bound"`
+	HasBound bool    `json:"-"`
 	// Hypothesis says in words which upper bound applies, or that none does.
-	Hypothesis string
+	Hypothesis string `json:"hypothesis"`
 	// Method says how W*_p was found.
-	Method string
+	Method string `json:"method"`
 }
 
 // HasFormula reports whether Distance has a formula for the pair: in one

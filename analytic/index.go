@@ -13,15 +13,15 @@ import (
 type IndexResult struct {
 	// Index is 1 − DistanceSq/IndependenceSq: 0 for independent coordinates and
 	// 1 for identical ones. It depends on neither the mass nor the rate.
-	Index float64
+	Index float64 `json:"index"`
 	// DistanceSq is W*₂² between the model and the comonotone vector with the
 	// same marginals, at the model's mass.
-	DistanceSq float64
+	DistanceSq float64 `json:"distance_sq"`
 	// IndependenceSq is the same for independent coordinates, and the largest
 	// that DistanceSq can be (Theorem S2).
-	IndependenceSq float64
+	IndependenceSq float64 `json:"independence_sq"`
 	// Error estimates the absolute error of Index.
-	Error float64
+	Error float64 `json:"error"`
 }
 
 // Index returns the Wasserstein index of dependence of a vector (Propositions 3

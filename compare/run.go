@@ -42,14 +42,16 @@ type RunOptions struct {
 // RunResult is the outcome of a validation. Empirical, Extended, Lower and Bound
 // are on the scale of Wₚ, and Claim on that of Wₚᵖ.
 type RunResult struct {
+	Verdict Verdict `json:"verdict"`
 	Model   string  `json:"model"`
 	Other   string  `json:"other"`
-	Verdict Verdict `json:"verdict"`
 	Draws   int     `json:"draws"`
 	// Needed is the number of draws that the resolution takes. It is 0 for a pair
 	// with no formula, and where no number of draws would do.
-	Needed float64 `json:"needed"`
-	Order  float64 `json:"order"`
+	Needed float64 `json:"-"`
+	// NeededDraws is Needed for an inconclusive verdict, and otherwise 0.
+	NeededDraws int64   `json:"needed_draws,omitempty"`
+	Order       float64 `json:"order"`
 	// Empirical is the exact distance between the two samples.
 	Empirical float64 `json:"empirical"`
 	// Extended is the analytic W*ₚ, and Error estimates its absolute error.
@@ -60,11 +62,12 @@ type RunResult struct {
 	Bound *float64 `json:"bound"`
 	// Index is the analytic index; nil unless Other is Model's comonotone vector.
 	Index      *float64 `json:"index"`
-	Claim      *float64 `json:"claim,omitempty"`
+	Claim      *float64 `json:"claim"`
 	Level      float64  `json:"level"`
 	Resolution float64  `json:"resolution"`
-	Note       string   `json:"note,omitempty"`
-	Checks     []Check  `json:"checks"`
+	// Findings say in words what is off, or what could have gone unseen.
+	Findings []string `json:"findings,omitempty"`
+	Checks   []Check  `json:"checks"`
 }
 
 // Run validates the theory for two models against simulation. If other is the
@@ -109,7 +112,9 @@ func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult
 	if err != nil {
 		return RunResult{}, err
 	}
-	r.Verdict = verdict.Overall(r.Checks)
+	if r.Verdict = verdict.Overall(r.Checks); r.Verdict == Inconclusive {
+		r.NeededDraws = int64(min(math.Ceil(r.Needed), 1e18))
+	}
 	return r, nil
 }
 
@@ -151,7 +156,7 @@ func (r *RunResult) addApart(ctx context.Context, model, other crv.Model, theory
 	if err != nil {
 		return err
 	}
-	r.Checks, r.Draws, r.Empirical, r.Note = outcome.Checks, outcome.Draws, outcome.Empirical, outcome.Note
+	r.Checks, r.Draws, r.Empirical, r.Findings = outcome.Checks, outcome.Draws, outcome.Empirical, []string{outcome.Note}
 	if opt.Claim != nil {
 		check := verdict.Judge("cost", theory.Cost, *opt.Claim, theory.CostError, TwoSided)
 		check.Note = "the estimate and its margin come from the discretised Lévy measures"

@@ -77,7 +77,7 @@ func TestTooFewDrawsAreInconclusive(t *testing.T) {
 	r := runCase(t, Case{Model: "additive:d=3,z=0.99,mass=0.1", Draws: 1000}, RunOptions{})
 	assert.Equal(t, Inconclusive, r.Verdict)
 	assert.Greater(t, r.Needed, 1e7)
-	assert.Contains(t, r.Note, "draws")
+	assert.Contains(t, r.Findings[0], "draws")
 	assert.Equal(t, Inconclusive, runCase(t, Case{Model: "comonotone", Draws: 1}, RunOptions{}).Verdict)
 }
 

@@ -106,13 +106,13 @@ func (r *RunResult) addCost(c *coupling, cost analytic.Estimate, target, needed 
 		r.Needed = needed
 	}
 	if r.Bound == nil {
-		r.Note = fmt.Sprintf("no closed bound is known at order %g", r.Order)
+		r.Findings = []string{fmt.Sprintf("no closed bound is known at order %g", r.Order)}
 	}
 	if check.Verdict == Pass && float64(r.Draws) < needed {
 		check.Verdict = Inconclusive
-		r.Note = fmt.Sprintf("to catch an error of %.3g%% in the cost takes %.0f draws, and this run made %d", 100*r.Resolution, needed, r.Draws)
+		r.Findings = []string{fmt.Sprintf("to catch an error of %.3g%% in the cost takes %.0f draws, and this run made %d", 100*r.Resolution, needed, r.Draws)}
 		if r.Needed == 0 {
-			r.Note = fmt.Sprintf("no number of draws can catch an error of %.3g%%: numerical error alone may be %.2g%% of the cost", 100*r.Resolution, 100*c.slack/c.cost)
+			r.Findings = []string{fmt.Sprintf("no number of draws can catch an error of %.3g%%: numerical error alone may be %.2g%% of the cost", 100*r.Resolution, 100*c.slack/c.cost)}
 		}
 	}
 	r.Checks = append(r.Checks, check)

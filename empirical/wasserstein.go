@@ -48,23 +48,23 @@ type Move struct {
 // A Result is a distance with its certificate.
 type Result struct {
 	// Distance is W_p.
-	Distance float64
+	Distance float64 `json:"distance"`
 	// Cost is W_p to the power p. Where that is beyond the range of a float64 it
 	// is +Inf or 0, as are the potentials; Distance is still right.
-	Cost float64
+	Cost float64 `json:"cost"`
 	// Gap bounds the relative amount by which Cost exceeds the optimum, apart
 	// from the rounding of each pair's cost. It is at most MaxGap.
-	Gap float64
+	Gap float64 `json:"gap"`
 	// Method names the algorithm that was used, for people to read.
-	Method string
+	Method string `json:"method"`
 	// Plan is an optimal plan, ordered by From and then To, if Options.Plan asked
 	// for it.
-	Plan []Move
+	Plan []Move `json:"-"`
 	// FromPotentials and ToPotentials are Kantorovich potentials u and v, one for
 	// each row, if Options.Plan asked for them. Up to rounding,
 	// u[i] + v[j] ≤ |x[i] - y[j]|^p for all pairs, and their weighted sum is
 	// Cost. The reservoir of an extended problem has potential 0.
-	FromPotentials, ToPotentials []float64
+	FromPotentials, ToPotentials []float64 `json:"-"`
 }
 
 // Wasserstein returns the exact Wasserstein distance between a and b, whose

@@ -80,7 +80,7 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 		}
 	}
 	return &results.Calibration{
-		Model: c.Model.String(), Parameter: family.Key, Value: results.Number(c.Value), Error: results.Number(c.Error),
-		Index: results.Number(target.Index), IndexError: results.Number(target.Error), Other: name,
+		Model: c.Model.String(), Parameter: family.Key, Calibration: c,
+		Index: target.Index, IndexError: target.Error, Other: name,
 	}, nil
 }

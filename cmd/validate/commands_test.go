@@ -153,7 +153,7 @@ func TestVersion1FilesStillWork(t *testing.T) {
 	reread := objects(t, invoke(t, "report results-v1.json --format json", "").stdout)
 	require.Len(t, reread, len(stored))
 	for i := range stored {
-		assert.Subset(t, reread[i], stored[i])
+		assert.Equal(t, stored[i], reread[i])
 	}
 
 	fromCSV, err := results.ReadFile("suite-v1.csv")
@@ -161,10 +161,10 @@ func TestVersion1FilesStillWork(t *testing.T) {
 	fresh := objects(t, succeed(t, "run --suite suite-v1.toml --format json"))
 	require.Len(t, fresh, len(fromCSV))
 	for i, r := range fromCSV {
-		old := r.Body.(*results.Validation)
+		old := r.Body.(results.Validated).Validation()
 		assert.Equal(t, r.Name, fresh[i]["name"])
 		assert.Equal(t, r.Replay, fresh[i]["replay"])
 		assert.Equal(t, old.Model, fresh[i]["model"])
-		assert.InEpsilon(t, float64(old.Bound), fresh[i]["bound"], 1e-9)
+		assert.InEpsilon(t, old.Bound, fresh[i]["bound"], 1e-9)
 	}
 }

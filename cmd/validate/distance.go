@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -45,14 +46,8 @@ func (p point) distance(ctx context.Context, _ int, _ func(done, total int64)) (
 		other = model.Comonotone()
 	}
 	r, err := analytic.Distance(ctx, model, other, p.number)
-	bound := results.Absent()
-	if r.HasBound {
-		bound = results.Number(r.Bound)
+	if !r.HasBound {
+		r.Bound = math.NaN()
 	}
-	return &results.Distance{
-		Model: model.String(), Other: other.String(), Order: results.Number(r.Order),
-		Extended: results.Number(r.Extended), Error: results.Number(r.Error), Lower: results.Number(r.Lower), Bound: bound,
-		Cost: results.Number(r.Cost), CostError: results.Number(r.CostError), MeanGap: results.Number(r.MeanGap),
-		Hypothesis: r.Hypothesis, Method: r.Method,
-	}, err
+	return &results.Distance{Model: model.String(), Other: other.String(), DistanceResult: r}, err
 }

@@ -35,8 +35,5 @@ func (p point) index(context.Context, int, func(done, total int64)) (results.Bod
 		return nil, err
 	}
 	r, err := analytic.Index(model)
-	return &results.Index{
-		Model: model.String(), Index: results.Number(r.Index), Error: results.Number(r.Error),
-		DistanceSq: results.Number(r.DistanceSq), IndependenceSq: results.Number(r.IndependenceSq),
-	}, err
+	return &results.Index{Model: model.String(), IndexResult: r}, err
 }

@@ -145,6 +145,6 @@ func (s runSettings) task(c compare.Case, cases int) task {
 		if r.Sample != nil {
 			return results.FromSample(*r.Sample, c.File), nil
 		}
-		return results.FromRun(*r.Run), nil
+		return &results.Run{RunResult: *r.Run}, nil
 	}}
 }

@@ -244,6 +244,6 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 		scale += ", before normalizing"
 	}
 	jumps := sampler.JumpsPerDraw()
-	s.say("%s, seed %d: %s jumps a draw, remainder %s", model, s.seed, results.Exact(results.Number(math.Round(jumps*10)/10)), remainder)
+	s.say("%s, seed %d: %s jumps a draw, remainder %s", model, s.seed, results.Exact(math.Round(jumps*10)/10), remainder)
 	s.say("truncation error (root mean square): %.2g of %s", sampler.RelativeError(), scale)
 }

@@ -64,8 +64,7 @@ potential. Rows count from 1, and row 0 is the origin of --extended.`,
 			return err
 		}
 		return d.send(ctx, []results.Record{{Meta: a.meta("wasserstein"), Body: &results.Wasserstein{
-			Distance: results.Number(r.Distance), Cost: results.Number(r.Cost), Gap: results.Number(r.Gap),
-			Order: results.Number(*order), Reservoir: *extended, Dim: from.Dim, Method: r.Method,
+			Result: r, Order: *order, Reservoir: *extended, Dim: from.Dim,
 			File: args[0], Rows: from.Len(), OtherFile: args[1], OtherRows: to.Len(),
 		}}})
 	}

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
-	"slices"
 	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,7 +85,7 @@ func Model[M Claim](t testing.TB, model M, options ...Option) compare.RunResult 
 	if err != nil {
 		t.Fatalf("crvtest: %v", err)
 	}
-	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), slices.Collect(strings.Lines(result.Note)), result.Checks, replay(t, s.seed))
+	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), result.Findings, result.Checks, replay(t, s.seed))
 	return result
 }
 

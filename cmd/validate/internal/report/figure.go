@@ -29,7 +29,7 @@ func Figure(job []results.Record) (chart.Figure, error) {
 		return plots.Convergence(first.Model, points(job, func(c *Convergence) compare.ConvergencePoint { return c.ConvergencePoint })), nil
 	case *Tightness:
 		return plots.Tightness(first.Model, points(job, func(t *Tightness) compare.TightnessPoint { return t.TightnessPoint })), nil
-	case *results.Validation:
+	case results.Validated:
 		return runFigure(job), nil
 	}
 	return chart.Figure{}, ErrNoFigure
@@ -46,39 +46,33 @@ func points[Body results.Body, Point any](job []results.Record, point func(Body)
 func runFigure(job []results.Record) chart.Figure {
 	var cases []plots.Case
 	for _, r := range job {
-		v, ok := r.Body.(*results.Validation)
-		if !ok {
-			continue
+		if body, ok := r.Body.(results.Validated); ok {
+			v := body.Validation()
+			cases = append(cases, plots.Case{Name: cmp.Or(r.Name, r.Vary.String(), v.Model), Checks: v.Checks})
 		}
-		c := plots.Case{Name: cmp.Or(r.Name, r.Vary.String(), v.Model)}
-		for _, k := range v.Checks {
-			c.Checks = append(c.Checks, compare.Check{
-				Name: k.Name, Estimate: float64(k.Estimate), Target: float64(k.Target), Margin: float64(k.Margin), Side: k.Side, Verdict: k.Verdict,
-			})
-		}
-		cases = append(cases, c)
 	}
 	return plots.Run(cases)
 }
 
 // swept returns what a sweep's plot shows of a record.
-func swept(body results.Body) (names []string, values []results.Number) {
+func swept(body results.Body) (names []string, values []float64) {
 	switch b := body.(type) {
 	case *results.Index:
-		return []string{"index", "W*₂² to the comonotone vector"}, []results.Number{b.Index, b.DistanceSq}
+		return []string{"index", "W*₂² to the comonotone vector"}, []float64{b.Index, b.DistanceSq}
 	case *results.Distance:
-		return []string{"extended distance W*", "lower bound on W", "upper bound on W"}, []results.Number{b.Extended, b.Lower, b.Bound}
+		return []string{"extended distance W*", "lower bound on W", "upper bound on W"}, []float64{b.Extended, b.Lower, b.Bound}
 	case *results.Calibration:
-		return []string{b.Parameter}, []results.Number{b.Value}
-	case *results.Validation:
-		return []string{"empirical W", "upper bound on W", "worst miss / its margin"}, []results.Number{b.Empirical, b.Bound, worstCheck(b.Checks)}
+		return []string{b.Parameter}, []float64{b.Value}
+	case results.Validated:
+		v := b.Validation()
+		return []string{"empirical W", "upper bound on W", "worst miss / its margin"}, []float64{v.Empirical, v.Bound, worstCheck(v.Checks)}
 	}
 	return nil, nil
 }
 
 // worstCheck returns how far the checks stray to the wrong side of their targets, in margins.
-func worstCheck(checks []results.Check) results.Number {
-	var worst results.Number
+func worstCheck(checks []compare.Check) float64 {
+	var worst float64
 	for _, c := range checks {
 		over := c.Estimate - c.Target
 		if c.Side == compare.AtLeast || c.Side == compare.TwoSided && over < 0 {
@@ -103,12 +97,9 @@ func sweepFigure(job []results.Record) (chart.Figure, error) {
 		if len(r.Vary) != len(keys) || len(values) != len(quantities) {
 			return chart.Figure{}, errors.New("these results are not all of one sweep")
 		}
-		var p plots.SweepPoint
+		p := plots.SweepPoint{Values: values}
 		for _, s := range r.Vary {
 			p.Settings = append(p.Settings, s.Value)
-		}
-		for _, v := range values {
-			p.Values = append(p.Values, float64(v))
 		}
 		sweep = append(sweep, p)
 	}

@@ -80,7 +80,7 @@ func newSection(job []results.Record) section {
 	} else if !errors.Is(err, ErrNoFigure) {
 		s.NoFigure = err.Error()
 	}
-	if _, checked := first.Body.(*results.Validation); checked {
+	if _, checked := first.Body.(results.Validated); checked {
 		s.Verdict = results.Verdict(job)
 	} else if Failed(job) {
 		s.Verdict = compare.Fail
@@ -137,8 +137,8 @@ func inlineFigure(job []results.Record) (template.HTML, error) {
 // verdictOf returns a record's verdict, if it has one.
 func verdictOf(r results.Record) compare.Verdict {
 	switch body := r.Body.(type) {
-	case *results.Validation:
-		return body.Verdict
+	case results.Validated:
+		return body.Validation().Verdict
 	case *Truncation:
 		return body.Verdict
 	}

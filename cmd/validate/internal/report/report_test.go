@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
@@ -54,7 +55,7 @@ func TestStudiesReadBack(t *testing.T) {
 			require.NoError(t, results.Write(&file, format, job))
 			read, err := results.Read(&file, "file")
 			require.NoError(t, err)
-			assert.Equal(t, job, read)
+			assert.EqualExportedValues(t, job, read)
 		}
 		assert.Equal(t, 1, strings.Count(pageOf(t, Page{Records: job}), "<svg"))
 	}
@@ -73,7 +74,7 @@ $`, table.String())
 
 func TestUsersTextStaysText(t *testing.T) {
 	const text = `</text></svg><script>alert("&")</script>`
-	body := &results.Validation{Verdict: text, Model: text, Findings: []string{text}, Checks: []results.Check{{Name: text, Target: 1, Verdict: text}}}
+	body := &results.Run{RunResult: compare.RunResult{Verdict: text, Model: text, Findings: []string{text}, Checks: []compare.Check{{Name: text, Target: 1, Verdict: text}}}}
 	job := jobOf("run", body, body)
 	job[0].Name, job[0].Command, job[1].Command, job[0].Version = text, text, text, text
 	alone := results.Record{Meta: results.Meta{Kind: "run"}, Body: body}
@@ -87,9 +88,9 @@ func TestUsersTextStaysText(t *testing.T) {
 func TestALongTableKeepsItsFailures(t *testing.T) {
 	var rows []results.Body
 	for range maxRows + 100 {
-		rows = append(rows, &results.Validation{Verdict: compare.Pass, Draws: 1})
+		rows = append(rows, &results.Run{RunResult: compare.RunResult{Verdict: compare.Pass, Draws: 1}})
 	}
-	job := jobOf("run", append(rows, &results.Validation{Verdict: compare.Fail, Draws: 1})...)
+	job := jobOf("run", append(rows, &results.Run{RunResult: compare.RunResult{Verdict: compare.Fail, Draws: 1}})...)
 	for i := range job {
 		job[i].Vary, job[i].Replay = results.Settings{{Key: "mass", Value: strconv.Itoa(i + 1)}}, "validate run this"
 	}
@@ -100,7 +101,7 @@ func TestALongTableKeepsItsFailures(t *testing.T) {
 }
 
 func TestASingleValueHasNoFigure(t *testing.T) {
-	job := []results.Record{{Meta: results.Meta{Kind: "index"}, Body: &results.Index{Model: "m", Index: 0.25}}}
+	job := []results.Record{{Meta: results.Meta{Kind: "index"}, Body: &results.Index{Model: "m", IndexResult: analytic.IndexResult{Index: 0.25}}}}
 	_, err := Figure(job)
 	require.ErrorIs(t, err, ErrNoFigure)
 	assert.Contains(t, pageOf(t, Page{Records: job}), "0.25")

@@ -49,7 +49,7 @@ func brief(value *float64, n int) string {
 	if math.Abs(*value) >= math.Pow10(n) && math.Abs(*value) < 1e10 {
 		rounded = math.Round(*value)
 	}
-	return results.Exact(results.Number(rounded))
+	return results.Exact(rounded)
 }
 
 // A noteList gathers the distinct notes of a table's rows, to be printed once below it.
@@ -77,7 +77,7 @@ func NewTruncation(model string, p compare.TruncationPoint, level float64) *Trun
 	t := &Truncation{Model: model, TruncationPoint: p, Level: level}
 	switch {
 	case p.Threshold != nil:
-		t.Flags = "--threshold " + results.Exact(results.Number(*p.Threshold))
+		t.Flags = "--threshold " + results.Exact(*p.Threshold)
 	case p.Jumps != nil:
 		t.Flags = "--jumps " + brief(p.Jumps, 3)
 	default:
@@ -200,11 +200,11 @@ type Tightness struct {
 // Row implements results.Body.
 func (t *Tightness) Row() []results.Cell {
 	squared, absErr := results.Optional(t.DistanceSq), results.Optional(t.Error)
-	distance, bound := results.Optional(t.Distance), results.Number(t.Bound)
-	within := func(value, relative results.Number) string { return results.Within(value, value*max(relative, 5e-6)) }
+	distance, bound := results.Optional(t.Distance), t.Bound
+	within := func(value, relative float64) string { return results.Within(value, value*max(relative, 5e-6)) }
 	return []results.Cell{
-		cell("mass", results.Exact(results.Number(t.Mass))),
-		cell("lower bound", within(results.Number(t.Lower), 0)),
+		cell("mass", results.Exact(t.Mass)),
+		cell("lower bound", within(t.Lower, 0)),
 		cell("true W", within(distance, absErr/squared/2)),
 		cell("upper bound", within(bound, 0)),
 		cell("true/upper", within(results.Optional(t.Ratio), max(absErr/squared/2, 5e-5))),

@@ -16,15 +16,44 @@ const varyPrefix = "vary."
 type column struct {
 	name string
 	text bool
+	// optional marks a key that JSON leaves out when it is empty.
+	optional bool
 }
 
-// columnsOf lists the keys of a body and of Meta, but for vary.
-func columnsOf(body Body) []column {
+// keysOf lists the JSON keys of a struct.
+func keysOf(t reflect.Type) []column {
 	var columns []column
-	for _, f := range slices.Concat(reflect.VisibleFields(reflect.TypeOf(body).Elem()), reflect.VisibleFields(reflect.TypeFor[Meta]())) {
-		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
+	for _, f := range reflect.VisibleFields(t) {
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name != "" && name != "-" && name != "vary" {
-			columns = append(columns, column{name, f.Type.Kind() == reflect.String || f.Type == reflect.TypeFor[Shard]()})
+			text := f.Type.Kind() == reflect.String || f.Type == reflect.TypeFor[Shard]()
+			columns = append(columns, column{name, text, strings.HasPrefix(options, "omit")})
+		}
+	}
+	return columns
+}
+
+// rowTypes returns the structs whose keys make up a body's row. Runs and checks
+// have the same columns, because a suite mixes them.
+func rowTypes(body Body) []reflect.Type {
+	if _, ok := body.(Validated); ok {
+		return []reflect.Type{reflect.TypeFor[Run](), reflect.TypeFor[Check](), reflect.TypeFor[Meta]()}
+	}
+	return ownTypes(body)
+}
+
+func ownTypes(body Body) []reflect.Type {
+	return []reflect.Type{reflect.TypeOf(body).Elem(), reflect.TypeFor[Meta]()}
+}
+
+// columnsOf lists the keys of the structs, each once.
+func columnsOf(types []reflect.Type) []column {
+	var columns []column
+	for _, t := range types {
+		for _, key := range keysOf(t) {
+			if !slices.ContainsFunc(columns, func(c column) bool { return c.name == key.name }) {
+				columns = append(columns, key)
+			}
 		}
 	}
 	return columns
@@ -45,7 +74,7 @@ var errMixedColumns = errors.New("these results have different columns, so one C
 
 // sameColumns reports whether two records have one CSV header.
 func sameColumns(a, b Record) bool {
-	return reflect.TypeOf(a.Body) == reflect.TypeOf(b.Body) &&
+	return slices.Equal(rowTypes(a.Body), rowTypes(b.Body)) &&
 		slices.EqualFunc(a.Vary, b.Vary, func(x, y Setting) bool { return x.Key == y.Key })
 }
 
@@ -84,7 +113,7 @@ func csvRow(r Record) (header, cells []string, err error) {
 		}
 		header, cells = append(header, varyPrefix+s.Key), append(cells, s.Value)
 	}
-	for _, c := range columnsOf(r.Body) {
+	for _, c := range columnsOf(rowTypes(r.Body)) {
 		// Unquoting also turns null into nothing, and "Inf" into Inf.
 		var cell string
 		if json.Unmarshal(values[c.name], &cell) != nil {
@@ -115,23 +144,21 @@ func csvRecord(header, cells []string) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
-	values := map[string]json.RawMessage{}
-	for _, c := range columnsOf(body) {
-		switch cell := byName[c.name]; {
-		case cell == "":
-			values[c.name] = nil
+	var members []string
+	for _, c := range columnsOf(ownTypes(body)) {
+		cell, present := byName[c.name]
+		switch {
+		case !present || cell == "" && c.optional:
+			continue
+		case cell == "" && !c.text:
+			cell = "null"
 		case c.text || !json.Valid([]byte(cell)):
-			values[c.name] = quote(unprotect(cell))
-		default:
-			values[c.name] = json.RawMessage(cell)
+			cell = string(quote(unprotect(cell)))
 		}
-	}
-	object, err := marshal(values)
-	if err != nil {
-		return Record{}, err
+		members = append(members, string(quote(c.name))+":"+cell)
 	}
 	var r Record
-	err = r.UnmarshalJSON(object)
+	err = r.UnmarshalJSON([]byte("{" + strings.Join(members, ",") + "}"))
 	r.Vary = vary
 	return r, err
 }

@@ -9,8 +9,16 @@ import (
 // tableDigits is the most significant digits in a table. JSON and CSV have all.
 const tableDigits = 10
 
+// Optional returns *value, or NaN, which stands for an absent value, if it is nil.
+func Optional(value *float64) float64 {
+	if value == nil {
+		return math.NaN()
+	}
+	return *value
+}
+
 // Digits returns value to so many significant digits, or "-" if it is absent.
-func Digits(value Number, digits int) string {
+func Digits(value float64, digits int) string {
 	if !finite(value) || value == 0 {
 		return Exact(value)
 	}
@@ -18,19 +26,19 @@ func Digits(value Number, digits int) string {
 }
 
 // Exact returns a value that has no error, such as a user's own, in full.
-func Exact(value Number) string {
-	if !value.Present() {
+func Exact(value float64) string {
+	if math.IsNaN(value) {
 		return "-"
 	}
 	format := byte('g')
-	if size := math.Abs(float64(value)); size >= 1 && size < 1e10 {
+	if size := math.Abs(value); size >= 1 && size < 1e10 {
 		format = 'f'
 	}
-	return strings.TrimPrefix(strconv.FormatFloat(float64(value), format, -1, 64), "+")
+	return strings.TrimPrefix(strconv.FormatFloat(value, format, -1, 64), "+")
 }
 
 // Within returns value down to the place of the first digit of its absolute error.
-func Within(value, absErr Number) string {
+func Within(value, absErr float64) string {
 	if !finite(value) || value == 0 {
 		return Exact(value)
 	}
@@ -38,7 +46,7 @@ func Within(value, absErr Number) string {
 }
 
 // ErrorText returns an error estimate, rounded up to one digit.
-func ErrorText(absErr Number) string {
+func ErrorText(absErr float64) string {
 	if !finite(absErr) || absErr == 0 {
 		return Exact(absErr)
 	}
@@ -46,24 +54,24 @@ func ErrorText(absErr Number) string {
 }
 
 // withError returns a value with an error that also covers the digits left out.
-func withError(value, absErr Number) string {
+func withError(value, absErr float64) string {
 	return Within(value, absErr) + " ± " + ErrorText(shownError(value, absErr))
 }
 
 // shownError is absErr plus the rounding of value, and no less than half a unit of
 // the last digit shown.
-func shownError(value, absErr Number) Number {
+func shownError(value, absErr float64) float64 {
 	if !finite(value) || value == 0 {
 		return absErr
 	}
 	place := lastPlace(value, absErr)
-	rounding := math.Abs(float64(roundTo(value, place, math.Round) - value))
-	return max(absErr+Number(rounding), Number(math.Pow10(place)/2))
+	rounding := math.Abs(roundTo(value, place, math.Round) - value)
+	return max(absErr+rounding, math.Pow10(place)/2)
 }
 
 // boundText returns a bound to at most six digits. The round function, Floor or
 // Ceil, keeps it a bound.
-func boundText(bound, absErr Number, round func(float64) float64) string {
+func boundText(bound, absErr float64, round func(float64) float64) string {
 	if !finite(bound) || bound == 0 {
 		return Exact(bound)
 	}
@@ -73,30 +81,30 @@ func boundText(bound, absErr Number, round func(float64) float64) string {
 
 // roundTo rounds to a multiple of 10^place. A value within rounding error of
 // such a multiple stays there.
-func roundTo(value Number, place int, round func(float64) float64) Number {
+func roundTo(value float64, place int, round func(float64) float64) float64 {
 	unit := math.Pow10(place)
-	units := float64(value) / unit
-	if !finite(Number(units)) {
+	units := value / unit
+	if !finite(units) {
 		return value
 	}
 	if nearest := math.Round(units); math.Abs(units-nearest) <= 1e-11*math.Abs(units) {
 		units = nearest
 	}
-	return Number(round(units) * unit)
+	return round(units) * unit
 }
 
-func finite(x Number) bool { return x.Present() && !math.IsInf(float64(x), 0) }
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // leadingPlace returns the power of ten of the first digit of x, once x is rounded
 // to so many digits.
-func leadingPlace(x Number, digits int) int {
-	_, exponent, _ := strings.Cut(strconv.FormatFloat(float64(x), 'e', digits-1, 64), "e")
+func leadingPlace(x float64, digits int) int {
+	_, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'e', digits-1, 64), "e")
 	place, _ := strconv.Atoi(exponent)
 	return place
 }
 
 // lastPlace returns the power of ten of the last digit of value worth showing.
-func lastPlace(value, absErr Number) int {
+func lastPlace(value, absErr float64) int {
 	place := leadingPlace(value, tableDigits) - tableDigits + 1
 	if finite(absErr) && absErr > 0 {
 		// From 8.5 units on, rounding could carry the error shown into the next place.
@@ -106,7 +114,7 @@ func lastPlace(value, absErr Number) int {
 }
 
 // atPlace writes value with 10^place as its last digit.
-func atPlace(value Number, place int) string {
+func atPlace(value float64, place int) string {
 	lead := leadingPlace(value, 17)
 	if lead < place {
 		if value = roundTo(value, place, math.Round); value == 0 {
@@ -115,7 +123,7 @@ func atPlace(value Number, place int) string {
 		lead = place
 	}
 	if place > 0 || lead < -4 {
-		return strconv.FormatFloat(float64(value), 'e', lead-place, 64)
+		return strconv.FormatFloat(value, 'e', lead-place, 64)
 	}
-	return strconv.FormatFloat(float64(value), 'f', -place, 64)
+	return strconv.FormatFloat(value, 'f', -place, 64)
 }

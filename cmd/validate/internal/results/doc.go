@@ -7,20 +7,21 @@
 //
 // # A new kind of record
 //
-// Declare a struct with a json tag on each field and a Row method, and register it:
+// The keys of a result are the json tags of the library's struct, so that a Go
+// program gets the same ones. A body embeds that struct, adds what only the command
+// knows, and has a Row method. Each kind has a file of its own:
 //
 //	type Point struct {
 //		Model string `json:"model"`
-//		Mass  Number `json:"mass"`
+//		compare.TightnessPoint
 //	}
 //
 //	func (p *Point) Row() []Cell { return []Cell{{Name: "mass", Text: Digits(p.Mass, 4)}} }
 //
 //	func init() { Register("study tightness", func() Body { return new(Point) }) }
 //
-// The tags are the JSON keys and the CSV columns; they must differ from those of
-// [Meta]. A slice or a struct becomes JSON text in one CSV cell. Use [Number],
-// never with omitempty, for floating-point fields: it survives infinities, and
-// NaN stands for an absent value. Row gives the table's line. For more than a
-// line, implement [Detailed], [Annotated] or [Summarized].
+// The tags are also the CSV columns; they must differ from those of [Meta]. A slice
+// or a struct becomes JSON text in one CSV cell. NaN and a nil pointer are both null.
+// Older files lack a new key, so a table must make sense when it is zero. Row gives
+// the table's line. For more, implement [Detailed], [Annotated] or [Summarized].
 package results

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // FormatVersion numbers the layout of records. Adding a key does not change it.
@@ -14,6 +17,15 @@ const FormatVersion = 1
 type Record struct {
 	Meta
 	Body Body
+	// stored holds the body's keys as a file had them. They are written again as
+	// they are, so that a result of another version neither gains nor loses a key.
+	stored jsontext.Value
+}
+
+// flatRecord is a record as JSON has it: one object.
+type flatRecord struct {
+	Body jsontext.Value `json:",embed"`
+	Meta
 }
 
 // Meta says where a record came from. It holds nothing that depends on the
@@ -76,16 +88,18 @@ func Enumerate(records []Record) {
 
 // MarshalJSON returns one flat object: the body's keys, then those of Meta.
 func (r Record) MarshalJSON() ([]byte, error) {
-	body, err := marshal(r.Body)
-	if err != nil {
-		return nil, err
+	body := r.stored
+	if body == nil {
+		var err error
+		if body, err = marshal(r.Body); err != nil {
+			return nil, err
+		}
 	}
 	meta, err := marshal(r.Meta)
 	if err != nil {
 		return nil, err
 	}
-	body[len(body)-1] = ','
-	return append(body, meta[1:]...), nil
+	return slices.Concat(body[:len(body)-1], []byte(","), meta[1:]), nil
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
@@ -100,9 +114,11 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 	if err := checkVersion(string(head.Format)); err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, &r.Meta); err != nil {
+	var flat flatRecord
+	if err := unmarshal(data, &flat); err != nil {
 		return err
 	}
+	r.Meta, r.stored = flat.Meta, flat.Body
 	if r.Cases < 0 || r.Case < min(1, r.Cases) || r.Case > r.Cases {
 		return fmt.Errorf("there is no case %d of %d", r.Case, r.Cases)
 	}
@@ -110,7 +126,7 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 	if r.Body, err = emptyBody(r.Kind); err != nil {
 		return err
 	}
-	return json.Unmarshal(data, r.Body)
+	return unmarshal(data, r.Body)
 }
 
 var errNotResult = errors.New("this is not a result that validate wrote with --format json or --format csv")

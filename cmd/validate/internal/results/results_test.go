@@ -10,6 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare"
 )
 
 func written(t require.TestingT, format Format, records []Record) string {
@@ -18,11 +21,15 @@ func written(t require.TestingT, format Format, records []Record) string {
 	return text.String()
 }
 
+func indexOf(model string, index float64) *Index {
+	return &Index{model, analytic.IndexResult{Index: index}}
+}
+
 // job returns the records of a sweep, cut into so many shards.
 func job(cases, shards int) []Record {
 	records := make([]Record, cases)
 	for i := range records {
-		records[i] = Record{Meta{Format: 1, Version: "v1", Kind: "index", Command: "validate index"}, &Index{Index: Number(i)}}
+		records[i] = Record{Meta: Meta{Format: 1, Version: "v1", Kind: "index", Command: "validate index"}, Body: indexOf("", float64(i))}
 		if shards > 0 {
 			records[i].Shard = Shard{i%shards + 1, shards}
 		}
@@ -35,14 +42,15 @@ func TestRoundTrip(t *testing.T) {
 	numbers := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}))
 	texts := rapid.StringOf(rapid.RuneFrom([]rune("=+-@'\", \t\n\\<1aφ")))
 	rapid.Check(t, func(t *rapid.T) {
-		number := func() Number { return Number(numbers.Draw(t, "number")) }
+		number := func() float64 { return numbers.Draw(t, "number") }
 		text := func() string { return texts.Draw(t, "text") }
 		records := job(2, 2)
 		for i := range records {
 			r := &records[i]
 			r.Kind, r.Name, r.Seed, r.Vary = "run", text(), rapid.Uint64().Draw(t, "seed"), Settings{{"z", "-0.5"}, {"a", text()}}
-			r.Body = &Validation{File: text(), Bound: number(), Findings: []string{text()}, Checks: []Check{{Name: text(), Margin: number()}}}
+			r.Body = &Run{compare.RunResult{Lower: number(), Bound: new(number()), Findings: []string{text()}, Checks: []compare.Check{{Name: text(), Margin: number()}}}}
 		}
+		records[1].Kind, records[1].Body = "check", FromSample(compare.SampleResult{Empirical: new(number())}, text())
 		for _, format := range []Format{JSON, CSV} {
 			back, err := Read(strings.NewReader(written(t, format, records)), "file")
 			require.NoError(t, err)
@@ -53,7 +61,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	records := job(1, 0)
-	records[0].Name, records[0].Body = "=1+1\x1b[2J", &Index{Model: " @x", Index: -1}
+	records[0].Name, records[0].Body = "=1+1\x1b[2J", indexOf(" @x", -1)
 	rows, err := csv.NewReader(strings.NewReader(written(t, CSV, records))).ReadAll()
 	require.NoError(t, err)
 	assert.Subset(t, rows[1], []string{"'=1+1\x1b[2J", "' @x", "-1"})
@@ -61,7 +69,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestMixedColumnsWriteNothing(t *testing.T) {
-	for _, last := range []Record{{Body: &Validation{}}, {Meta{Vary: Settings{{"z", "1"}}}, &Index{}}} {
+	for _, last := range []Record{{Body: &Run{}}, {Meta: Meta{Vary: Settings{{"z", "1"}}}, Body: &Index{}}} {
 		var text strings.Builder
 		require.ErrorIs(t, Write(&text, CSV, append(job(500, 0), last)), errMixedColumns)
 		assert.Empty(t, text.String())
@@ -98,7 +106,7 @@ func TestMerge(t *testing.T) {
 	assert.Len(t, merged, 4)
 
 	changed := all[0]
-	changed.Body = &Index{Index: 9}
+	changed.Body = indexOf("", 9)
 	_, err = Merge([]Record{all[0], changed})
 	assert.ErrorContains(t, err, "different results")
 	changed.Version = "v2"
@@ -115,8 +123,8 @@ func TestDigits(t *testing.T) {
 		"0.3333333333 ± 5e-11": withError(1.0/3, 1e-16),
 		"0 ± 0.6":              withError(0.001, 0.5),
 		"10.0":                 Digits(9.996, 3),
-		"-":                    Within(Absent(), 1),
-		"Inf":                  Within(Number(math.Inf(1)), 1),
+		"-":                    Within(math.NaN(), 1),
+		"Inf":                  Within(math.Inf(1), 1),
 		"0.123457":             boundText(0.1234561, 0, math.Ceil),
 		"0.123456":             boundText(0.1234569, 0, math.Floor),
 		"0.13":                 boundText(0.121, 0.01, math.Ceil),
@@ -133,7 +141,7 @@ func TestShownValueIsWithinShownError(t *testing.T) {
 			value = 1
 		}
 		absErr := math.Abs(value) * math.Pow(10, rapid.Float64Range(-17, 2).Draw(t, "error"))
-		valueText, errText, _ := strings.Cut(withError(Number(value), Number(absErr)), " ± ")
+		valueText, errText, _ := strings.Cut(withError(value, absErr), " ± ")
 		shown, errValue := strconv.ParseFloat(valueText, 64)
 		shownErr, errErr := strconv.ParseFloat(errText, 64)
 		require.NoError(t, errValue)

@@ -6,6 +6,12 @@ import (
 	"unicode/utf8"
 )
 
+// Widths of the columns of a value with all its digits, and of an error.
+const (
+	valueWidth = tableDigits + 4
+	errorWidth = 6
+)
+
 // A Cell is one entry of a table's line.
 type Cell struct {
 	Name, Text string

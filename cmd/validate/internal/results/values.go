@@ -5,66 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 )
-
-// marshal is json.Marshal, but leaves "<=" as it is.
-func marshal[T any](value T) ([]byte, error) {
-	var b bytes.Buffer
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	err := e.Encode(value)
-	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
-}
-
-// A Number is a float64 that JSON can always hold. NaN means that there is no
-// value, and is written null; the infinities are the strings "Inf" and "-Inf".
-type Number float64
-
-// Absent returns the Number that stands for no value.
-func Absent() Number { return Number(math.NaN()) }
-
-// Optional returns *value, or Absent if value is nil.
-func Optional(value *float64) Number {
-	if value == nil {
-		return Absent()
-	}
-	return Number(*value)
-}
-
-// Present reports whether there is a value.
-func (n Number) Present() bool { return !math.IsNaN(float64(n)) }
-
-// MarshalJSON writes the shortest decimal that reads back exactly.
-func (n Number) MarshalJSON() ([]byte, error) {
-	switch x := float64(n); {
-	case math.IsNaN(x):
-		return []byte("null"), nil
-	case math.IsInf(x, 1):
-		return []byte(`"Inf"`), nil
-	case math.IsInf(x, -1):
-		return []byte(`"-Inf"`), nil
-	default:
-		return json.Marshal(x)
-	}
-}
-
-// UnmarshalJSON reads what MarshalJSON writes.
-func (n *Number) UnmarshalJSON(data []byte) error {
-	switch string(data) {
-	case "null":
-		*n = Absent()
-	case `"Inf"`:
-		*n = Number(math.Inf(1))
-	case `"-Inf"`:
-		*n = Number(math.Inf(-1))
-	default:
-		return json.Unmarshal(data, (*float64)(n))
-	}
-	return nil
-}
 
 // A Setting is the value that a sweep gives to a key.
 type Setting struct{ Key, Value string }

@@ -1,15 +1,17 @@
 package results
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/crvsim/crvsim/empirical"
+)
 
 func init() { Register("wasserstein", func() Body { return new(Wasserstein) }) }
 
-// Wasserstein is the result of the wasserstein command; see empirical.Result.
+// Wasserstein is the result of the wasserstein command.
 type Wasserstein struct {
-	Distance Number `json:"distance"`
-	Cost     Number `json:"cost"`
-	Gap      Number `json:"gap"`
-	Order    Number `json:"order"`
+	empirical.Result
+	Order float64 `json:"order"`
 	// Reservoir marks the extended distance, in which the origin gives and takes mass.
 	Reservoir bool   `json:"reservoir"`
 	Dim       int    `json:"dim"`
@@ -17,7 +19,6 @@ type Wasserstein struct {
 	Rows      int    `json:"rows"`
 	OtherFile string `json:"other_file"`
 	OtherRows int    `json:"other_rows"`
-	Method    string `json:"method"`
 }
 
 // Row implements Body.

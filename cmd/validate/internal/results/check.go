@@ -1,0 +1,66 @@
+package results
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/crvsim/crvsim/compare"
+)
+
+func init() { Register("check", func() Body { return new(Check) }) }
+
+// Check is the result of the check command.
+type Check struct {
+	compare.SampleResult
+	File string `json:"file"`
+	// Order is that of Empirical and Bound.
+	Order float64 `json:"order"`
+	runOnly
+}
+
+// runOnly are null in a check, so that every line of a suite has these keys.
+type runOnly struct {
+	Extended   *float64 `json:"extended"`
+	Error      *float64 `json:"error"`
+	Lower      *float64 `json:"lower"`
+	Index      *float64 `json:"index"`
+	Claim      *float64 `json:"claim"`
+	Resolution *float64 `json:"resolution"`
+}
+
+// FromSample returns the body of the check of a file.
+func FromSample(r compare.SampleResult, file string) *Check {
+	return &Check{SampleResult: r, File: file, Order: 2}
+}
+
+// Validation implements Validated.
+func (c *Check) Validation() Validation {
+	return Validation{c.Verdict, c.Model, c.Draws, c.Level, Optional(c.Empirical), Optional(c.Bound), c.Findings, c.Checks}
+}
+
+func (c *Check) bound(digits int) string {
+	upper := Optional(c.Bound)
+	return boundText(upper, atMost(digits, upper, 0), math.Ceil)
+}
+
+// Row implements Body.
+func (c *Check) Row() []Cell { return c.Validation().row("-", "-", c.bound(4)) }
+
+// Detail implements Detailed.
+func (c *Check) Detail() string {
+	v := c.Validation()
+	return v.detail([][]string{
+		{"model", c.Model},
+		{"file", c.File},
+		{"draws", strconv.Itoa(c.Draws)},
+		{"order p", Exact(c.Order)},
+		{"empirical W", v.empirical()},
+		{"upper bound on W", c.bound(6)},
+	})
+}
+
+// Notes implements Annotated.
+func (c *Check) Notes() []string { return c.Validation().notes() }
+
+// Summary implements Summarized.
+func (*Check) Summary(job []Record) string { return countVerdicts(job) }

@@ -1,0 +1,47 @@
+package results
+
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/analytic"
+)
+
+func init() { Register("distance", func() Body { return new(Distance) }) }
+
+// Distance is the result of the distance command.
+type Distance struct {
+	Model string `json:"model"`
+	Other string `json:"other"`
+	analytic.DistanceResult
+}
+
+func (d *Distance) bounds() (lower, upper string) {
+	return boundText(d.Lower, 0, math.Floor), boundText(d.Bound, d.Error, math.Ceil)
+}
+
+// Row implements Body.
+func (d *Distance) Row() []Cell {
+	lower, upper := d.bounds()
+	return []Cell{
+		{"W*", Within(d.Extended, d.Error), valueWidth},
+		{"error", ErrorText(shownError(d.Extended, d.Error)), errorWidth},
+		{"lower bound", lower, 11},
+		{"upper bound", upper, 11},
+	}
+}
+
+// Detail implements Detailed.
+func (d *Distance) Detail() string {
+	lower, upper := d.bounds()
+	return aligned([][]string{
+		{"model", d.Model},
+		{"other", d.Other},
+		{"order p", Exact(d.Order)},
+		{"extended distance W*", withError(d.Extended, d.Error)},
+		{"cost W*^p", withError(d.Cost, d.CostError)},
+		{"lower bound on W", lower},
+		{"upper bound on W", upper},
+		{"hypothesis", d.Hypothesis},
+		{"method", d.Method},
+	})
+}
