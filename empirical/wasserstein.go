@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/crvsim/crvsim/empirical/internal/transport"
 )
@@ -79,16 +80,16 @@ func Wasserstein(ctx context.Context, a, b Sample, opt Options) (Result, error) 
 	if err != nil {
 		return Result{}, err
 	}
-	res := Result{
-		Distance: solved.Distance, Cost: solved.Cost, Gap: solved.Gap, Method: solved.Method,
-		FromPotentials: solved.FromPotentials, ToPotentials: solved.ToPotentials,
+	res := Result{Distance: solved.Distance, Cost: solved.Cost, Gap: solved.Gap, Method: solved.Method}
+	if !opt.Plan {
+		return res, nil
 	}
-	if opt.Plan {
-		res.Plan = make([]Move, len(solved.Plan))
-		for k, m := range solved.Plan {
-			res.Plan[k] = Move(m)
-		}
+	if res.FromPotentials, res.ToPotentials, err = solved.Potentials(ctx); err != nil {
+		return Result{}, err
 	}
+	res.Plan = make([]Move, 0, a.Len()+b.Len())
+	solved.Moves(func(from, to int, mass float64) { res.Plan = append(res.Plan, Move{from, to, mass}) })
+	slices.SortFunc(res.Plan, func(x, y Move) int { return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(x.To, y.To)) })
 	return res, nil
 }
 

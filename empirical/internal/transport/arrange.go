@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/radix"
 )
 
@@ -51,18 +52,20 @@ func findTwins(m *measure) (rows, twin []int32, copies float64) {
 func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (sides [2]arrangement, assignment bool) {
 	sides[0].source, sides[1].source = a, b
 	var copies [2]float64
-	forEach(workers, 2, func(_, k int) {
+	blocks.Each(2, workers, func(_, k int) {
 		s := &sides[k]
 		s.rows, s.twin, copies[k] = findTwins(s.source)
 	})
+
 	assignment = a.masses == nil && b.masses == nil && a.len() == b.len() && max(copies[0], copies[1]) <= 3
-	forEach(workers, 2, func(_, k int) {
+	blocks.Each(2, workers, func(_, k int) {
 		s := &sides[k]
 		if assignment {
 			s.keepTwins()
 		}
 		s.gather(ctx, scale)
 	})
+
 	return sides, assignment
 }
 

@@ -3,6 +3,8 @@ package transport
 import (
 	"errors"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // errUnsuited means that the guessed potentials were too poor for the Hungarian
@@ -89,7 +91,7 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 			}
 		}
 		free := m.free(shift)
-		forEach(l.Workers, len(free), func(worker, region int) {
+		blocks.Each(len(free), l.Workers, func(worker, region int) {
 			s := &searches[worker]
 			s.matching = m
 			s.low, s.high = block(n, shift, region)
@@ -97,6 +99,7 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 				s.match(free[region][k], budget)
 			}
 		})
+
 		for k := range searches {
 			steps, searches[k].steps = steps+searches[k].steps, 0
 		}
@@ -126,7 +129,7 @@ func (l *level) finish(whole *search, allowance int) {
 // free lists the free sources by the block of 2^shift sinks in which their first
 // arc ends.
 func (m *matching) free(shift int) [][]int32 {
-	free := make([][]int32, blocks(len(m.sinks), shift))
+	free := make([][]int32, blockCount(len(m.sinks), shift))
 	for i, j := range m.partner {
 		if j < 0 {
 			region := m.to[m.start[i]] >> shift

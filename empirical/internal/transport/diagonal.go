@@ -3,6 +3,8 @@ package transport
 import (
 	"context"
 	"math"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // onDiagonal reports whether each point has all its coordinates equal.
@@ -54,7 +56,7 @@ func solveDiagonal(ctx context.Context, a, b *measure, opt Options) (*solution, 
 	sides := [2]*measure{a, b}
 	var means [2]measure
 	var spreads [2]float64
-	forEach(opt.workersFor(a.len()+b.len()), 2, func(_, k int) { means[k], spreads[k] = sides[k].project() })
+	blocks.Each(2, opt.workersFor(a.len()+b.len()), func(_, k int) { means[k], spreads[k] = sides[k].project() })
 	sol, err := solveLine(ctx, &means[0], &means[1], max(spreads[0], spreads[1]), opt)
 	if err != nil {
 		return nil, err

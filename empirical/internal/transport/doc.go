@@ -1,6 +1,6 @@
 // Package transport solves discrete optimal transport problems exactly, with a
 // certificate, in memory that grows with the points and not with the pairs.
-// Package empirical checks the input and is the public face; docs/transport.md
+// Package empirical checks the input and is the public face; docs/methods/transport.md
 // explains the method.
 //
 // The points of the first cloud are sources and those of the second are sinks.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // A solver holds what all the levels of one problem share.
@@ -30,11 +32,12 @@ func (s *solver) advance() {
 // inParallel calls step for each k below n.
 func (s *solver) inParallel(n int, step func(k int)) {
 	const shift = 11
-	forEach(s.workersFor(n), blocks(n, shift), func(_, b int) {
+	blocks.Each(blockCount(n, shift), s.workersFor(n), func(_, b int) {
 		for k, to := block(n, shift, b); k < to; k++ {
 			step(k)
 		}
 	})
+
 }
 
 // solveGeneral solves any problem.

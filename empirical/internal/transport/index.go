@@ -3,6 +3,8 @@ package transport
 import (
 	"math"
 	"math/bits"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // An index finds, for any x, the points y of a side where cost(x, y) - v(y) is
@@ -40,7 +42,7 @@ type axis struct {
 func newIndex(s *side, c *metric) *index {
 	t := &index{side: s, metric: c, leafShift: min(bits.Len(uint(s.dim))+2, 6)}
 	for shift := t.leafShift; ; shift++ {
-		count := blocks(s.len(), shift)
+		count := blockCount(s.len(), shift)
 		t.tiers = append(t.tiers, tier{make([]axis, count*s.dim), make([]float64, count)})
 		if count <= 2 {
 			return t
@@ -50,7 +52,7 @@ func newIndex(s *side, c *metric) *index {
 
 // refresh brings the nodes up to date with the side's potentials.
 func (t *index) refresh(workers int) {
-	forEach(workers, len(t.tiers), func(_, height int) {
+	blocks.Each(len(t.tiers), workers, func(_, height int) {
 		tier := t.tiers[height]
 		for k := range tier.top {
 			node := tier.axes[k*t.dim : (k+1)*t.dim]
@@ -61,6 +63,7 @@ func (t *index) refresh(workers int) {
 			tier.top[k] = t.lift(node, from, to)
 		}
 	})
+
 	t.fitted = true
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/radix"
 )
 
@@ -147,7 +148,7 @@ func (w *walker) walk(s staircase) {
 func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Options) (*solution, error) {
 	var lines [2]line
 	workers := opt.workersFor(a.len() + b.len())
-	forEach(workers, 2, func(_, k int) { lines[k] = sortLine([]*measure{a, b}[k], opt.Plan) })
+	blocks.Each(2, workers, func(_, k int) { lines[k] = sortLine([]*measure{a, b}[k], opt.Plan) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -162,7 +163,7 @@ func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Option
 	// A constant added to a flight's potentials changes no slack, so flights need
 	// follow on from each other only if the potentials are wanted.
 	ends := make([]walker, len(starts))
-	forEach(workers, len(starts), func(_, k int) {
+	blocks.Each(len(starts), workers, func(_, k int) {
 		w := first
 		if opt.Plan && k > 0 {
 			w = ends[k-1]
@@ -173,6 +174,7 @@ func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Option
 		}
 		ends[k] = w
 	})
+
 	var total wide
 	for _, w := range ends {
 		total, sol.excess = total.plus(w.cost.float()), sol.excess+w.excess

@@ -16,7 +16,7 @@ func (l *level) guess(goal float64) ([]pair, error) {
 	}
 	// A side that is much the smaller waits for the other to shrink.
 	shiftA, shiftB := min(2*n/(m+1), 1), min(2*m/(n+1), 1)
-	countA, countB := blocks(n, shiftA), blocks(m, shiftB)
+	countA, countB := blockCount(n, shiftA), blockCount(m, shiftB)
 	var pairs []pair
 	if l.assignment {
 		// Leaving out a last point that has no mate keeps the masses equal.
@@ -94,7 +94,7 @@ func (c *metric) refine(moves []move, from, to *measure) []move {
 
 // blockDealer deals from the blocks of 2^shift points of m.
 func blockDealer(m *measure, shift int) dealer {
-	current := make([]int32, blocks(m.len(), shift))
+	current := make([]int32, blockCount(m.len(), shift))
 	for k := range current {
 		current[k] = int32(k << shift)
 	}

@@ -97,8 +97,8 @@ func selectKth(items []keyed, k int) {
 // allPoints is a shift at which one block holds any measure.
 const allPoints = 30
 
-// blocks returns the number of blocks of 2^shift that n points make.
-func blocks(n, shift int) int { return (n-1)>>shift + 1 }
+// blockCount returns the number of blocks of 2^shift that n points make.
+func blockCount(n, shift int) int { return (n-1)>>shift + 1 }
 
 // block returns the range of block k among n points.
 func block(n, shift, k int) (from, to int) { return k << shift, min((k+1)<<shift, n) }

@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -40,30 +39,32 @@ func (s support) row(i int32) int {
 	return int(s.rows[i])
 }
 
-// describe adds the plan and the potentials to res, in the caller's rows and
-// units.
-func (p *problem) describe(ctx context.Context, res *Result, sol *solution, from, to support, opt Options) error {
-	res.Plan = make([]Move, 0, len(sol.moves))
-	for _, m := range sol.moves {
-		if i, j := from.row(m.from), to.row(m.to); i != Origin || j != Origin {
-			res.Plan = append(res.Plan, Move{i, j, math.Ldexp(m.mass.float()*p.unit, p.unitExp)})
+// Moves shows each entry of the plan to visit, in the caller's rows and units. It
+// needs Options.Plan.
+func (r Result) Moves(visit func(from, to int, mass float64)) {
+	for _, m := range r.solution.moves {
+		if i, j := r.from.row(m.from), r.to.row(m.to); i != Origin || j != Origin {
+			visit(i, j, math.Ldexp(m.mass.float()*r.problem.unit, r.problem.unitExp))
 		}
 	}
-	slices.SortFunc(res.Plan, func(x, y Move) int {
-		return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(x.To, y.To))
-	})
+}
+
+// Potentials returns those of each row, in the caller's units. It needs
+// Options.Plan.
+func (r Result) Potentials(ctx context.Context) (u, v []float64, err error) {
+	sol, opt := r.solution, r.options
 	var level wide // the reservoir's potential, which is to become zero
 	if opt.Extended {
-		level = sol.u[from.len()]
+		level = sol.u[r.from.len()]
 	}
 	exp := float64(sol.lengthExp) * opt.Order
-	res.FromPotentials = from.potentials(sol.u, level, exp)
-	res.ToPotentials = to.potentials(sol.v, wide{-level.hi, -level.lo}, exp)
-	s := newSolver(ctx, from.Dim, opt)
-	if err := s.extend(from, res.FromPotentials, to.Cloud, to.kept(res.ToPotentials)); err != nil {
-		return err
+	u, v = r.from.potentials(sol.u, level, exp), r.to.potentials(sol.v, wide{-level.hi, -level.lo}, exp)
+	opt.Progress = func(_, _ int64) {}
+	s := newSolver(ctx, r.from.Dim, opt)
+	if err := s.extend(r.from, u, r.to.Cloud, r.to.kept(v)); err != nil {
+		return nil, nil, err
 	}
-	return s.extend(to, res.ToPotentials, from.whole, res.FromPotentials)
+	return u, v, s.extend(r.to, v, r.from.whole, u)
 }
 
 // kept returns the values at the rows that have weight.

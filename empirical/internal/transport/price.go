@@ -3,6 +3,8 @@ package transport
 import (
 	"math"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // A query asks for the arcs of least slack, cost - u - v, at one point.
@@ -94,8 +96,8 @@ func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
 	n := r.from.len()
 	workers := s.workersFor(n * min(r.to.len(), 1024) / 8)
 	answer := s.prepare(&r, workers)
-	lists := make([][]pair, blocks(n, shift))
-	forEach(workers, len(lists), func(worker, k int) {
+	lists := make([][]pair, blockCount(n, shift))
+	blocks.Each(len(lists), workers, func(worker, k int) {
 		space := s.workspace(worker, r.to.dim)
 		from, to := block(n, shift, k)
 		for i := from; i < to && s.ctx.Err() == nil; i += scanRows {
@@ -113,6 +115,7 @@ func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
 		}
 		lists[k], space.found = slices.Clone(space.found), space.found[:0]
 	})
+
 	s.advance()
 	return slices.Concat(lists...), s.ctx.Err()
 }

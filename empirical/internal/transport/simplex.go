@@ -3,6 +3,8 @@ package transport
 import (
 	"math"
 	"sync/atomic"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // simplex improves the level's plan until it is optimal. Each round pivots on a
@@ -101,7 +103,7 @@ func (d *descent) improve(arcs []arc, passes int) {
 			continue
 		}
 		if short == nil {
-			short = make([]arc, blocks(len(arcs), shortShift))
+			short = make([]arc, blockCount(len(arcs), shortShift))
 		}
 		violated = d.pick(short, arcs)
 		before := d.budget
@@ -119,7 +121,7 @@ func (d *descent) improve(arcs []arc, passes int) {
 func (d *descent) pick(short, arcs []arc) int {
 	const shift = 11 // a task has 2^shift blocks
 	var violated atomic.Int64
-	forEach(d.workersFor(len(short)/4), blocks(len(short), shift), func(_, task int) {
+	blocks.Each(blockCount(len(short), shift), d.workersFor(len(short)/4), func(_, task int) {
 		var count int64
 		for k, end := block(len(short), shift, task); k < end; k++ {
 			from, to := block(len(arcs), shortShift, k)
@@ -132,6 +134,7 @@ func (d *descent) pick(short, arcs []arc) int {
 		}
 		violated.Add(count)
 	})
+
 	return int(violated.Load())
 }
 

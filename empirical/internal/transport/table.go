@@ -1,5 +1,7 @@
 package transport
 
+import "github.com/crvsim/crvsim/internal/blocks"
+
 // tableSize is the most pairs whose costs a level may keep: 16 MiB each way.
 const tableSize = 1 << 21
 
@@ -9,7 +11,7 @@ func (s *solver) tabulate(a, b *side) {
 	n, m := a.len(), b.len()
 	a.costs, b.costs = make([]float64, n*m), make([]float64, n*m)
 	const shift = 3 // a task fills whole cache lines of b.costs
-	forEach(s.workersFor(n*m*a.dim/64), blocks(n, shift), func(_, k int) {
+	blocks.Each(blockCount(n, shift), s.workersFor(n*m*a.dim/64), func(_, k int) {
 		from, to := block(n, shift, k)
 		for j := 0; j < m && s.ctx.Err() == nil; j++ {
 			y, column := b.point(j), b.costs[j*n+from:j*n+to]
@@ -23,6 +25,7 @@ func (s *solver) tabulate(a, b *side) {
 			}
 		}
 	})
+
 }
 
 // squaredDistances is squaredDistance from four points at once, so that no sum

@@ -13,7 +13,7 @@ const (
 	MaxGap = 1e-9
 	// MaxSolverPoints is the most points a side when no shortcut applies.
 	MaxSolverPoints = 5_000_000
-	// Origin stands for the reservoir in a Move.
+	// Origin stands for the reservoir in a plan.
 	Origin = -1
 )
 
@@ -47,18 +47,15 @@ func (o Options) workersFor(steps int) int {
 	return o.Workers
 }
 
-// A Move sends mass from a row of the first cloud to a row of the second.
-type Move struct {
-	From, To int
-	Mass     float64
-}
-
 // A Result is a certified solution, in the units of the input.
 type Result struct {
-	Distance, Cost, Gap          float64
-	Method                       string
-	Plan                         []Move
-	FromPotentials, ToPotentials []float64
+	Distance, Cost, Gap float64
+	Method              string
+
+	problem  *problem
+	solution *solution
+	from, to support
+	options  Options
 }
 
 // A solution is a plan with its certificate, in whole masses and in a unit of
@@ -94,7 +91,7 @@ func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	res := Result{Method: sol.method, Gap: p.gap(sol, opt.Order)}
+	res := Result{Method: sol.method, Gap: p.gap(sol, opt.Order), problem: p, solution: sol, from: from, to: to, options: opt}
 	if !(res.Gap <= MaxGap) {
 		return Result{}, fmt.Errorf("%w: the relative duality gap is %.2g, above %g; the distances or the weights span too many orders of magnitude",
 			ErrUncertified, res.Gap, MaxGap)
@@ -104,11 +101,6 @@ func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
 	res.Distance = math.Pow(res.Cost, 1/opt.Order)
 	if res.Cost < 0x1p-1022 || math.IsInf(res.Cost, 1) {
 		res.Distance = timesTwoTo(math.Pow(cost, 1/opt.Order), lengthExp+float64(p.unitExp)/opt.Order)
-	}
-	if opt.Plan {
-		if err := p.describe(ctx, &res, sol, from, to, opt); err != nil {
-			return Result{}, err
-		}
 	}
 	opt.Progress(progressSteps, progressSteps)
 	return res, nil

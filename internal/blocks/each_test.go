@@ -1,0 +1,21 @@
+package blocks
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachDoesEveryTaskOnce(t *testing.T) {
+	for _, workers := range []int{1, 3, 2000} {
+		calls, byWorker := make([]int, 1000), make([]int, workers)
+		Each(len(calls), workers, func(worker, k int) { calls[k]++; byWorker[worker]++ })
+		require.Equal(t, slices.Repeat([]int{1}, len(calls)), calls)
+		total := 0
+		for _, count := range byWorker {
+			total += count
+		}
+		require.Equal(t, len(calls), total)
+	}
+}
