@@ -17,23 +17,46 @@ func TestSuiteAsWindowsSavesIt(t *testing.T) {
 	}}, suite)
 }
 
+func TestSuiteKeepsEveryCaseHoweverItIsSpelt(t *testing.T) {
+	suite, err := readSuite(strings.NewReader("[[case]]\nmodel = 'gamma'\n[[CASE]]\nModel = 'gamma:rate=2'\nNAME = 'Two'\n[['Case']]\nmodel = 'gamma:rate=3'\n"), ".")
+	require.NoError(t, err)
+	assert.Equal(t, []Case{{Model: "gamma"}, {Model: "gamma:rate=2", Name: "Two"}, {Model: "gamma:rate=3"}}, suite.Cases)
+}
+
+func TestSuiteTakesEverySeed(t *testing.T) {
+	for text, want := range map[string]uint64{"0": 0, "+5": 5, "1_000": 1000, "0xff": 255, "9223372036854775808": 1 << 63, "18446744073709551615": 1<<64 - 1} {
+		suite, err := readSuite(strings.NewReader("seed = "+text+"\n[[case]]\nmodel = 'gamma'"), ".")
+		require.NoError(t, err, text)
+		assert.Equal(t, want, *suite.Seed)
+	}
+}
+
 func TestSuiteErrorsNameTheCause(t *testing.T) {
 	const start = "[[case]]\nmodel = 'gamma'\n"
 	for text, want := range map[string]string{
-		start + "oder = 1":                 `line 3: unknown key "case.oder"`,
-		start + "order = 'one'":            "line 3",
-		start + "level = 0.1":              "a suite takes version, level",
-		start + "n = '5'":                  "line 3: the value has the wrong type",
-		start + "order = 0.5":              "case 1: order = 0.5",
-		start + "order = 0":                "case 1: order = 0",
-		start + "resolution = 5":           "resolution = 5",
-		start + "n = 1.5":                  "whole number",
-		start + "file = 'x'\nclaim = 1":    "do not apply",
-		start + "[[case]]\nmodel = 'gama'": `case 2: model "gama"`,
-		"version = 2\nnew = 1\n" + start:   "format version 2",
-		"level = 2\n" + start:              "level = 2",
-		"[[case]]\nname = 'x'":             "model is missing",
-		"":                                 "no [[case]]",
+		start + "oder = 1":                                 `case 1: unknown key "oder"`,
+		start + "order = 'one'":                            `order = "one": give a number`,
+		start + "level = 0.1":                              "a suite takes version, level",
+		start + "n = '5'":                                  "without quotes",
+		start + "order = 0.5":                              "case 1: order = 0.5",
+		start + "order = 0":                                "case 1: order = 0",
+		start + "resolution = 5":                           "resolution = 5",
+		start + "n = 1.5":                                  "whole number",
+		start + "file = 'x'\nclaim = 1":                    "claim does not apply",
+		start + "[[case]]\nmodel = 'gama'":                 `case 2: model "gama"`,
+		start + "MODEL = 'beta'":                           "line 3",
+		start + "header = 'yes'":                           "only to a case with a file",
+		start + "file = 'x'\ncolumns = 'a'":                "give a list",
+		start + "n = 1e30":                                 "whole number up to",
+		"seed = -1\n" + start:                              "from 0 to 18446744073709551615",
+		"seed = 18446744073709551616\n" + start:            "from 0 to 18446744073709551615",
+		"seed = 010\n" + start:                             "line 1",
+		"levle = 0.1\n" + start:                            `line 1: unknown key "levle"`,
+		"[case]\nmodel = 'gamma'\n[case]\nmodel = 'gamma'": "line",
+		"version = 2\nnew = 1\n" + start:                   "format version 2",
+		"level = 2\n" + start:                              "level = 2",
+		"[[case]]\nname = 'x'":                             "model is missing",
+		"":                                                 "no [[case]]",
 	} {
 		_, err := readSuite(strings.NewReader(text), ".")
 		assert.ErrorContains(t, err, want, text)

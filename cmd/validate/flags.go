@@ -184,10 +184,13 @@ func commandLine(cmd *cobra.Command, args []string) string {
 			values = list.GetSlice()
 		}
 		for _, value := range values {
-			if f.Value.Type() != "bool" {
+			switch {
+			case f.Value.Type() != "bool":
 				words = append(words, flagName(f), value)
-			} else if value == "true" {
+			case value == "true":
 				words = append(words, flagName(f))
+			default:
+				words = append(words, "--"+f.Name+"=false")
 			}
 		}
 	})

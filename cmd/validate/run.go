@@ -2,15 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"fmt"
-	"os"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
 )
 
@@ -73,78 +67,8 @@ func levelFlag(cmd *cobra.Command) *float64 {
 	return numberFlag(cmd, "level", compare.DefaultLevel, levels, "bound on the chance of any false failure")
 }
 
-// runSuite runs a suite. Flags win over the file's level and seed, and a case's
-// own settings win over flags.
-func (s runSettings) runSuite(cmd *cobra.Command) (err error) {
-	if err := refuse(cmd, "needs a MODEL: it does not apply to a suite", "vary", "claim"); err != nil {
-		return err
-	}
-	suite := compare.BuiltinSuite()
-	if s.suite != "" {
-		if suite, err = await(cmd.Context(), func() (compare.Suite, error) { return compare.LoadSuite(s.suite) }); err != nil {
-			return err
-		}
-		s.inputs = []string{s.suite}
-	}
-	if suite.Level != 0 && !cmd.Flags().Changed("level") {
-		*s.level = suite.Level
-	}
-	if suite.Seed != nil && !cmd.Flags().Changed("seed") {
-		s.app.seed = *suite.Seed
-	}
-	tasks := make([]task, len(suite.Cases))
-	for i, c := range suite.Cases {
-		if c.File != "" {
-			if _, err := os.Stat(c.File); err != nil && s.shard.Holds(i+1) {
-				return fmt.Errorf("suite %s: case %d: %w", s.suite, i+1, err)
-			}
-			s.inputs = append(s.inputs, c.File)
-		}
-		tasks[i] = s.task(c, len(tasks))
-		tasks[i].meta.Name = caseName(c)
-	}
-	return s.runAll(cmd.Context(), tasks)
-}
-
-// caseName returns the name of a suite's case, or makes one up.
-func caseName(c compare.Case) string {
-	if c.Name != "" {
-		return c.Name
-	}
-	name := strings.TrimSpace(c.Model + " " + c.Other + c.File)
-	if c.Order != 0 {
-		name += " p=" + decimal(c.Order)
-	}
-	return name
-}
-
-// task prepares one of so many cases, with its share of the level.
-func (s runSettings) task(c compare.Case, cases int) task {
-	level, seed := *s.level/float64(cases), s.app.seed
-	kind, words := "check", []string{c.Model, c.File}
-	if c.File == "" {
-		c.Order, c.Resolution, c.Draws = cmp.Or(c.Order, *s.order.value), cmp.Or(c.Resolution, *s.resolution), cmp.Or(c.Draws, *s.draws)
-		kind, words = "run", []string{c.Model, c.Other, "--order", decimal(c.Order), "--resolution", decimal(c.Resolution)}
-	}
-	option := func(flag, value string, given bool) {
-		if given {
-			words = append(words, flag, value)
-		}
-	}
-	option("--claim", results.Exact(results.Optional(c.Claim)), c.Claim != nil)
-	option("-n", strconv.Itoa(c.Draws), c.Draws != 0)
-	option("--columns", strings.Join(c.Columns, ","), len(c.Columns) > 0)
-	option("--header", c.Header, c.Header != "")
-	words = append(words, "--level", decimal(level), "--seed", strconv.FormatUint(seed, 10))
-
-	return task{s.app.replayMeta(kind, words...), func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
-		r, err := c.Run(ctx, compare.RunOptions{Level: level, Seed: seed, Workers: workers, Progress: progress})
-		if err != nil {
-			return nil, err
-		}
-		if r.Sample != nil {
-			return results.FromSample(*r.Sample, c.File), nil
-		}
-		return &results.Run{RunResult: *r.Run}, nil
-	}}
+// withFlags gives a case of run the flags' value for each setting that it leaves out.
+func (s runSettings) withFlags(c compare.Case) compare.Case {
+	c.Order, c.Resolution, c.Draws = cmp.Or(c.Order, *s.order.value), cmp.Or(c.Resolution, *s.resolution), cmp.Or(c.Draws, *s.draws)
+	return c
 }

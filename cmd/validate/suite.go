@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/compare"
+)
+
+// runSuite runs a suite. Flags win over the file's level and seed, and a case's
+// own settings win over flags.
+func (s runSettings) runSuite(cmd *cobra.Command) (err error) {
+	if err := refuse(cmd, "needs a MODEL: it does not apply to a suite", "vary", "claim"); err != nil {
+		return err
+	}
+	suite := compare.BuiltinSuite()
+	if s.suite != "" {
+		if suite, err = await(cmd.Context(), func() (compare.Suite, error) { return compare.LoadSuite(s.suite) }); err != nil {
+			return err
+		}
+		s.inputs = []string{s.suite}
+	}
+	if suite.Level != 0 && !cmd.Flags().Changed("level") {
+		*s.level = suite.Level
+	}
+	if suite.Seed != nil && !cmd.Flags().Changed("seed") {
+		s.app.seed = *suite.Seed
+	}
+	tasks := make([]task, len(suite.Cases))
+	for i, c := range suite.Cases {
+		if c.File != "" {
+			if _, err := os.Stat(c.File); err != nil && s.shard.Holds(i+1) {
+				return fmt.Errorf("suite %s: case %d: %w", s.suite, i+1, err)
+			}
+			s.inputs = append(s.inputs, c.File)
+		}
+		tasks[i] = s.task(c, len(tasks))
+		tasks[i].meta.Name = caseName(c)
+	}
+	return s.runAll(cmd.Context(), tasks)
+}
+
+// caseName returns the name of a suite's case, or makes one up.
+func caseName(c compare.Case) string {
+	if c.Name != "" {
+		return c.Name
+	}
+	name := strings.TrimSpace(c.Model + " " + c.Other + c.File)
+	if c.Order != 0 {
+		name += " p=" + decimal(c.Order)
+	}
+	return name
+}
+
+// task prepares one of so many cases, with its share of the level.
+func (s runSettings) task(c compare.Case, cases int) task {
+	level, seed := *s.level/float64(cases), s.app.seed
+	if c.File == "" {
+		c = s.withFlags(c)
+	}
+	words := append(c.Command(), "--level", decimal(level), "--seed", strconv.FormatUint(seed, 10))
+
+	return task{s.app.replayMeta(words[0], words[1:]...), func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
+		r, err := c.Run(ctx, compare.RunOptions{Level: level, Seed: seed, Workers: workers, Progress: progress})
+		if err != nil {
+			return nil, err
+		}
+		if r.Sample != nil {
+			return results.FromSample(*r.Sample, c.File), nil
+		}
+		return &results.Run{RunResult: *r.Run}, nil
+	}}
+}

@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
+)
+
+// A Case is a model or a pair to validate or, if File is set, a sample to check
+// against a model. Zero values mean that the suite's options apply.
+//
+// A field's key is its name in a suite file, and its flag in the validate command.
+// Some apply only to a run, or only to the check of a file.
+type Case struct {
+	Name  string `key:"name,label"`
+	Model string `key:"model,argument"`
+	Other string `key:"other,argument" only:"run"`
+	File  string `key:"file,argument" only:"check"`
+
+	Order      float64  `key:"order" only:"run"`
+	Resolution float64  `key:"resolution" only:"run"`
+	Claim      *float64 `key:"claim" only:"run"`
+	Draws      int      `key:"n" only:"run"`
+
+	Columns []string `key:"columns" only:"check"`
+	Header  string   `key:"header" only:"check"`
+}
+
+// CaseResult is the outcome of a case. One of its fields is set.
+type CaseResult struct {
+	Run    *RunResult
+	Sample *SampleResult
+}
+
+// Verdict returns the verdict of the case.
+func (r CaseResult) Verdict() Verdict {
+	if r.Run != nil {
+		return r.Run.Verdict
+	}
+	return r.Sample.Verdict
+}
+
+// Run runs the case. opt.Level is this case's share of the suite's level, and
+// the case's own settings replace those of opt.
+func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
+	model, other, err := c.models()
+	if err != nil {
+		return CaseResult{}, err
+	}
+	if c.File == "" {
+		result, err := Run(ctx, model, other, c.over(opt))
+		return CaseResult{Run: &result}, err
+	}
+	table, err := samplefile.ReadFile(ctx, c.File, samplefile.Options{Columns: c.Columns, Header: samplefile.Header(c.Header)})
+	if err != nil {
+		return CaseResult{}, err
+	}
+	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Seed: opt.Seed, Workers: opt.Workers})
+	return CaseResult{Sample: &result}, err
+}
+
+func (c Case) models() (model, other crv.Model, err error) {
+	if model, err = crv.Parse(c.Model); err == nil && c.Other != "" {
+		other, err = crv.Parse(c.Other)
+	}
+	return model, other, err
+}
+
+func (c Case) over(opt RunOptions) RunOptions {
+	opt.Order, opt.Resolution = cmp.Or(c.Order, opt.Order), cmp.Or(c.Resolution, opt.Resolution)
+	opt.Claim, opt.Draws = cmp.Or(c.Claim, opt.Claim), cmp.Or(c.Draws, opt.Draws)
+	return opt
+}

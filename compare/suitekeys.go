@@ -1,0 +1,156 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A caseKey is a field of Case, as its tags describe it.
+type caseKey struct {
+	name string
+	// role is "label" or "argument" for a key that is no flag.
+	role string
+	// only is "run" or "check" for a key that the other does not take.
+	only  string
+	value reflect.Value
+}
+
+func (c *Case) keys() []caseKey {
+	var keys []caseKey
+	for field, value := range reflect.ValueOf(c).Elem().Fields() {
+		name, role, _ := strings.Cut(field.Tag.Get("key"), ",")
+		keys = append(keys, caseKey{name, role, field.Tag.Get("only"), value})
+	}
+	return keys
+}
+
+// Command returns the arguments that make the validate command do this case alone:
+// run or check, the models or the file, and a flag for each setting that is not zero.
+func (c Case) Command() []string {
+	words := []string{c.kind()}
+	for _, key := range c.keys() {
+		if key.value.IsZero() || key.role == "label" {
+			continue
+		}
+		value := reflect.Indirect(key.value)
+		switch {
+		case key.role == "argument":
+			words = append(words, value.String())
+		case key.name == "n":
+			words = append(words, "-n", flagText(value))
+		case value.Kind() != reflect.Bool:
+			words = append(words, "--"+key.name, flagText(value))
+		case value.Bool():
+			words = append(words, "--"+key.name)
+		default:
+			words = append(words, "--"+key.name+"=false")
+		}
+	}
+	return words
+}
+
+func (c Case) kind() string {
+	if c.File != "" {
+		return "check"
+	}
+	return "run"
+}
+
+func flagText(value reflect.Value) string {
+	if value.Kind() != reflect.Slice {
+		return fmt.Sprint(value)
+	}
+	var items []string
+	for _, item := range value.Seq2() {
+		items = append(items, flagText(item))
+	}
+	return strings.Join(items, ",")
+}
+
+// caseOf returns the case that a [[case]] table describes.
+func caseOf(table map[string]any) (c Case, err error) {
+	kind := "run"
+	if _, ok := table["file"]; ok {
+		kind = "check"
+	}
+	var allowed []string
+	keys := map[string]caseKey{}
+	for _, key := range c.keys() {
+		if keys[key.name] = key; key.only == "" || key.only == kind {
+			allowed = append(allowed, key.name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		key, known := keys[name]
+		switch {
+		case !known:
+			return c, fmt.Errorf("unknown key %.40q: %s, and this case takes %s", name, suiteKeys, strings.Join(allowed, ", "))
+		case key.only == "run" && kind != "run":
+			return c, fmt.Errorf("%s does not apply to a case with a file", name)
+		case key.only == "check" && kind != "check":
+			return c, fmt.Errorf("%s applies only to a case with a file", name)
+		}
+		if err := assign(key.value, table[name]); err != nil {
+			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
+		}
+	}
+	return c, nil
+}
+
+func valueText(written any) string {
+	if text, ok := written.(string); ok {
+		return strconv.Quote(text)
+	}
+	return fmt.Sprint(written)
+}
+
+// assign stores a TOML value in a field. A number may be 0 only behind a pointer,
+// since otherwise 0 stands for a key that was left out.
+func assign(field reflect.Value, written any) error {
+	optional := field.Kind() == reflect.Pointer
+	if optional {
+		field.Set(reflect.New(field.Type().Elem()))
+		field = field.Elem()
+	}
+	value := reflect.ValueOf(written)
+	switch field.Kind() {
+	case reflect.Slice:
+		items, ok := written.([]any)
+		if !ok {
+			return errors.New("give a list, in square brackets")
+		}
+		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
+		for i, item := range items {
+			if err := assign(field.Index(i), item); err != nil {
+				return fmt.Errorf("for each item, %w", err)
+			}
+		}
+		return nil
+	case reflect.String:
+		if value.Kind() != reflect.String {
+			return errors.New("give text, in quotes")
+		}
+	case reflect.Bool:
+		if value.Kind() != reflect.Bool {
+			return errors.New("give true or false, without quotes")
+		}
+	default:
+		if !value.CanInt() && !value.CanFloat() {
+			return errors.New("give a number, without quotes")
+		}
+		switch x := value.Convert(reflect.TypeFor[float64]()).Float(); {
+		case !optional && !(x > 0):
+			return errors.New("give a number above 0")
+		case field.CanInt() && (x != math.Trunc(x) || x > min(1e15, math.MaxInt)):
+			return fmt.Errorf("give a whole number up to %.15g", min(1e15, math.MaxInt))
+		}
+	}
+	field.Set(value.Convert(field.Type()))
+	return nil
+}
