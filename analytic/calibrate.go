@@ -18,6 +18,10 @@ type Calibration struct {
 	Model crv.Model `json:"model"`
 }
 
+// ErrUnreachable is wrapped by the error of Calibrate for an index that no member
+// of the family has, or that does not tell the members apart.
+var ErrUnreachable = errors.New("the index is out of reach")
+
 // Calibrate returns the member of a family that has the given index (section
 // 5.3). To match another model, pass that model's Index. An index that the
 // family does not reach is an error that says how near it comes.
@@ -124,7 +128,7 @@ func (s *search) extreme() (Calibration, error) {
 
 func (s *search) unreachable(end trial) error {
 	f := s.family
-	return fmt.Errorf("no %s from %g to %g gives index %v: the nearest is %.10g, at %s = %g", f.Key, f.Low, f.High, s.target, s.target+end.miss.Value, f.Key, end.value)
+	return fmt.Errorf("%w: no %s from %g to %g gives index %v; the nearest is %.10g, at %s = %g", ErrUnreachable, f.Key, f.Low, f.High, s.target, s.target+end.miss.Value, f.Key, end.value)
 }
 
 // bracket returns two trials on either side of the target, or a second one that
@@ -177,7 +181,7 @@ func (s *search) result() (Calibration, error) {
 	case s.err != nil:
 		return Calibration{}, s.err
 	case !found:
-		return Calibration{}, fmt.Errorf("index %v does not determine %s: near %g the index changes little beside its error, %.2g", s.target, s.family.Key, best.value, doubt)
+		return Calibration{}, fmt.Errorf("%w: %v does not determine %s, since near %g the index changes little beside its error, %.2g", ErrUnreachable, s.target, s.family.Key, best.value, doubt)
 	}
 	reach := 2 * doubt * math.Abs((s.position(neighbour.value)-at)/(neighbour.miss.Value-best.miss.Value))
 	absErr := max(s.value(at+reach)-best.value, best.value-s.value(at-reach))

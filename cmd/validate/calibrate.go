@@ -65,7 +65,12 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 		}
 		name = other.String()
 	}
+	body := &results.Calibration{Parameter: family.Key, Index: target.Index, IndexError: target.Error, Other: name}
 	c, err := analytic.Calibrate(family, target.Index)
+	if errors.Is(err, analytic.ErrUnreachable) && p.swept {
+		body.Model, body.Value, body.Error, body.Problem = p.model, math.NaN(), math.NaN(), err.Error()
+		return body, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +84,6 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 			}
 		}
 	}
-	return &results.Calibration{
-		Model: c.Model.String(), Parameter: family.Key, Calibration: c,
-		Index: target.Index, IndexError: target.Error, Other: name,
-	}, nil
+	body.Model, body.Calibration = c.Model.String(), c
+	return body, nil
 }

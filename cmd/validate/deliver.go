@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
@@ -39,7 +40,9 @@ func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error)
 func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
 	d = &delivery{targets: targets{inputs: inputs}, app: a, format: results.Format(a.format), figure: report.Figure}
 	if a.format == "" {
-		d.format = results.FormatOf(a.out)
+		if d.format = results.FormatOf(a.out); d.format == results.JUnit && !givesVerdicts(a.name) {
+			return nil, fmt.Errorf("%s asks for JUnit, which holds the verdicts of run and check: give --out another ending", a.out)
+		}
 	}
 	if a.plot != "" {
 		if d.plotFormat, err = chart.FormatOf(a.plot); err != nil {

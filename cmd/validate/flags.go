@@ -11,6 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 )
 
 const (
@@ -111,10 +113,17 @@ func textFlag(cmd *cobra.Command, value *string, name, kind, usage string) {
 
 // resultFlags declares the flags of every command that writes records.
 func (a *app) resultFlags(cmd *cobra.Command) {
-	choiceFlag(cmd, &a.format, "format", []string{"table", "json", "csv"}, "how to write results (default: by the ending of --out, else table)")
+	formats := []string{"table", "json", "csv"}
+	if givesVerdicts(cmd.Name()) {
+		formats = append(formats, string(results.JUnit))
+	}
+	choiceFlag(cmd, &a.format, "format", formats, "how to write results (default: by the ending of --out, else table)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	a.workFlags(cmd)
 }
+
+// givesVerdicts reports whether a command's results can be written as JUnit.
+func givesVerdicts(command string) bool { return command == "run" || command == "check" }
 
 // workFlags declares --workers and --quiet.
 func (a *app) workFlags(cmd *cobra.Command) {

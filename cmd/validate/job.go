@@ -40,7 +40,7 @@ func (a *app) jobFlags(cmd *cobra.Command) *job {
 	j := &job{app: a}
 	a.resultFlags(cmd)
 	a.plotFlag(cmd)
-	j.vary = cmd.Flags().StringArray("vary", nil, "sweep a key over `KEY=VALUES`: a,b,c or from:to:count; repeat for a grid")
+	j.vary = cmd.Flags().StringArray("vary", nil, "sweep a key over `KEY=VALUES`: "+sweep.Syntax+"; repeat for a grid")
 	cmd.Flags().Var(&checkedValue{"I/N", "", func(text string) (string, error) {
 		return text, j.shard.UnmarshalText([]byte(text))
 	}}, "shard", "do only share I, from 1, of N equal shares of the cases")

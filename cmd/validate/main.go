@@ -1,17 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -28,10 +27,7 @@ const (
 )
 
 func main() {
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(untilSignal(func(ctx context.Context) int { return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr) }))
 }
 
 // An app is one invocation: its streams, the flags that commands share, and its outcome.
@@ -45,6 +41,7 @@ type app struct {
 	workers   int
 	quiet     bool
 
+	name     string // of the command that runs
 	command  string // the invocation, less the flags that change no result
 	progress *progress
 	verdict  compare.Verdict
@@ -59,10 +56,14 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	defer runtime.GOMAXPROCS(a.workers)
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil for os.Args
-	root.SetOut(stdout)
+	var help bytes.Buffer                     // cobra would not report a failure to write it
+	root.SetOut(&help)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(ctx)
 	a.progress.stop()
+	if err == nil {
+		_, err = help.WriteTo(a.stdout)
+	}
 	switch {
 	case err != nil:
 		message := err.Error()
@@ -110,7 +111,7 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(cmd *cobra.Command, args []string) {
-			a.command = commandLine(cmd, args)
+			a.name, a.command = cmd.Name(), commandLine(cmd, args)
 			if !a.quiet {
 				a.progress.attach(a.stderr, cmd.Name())
 			}
@@ -126,6 +127,14 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 		a.simulateCommand(), a.wassersteinCommand(), a.checkCommand(),
 		a.studyCommand(), a.figuresCommand(), a.reportCommand(),
 	)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, topic []string) error {
+		if _, rest, err := root.Find(topic); err != nil || len(rest) > 0 {
+			return fmt.Errorf("there is no command %.80q: `validate help` lists them", strings.Join(topic, " "))
+		}
+		return nil
+	}
 	return root
 }
 

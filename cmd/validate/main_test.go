@@ -97,6 +97,7 @@ func folder(t *testing.T) (names []string) {
 
 func TestHelpAndVersion(t *testing.T) {
 	assert.Equal(t, "validate version "+version()+"\n", succeed(t, "--version"))
+	assert.Equal(t, succeed(t, "study tightness --help"), succeed(t, "help study tightness"))
 	for _, name := range []string{"run", "index", "distance", "calibrate", "simulate", "wasserstein", "check"} {
 		assert.Contains(t, succeed(t, name+" --help"), "Examples:\n  validate "+name)
 	}
@@ -109,6 +110,11 @@ func TestBadInputSaysWhatIsAllowed(t *testing.T) {
 	put(t, "odd.csv", "y,z\n1,2\n")
 	put(t, "lost.toml", "[[case]]\nmodel='gamma'\n[[case]]\nmodel='gamma'\nfile='lost.csv'\n")
 	for line, words := range map[string]string{
+		"help bogus":                          `no command "bogus"`,
+		"help study bogus":                    `no command "study bogus"`,
+		"index independent --out r.xml":       "JUnit",
+		"simulate gamma --out r.xml":          "JUnit",
+		"index independent --format junit":    "table, json, csv",
 		"frobnicate":                          "unknown command",
 		"index":                               "Usage: validate index MODEL",
 		"index independent independent":       "one too many",

@@ -5,8 +5,10 @@ package main
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,6 +19,11 @@ import (
 // program prepares validate as a process of its own.
 func program(t *testing.T, line string) (*exec.Cmd, *strings.Builder) {
 	t.Helper()
+	// A child would inherit signals that are ignored here, as they are in a background job.
+	caught := make(chan os.Signal, 1)
+	if signal.Ignored(os.Interrupt) || signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(caught, os.Interrupt, syscall.SIGHUP)
+	}
 	self, err := os.Executable()
 	require.NoError(t, err)
 	var stderr strings.Builder
@@ -28,6 +35,11 @@ func program(t *testing.T, line string) (*exec.Cmd, *strings.Builder) {
 func exitStatus(cmd *exec.Cmd) int {
 	_ = cmd.Wait() // the status says more
 	return cmd.ProcessState.ExitCode()
+}
+
+func endingSignal(cmd *exec.Cmd) os.Signal {
+	_ = cmd.Wait() // the status says more
+	return cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()
 }
 
 // awaitBytes waits until a file that matches the pattern has some content.
@@ -53,15 +65,14 @@ func TestKilledSweepResumesToTheSameBytes(t *testing.T) {
 	require.NoError(t, os.Rename("x.npy", "saved.npy"))
 	require.NoError(t, exec.Command("mkfifo", "x.npy").Run())
 
-	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+	for _, sent := range []os.Signal{os.Interrupt, os.Kill} {
 		require.NoError(t, os.RemoveAll("r.csv.partial"))
 		put(t, "r.csv", "an earlier result")
 		cmd, stderr := program(t, line)
 		require.NoError(t, cmd.Start())
 		awaitBytes(t, "r.csv.partial")
-		require.NoError(t, cmd.Process.Signal(signal))
-		if status := exitStatus(cmd); signal == os.Interrupt {
-			assert.Equal(t, statusError, status)
+		require.NoError(t, cmd.Process.Signal(sent))
+		if assert.Equal(t, sent, endingSignal(cmd)); sent == os.Interrupt {
 			assert.Contains(t, stderr.String(), "interrupted\n1 of 3 cases are kept in r.csv.partial")
 		}
 		assert.Equal(t, "an earlier result", content(t, "r.csv"))
@@ -75,17 +86,30 @@ func TestKilledSweepResumesToTheSameBytes(t *testing.T) {
 	assert.Equal(t, []string{"r.csv", "s.toml", "x.npy"}, folder(t))
 }
 
-func TestInterruptLeavesNoHalfFile(t *testing.T) {
+func TestSignalLeavesNoHalfFileAndEndsTheProcess(t *testing.T) {
 	t.Chdir(t.TempDir())
 	put(t, "x.npy", "old")
-	cmd, stderr := program(t, "simulate gamma:mass=100 -n 1e8 --out x.npy")
+	for _, sent := range []os.Signal{os.Interrupt, syscall.SIGHUP, syscall.SIGTERM} {
+		cmd, stderr := program(t, "simulate gamma:mass=100 --jumps 500 -n 1e7 --out x.npy --quiet")
+		require.NoError(t, cmd.Start())
+		awaitBytes(t, ".partial-*")
+		require.NoError(t, cmd.Process.Signal(sent))
+		assert.Equal(t, sent, endingSignal(cmd))
+		assert.Equal(t, "validate: interrupted\n", stderr.String())
+		assert.Equal(t, "old", content(t, "x.npy"))
+		assert.Equal(t, []string{"x.npy"}, folder(t))
+	}
+}
+
+func TestNohupIsRespected(t *testing.T) {
+	t.Chdir(t.TempDir())
+	cmd, _ := program(t, "simulate gamma:mass=100 --jumps 500 -n 1e7 --out x.npy")
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `trap '' HUP; exec "$@"`, "sh"}, cmd.Args...)
 	require.NoError(t, cmd.Start())
 	awaitBytes(t, ".partial-*")
-	require.NoError(t, cmd.Process.Signal(os.Interrupt))
-	assert.Equal(t, statusError, exitStatus(cmd))
-	assert.Equal(t, "validate: interrupted\n", stderr.String())
-	assert.Equal(t, "old", content(t, "x.npy"))
-	assert.Equal(t, []string{"x.npy"}, folder(t))
+	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
+	require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))
+	assert.Equal(t, syscall.SIGTERM, endingSignal(cmd))
 }
 
 func TestClosedPipe(t *testing.T) {
@@ -106,5 +130,13 @@ func TestFullDisk(t *testing.T) {
 	}
 	for _, line := range []string{"simulate gamma", "index independent", smallSweep} {
 		refused(t, line+" --out /dev/full", "cannot write /dev/full: no space left")
+	}
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	require.NoError(t, err)
+	defer func() { _ = full.Close() }()
+	for _, line := range []string{"--help", "help run", "run --help", "--version"} {
+		var stderr strings.Builder
+		assert.Equal(t, statusError, execute(t.Context(), strings.Fields(line), nil, full, &stderr), line)
+		assert.Contains(t, stderr.String(), "no space left", line)
 	}
 }

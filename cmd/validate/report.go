@@ -33,7 +33,7 @@ what there is. Otherwise the exit status is that of the results.`,
   validate report shard-*.json --out sweep.csv --plot sweep.svg`,
 		Args: arguments(1, math.MaxInt),
 	}
-	choiceFlag(cmd, &a.format, "format", []string{htmlFormat, "table", "json", "csv"}, "what to write (default: by the ending of --out, else html; a table on a terminal)")
+	choiceFlag(cmd, &a.format, "format", []string{htmlFormat, "table", "json", "csv", "junit"}, "what to write (default: by the ending of --out, else html; a table on a terminal)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	a.plotFlag(cmd)
 	a.workFlags(cmd)

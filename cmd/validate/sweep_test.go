@@ -125,3 +125,18 @@ func TestResumeRefusesOtherFiles(t *testing.T) {
 	refused(t, smallSweep+" --resume --out data.csv", "not a result")
 	assert.Equal(t, []string{"data.csv", "r.json"}, folder(t))
 }
+
+func TestUnreachableIndexIsOneRowsError(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const line = "calibrate compound --vary index=0:1:3"
+	rows := objects(t, succeed(t, line+" --format json --plot p.svg"))
+	require.Len(t, rows, 3)
+	for _, end := range []int{0, 2} {
+		assert.Nil(t, rows[end]["value"])
+		assert.Contains(t, rows[end]["problem"], "the nearest is")
+	}
+	assert.InDelta(t, 0.5, object(t, "index "+rows[1]["model"].(string))["index"], 1e-9)
+	assert.NotContains(t, rows[1], "problem")
+	assert.Contains(t, succeed(t, line), "\n    the index is out of reach")
+	refused(t, "calibrate compound --index 0", "out of reach")
+}

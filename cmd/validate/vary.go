@@ -19,7 +19,8 @@ type point struct {
 	model, other string // other is empty if there is no second model
 	// number is the value of the command's sweepable flag.
 	number float64
-	cases  int // in the whole grid
+	cases  int  // in the whole grid
+	swept  bool // by --vary
 }
 
 // A sweepable is the one flag of a command that --vary can set, such as --order.
@@ -47,7 +48,7 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 	tasks := make([]task, len(grid))
 	err = sweep.Run(cmd.Context(), len(grid), j.app.workers, func(_ context.Context, i int) (t task, err error) {
 		p, err := locate(args, flag, grid[i])
-		if p.cases = len(grid); err == nil {
+		if p.cases, p.swept = len(grid), len(*j.vary) > 0; err == nil {
 			t, err = prepare(p)
 		}
 		if t.meta.Vary = grid[i]; err != nil && len(grid[i]) > 0 {

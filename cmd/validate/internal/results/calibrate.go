@@ -15,6 +15,8 @@ type Calibration struct {
 	Index      float64 `json:"index"`
 	IndexError float64 `json:"index_error"`
 	Other      string  `json:"other,omitempty"`
+	// Problem says why a case of a sweep has no Value. Model is then the family.
+	Problem string `json:"problem,omitempty"`
 }
 
 // Row implements Body.
@@ -27,6 +29,14 @@ func (c *Calibration) Row() []Cell {
 		cells = append(cells, Cell{"index", Within(c.Index, c.IndexError), valueWidth})
 	}
 	return cells
+}
+
+// Notes implements Annotated.
+func (c *Calibration) Notes() []string {
+	if c.Problem == "" {
+		return nil
+	}
+	return []string{c.Problem}
 }
 
 // Detail implements Detailed.

@@ -13,6 +13,7 @@ import (
 // A Validated body is that of a run or of a check, which a suite mixes.
 type Validated interface {
 	Body
+	Detailed
 	Validation() Validation
 }
 

@@ -11,12 +11,16 @@ import (
 // A Format is a way to write records. Its values are those of the --format flag.
 type Format string
 
-// The formats. A table is for people, and cannot be read back.
+// The formats. A table is for people, and JUnit for CI systems.
 const (
 	Table Format = "table"
 	JSON  Format = "json"
 	CSV   Format = "csv"
+	JUnit Format = "junit"
 )
+
+// Readable reports whether records can be read back from the format.
+func (f Format) Readable() bool { return f == JSON || f == CSV }
 
 // FormatOf returns the format that the ending of path asks for, or else Table.
 func FormatOf(path string) Format {
@@ -25,6 +29,8 @@ func FormatOf(path string) Format {
 		return JSON
 	case ".csv":
 		return CSV
+	case ".xml":
+		return JUnit
 	}
 	return Table
 }
@@ -50,6 +56,8 @@ func NewWriter(w io.Writer, format Format, plan []Record) *Writer {
 		return &Writer{w, jsonEncoder{}}
 	case CSV:
 		return &Writer{w, &csvEncoder{}}
+	case JUnit:
+		return &Writer{w, &junitEncoder{}}
 	}
 	return &Writer{w, &tableEncoder{plan: plan}}
 }

@@ -51,7 +51,7 @@ func (j *Journal) Close(keep bool) {
 func Recover(out string, format results.Format, plan []results.Record) ([]results.Record, error) {
 	path := JournalPath(out)
 	done, err := results.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) && format != results.Table {
+	if errors.Is(err, fs.ErrNotExist) && format.Readable() {
 		path = out
 		done, err = results.ReadFile(path)
 	}
