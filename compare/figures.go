@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 )
 
@@ -55,7 +56,7 @@ func PaperFigures(ctx context.Context, workers int) ([]PaperFigure, error) {
 			}
 		}
 	}
-	if err := studyEach(ctx, len(jobs), workers, nil, func(j int) error { return jobs[j]() }); err != nil {
+	if err := study.Each(ctx, len(jobs), workers, nil, func(j int) error { return jobs[j]() }); err != nil {
 		return nil, err
 	}
 	return figures, nil

@@ -1,15 +1,18 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/compare/internal/study/converge"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
 )
 
 // The default and the largest number of replicates in StudyConvergence.
@@ -40,14 +43,14 @@ type ConvergenceOptions struct {
 const (
 	// IndependentDraws is W₂ between Size draws of the vector and as many of the
 	// comonotone vector, made apart. Its target is the true W₂.
-	IndependentDraws = "independent"
+	IndependentDraws = converge.Independent
 	// CoupledDraws is the same when the two are drawn from the same jumps.
-	CoupledDraws = "coupled"
+	CoupledDraws = converge.Coupled
 	// PooledJumps is the index from the jumps of draws whose masses sum to Size.
-	PooledJumps = "index"
+	PooledJumps = converge.Pooled
 	// FiniteLimit is √r·W₂ between the two Lévy measures, each cut to its
 	// r = Size largest jumps and normalised. Its target is W*₂ (Proposition 1).
-	FiniteLimit = "limit"
+	FiniteLimit = converge.Limit
 )
 
 // A ConvergencePoint sums up the replicates of one estimate at one size. A
@@ -83,110 +86,53 @@ func StudyConvergence(ctx context.Context, model crv.Model, opt ConvergenceOptio
 	if err := checkStudied(model, "convergence"); err != nil {
 		return nil, err
 	}
-	if err := opt.check(); err != nil {
-		return nil, err
-	}
-	bounds, err := analytic.Distance(ctx, model, model.Comonotone(), 2)
+	checked, err := opt.checked()
 	if err != nil {
 		return nil, err
 	}
-	s := &convergenceStudy{model: model, opt: opt, bounds: bounds}
-	points, err := s.distances(ctx)
+	all, err := converge.Study(ctx, model, checked)
 	if err != nil {
 		return nil, err
 	}
-	if model.IsComonotone() {
-		return append(points, skippedSeries("the model is its own comonotone vector, so there is nothing to estimate", CoupledDraws, PooledJumps, FiniteLimit)...), nil
-	}
-	for _, series := range []func(context.Context) ([]ConvergencePoint, error){s.pooledIndex, s.finiteLimit} {
-		more, err := series(ctx)
-		if err != nil {
-			return nil, err
-		}
-		points = append(points, more...)
+	var points []ConvergencePoint
+	for _, series := range all {
+		points = append(points, summarise(series)...)
 	}
 	return points, nil
 }
 
-// check also sorts the grids and sets the default.
-func (opt *ConvergenceOptions) check() (err error) {
-	if opt.Replicates == 0 {
-		opt.Replicates = DefaultReplicates
+func (opt ConvergenceOptions) checked() (converge.Options, error) {
+	replicates := cmp.Or(opt.Replicates, DefaultReplicates)
+	if replicates < 2 || replicates > MaxReplicates {
+		return converge.Options{}, fmt.Errorf("replicates = %d is out of range: it must be from 2 to %d", replicates, MaxReplicates)
 	}
-	if opt.Replicates < 2 || opt.Replicates > MaxReplicates {
-		return fmt.Errorf("replicates = %d is out of range: it must be from 2 to %d", opt.Replicates, MaxReplicates)
-	}
-	if opt.Draws, err = studyGrid("draws", opt.Draws, 1, 10_000_000); err != nil {
-		return err
-	}
-	if opt.Pooled, err = studyGrid("pooled mass", opt.Pooled, 1e-9, 1e9); err != nil {
-		return err
-	}
-	opt.Radii, err = studyGrid("r", opt.Radii, 1e-30, 1e30)
-	return err
+	draws, errDraws := study.Grid("draws", opt.Draws, 1, 10_000_000)
+	pooled, errPooled := study.Grid("pooled mass", opt.Pooled, 1e-9, 1e9)
+	radii, errRadii := study.Grid("r", opt.Radii, 1e-30, 1e30)
+	return converge.Options{
+		Draws: draws, Pooled: pooled, Radii: radii, Replicates: replicates, Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress,
+	}, cmp.Or(errDraws, errPooled, errRadii, verdict.Workers(opt.Workers))
 }
 
-type convergenceStudy struct {
-	model  crv.Model
-	opt    ConvergenceOptions
-	bounds analytic.DistanceResult
-}
-
-// stage returns the progress function of one of the study's three parts.
-func (s *convergenceStudy) stage(part int64) func(done, total int64) {
-	if s.model.IsComonotone() {
-		return s.opt.Progress
+// summarise turns each size's replicates into a point.
+func summarise(s converge.Series) []ConvergencePoint {
+	if len(s.Sizes) == 0 {
+		return []ConvergencePoint{{Series: s.Name, Note: s.Note}}
 	}
-	return studyStage(s.opt.Progress, part, 3)
-}
-
-// logNegligible returns the log of the size below which the jumps of a series
-// add a negligible variance to each coordinate: in all, a thousandth of W*₂² or,
-// if that is zero, a ten-thousandth of the whole.
-func (s *convergenceStudy) logNegligible(series *truncation.Series) float64 {
-	variance := s.bounds.Cost / float64(s.model.Dim()) / 1e3
-	if s.model.IsComonotone() {
-		variance = s.model.Marginal().Moment(2) / 1e4
-	}
-	return series.LogThreshold(math.Log(variance) / 2)
-}
-
-// horizon returns how many of the model's jumps are not negligible.
-func (s *convergenceStudy) horizon() float64 {
-	series := truncation.New(s.model, false)
-	return series.Sizes.TailAtLog(s.logNegligible(series))
-}
-
-func skippedSeries(why string, series ...string) []ConvergencePoint {
-	points := make([]ConvergencePoint, len(series))
-	for i, name := range series {
-		points[i] = ConvergencePoint{Series: name, Note: why}
-	}
-	return points
-}
-
-// summarise turns each size's replicates into a point. The target may be NaN.
-func summarise(series string, sizes []float64, replicates [][]float64, target float64) []ConvergencePoint {
-	points := make([]ConvergencePoint, len(sizes))
-	var logSizes, logErrors []float64
-	for i, values := range replicates {
-		slices.Sort(values)
-		rmse := math.Sqrt(stat.MomentAbout(2, values, target, nil))
-		p := ConvergencePoint{Series: series, Size: &sizes[i], Replicates: len(values), Target: studyValue(target), RMSE: studyValue(rmse)}
-		if p.Mean = studyValue(stat.Mean(values, nil)); len(values) > 1 {
-			p.Spread = studyValue(stat.StdDev(values, nil))
-			outer := len(values) / 10
-			p.P10, p.P90 = studyValue(values[outer]), studyValue(values[len(values)-1-outer])
+	points := make([]ConvergencePoint, len(s.Sizes))
+	for i, values := range s.Replicates {
+		p := ConvergencePoint{
+			Series: s.Name, Size: &s.Sizes[i], Replicates: len(values), Mean: optional(stat.Mean(values, nil)),
+			Target: optional(s.Target), RMSE: optional(s.RMSE(i)), Rate: optional(s.Rate()), Note: s.Note,
 		}
-		if points[i] = p; i >= min(len(sizes)/2, len(sizes)-3) && rmse > 0 {
-			logSizes, logErrors = append(logSizes, math.Log(sizes[i])), append(logErrors, math.Log(rmse))
+		if outer := len(values) / 10; len(values) > 1 {
+			p.Spread, p.P10, p.P90 = optional(stat.StdDev(values, nil)), &values[outer], &values[len(values)-1-outer]
 		}
-	}
-	if len(logSizes) > 1 {
-		_, slope := stat.LinearRegression(logSizes, logErrors, nil, false)
-		for i := range points {
-			points[i].Rate = studyValue(slope)
+		if s.Bounds != nil {
+			within, _ := slices.BinarySearch(values, math.Nextafter(s.Bounds.Bound, math.Inf(1)))
+			p.Lower, p.Bound, p.AboveBound = &s.Bounds.Lower, &s.Bounds.Bound, optional(float64(len(values)-within)/float64(len(values)))
 		}
+		points[i] = p
 	}
 	return points
 }

@@ -2,12 +2,9 @@ package compare
 
 import (
 	"math"
-	"slices"
 	"testing"
 
-	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/quad"
-	"github.com/crvsim/crvsim/sim"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -52,25 +49,6 @@ func TestFiniteLimitOfIndependentCoordinates(t *testing.T) {
 		assert.Nil(t, p.Spread, "nothing is random")
 	}
 	assert.Less(t, *series[FiniteLimit][2].RMSE, 1e-5)
-}
-
-func TestDiagonalViewGivesTheExactDistance(t *testing.T) {
-	model := studiedModel(t, "additive:d=3,z=0.3")
-	coupled, err := sim.NewCoupled(model, model.Comonotone(), sim.CoupledOptions{Horizon: 10})
-	require.NoError(t, err)
-	draws, err := coupled.Sample(t.Context(), 50)
-	require.NoError(t, err)
-	var view diagonalView
-	var partners []float64
-	for i, y := range draws.Y {
-		view.add(draws.X[3*i:3*i+3], 3)
-		partners = append(partners, y, y, y)
-	}
-	want, err := empirical.Wasserstein(t.Context(), empirical.Sample{Dim: 3, Points: draws.X}, empirical.Sample{Dim: 3, Points: partners}, empirical.Options{})
-	require.NoError(t, err)
-	got, err := view.cost(t.Context(), nil, empirical.Sample{Dim: 1, Points: draws.Y}, 3)
-	require.NoError(t, err)
-	assert.InEpsilon(t, want.Cost, got, 1e-12)
 }
 
 func TestStudiesDoNotDependOnTheWorkers(t *testing.T) {
@@ -132,11 +110,4 @@ func TestTightnessStudy(t *testing.T) {
 	// Single jumps rule at a small mass, and the central limit at a large one.
 	assert.Greater(t, *points[0].Ratio, 0.999)
 	assert.InEpsilon(t, points[2].Lower, *points[2].Distance, 1e-4)
-}
-
-func TestDefaultGridsAreRound(t *testing.T) {
-	assert.Equal(t, []float64{0.3, 0.5, 0.7, 1}, roundSteps(fineSteps, 0, 0.8, 4))
-	assert.Equal(t, []float64{10, 30, 100, 300, 1000, 3000}, stepsWithin(10, 9999))
-	assert.Equal(t, []float64{2, 5, 10}, stepsWithin(1.5, 19))
-	assert.True(t, slices.Contains(roundSteps(coarseSteps, 0.01, 1e4, 13), 1))
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 )
 
@@ -46,14 +47,14 @@ func StudyTightness(ctx context.Context, model crv.Model, opt TightnessOptions) 
 		return nil, fmt.Errorf("%s is its own comonotone vector, so the distance and both bounds are 0 at every mass: study a vector with unequal coordinates, such as independent:d=2", model)
 	}
 	if len(opt.Masses) == 0 {
-		opt.Masses = append(roundSteps(coarseSteps, 0.01, 1e4, 13), model.Mass())
+		opt.Masses = append(study.Steps(study.Coarse, 0.01, 1e4, 13), model.Mass())
 	}
-	masses, err := studyGrid("mass", opt.Masses, 1e-9, 1e9)
+	masses, err := study.Grid("mass", opt.Masses, 1e-9, 1e9)
 	if err != nil {
 		return nil, err
 	}
 	points := make([]TightnessPoint, len(masses))
-	err = studyEach(ctx, len(masses), opt.Workers, opt.Progress, func(i int) (err error) {
+	err = study.Each(ctx, len(masses), opt.Workers, opt.Progress, func(i int) (err error) {
 		points[i], err = tightnessAt(ctx, model, masses[i])
 		return err
 	})
@@ -79,7 +80,7 @@ func tightnessAt(ctx context.Context, model crv.Model, mass float64) (TightnessP
 		return point, ctx.Err()
 	}
 	distance := math.Sqrt(squared.Value)
-	point.Distance, point.Ratio = &distance, studyValue(distance/bounds.Bound)
+	point.Distance, point.Ratio = &distance, optional(distance/bounds.Bound)
 	point.DistanceSq, point.Error = &squared.Value, &squared.Error
 	return point, nil
 }

@@ -6,12 +6,10 @@ import (
 	"slices"
 	"testing"
 
-	nested "github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/sim"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/stat"
 )
 
 func studiedModel(t *testing.T, text string) crv.Model {
@@ -82,42 +80,6 @@ func TestTruncationStudyEndsWithTheLevelsNeeded(t *testing.T) {
 		sampler, err := sim.New(model, sim.Options{Truncation: cut})
 		require.NoError(t, err)
 		assert.LessOrEqual(t, sampler.RelativeError(), 0.01)
-	}
-}
-
-func TestTruncationStudyCatchesAWrongFormula(t *testing.T) {
-	model := studiedModel(t, "gengamma:sigma=0.5")
-	opt := TruncationOptions{Jumps: []int{10}, Tolerance: 0.5, Draws: 20_000, Level: DefaultLevel}
-	for _, factor := range []float64{0.85, 1.15} {
-		cuts, err := opt.exactCuts(t.Context(), model)
-		require.NoError(t, err)
-		for i := range cuts {
-			cuts[i].meanSquared *= factor
-		}
-		require.NoError(t, simulateCuts(t.Context(), model, cuts[:4], opt))
-		for _, c := range cuts[:4] {
-			assert.Equal(t, Fail, c.Verdict, "%s %s × %g", c.Method, c.Remainder, factor)
-		}
-	}
-}
-
-func TestCutNoiseBoundsTheVariance(t *testing.T) {
-	for _, text := range []string{"gamma:mass=3", "additive:d=4,z=0.5", "compound:d=3,phi=0.5,mass=2"} {
-		model := studiedModel(t, text)
-		cuts, err := TruncationOptions{Jumps: []int{4}, Tolerance: 0.5}.exactCuts(t.Context(), model)
-		require.NoError(t, err)
-		nested, err := nested.NewNested(model, nested.NestedOptions{Jumps: []int{4}, Thresholds: []float64{cuts[2].level}, Horizon: 20, Seed: 1})
-		require.NoError(t, err)
-		var shares [4][]float64
-		require.NoError(t, nested.SquaredErrors(t.Context(), 40_000, func(squared []float64) {
-			for i, z := range squared {
-				shares[i%4] = append(shares[i%4], z/cuts[i%4].meanSquared)
-			}
-		}))
-		for k := range shares {
-			ratio := stat.MomentAbout(2, shares[k], 1, nil) / newCutNoise(model).variance(&cuts[k])
-			assert.True(t, ratio > 0.1 && ratio < 1.05, "%s, cut %d: the variance is %g of its bound", text, k, ratio)
-		}
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
-	"strconv"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 

@@ -5,50 +5,41 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
-	"gonum.org/v1/gonum/floats"
 )
 
-// NestedOptions say where to cut each draw. The cuts are numbered in the order
-// given, Jumps first.
-type NestedOptions struct {
-	// Jumps lists numbers of largest jumps, and Thresholds sizes, in any order.
-	Jumps      []int
-	Thresholds []float64
-	// Horizon is the expected number of jumps in the reference draw, which in any
-	// case goes as deep as the deepest cut.
-	Horizon  float64
-	Seed     uint64
-	Workers  int
-	Progress func(done, total int64)
-}
-
-// Nested cuts one series of jumps at several levels, to show what truncation
+// nested cuts one series of jumps at several levels, to show what truncation
 // does to a draw. The whole draw is stood in for by a reference: the same series
 // cut further down, with its remainder's mean added. It is safe for concurrent use.
-type Nested struct {
-	opt     NestedOptions
-	work    float64 // expected in a draw
+type nested struct {
 	dim     int
 	parts   []timedPart
 	byCount []mark // in increasing order
 	byTime  []mark
+	markOf  []int // the number of each cut's mark: both remainders share one
+	// horizon is the expected number of jumps in the reference, which in any case
+	// goes as deep as the deepest cut.
 	horizon float64
 	// logUnseen is the log variance of the jumps after a time, over all coordinates.
 	logUnseen *lookup.Table
+	work      float64 // expected in a draw, in sim's unit
+	seed      uint64
+	workers   int
 }
 
-// A mark is a cut: after so many jumps, or at an arrival time of all the series together.
+// A mark is where a cut falls: after so many jumps, or at an arrival time of all the series together.
 type mark struct {
-	cut int
-	at  float64
+	number int
+	at     float64
 }
 
 // A timedPart relates a part's arrivals to those of all the series together.
@@ -62,47 +53,44 @@ type timedPart struct {
 	perSeries float64       // one over the number of groups
 }
 
-// NewNested prepares to draw the model and to cut each draw as opt says.
-func NewNested(model crv.Model, opt NestedOptions) (*Nested, error) {
+// newNested prepares to draw the model under the cuts, which are in order of their jumps.
+func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nested, error) {
 	if model.Marginal().Tail(1e300) > 1e-12 {
 		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
-	if !(opt.Horizon >= 0) {
-		return nil, fmt.Errorf("horizon = %g is out of range: it must be at least 0", opt.Horizon)
-	}
 	series := truncation.New(model, false)
-	sizes := series.Sizes
-	s := &Nested{opt: opt, dim: model.Dim(), horizon: min(opt.Horizon, sizes.Activity())}
-	deepest := 0.0 // the expected number of jumps in a draw
-	for i, jumps := range opt.Jumps {
-		if jumps < 1 {
-			return nil, fmt.Errorf("jumps = %d is out of range: it must be at least 1", jumps)
-		}
-		s.byCount = append(s.byCount, mark{i, float64(jumps)})
-		deepest = max(deepest, min(float64(jumps), sizes.Activity()))
-	}
-	for i, threshold := range opt.Thresholds {
-		if !(threshold > 0) {
-			return nil, fmt.Errorf("threshold = %g is out of range: it must be above 0", threshold)
-		}
-		s.byTime = append(s.byTime, mark{len(opt.Jumps) + i, sizes.Tail(threshold)})
-		s.horizon = max(s.horizon, sizes.Tail(threshold))
-	}
-	for _, marks := range [][]mark{s.byCount, s.byTime} {
-		slices.SortStableFunc(marks, func(a, b mark) int { return cmp.Compare(a.at, b.at) })
-	}
-	deepest = max(deepest, s.horizon)
-	for i, p := range series.Parts {
-		s.parts = append(s.parts, newTimedPart(p, sizes, func(t float64) float64 { return series.After(t)(i, 1) }))
-		s.work = max(s.work, deepest*float64(len(series.Parts)/4+3+p.Uniforms()))
-	}
-	s.work += float64((s.cuts() + 1) * (s.dim + 4*len(s.parts)))
+	s := &nested{dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity()), seed: opt.Seed, workers: opt.Workers}
 	s.logUnseen = logByTime(series.LogErrorAfter)
+	jumps := 0.0
+	for _, c := range cuts {
+		s.addMark(c)
+		jumps = max(jumps, s.horizon, min(c.Jumps, series.Sizes.Activity()))
+	}
+	for i, p := range series.Parts {
+		s.parts = append(s.parts, newTimedPart(p, series.Sizes, func(t float64) float64 { return series.After(t)(i, 1) }))
+		// A jump takes a look at the parts' clocks, three look-ups, and its uniforms.
+		s.work = max(s.work, jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
+	}
+	s.work += float64((s.marks() + 1) * (s.dim + 4*len(s.parts)))
 	if !(s.work <= sim.MaxWorkPerDraw) {
-		return nil, fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g", deepest, sim.MaxWorkPerDraw*deepest/s.work)
+		return nil, fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g", jumps, sim.MaxWorkPerDraw*jumps/s.work)
 	}
 	return s, nil
 }
+
+func (s *nested) addMark(c *Cut) {
+	marks := &s.byCount
+	if c.Threshold {
+		marks, s.horizon = &s.byTime, max(s.horizon, c.Jumps)
+	}
+	place, found := slices.BinarySearchFunc(*marks, c.Jumps, func(m mark, at float64) int { return cmp.Compare(m.at, at) })
+	if !found {
+		*marks = slices.Insert(*marks, place, mark{s.marks(), c.Jumps})
+	}
+	s.markOf = append(s.markOf, (*marks)[place].number)
+}
+
+func (s *nested) marks() int { return len(s.byCount) + len(s.byTime) }
 
 func newTimedPart(p crv.Part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
 	t := timedPart{Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
@@ -129,86 +117,27 @@ func (p *timedPart) commonTime(own float64) float64 {
 	return p.time.At(own)
 }
 
-func (s *Nested) cuts() int { return len(s.byCount) + len(s.byTime) }
-
-// WorkPerDraw returns the expected number of values computed for a draw, the
-// unit of sim.MaxWork.
-func (s *Nested) WorkPerDraw() float64 { return s.work }
-
-// SquaredErrors makes n draws and hands visit their squared errors, in order and
-// one call at a time. A draw has two for each cut: with the remainder's mean
-// added, then with the remainder dropped. A call holds whole draws, and its
-// slice is reused.
-//
-// Each is the squared distance from the reference plus the variance that the
-// reference itself lacks. That is the conditional mean of the true squared error
-// given the jumps drawn, so it has no bias, and no more variance.
-func (s *Nested) SquaredErrors(ctx context.Context, n int, visit func(squared []float64)) error {
-	return s.run(ctx, n, func() blockWorker {
-		d := newNestedDrawer(s)
-		var squared []float64
-		return func(source rand.Source, _, count int) func() error {
-			squared = squared[:0]
-			for range count {
-				unseen := d.draw(source)
-				for gap := range slices.Chunk(d.gaps, s.dim) {
-					squared = append(squared, floats.Dot(gap, gap)+unseen)
-				}
-			}
-			return func() error { visit(squared); return nil }
-		}
-	})
-}
-
-// Sample returns the same n draws as SquaredErrors, row after row: the reference
-// draws, and two samples for each cut, in the order of the errors.
-func (s *Nested) Sample(ctx context.Context, n int) (reference []float64, truncated [][]float64, err error) {
-	if n > sim.MaxHeld/s.dim/(2*s.cuts()+1) {
-		return nil, nil, fmt.Errorf("%d draws at %d cuts are more than the %d numbers that a sample may hold", n, s.cuts(), sim.MaxHeld)
-	}
-	reference = make([]float64, n*s.dim)
-	for range 2 * s.cuts() {
-		truncated = append(truncated, make([]float64, n*s.dim))
-	}
-	err = s.run(ctx, n, func() blockWorker {
-		d := newNestedDrawer(s)
-		return func(source rand.Source, first, count int) func() error {
-			for i := first; i < first+count; i++ {
-				d.draw(source)
-				copy(reference[i*s.dim:], d.whole)
-				for k, sample := range truncated {
-					floats.SubTo(sample[i*s.dim:][:s.dim], d.whole, d.gaps[k*s.dim:][:s.dim])
-				}
-			}
-			return func() error { return nil }
-		}
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return reference, truncated, nil
-}
-
-// A blockWorker makes count draws, from number first on. See blocks.Worker.
-type blockWorker func(source rand.Source, first, count int) (finish func() error)
-
-// run splits n draws into blocks of about a millisecond, each with its own random stream.
-func (s *Nested) run(ctx context.Context, n int, newWorker func() blockWorker) error {
+// sums makes n draws, and lets add put each one's terms into the totals. add is
+// called from all workers at once, each with totals of its own; those are summed
+// in a fixed order, so the number of workers changes no digit.
+func (s *nested) sums(ctx context.Context, n int, totals []float64, progress study.Progress, add func(d *draw, totals []float64)) error {
 	if float64(n)*s.work > sim.MaxWork {
 		return fmt.Errorf("%d draws are too many: the limit for this model and these cuts is %.3g", n, sim.MaxWork/s.work)
 	}
-	size := max(1, int(1<<17/(s.work+8)))
-	return blocks.Run(ctx, (n+size-1)/size, s.opt.Workers, func() blocks.Worker {
-		work := newWorker()
+	size := max(1, int(1<<17/(s.work+8))) // about a millisecond
+	return blocks.Run(ctx, (n+size-1)/size, s.workers, func() blocks.Worker {
+		d, own := newDraw(s), scratch(len(totals))
 		return func(block int) func() error {
-			first := block * size
-			count := min(size, n-first)
-			finish := work(sim.NewSource(s.opt.Seed, uint64(block)), first, count)
+			clear(own)
+			source, end := sim.NewSource(s.seed, uint64(block)), min((block+1)*size, n)
+			for d.number = block * size; d.number < end; d.number++ {
+				d.next(source)
+				add(d, own)
+			}
 			return func() error {
-				if s.opt.Progress != nil {
-					s.opt.Progress(int64(first+count), int64(n))
-				}
-				return finish()
+				floats.Add(totals, own)
+				progress.Tell(end, n)
+				return nil
 			}
 		}
 	})

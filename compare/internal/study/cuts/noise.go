@@ -1,4 +1,4 @@
-package compare
+package cuts
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 	"github.com/crvsim/crvsim/internal/truncation"
 )
 
-// cutNoise bounds the variance of a truncated draw's squared error, which sets
+// noise bounds the variance of a truncated draw's squared error, which sets
 // the margin of the truncation study.
 //
 // Below a threshold ε the error is m + C, where m is the mean that was dropped,
@@ -19,13 +19,13 @@ import (
 //	             ≤ (√∫‖s‖⁴dν + 2 ‖m‖ √λ)² + 2 λ tr Σ,
 //
 // where λ bounds the eigenvalues of Σ, and ‖s‖² ≤ Reach·ε².
-type cutNoise struct {
+type noise struct {
 	dropped *truncation.Series
 	fourth  []float64 // bounds ∫‖s‖⁴ over all of a part's jumps
 }
 
-func newCutNoise(model crv.Model) cutNoise {
-	n := cutNoise{dropped: truncation.New(model, true)}
+func newNoise(model crv.Model) noise {
+	n := noise{dropped: truncation.New(model, true)}
 	for _, p := range n.dropped.Parts {
 		n.fourth = append(n.fourth, float64(len(p.Groups))*p.Reach*p.Reach*p.Size.Moment(4))
 	}
@@ -33,12 +33,12 @@ func newCutNoise(model crv.Model) cutNoise {
 }
 
 // variance returns the bound for a cut, in units of the square of its mean squared error.
-func (n cutNoise) variance(c *studiedCut) float64 {
-	if c.Method == AboveThreshold {
-		return n.secondMoment(math.Log(c.level), c)
+func (n noise) variance(c *Cut) float64 {
+	if c.Threshold {
+		return n.secondMoment(math.Log(c.Level), c)
 	}
 	// The last of N jumps arrives at a Gamma(N) time, N·eᵘ.
-	count, spread := c.level, 1/math.Sqrt(c.level)
+	count, spread := c.Level, 1/math.Sqrt(c.Level)
 	peak := special.LogGammaPeak(count)
 	integrand := func(u float64) float64 {
 		return math.Exp(peak+count*(u-math.Expm1(u))) * n.secondMoment(n.dropped.Sizes.LogInverseTail(count*math.Exp(u)), c)
@@ -53,7 +53,7 @@ func (n cutNoise) variance(c *studiedCut) float64 {
 
 // secondMoment bounds E(Z/mse − 1)², where Z is the squared error below a
 // threshold and mse is the cut's mean squared error.
-func (n cutNoise) secondMoment(logThreshold float64, c *studiedCut) float64 {
+func (n noise) secondMoment(logThreshold float64, c *Cut) float64 {
 	unit := c.meanSquared
 	var trace, eigenvalue, fourth, shift float64
 	for i, p := range n.dropped.Parts {
@@ -64,7 +64,7 @@ func (n cutNoise) secondMoment(logThreshold float64, c *studiedCut) float64 {
 			fourth += min(all*p.Reach*math.Exp(2*logThreshold)/unit, n.fourth[i]/unit/unit)
 		}
 	}
-	if c.Remainder == Dropped {
+	if c.Drop {
 		shift = max(n.dropped.ThresholdError(logThreshold)/unit-trace, 0)
 	}
 	linear, bias := math.Sqrt(fourth)+2*math.Sqrt(shift*eigenvalue), trace+shift-1

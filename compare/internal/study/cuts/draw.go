@@ -7,18 +7,20 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// A nestedDrawer walks down the jumps of all the series in order of size. It
+// A draw walks down the jumps of all the series in order of size. It
 // sums them in shells, one between each cut and the next, and then adds up the
 // shells from the smallest: an error far below the rounding of the draw itself
 // keeps its digits.
-type nestedDrawer struct {
-	*Nested
+type draw struct {
+	*nested
 	clocks []clock
 	passed []mark    // the cuts in the order met, each with its time
 	shells []float64 // a row for the jumps before each of them, and one for the rest
-	// whole is the reference draw. gaps has two rows for each cut: the reference
+	// whole is the reference draw. gaps has two rows for each mark: the reference
 	// less the truncated draw, with the remainder's mean and without.
 	whole, gaps []float64
+	unseen      float64 // the variance that the reference lacks
+	number      int
 }
 
 // A clock holds a part's next arrival, and each group's sum of sizes in the open shell of a ray.
@@ -28,36 +30,55 @@ type clock struct {
 	uniforms, jump []float64 // scratch
 }
 
-func newNestedDrawer(s *Nested) *nestedDrawer {
-	d := &nestedDrawer{Nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.cuts()+8)}
-	d.shells, d.whole, d.gaps = scratch((s.cuts()+1)*s.dim), scratch(s.dim), scratch(2*s.cuts()*s.dim)
+func newDraw(s *nested) *draw {
+	d := &draw{nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.marks()+8)}
+	d.shells, d.whole, d.gaps = scratch((s.marks()+1)*s.dim), scratch(s.dim), scratch(2*s.marks()*s.dim)
 	for i, p := range s.parts {
 		d.clocks[i] = clock{sums: scratch(len(p.Groups)), uniforms: scratch(p.Uniforms()), jump: scratch(len(p.Groups[0]))}
 	}
 	return d
 }
 
-// draw sets whole and gaps, and returns the variance that the reference lacks.
-func (d *nestedDrawer) draw(source rand.Source) (unseen float64) {
+// next makes a new draw.
+func (d *draw) next(source rand.Source) {
 	end := d.walk(source)
 	clear(d.whole)
 	d.addMean(d.whole, end, 1)
 	for k := len(d.passed) - 1; k >= 0; k-- {
 		floats.Add(d.whole, d.shells[(k+1)*d.dim:][:d.dim])
-		rows := d.gaps[2*d.passed[k].cut*d.dim:][:2*d.dim]
+		rows := d.gaps[2*d.passed[k].number*d.dim:][:2*d.dim]
 		copy(rows, d.whole)
 		copy(rows[d.dim:], d.whole)
 		d.addMean(rows, d.passed[k].at, -1)
 	}
 	floats.Add(d.whole, d.shells[:d.dim])
-	if math.IsInf(end, 1) {
-		return 0
+	if d.unseen = 0; !math.IsInf(end, 1) {
+		d.unseen = math.Exp(d.logUnseen.At(end))
 	}
-	return math.Exp(d.logUnseen.At(end))
+}
+
+// gap returns the reference less the draw under one cut.
+func (d *draw) gap(cut int, drop bool) []float64 {
+	row := 2 * d.markOf[cut]
+	if drop {
+		row++
+	}
+	return d.gaps[row*d.dim:][:d.dim]
+}
+
+// squaredError is a cut's squared distance from the reference, plus the variance
+// that the reference lacks. That is the conditional mean of the true squared
+// error given the jumps drawn, so it has no bias, and no more variance.
+func (d *draw) squaredError(cut int, drop bool) float64 {
+	squared := d.unseen
+	for _, x := range d.gap(cut, drop) {
+		squared += x * x
+	}
+	return squared
 }
 
 // walk fills the shells, and returns the time at which the reference stops.
-func (d *nestedDrawer) walk(source rand.Source) (end float64) {
+func (d *draw) walk(source rand.Source) (end float64) {
 	random := rand.New(source)
 	clear(d.shells)
 	d.passed = d.passed[:0]
@@ -79,7 +100,7 @@ func (d *nestedDrawer) walk(source rand.Source) (end float64) {
 		}
 		if math.IsInf(now, 1) { // finite activity: every jump has come
 			for _, m := range byCount {
-				d.pass(mark{m.cut, now})
+				d.pass(mark{m.number, now})
 			}
 			end = now
 		}
@@ -90,21 +111,21 @@ func (d *nestedDrawer) walk(source rand.Source) (end float64) {
 		d.addJump(source, next)
 		d.advance(random, next)
 		for ; len(byCount) > 0 && byCount[0].at == count; byCount = byCount[1:] {
-			d.pass(mark{byCount[0].cut, now})
+			d.pass(mark{byCount[0].number, now})
 			end = max(end, now)
 		}
 	}
 }
 
-func (d *nestedDrawer) advance(random *rand.Rand, i int) {
+func (d *draw) advance(random *rand.Rand, i int) {
 	c, p := &d.clocks[i], &d.parts[i]
 	c.own += random.ExpFloat64() * p.perSeries
 	c.common = p.commonTime(c.own)
 }
 
-func (d *nestedDrawer) openShell() []float64 { return d.shells[len(d.passed)*d.dim:][:d.dim] }
+func (d *draw) openShell() []float64 { return d.shells[len(d.passed)*d.dim:][:d.dim] }
 
-func (d *nestedDrawer) addJump(source rand.Source, i int) {
+func (d *draw) addJump(source rand.Source, i int) {
 	c, p, g := &d.clocks[i], &d.parts[i], 0
 	if len(c.sums) > 1 {
 		g = int(uniform(source) * float64(len(c.sums)))
@@ -124,12 +145,12 @@ func (d *nestedDrawer) addJump(source rand.Source, i int) {
 	}
 }
 
-func (d *nestedDrawer) pass(m mark) {
+func (d *draw) pass(m mark) {
 	d.closeShell()
 	d.passed = append(d.passed, m)
 }
 
-func (d *nestedDrawer) closeShell() {
+func (d *draw) closeShell() {
 	shell := d.openShell()
 	for i := range d.parts {
 		sums := d.clocks[i].sums
@@ -143,7 +164,7 @@ func (d *nestedDrawer) closeShell() {
 }
 
 // addMean adds to row a multiple of the mean of the jumps after a time.
-func (d *nestedDrawer) addMean(row []float64, time, multiple float64) {
+func (d *draw) addMean(row []float64, time, multiple float64) {
 	if math.IsInf(time, 1) {
 		return
 	}

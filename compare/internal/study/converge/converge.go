@@ -1,0 +1,162 @@
+// Package converge is the engine of the convergence study. It replicates four
+// estimates at growing sizes: see compare.StudyConvergence.
+package converge
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// The names of the series.
+const (
+	Independent = "independent"
+	Coupled     = "coupled"
+	Pooled      = "index"
+	Limit       = "limit"
+)
+
+// Options are those of compare.ConvergenceOptions, checked, with the grids in increasing order.
+type Options struct {
+	Draws, Pooled, Radii []float64
+	Replicates, Workers  int
+	Seed                 uint64
+	Progress             study.Progress
+}
+
+// A Series is one estimate at each of several sizes, or a note that says why there are none.
+type Series struct {
+	Name       string
+	Sizes      []float64
+	Replicates [][]float64 // of each size, in increasing order
+	Target     float64
+	Bounds     *analytic.DistanceResult // on Target, if it is a distance between draws
+	Note       string
+}
+
+// RMSE returns the root mean squared error of the replicates of one size.
+func (s Series) RMSE(size int) float64 {
+	return math.Sqrt(stat.MomentAbout(2, s.Replicates[size], s.Target, nil))
+}
+
+// Rate returns the slope of log RMSE against log size, over the larger half of
+// the sizes, or the largest three.
+func (s Series) Rate() float64 {
+	var logSizes, logErrors []float64
+	for i := max(0, min(len(s.Sizes)/2, len(s.Sizes)-3)); i < len(s.Sizes); i++ {
+		if rmse := s.RMSE(i); rmse > 0 {
+			logSizes, logErrors = append(logSizes, math.Log(s.Sizes[i])), append(logErrors, math.Log(rmse))
+		}
+	}
+	if len(logSizes) < 2 {
+		return math.NaN()
+	}
+	_, slope := stat.LinearRegression(logSizes, logErrors, nil, false)
+	return slope
+}
+
+// Study returns the four series. The model must have a finite variance.
+func Study(ctx context.Context, model crv.Model, opt Options) ([]Series, error) {
+	bounds, err := analytic.Distance(ctx, model, model.Comonotone(), 2)
+	if err != nil {
+		return nil, err
+	}
+	s := &engine{model: model, opt: opt, bounds: bounds}
+	all, err := s.distances(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if model.IsComonotone() {
+		return append(all, skipped("the model is its own comonotone vector, so there is nothing to estimate", Coupled, Pooled, Limit)...), nil
+	}
+	for _, series := range []func(context.Context) ([]Series, error){s.pooledIndex, s.finiteLimit} {
+		more, err := series(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, more...)
+	}
+	return all, nil
+}
+
+func skipped(why string, names ...string) (all []Series) {
+	for _, name := range names {
+		all = append(all, Series{Name: name, Note: why})
+	}
+	return all
+}
+
+func newSeries(name string, sizes []float64, replicates [][]float64, target float64) Series {
+	for _, values := range replicates {
+		slices.Sort(values)
+	}
+	return Series{Name: name, Sizes: sizes, Replicates: replicates, Target: target}
+}
+
+type engine struct {
+	model  crv.Model
+	opt    Options
+	bounds analytic.DistanceResult
+}
+
+// stage returns the progress of one of the study's three parts.
+func (s *engine) stage(part int) study.Progress {
+	if s.model.IsComonotone() {
+		return s.opt.Progress
+	}
+	return s.opt.Progress.Stage(part, 3)
+}
+
+// seed names the random streams of one use, apart from those of every other use and seed.
+func (s *engine) seed(use uint64) uint64 { return sim.NewSource(s.opt.Seed, use).Uint64() }
+
+// logNegligible returns the log of the size below which the jumps of a series
+// add a negligible variance to each coordinate: in all, a thousandth of W*₂² or,
+// if that is zero, a ten-thousandth of the whole.
+func (s *engine) logNegligible(series *truncation.Series) float64 {
+	variance := s.bounds.Cost / float64(s.model.Dim()) / 1e3
+	if s.model.IsComonotone() {
+		variance = s.model.Marginal().Moment(2) / 1e4
+	}
+	return series.LogThreshold(math.Log(variance) / 2)
+}
+
+// horizon returns how many of the model's jumps are not negligible.
+func (s *engine) horizon() float64 {
+	series := truncation.New(s.model, false)
+	return series.Sizes.TailAtLog(s.logNegligible(series))
+}
+
+// replicate computes counts[i] replicates at each size i, on all cores.
+func (s *engine) replicate(ctx context.Context, counts []int, progress study.Progress, one func(size, replicate int) (float64, error)) ([][]float64, error) {
+	values := make([][]float64, len(counts))
+	var jobs [][2]int
+	for i, count := range counts {
+		values[i] = make([]float64, count)
+		for k := range count {
+			jobs = append(jobs, [2]int{i, k})
+		}
+	}
+	return values, study.Each(ctx, len(jobs), s.opt.Workers, progress, func(j int) (err error) {
+		size, k := jobs[j][0], jobs[j][1]
+		values[size][k], err = one(size, k)
+		return err
+	})
+}
+
+// replicatesAt shares out the draws of the largest size's replicates among each size's.
+func (s *engine) replicatesAt(sizes []float64) []int {
+	counts := make([]int, len(sizes))
+	for i, size := range sizes {
+		counts[i] = int(float64(s.opt.Replicates) * min(sizes[len(sizes)-1]/size, mostPerLeast))
+	}
+	return counts
+}

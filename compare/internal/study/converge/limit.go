@@ -1,0 +1,110 @@
+package converge
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// limitWork is the size of the study of Proposition 1, in coordinates of jumps.
+const limitWork = 4e6
+
+// finiteLimit is the study of Proposition 1. Each cut measure is stood in for by
+// weighted jumps on a fine grid of arrival times. Only the directions of compound
+// and Clayton jumps are random, so other models need just one replicate.
+func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
+	series := truncation.New(s.model, false)
+	if !math.IsInf(s.model.Marginal().Activity(), 1) {
+		return skipped("Proposition 1 needs infinitely many jumps, and this model has finitely many", Limit), nil
+	}
+	radii := s.opt.Radii
+	if len(radii) == 0 {
+		radii = study.Steps(study.Medium, 0, 1.01*s.horizon(), 8)
+	}
+	if len(radii) == 0 {
+		return skipped("the model has no default grid of r", Limit), nil
+	}
+	replicates, perNode := 1, 0
+	for _, p := range series.Parts {
+		if perNode += 2 + len(p.Groups[0])/32 + p.Uniforms(); p.Uniforms() > 0 {
+			replicates = s.opt.Replicates
+		}
+	}
+	nodes := min(max(limitWork/perNode/replicates/len(radii), 50), 20_000)
+	cuts := make([]cutMeasures, len(radii))
+	for i, r := range radii {
+		cuts[i] = newCutMeasures(s.model, series, r, nodes)
+	}
+	values, err := s.replicate(ctx, slices.Repeat([]int{replicates}, len(radii)), s.stage(2), func(i, k int) (float64, error) {
+		return cuts[i].distance(ctx, rand.New(sim.NewSource(s.seed(2+study.MaxGrid+uint64(i)), uint64(k))))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return []Series{newSeries(Limit, radii, values, s.bounds.Extended)}, nil
+}
+
+// cutMeasures holds a Lévy measure and the comonotone one, each cut to the mass r.
+type cutMeasures struct {
+	r        float64
+	dim      int
+	parts    []crv.Part
+	grids    []arrivalGrid // of one series of each part: the diagonal sees no difference between them
+	weights  []float64     // of all the grids' jumps
+	diagonal empirical.Sample
+}
+
+// An arrivalGrid is the midpoint rule over the arrivals before a horizon, finest at the large jumps.
+type arrivalGrid struct{ times, sizes, weights []float64 }
+
+func newArrivalGrid(m crv.Measure, horizon float64, nodes int) (g arrivalGrid) {
+	time := func(node float64) float64 { return horizon * math.Pow(node/float64(nodes), 4) }
+	for k := 0.0; k < float64(nodes) && horizon > 0; k++ {
+		middle := time(k + 0.5)
+		g.times, g.sizes, g.weights = append(g.times, middle), append(g.sizes, m.InverseTail(middle)), append(g.weights, time(k+1)-time(k))
+	}
+	return g
+}
+
+func newCutMeasures(model crv.Model, series *truncation.Series, r float64, nodes int) cutMeasures {
+	// The comonotone measure is cheap, and its grid should add no error of its own.
+	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, 5000))
+	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}
+	for _, p := range series.Parts {
+		horizon := p.Size.TailAtLog(series.Sizes.LogInverseTail(r))
+		if share, ok := p.Size.ShareOf(series.Sizes); ok {
+			horizon = share * r // exact, also where sizes round to the end of their support
+		}
+		grid := newArrivalGrid(p.Size, horizon, nodes)
+		c.grids = append(c.grids, grid)
+		for _, weight := range grid.weights {
+			c.weights = append(c.weights, weight*float64(len(p.Groups)))
+		}
+	}
+	return c
+}
+
+// distance returns √r·W₂ between the normalised measures.
+func (c cutMeasures) distance(ctx context.Context, random *rand.Rand) (float64, error) {
+	var view diagonalView
+	for i, grid := range c.grids {
+		p := &c.parts[i]
+		uniforms, jump := make([]float64, p.Uniforms()), make([]float64, len(p.Groups[0]))
+		for k, time := range grid.times {
+			for j := range uniforms {
+				uniforms[j] = max(random.Float64(), 0x1p-54)
+			}
+			p.Fill(time, grid.sizes[k], uniforms, jump)
+			view.add(jump, c.dim)
+		}
+	}
+	cost, err := view.cost(ctx, c.weights, c.diagonal, c.dim)
+	return math.Sqrt(c.r * cost), err
+}

@@ -1,0 +1,96 @@
+package cuts
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/truncation"
+)
+
+// The size of the simulation when the number of draws is not given.
+const (
+	budget     = 3e8 // in sim's unit of work: a few seconds
+	leastDraws = 200 // fewer give margins that show nothing
+	mostDraws  = 500_000
+)
+
+// A simulation draws several cuts from one series of jumps.
+type simulation struct {
+	opt    Options
+	series *truncation.Series
+	cuts   []*Cut
+	nested *nested
+	draws  int
+}
+
+// simulate fills in the simulated values, or says in each cut's note why not.
+func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
+	s := &simulation{opt: opt, series: truncation.New(model, false), cuts: worthSimulating(all)}
+	if err := s.fitBudget(model); err != nil || len(s.cuts) == 0 {
+		return cmp.Or(err, ctx.Err())
+	}
+	if err := s.testErrors(ctx, newNoise(model)); err != nil {
+		return err
+	}
+	return s.measureDistances(ctx)
+}
+
+// worthSimulating lists cuts by their number of jumps. A level that the
+// tolerance needs may lie far past the grid, and must not take all the draws.
+func worthSimulating(all []Cut) (cuts []*Cut) {
+	deepest := 0.0 // of the grid, which comes first
+	for i := range all {
+		switch c := &all[i]; {
+		case !(c.Exact < math.Inf(1)): // its note says why
+		case math.IsInf(c.Jumps, 1) || c.Needed && c.Jumps > 2*deepest:
+			c.Note = "a level far past the grid is not simulated"
+		case c.meanSquared < 1e-200:
+			c.Note = "an error of next to nothing is not simulated"
+		default:
+			cuts = append(cuts, c)
+			if !c.Needed {
+				deepest = max(deepest, c.Jumps)
+			}
+		}
+	}
+	slices.SortStableFunc(cuts, func(a, b *Cut) int { return cmp.Compare(a.Jumps, b.Jumps) })
+	return cuts
+}
+
+// fitBudget sets the sampler and the number of draws. Unless that number is
+// given, it gives up the deepest cuts until the rest can be drawn often enough.
+func (s *simulation) fitBudget(model crv.Model) (err error) {
+	for ; len(s.cuts) > 0; s.cuts = s.cuts[:len(s.cuts)-1] {
+		s.nested, err = newNested(model, s.cuts, s.horizon(), s.opt)
+		if s.draws = s.opt.Draws; s.draws > 0 {
+			return err
+		}
+		deepest := s.cuts[len(s.cuts)-1]
+		if err != nil {
+			deepest.Note = "not simulated: " + err.Error()
+			continue
+		}
+		if s.draws = int(min(budget/study.Effort(model)/s.nested.work, mostDraws)); s.draws >= leastDraws {
+			return nil
+		}
+		deepest.Note = "so many jumps are simulated only if the number of draws is given"
+	}
+	return nil
+}
+
+// horizon returns the expected number of jumps in the reference draw. What the
+// reference lacks is allowed for by formula, so it should be a small part of any
+// error that is put to the test, as far as that comes cheap.
+func (s *simulation) horizon() float64 {
+	const (
+		lacking = 0.1 // of the least root mean squared error
+		longest = 8   // times the jumps of the deepest cut
+	)
+	least := slices.MinFunc(s.cuts, func(a, b *Cut) int { return cmp.Compare(a.Exact, b.Exact) }).Exact
+	enough := s.series.Sizes.TailAtLog(s.series.LogThreshold(math.Log(lacking * least * s.series.Spread())))
+	return min(enough, longest*s.cuts[len(s.cuts)-1].Jumps)
+}
