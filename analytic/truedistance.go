@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/crvsim/crvsim/analytic/internal/divisible"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/divisible"
 )
 
 // TrueDistanceSq returns the ordinary W₂² between the random vector m and the

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/crv/truncation"
 )
 
 // Truncation gives the exact error of cutting a model's series short, and the

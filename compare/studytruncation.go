@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/crv/truncation"
 )
 
 // DefaultStudyTolerance is the relative error that StudyTruncation aims at, unless told otherwise.

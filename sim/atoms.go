@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // Atoms is one draw of a vector of random measures: its jumps, from the
@@ -29,7 +30,7 @@ type Base func(source rand.Source) float64
 // A list of atoms has no place for the remainder's mean, so the remainder is
 // always dropped, and a tolerance allows for that.
 type AtomSampler struct {
-	schedule
+	schedule  stream.Schedule
 	set       *truncated
 	dim       int
 	base      Base
@@ -51,19 +52,19 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 		return nil, err
 	}
 	if base == nil {
-		base = uniform
+		base = stream.Uniform
 	}
 	s := &AtomSampler{schedule: opt.schedule(), set: set, dim: model.Dim(), base: base, normalize: opt.Normalize}
-	s.jumps, s.work = set.jumps, set.work+set.jumps*float64(s.dim+2)
+	s.schedule.Jumps, s.schedule.Work = set.jumps, set.work+set.jumps*float64(s.dim+2)
 	// Sorting and encoding hold each number several times over.
-	if limit := MaxHeld / 32 / float64(s.dim+2); s.jumps > limit {
-		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: raise the tolerance, or give a number of jumps", s.jumps, limit)
+	if limit := MaxHeld / 32 / float64(s.dim+2); s.schedule.Jumps > limit {
+		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: raise the tolerance, or give a number of jumps", s.schedule.Jumps, limit)
 	}
 	return s, nil
 }
 
 // JumpsPerDraw returns the expected number of atoms in a draw.
-func (s *AtomSampler) JumpsPerDraw() float64 { return s.jumps }
+func (s *AtomSampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 
 // RelativeError returns the root mean squared error of a coordinate's total, as
 // a share of its standard deviation.
@@ -71,11 +72,11 @@ func (s *AtomSampler) RelativeError() float64 { return s.set.series.Relative(s.s
 
 // Sample returns n draws.
 func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
-	if held := float64(n) * (s.jumps*float64(s.dim+1) + 6); held > MaxHeld {
-		return nil, fmt.Errorf("%d draws have %.3g atoms, more than the %d numbers that a sample may hold: stream them", n, float64(n)*s.jumps, MaxHeld)
+	if held := float64(n) * (s.schedule.Jumps*float64(s.dim+1) + 6); held > MaxHeld {
+		return nil, fmt.Errorf("%d draws have %.3g atoms, more than the %d numbers that a sample may hold: stream them", n, float64(n)*s.schedule.Jumps, MaxHeld)
 	}
 	draws := make([]Atoms, max(n, 0))
-	err := s.run(ctx, n, func() blockWorker {
+	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		maker := s.newMaker()
 		return func(source rand.Source, first, count int) func() error {
 			var err error
@@ -94,7 +95,7 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 // Stream writes the same n draws as Sample to w, a row for each atom: the
 // number of its draw from 1, its location, and its coordinates.
 func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
-	return s.stream(ctx, n, encode, w, func() rowMaker {
+	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
 		maker := s.newMaker()
 		var atoms Atoms
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {

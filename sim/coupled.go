@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -35,11 +36,11 @@ type CoupledOptions struct {
 // is the optimal map of Proposition 3. In one dimension that feeds the same
 // arrival times to both inverse tails. It is safe for concurrent use.
 type Coupled struct {
-	schedule
-	dim   int
-	order float64
-	parts []part
-	cut   *thresholdCut
+	schedule stream.Schedule
+	dim      int
+	order    float64
+	parts    []part
+	cut      *thresholdCut
 	// partners gives each part's partner by arrival time or, if bySum, by the sum.
 	partners []*lookup.Table
 	bySum    bool
@@ -87,7 +88,7 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 		opt.Horizon = max(defaultHorizon(sums), defaultHorizon(target))
 	}
 	c := &Coupled{dim: model.Dim(), order: opt.Order, parts: newParts(model.Parts())}
-	c.schedule = schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
+	c.schedule = stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress}
 
 	const logNegligible = -500
 	logLeastSum := max(sums.LogInverseTail(opt.Horizon), logNegligible)
@@ -102,9 +103,9 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	logLeastPartner := target.LogInverseTail(c.aloneTo)
 	c.partnerMean = math.Exp(target.LogMomentBelow(1, logLeastPartner))
 	c.unseenY = math.Exp(target.LogMomentBelow(2, logLeastPartner))
-	c.jumps, c.work = c.cut.load(c.parts)
-	c.jumps, c.work = c.jumps+c.aloneTo-c.aloneFrom, c.work+max(c.jumps, c.aloneTo)+float64(c.dim)
-	if err := checkDraw(c.jumps, c.work, ""); err != nil {
+	c.schedule.Jumps, c.schedule.Work = c.cut.load(c.parts)
+	c.schedule.Jumps, c.schedule.Work = c.schedule.Jumps+c.aloneTo-c.aloneFrom, c.schedule.Work+max(c.schedule.Jumps, c.aloneTo)+float64(c.dim)
+	if err := stream.CheckDraw(c.schedule.Jumps, c.schedule.Work, ""); err != nil {
 		return nil, err
 	}
 	c.cut.ready()
@@ -145,7 +146,7 @@ func (c *Coupled) tabulatePartners(sums, target crv.Measure, custom func(float64
 
 // WorkPerDraw returns the expected number of values computed for a draw, the
 // unit of MaxWork.
-func (c *Coupled) WorkPerDraw() float64 { return c.work }
+func (c *Coupled) WorkPerDraw() float64 { return c.schedule.Work }
 
 // UnseenVariance bounds the variance that the horizon takes from a coordinate
 // of X, and of Y.
@@ -154,7 +155,7 @@ func (c *Coupled) UnseenVariance() (x, y float64) { return c.unseenX, c.unseenY 
 // Stream makes n draws and hands them to visit block by block, in order and one
 // call at a time. A block's slices are reused after visit returns.
 func (c *Coupled) Stream(ctx context.Context, n int, visit func(CoupledBlock)) error {
-	return c.run(ctx, n, func() blockWorker {
+	return c.schedule.Run(ctx, n, func() stream.Worker {
 		d := newDrawer(c.parts, c.cut)
 		var b CoupledBlock
 		return func(source rand.Source, _, count int) func() error {
@@ -213,8 +214,8 @@ func (c *Coupled) draw(source rand.Source, d *drawer, row []float64) (y, cost fl
 		}
 	}
 	if span := c.aloneTo - c.aloneFrom; span > 1e-12*c.aloneTo {
-		for range c.aloneCount.Quantile(uniform(source)) {
-			partner := c.aloneSize.At(c.aloneFrom + span*uniform(source))
+		for range c.aloneCount.Quantile(stream.Uniform(source)) {
+			partner := c.aloneSize.At(c.aloneFrom + span*stream.Uniform(source))
 			y += partner
 			cost += c.power(float64(c.dim) * partner * partner)
 		}

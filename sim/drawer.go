@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // batchSize is the most jumps whose sizes are looked up together.
@@ -40,7 +41,7 @@ func (d *drawer) nextArrivals(source rand.Source, w *window, g int) []float64 {
 	n := min(w.counts[g], batchSize)
 	w.counts[g] -= n
 	arrivals := d.arrivals[:n]
-	fillUniform(source, arrivals, w.horizon)
+	stream.Fill(source, arrivals, w.horizon)
 	if w.closing == g {
 		arrivals[0], w.closing = w.horizon, -1
 	}
@@ -97,7 +98,7 @@ func addTo(row []float64, group []int, jump []float64) {
 
 func (d *drawer) freshUniforms(source rand.Source, p *part) []float64 {
 	uniforms := d.uniforms[:p.Uniforms()]
-	fillUniform(source, uniforms, 1)
+	stream.Fill(source, uniforms, 1)
 	return uniforms
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // Limits on the shape of a request.
@@ -36,9 +37,14 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
+// NewSource returns the PCG stream that a seed and a stream number name.
+// Different pairs give unrelated streams: the generator's whole state is a hash
+// of the pair. A Source is not safe for concurrent use.
+func NewSource(seed, number uint64) rand.Source { return stream.New(seed, number) }
+
 // A Sampler draws a model's evaluations. It is safe for concurrent use.
 type Sampler struct {
-	schedule
+	schedule  stream.Schedule
 	dim       int
 	sets      []*truncated // when normalizing, the rest of the space comes last
 	shown     int          // how many of the sets a row holds
@@ -70,10 +76,10 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 			s.inLogs = s.inLogs || opt.Normalize && byShare[share].mayLeaveRange()
 		}
 		s.sets = append(s.sets, byShare[share])
-		s.jumps += byShare[share].jumps
-		s.work += byShare[share].work + float64(s.dim)
+		s.schedule.Jumps += byShare[share].jumps
+		s.schedule.Work += byShare[share].work + float64(s.dim)
 	}
-	return s, checkDraw(s.jumps, s.work, "")
+	return s, stream.CheckDraw(s.schedule.Jumps, s.schedule.Work, "")
 }
 
 func checkRequest(model crv.Model, opt Options) error {
@@ -86,8 +92,8 @@ func checkRequest(model crv.Model, opt Options) error {
 	return opt.Truncation.check()
 }
 
-func (opt Options) schedule() schedule {
-	return schedule{seed: opt.Seed, workers: opt.Workers, progress: opt.Progress}
+func (opt Options) schedule() stream.Schedule {
+	return stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress}
 }
 
 // shares returns the shares of the sets to draw.
@@ -123,7 +129,7 @@ func (opt Options) shares() ([]float64, error) {
 func (s *Sampler) Width() int { return s.dim * s.shown }
 
 // JumpsPerDraw returns the expected number of jumps in a draw.
-func (s *Sampler) JumpsPerDraw() float64 { return s.jumps }
+func (s *Sampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 
 // MeanSquaredError returns the exact E‖X − X̃‖² between a row and its
 // untruncated value, before any normalizing.
@@ -147,7 +153,7 @@ func (s *Sampler) RelativeError() float64 {
 
 // Sample returns n draws, row after row.
 func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
-	if err := s.check(n); err != nil {
+	if err := s.schedule.Check(n); err != nil {
 		return nil, err
 	}
 	width := s.Width()
@@ -155,7 +161,7 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them", n, width, MaxHeld)
 	}
 	rows := make([]float64, n*width)
-	err := s.run(ctx, n, func() blockWorker {
+	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		fill := s.Filler()
 		return func(source rand.Source, first, count int) func() error {
 			err := fill(source, rows[first*width:(first+count)*width])
@@ -173,7 +179,7 @@ type Encoder func(dst []byte, rows []float64) []byte
 
 // Stream writes the same n draws as Sample to w, in constant memory.
 func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
-	return s.stream(ctx, n, encode, w, func() rowMaker {
+	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
 		fill := s.Filler()
 		return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
 			rows = slices.Grow(rows, count*s.Width())[:count*s.Width()]
@@ -185,8 +191,8 @@ func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer
 // A rowMaker appends the rows of count draws, from number first on.
 type rowMaker func(source rand.Source, first, count int, rows []float64) ([]float64, error)
 
-func (s schedule) stream(ctx context.Context, n int, encode Encoder, w io.Writer, newMaker func() rowMaker) error {
-	return s.run(ctx, n, func() blockWorker {
+func write(ctx context.Context, schedule stream.Schedule, n int, encode Encoder, w io.Writer, newMaker func() rowMaker) error {
+	return schedule.Run(ctx, n, func() stream.Worker {
 		makeRows := newMaker()
 		var rows []float64
 		var encoded []byte

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
@@ -120,7 +121,7 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
 		p := newParts(mustParse(t, text).Parts())[0]
 		for range 5000 {
-			arrival := math.Exp(3.4 - 20*uniform(source))
+			arrival := math.Exp(3.4 - 20*stream.Uniform(source))
 			want := p.Size.InverseTail(arrival)
 			require.InDelta(t, want, p.size.At(arrival), 6e-13*want, "%s at %g", text, arrival)
 		}

@@ -5,8 +5,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -92,7 +93,7 @@ func (c *thresholdCut) draw(source rand.Source, windows []window) {
 		w, fixed := &windows[i], &c.fixed[i]
 		w.horizon, w.closing, w.mean = fixed.horizon, -1, fixed.mean
 		for g := range w.counts {
-			w.counts[g] = c.counts[i].Quantile(uniform(source))
+			w.counts[g] = c.counts[i].Quantile(stream.Uniform(source))
 		}
 	}
 }
@@ -114,13 +115,8 @@ type largestCut struct {
 func newLargestCut(series *truncation.Series, n int, drop bool) *largestCut {
 	sizes := series.Sizes
 	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: sizes.Activity()}
-	for i, p := range series.Parts {
-		horizon := func(t float64) float64 { return p.Size.TailAtLog(sizes.LogInverseTail(t)) }
-		if share, ok := p.Size.ShareOf(sizes); ok {
-			// Exact, also where sizes round to the end of a bounded support.
-			horizon = func(t float64) float64 { return share * min(t, c.total) }
-		}
-		c.horizons = append(c.horizons, lookup.New(horizon))
+	for i := range series.Parts {
+		c.horizons = append(c.horizons, lookup.New(func(t float64) float64 { return series.Horizon(i, t) }))
 		logMean := func(t float64) float64 {
 			if drop || t >= c.total {
 				return math.Inf(-1)
@@ -134,7 +130,7 @@ func newLargestCut(series *truncation.Series, n int, drop bool) *largestCut {
 }
 
 func (c *largestCut) draw(source rand.Source, windows []window) {
-	last := c.last.Quantile(uniform(source))
+	last := c.last.Quantile(stream.Uniform(source))
 	for i := range windows {
 		w := &windows[i]
 		w.horizon, w.closing, w.mean, w.last = c.horizons[i].At(last), -1, c.means[i].At(last), last
@@ -150,7 +146,7 @@ func (c *largestCut) draw(source rand.Source, windows []window) {
 				w.counts[g] = left
 				break
 			}
-			w.counts[g] = variate.Binomial(left, w.horizon/span, func() float64 { return uniform(source) })
+			w.counts[g] = variate.Binomial(left, w.horizon/span, func() float64 { return stream.Uniform(source) })
 			left, span = left-w.counts[g], max(span-w.horizon, 0)
 		}
 	}
@@ -174,7 +170,7 @@ func (c *largestCut) close(source rand.Source, windows []window, last float64) {
 		w.counts[0]++
 		return
 	}
-	t, i := last*sliver*uniform(source), 0
+	t, i := last*sliver*stream.Uniform(source), 0
 	for ; i < len(windows)-1; i++ {
 		w := &windows[i]
 		if t -= (w.horizon - c.horizons[i].At(last*(1-sliver))) * float64(len(w.counts)); t < 0 {
@@ -182,6 +178,6 @@ func (c *largestCut) close(source rand.Source, windows []window, last float64) {
 		}
 	}
 	w := &windows[i]
-	w.closing = int(uniform(source) * float64(len(w.counts)))
+	w.closing = int(stream.Uniform(source) * float64(len(w.counts)))
 	w.counts[w.closing]++
 }

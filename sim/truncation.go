@@ -7,14 +7,15 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // Limits on the work of a request, in numbers computed: one for each jump on a
 // ray, and about one for each coordinate of a compound or Clayton jump.
 const (
-	MaxWorkPerDraw = 1e9
-	MaxWork        = 1e12
+	MaxWorkPerDraw = stream.MaxWorkPerDraw
+	MaxWork        = stream.MaxWork
 )
 
 // DefaultTolerance is the tolerance of the zero Truncation.
@@ -85,7 +86,7 @@ func truncate(model crv.Model, t Truncation, normalizing bool) (*truncated, erro
 		for _, p := range s.parts {
 			s.work = max(s.work, s.jumps*float64(1+p.Uniforms()))
 		}
-		if err := cmp.Or(checkDraw(s.jumps, s.work, ""), s.series.CheckJumps(s.jumps)); err != nil {
+		if err := cmp.Or(stream.CheckDraw(s.jumps, s.work, ""), s.series.CheckJumps(s.jumps)); err != nil {
 			return nil, err
 		}
 		s.cut = newLargestCut(s.series, t.Jumps, t.Drop)
@@ -103,7 +104,7 @@ func truncate(model crv.Model, t Truncation, normalizing bool) (*truncated, erro
 	}
 	c := newThresholdCut(s.parts, func(*part) float64 { return s.logThreshold }, t.Drop)
 	s.jumps, s.work = c.load(s.parts)
-	if err := checkDraw(s.jumps, s.work, advice); err != nil {
+	if err := stream.CheckDraw(s.jumps, s.work, advice); err != nil {
 		return nil, err
 	}
 	s.cut = c.ready()
@@ -116,14 +117,4 @@ func (s *truncated) meanSquaredError() float64 {
 		return value
 	}
 	return s.series.ThresholdError(s.logThreshold)
-}
-
-func checkDraw(jumps, work float64, advice string) error {
-	switch {
-	case work <= MaxWorkPerDraw:
-		return nil
-	case math.IsInf(jumps, 1):
-		return fmt.Errorf("a draw would take more than 1e300 jumps%s", advice)
-	}
-	return fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g%s", jumps, MaxWorkPerDraw*jumps/work, advice)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/sim"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/truncation"
 	"github.com/crvsim/crvsim/sim"
 )
 

@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/special"
-	"github.com/crvsim/crvsim/internal/truncation"
 )
 
 // noise bounds the variance of a truncated draw's squared error, which sets

@@ -8,7 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/truncation"
+	"github.com/crvsim/crvsim/crv/truncation"
 )
 
 // The size of the simulation when the number of draws is not given.

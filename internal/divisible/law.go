@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/crvsim/crvsim/crv"
 )
 
 const (
@@ -18,20 +16,30 @@ const (
 	unresolved = 1e-11
 )
 
+// A Measure is a Lévy measure on the half-line. The methods are those of crv.Measure.
+type Measure interface {
+	Tail(x float64) float64
+	InverseTail(tail float64) float64
+	Moment(order float64) float64
+	MomentBelow(k int, x float64) float64
+	MomentAbove(k int, x float64) float64
+	Accuracy() float64
+}
+
 // A point says that the law has the probability below under size.
 type point struct{ size, below float64 }
 
 // A law is a distribution function, linear between its points. Sizes are
 // measured from the mean.
 type law struct {
-	measure crv.Measure
+	measure Measure
 	points  []point
 }
 
 // CentredCost returns W₂² between the laws of the sums of the jumps of a and of
 // b, each less its mean, with an estimate of the absolute error. Both measures
 // must have a finite second moment.
-func CentredCost(ctx context.Context, a, b crv.Measure) (value, absErr float64, err error) {
+func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err error) {
 	var costs [3]float64
 	var omitted float64
 	for i := range costs {
@@ -58,7 +66,7 @@ func CentredCost(ctx context.Context, a, b crv.Measure) (value, absErr float64, 
 }
 
 // law joins the windows of one measure, from the widest inwards.
-func (l *lattice) law(ctx context.Context, m crv.Measure) (law, error) {
+func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
 	mean, deviation := m.Moment(1), math.Sqrt(m.Moment(2))
 	low := lowerEnd(m, deviation)
 	// Bernstein's inequality, given no jump larger than the largest likely one.
@@ -102,7 +110,7 @@ func (l *lattice) law(ctx context.Context, m crv.Measure) (law, error) {
 
 // lowerEnd returns a size that the sum falls below with chance under e^−40. The
 // sum of the jumps below any ε has a sub-Gaussian lower tail; it takes the best ε.
-func lowerEnd(m crv.Measure, deviation float64) float64 {
+func lowerEnd(m Measure, deviation float64) float64 {
 	low := 0.0
 	for size := 100 * deviation; size > unresolved*deviation; size /= 2 {
 		low = max(low, m.MomentBelow(1, size)-math.Sqrt(80*m.MomentBelow(2, size)))

@@ -88,6 +88,26 @@ func (s *Series) After(arrival float64) func(part, k int) float64 {
 	}
 }
 
+// Horizon returns how many jumps one of a part's series is expected to have made
+// when all the series together stop at an arrival time.
+func (s *Series) Horizon(part int, arrival float64) float64 {
+	p := &s.Parts[part]
+	if share, ok := p.Size.ShareOf(s.Sizes); ok {
+		// Exact, also where sizes round to the end of a bounded support.
+		return share * min(arrival, s.Sizes.Activity())
+	}
+	return p.Size.TailAtLog(s.Sizes.LogInverseTail(arrival))
+}
+
+// Arrival is the inverse of Horizon, before the part's last jump.
+func (s *Series) Arrival(part int, horizon float64) float64 {
+	p := &s.Parts[part]
+	if share, ok := p.Size.ShareOf(s.Sizes); ok {
+		return horizon / share
+	}
+	return s.Sizes.TailAtLog(p.Size.LogInverseTail(horizon))
+}
+
 // tieShare returns a part's share of every stretch of arrivals, if it is a ray
 // and that share is constant.
 func (s *Series) tieShare(p *crv.Part) (share float64, ok bool) {

@@ -5,8 +5,6 @@ import (
 	"math/cmplx"
 
 	"gonum.org/v1/gonum/dsp/fourier"
-
-	"github.com/crvsim/crvsim/crv"
 )
 
 const (
@@ -41,7 +39,7 @@ func newLattice(cells int) *lattice {
 
 // window returns the distribution function from a little below low, under which
 // the law has no mass, to low + width. Sizes are measured from low.
-func (l *lattice) window(m crv.Measure, low, width float64) []point {
+func (l *lattice) window(m Measure, low, width float64) []point {
 	n, step := len(l.period), width/float64(l.cells)
 	l.placeJumps(m, step)
 
@@ -72,7 +70,7 @@ func (l *lattice) window(m crv.Measure, low, width float64) []point {
 
 // placeJumps fills the period with the tilted Lévy measure on the lattice, less
 // its total at the origin, so that its transform is the law's exponent.
-func (l *lattice) placeJumps(m crv.Measure, step float64) {
+func (l *lattice) placeJumps(m Measure, step float64) {
 	rates := l.period
 	clear(rates)
 	first, second := cellMoments(m, 1, step, l.cells), cellMoments(m, 2, step, l.cells)
@@ -104,7 +102,7 @@ func (l *lattice) placeJumps(m crv.Measure, step float64) {
 
 // cellMoments returns the moment of each cell [k, k+1]·step for k from 1 to
 // cells, as a difference of whichever cumulative moment is the smaller.
-func cellMoments(m crv.Measure, order int, step float64, cells int) []float64 {
+func cellMoments(m Measure, order int, step float64, cells int) []float64 {
 	moments := make([]float64, cells+1)
 	half := m.Moment(float64(order)) / 2
 	k := 1

@@ -1,0 +1,76 @@
+package stream
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/blocks"
+)
+
+// Limits on the work of one draw and of a request, in numbers computed.
+const (
+	MaxWorkPerDraw = 1e9
+	MaxWork        = 1e12
+)
+
+// blockWork makes a block take about a millisecond.
+const blockWork = 1 << 17
+
+// A Schedule splits draws into blocks by their work alone.
+type Schedule struct {
+	Seed    uint64
+	Workers int
+	// Progress, if set, is told the number of draws made, one call at a time.
+	Progress func(done, total int64)
+	// Jumps and Work are what a draw is expected to take.
+	Jumps, Work float64
+}
+
+// A Worker makes count draws, from number first on. See blocks.Worker.
+type Worker func(source rand.Source, first, count int) (finish func() error)
+
+// CheckDraw refuses a draw of too much work. The advice ends the message.
+func CheckDraw(jumps, work float64, advice string) error {
+	switch {
+	case work <= MaxWorkPerDraw:
+		return nil
+	case math.IsInf(jumps, 1):
+		return fmt.Errorf("a draw would take more than 1e300 jumps%s", advice)
+	}
+	return fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g%s", jumps, MaxWorkPerDraw*jumps/work, advice)
+}
+
+// Check refuses a number of draws that is out of range.
+func (s Schedule) Check(n int) error {
+	if n < 1 {
+		return fmt.Errorf("n = %d is out of range: there must be at least 1 draw", n)
+	}
+	if float64(n)*s.Work > MaxWork {
+		return fmt.Errorf("%d draws would take %.3g jumps; the limit for this model and truncation is %.3g draws", n, float64(n)*s.Jumps, MaxWork/s.Work)
+	}
+	return nil
+}
+
+// Run makes n draws.
+func (s Schedule) Run(ctx context.Context, n int, newWorker func() Worker) error {
+	if err := s.Check(n); err != nil {
+		return err
+	}
+	size := max(1, int(blockWork/(s.Work+8)))
+	return blocks.Run(ctx, (n+size-1)/size, s.Workers, func() blocks.Worker {
+		work := newWorker()
+		return func(block int) func() error {
+			first := block * size
+			count := min(size, n-first)
+			finish := work(New(s.Seed, uint64(block)), first, count)
+			return func() error {
+				if s.Progress != nil {
+					s.Progress(int64(first+count), int64(n))
+				}
+				return finish()
+			}
+		}
+	})
+}
