@@ -16,6 +16,9 @@ import (
 type SampleOptions struct {
 	// Level bounds the chance that correct draws fail. Zero means DefaultLevel.
 	Level float64
+	// Thin keeps the first row and every Thin-th after it, as for a Markov chain.
+	// Zero keeps all.
+	Thin int
 	// Seed seeds the reference draws behind SampleResult.Empirical. The verdict
 	// does not depend on it.
 	Seed uint64
@@ -31,7 +34,7 @@ type SampleResult struct {
 	Draws int     `json:"draws"`
 	Level float64 `json:"level"`
 	// Checks holds the statistic that is furthest out in each family: "range",
-	// "marginals" and, with several coordinates, "dependence" and "joint law".
+	// "independence", "marginals" and, with several coordinates, "dependence" and "joint law".
 	Checks []Check `json:"checks"`
 	// Findings say in words what is off or, if nothing failed, what could have
 	// gone unseen. There is at least one.
@@ -85,7 +88,17 @@ func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, 
 	if err := sampleFits(model, sample); err != nil {
 		return SampleResult{}, err
 	}
-	found, err := audit.Totals(ctx, model, sample, level, opt.Workers)
+	if opt.Thin < 0 {
+		return SampleResult{}, fmt.Errorf("thin = %d is out of range: it must be at least 1", opt.Thin)
+	}
+	if opt.Thin > 1 {
+		var kept []float64
+		for row := 0; row < sample.Len(); row += opt.Thin {
+			kept = append(kept, sample.Points[row*sample.Dim:][:sample.Dim]...)
+		}
+		sample.Points = kept
+	}
+	found, err := audit.Totals(ctx, model, sample, max(1, opt.Thin), level, opt.Workers)
 	if err != nil {
 		return SampleResult{}, err
 	}

@@ -6,11 +6,11 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
@@ -23,23 +23,21 @@ import (
 // sampleJudge is CheckSample without the time that the distance takes.
 func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) audit.Outcome {
 	t.Helper()
-	result, err := audit.Totals(t.Context(), model, empirical.Sample{Dim: model.Dim(), Points: rows}, level, 0)
+	result, err := audit.Totals(t.Context(), model, empirical.Sample{Dim: model.Dim(), Points: rows}, 1, level, 0)
 	require.NoError(t, err)
 	_, err = json.Marshal(result)
 	require.NoError(t, err)
 	return result
 }
 
-// sampleThreeJumps draws the three largest jumps of a gamma measure, by
-// breaking its total into sticks.
-func sampleThreeJumps(r *rand.Rand, mass float64) float64 {
-	var top [4]float64
-	for rest := plain.Gamma(r, mass); rest > top[1]; {
-		left := rest * math.Exp(-r.ExpFloat64()/mass)
-		top[0], rest = rest-left, left
-		slices.Sort(top[:])
-	}
-	return top[1] + top[2] + top[3]
+// sampleRanks returns a sampler of the sum of a gamma measure's jumps of some ranks, from 0.
+func sampleRanks(from, to int) func(*rand.Rand, float64) float64 {
+	return func(r *rand.Rand, mass float64) float64 { return floats.Sum(plain.Largest(r, mass, to)[from:]) }
+}
+
+// sampleLargeJumps draws the sum of a gamma measure's jumps above 0.3.
+func sampleLargeJumps(r *rand.Rand, mass float64) float64 {
+	return floats.Sum(slices.DeleteFunc(plain.Largest(r, mass, 30), func(jump float64) bool { return jump < 0.3 }))
 }
 
 // sampleEdit returns the rows with f applied to one coordinate.
@@ -58,6 +56,10 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 	right, r := plain.Additive(1, n, d, 0.5, 1, plain.Gamma), plain.Random(2)
 	shuffled := slices.Clone(right)
 	r.Shuffle(n, func(a, b int) { shuffled[a*d+1], shuffled[b*d+1] = shuffled[b*d+1], shuffled[a*d+1] })
+	normalised := slices.Clone(right)
+	for row := range slices.Chunk(normalised, d) {
+		floats.Scale(1/floats.Sum(row), row)
+	}
 	single := func(f func() float64) []float64 { return plain.Map(right[:n], func(float64) float64 { return f() }) }
 	for name, c := range map[string]struct {
 		model string
@@ -65,8 +67,12 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 		want  string
 	}{
 		"nothing":          {additive, right, `^nothing is off; .* could have gone unseen$`},
-		"cut series":       {"gamma", plain.Additive(3, n, 1, 0, 1, sampleThreeJumps), `^coordinate 1 is too small, as if the series were cut early`},
-		"every part cut":   {"additive:d=3,z=0.5,mass=2", plain.Additive(3, n, d, 0.5, 2, sampleThreeJumps), `^coordinates 1, 2 and 3 are too small, as if the series were cut early`},
+		"cut series":       {"gamma:mass=10", plain.Additive(3, n/10, 1, 0, 10, sampleLargeJumps), `^coordinate 1 is too small, as if the series were cut early`},
+		"every part cut":   {"additive:d=3,z=0.5,mass=2", plain.Additive(3, n, d, 0.5, 2, sampleRanks(0, 3)), `^coordinates 1, 2 and 3 are too small, as if (the series were cut early|some jumps were lost)`},
+		"largest lost":     {"gamma", plain.Additive(3, n/10, 1, 0, 1, sampleRanks(1, 15)), `^coordinate 1 is too small, as if some jumps were lost`},
+		"four copies":      {additive, slices.Repeat(right[:5000*d], 4), `^the rows are not independent: .* as when workers share a seed$`},
+		"chain":            {"gamma", plain.Chain(1, 20_000, 1, 0.9), `^the rows are not independent: .* try --thin \d\d, [^\n]*$`},
+		"normalised":       {additive, normalised, `^every row sums to 1, so the rows look normalised[^\n]*$`},
 		"rate too high":    {additive, plain.Map(right, sampleTimes(1/1.05)), `^coordinates 1, 2 and 3 are too small, .*the rate were too high.*0\.9[456]\d* times the scale`},
 		"rate too low":     {additive, plain.Map(right, sampleTimes(1/0.95)), `^coordinates 1, 2 and 3 are too large, as if the rate were too low.*1\.0[456]\d* times the scale`},
 		"one rate":         {additive, sampleEdit(right, d, 1, sampleTimes(0.5)), `^coordinate 2 is too small, .*\(it fits 0\.(49|50)\d* times the scale\)$`},
@@ -80,7 +86,7 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 		"same mean":        {"gamma:mass=2,rate=2", single(r.ExpFloat64), `^coordinate 1 is too spread out$`},
 		"normal":           {"gamma:mass=100", single(func() float64 { return 100 + 10*r.NormFloat64() }), `^coordinate 1 has the wrong shape$`},
 		"zeros":            {additive, make([]float64, n), `^coordinates 1, 2 and 3 are too small`},
-		"far too small":    {"gamma:mass=1e6", right[:1000], `^coordinate 1 is too small, as if the series were cut early`},
+		"far too small":    {"gamma:mass=1e6", single(r.ExpFloat64)[:1000], `^coordinate 1 is too small, as if`},
 		"negative":         {additive, append([]float64{1, -1e-9, 1}, right...), `^row 1, coordinate 2 is negative`},
 		"missing as 99999": {additive, append([]float64{1, 1, 99999}, right...), `^row 1, coordinate 3 is too large`},
 	} {
@@ -93,16 +99,17 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 	}
 }
 
+func TestSampleOfAChainPassesOnceThinned(t *testing.T) {
+	sample := empirical.Sample{Dim: 1, Points: plain.Chain(1, 100_000, 1, 0.9)}
+	result, err := CheckSample(t.Context(), plain.Model(t, "gamma"), sample, SampleOptions{Thin: 50})
+	require.NoError(t, err)
+	require.Equal(t, Pass, result.Verdict, result.Findings)
+	require.Equal(t, 2000, result.Draws)
+}
+
 func TestSampleSeesAFaultThatOnlyTheSumShows(t *testing.T) {
 	result := sampleJudge(t, plain.Model(t, "independent:d=200,mass=10"), plain.Additive(1, 1000, 200, 0.02, 10, plain.Gamma), DefaultLevel)
 	require.Regexp(t, "^the sum of the coordinates is too spread out", result.Findings[0])
-}
-
-func sampleFormat(format byte, digits int) func(float64) float64 {
-	return func(x float64) float64 {
-		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, format, digits, 64), 64)
-		return x
-	}
 }
 
 func TestSampleOfRightDrawsPassesAsUsersStoreThem(t *testing.T) {
@@ -113,14 +120,14 @@ func TestSampleOfRightDrawsPassesAsUsersStoreThem(t *testing.T) {
 		model, rows := plain.Model(t, "additive:d=%d,z=%g,mass=%g", c.d, c.z, c.mass), plain.Additive(1, c.n, c.d, c.z, c.mass, plain.Gamma)
 		for name, store := range map[string]func(float64) float64{
 			"exact": sampleTimes(1), "float32": func(x float64) float64 { return float64(float32(x)) },
-			"six digits": sampleFormat('g', 6), "six decimals": sampleFormat('f', 6),
+			"six digits": plain.Stored('g', 6), "six decimals": plain.Stored('f', 6),
 		} {
 			result := sampleJudge(t, model, plain.Map(rows, store), DefaultLevel)
 			require.Equal(t, Pass, result.Verdict, "%s, %s: %v", model, name, result.Findings)
 		}
 	}
 	// Rounding that wipes out the values is no fault of the sampler.
-	tiny := plain.Map(plain.Map(plain.Additive(1, 5000, 1, 0, 1, plain.Gamma), sampleTimes(1e-7)), sampleFormat('f', 6))
+	tiny := plain.Map(plain.Map(plain.Additive(1, 5000, 1, 0, 1, plain.Gamma), sampleTimes(1e-7)), plain.Stored('f', 6))
 	result := sampleJudge(t, plain.Model(t, "gamma:rate=1e7"), tiny, DefaultLevel)
 	require.Equal(t, Inconclusive, result.Verdict)
 	require.Contains(t, result.Findings[0], "rounding")

@@ -27,6 +27,7 @@ type Case struct {
 
 	Columns []string `key:"columns" only:"check"`
 	Header  string   `key:"header" only:"check"`
+	Thin    int      `key:"thin" only:"check"`
 }
 
 // CaseResult is the outcome of a case. One of its fields is set.
@@ -58,7 +59,7 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 	if err != nil {
 		return CaseResult{}, err
 	}
-	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Seed: opt.Seed, Workers: opt.Workers})
+	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Thin: c.Thin, Seed: opt.Seed, Workers: opt.Workers})
 	return CaseResult{Sample: &result}, err
 }
 

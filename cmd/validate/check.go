@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,7 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 	}
 	level := levelFlag(cmd)
 	reading := readingFlags(cmd)
+	thin := wholeFlag(cmd, "thin", "", 1, 1, math.MaxInt32, "keep one draw in so many, as for a Markov chain")
 	a.resultFlags(cmd)
 	a.seedFlag(cmd)
 	a.plotFlag(cmd)
@@ -49,7 +51,7 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 		if err != nil {
 			return err
 		}
-		opt := compare.SampleOptions{Level: *level, Seed: a.seed, Workers: a.workers}
+		opt := compare.SampleOptions{Level: *level, Thin: *thin, Seed: a.seed, Workers: a.workers}
 		r, err := await(ctx, func() (compare.SampleResult, error) { return compare.CheckSample(ctx, model, sampleOf(table), opt) })
 		if err != nil {
 			return err

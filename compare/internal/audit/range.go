@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
@@ -15,33 +16,14 @@ import (
 )
 
 // storageSlack allows for the ways in which correct draws are made and stored.
-func storageSlack(model crv.Model, values []float64) law.Slack {
-	const (
-		sixDigits = 5e-6     // covers float32 too
-		underflow = 0x1p-126 // the smallest normal float32
-	)
+func storageSlack(model crv.Model, rounding tally.Rounding) law.Slack {
 	truncationError := sim.DefaultTolerance * truncation.New(model, false).Spread()
 	return law.Slack{
 		Unseen:   truncationError * truncationError,
 		Exponent: model.Marginal().Accuracy(),
-		Relative: sixDigits,
-		Absolute: underflow + lastDecimal(values)/2,
+		Relative: rounding.Relative,
+		Absolute: rounding.Absolute,
 	}
-}
-
-// lastDecimal returns the largest of 1e-3, 1e-4, …, 1e-15 of which all
-// values are multiples, or else zero. Rounding to so many decimals is never
-// missed, so the allowance for it is never too small.
-func lastDecimal(values []float64) float64 {
-	perUnit := 1e3
-	for _, x := range values {
-		for math.Abs(x*perUnit-math.Round(x*perUnit)) > 0x1p-50*math.Abs(x*perUnit) {
-			if perUnit *= 10; perUnit > 1e15 {
-				return 0
-			}
-		}
-	}
-	return 1 / perUnit
 }
 
 // checkRange fails a negative value, and one too large for any of so many
@@ -61,7 +43,7 @@ func (a *totals) checkRange() verdict.Check {
 			what = fmt.Sprintf("is too large (%.6g): no draw should exceed %.6g", values[at], most)
 		}
 	}
-	check.Note = fmt.Sprintf("row %d, coordinate %d %s", at/d+1, at%d+1, what)
+	check.Note = fmt.Sprintf("row %d, coordinate %d %s", at/d*a.thin+1, at%d+1, what)
 	return check
 }
 

@@ -5,13 +5,15 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/crvsim/crvsim/compare/internal/independence"
 	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 )
 
-// An Outcome is what an audit found. compare.Outcome describes the fields.
+// An Outcome is what an audit found. compare.SampleResult describes the fields.
 type Outcome struct {
 	Verdict     verdict.Verdict
 	Checks      []verdict.Check
@@ -27,14 +29,22 @@ type totals struct {
 	slack   law.Slack
 	battery *law.Battery
 	// sideLevel is the share of the level for one side of one statistic.
-	sideLevel float64
-	workers   int
+	sideLevel     float64
+	workers, thin int
 }
 
 // Totals tests rows of finite values, one for each coordinate, against the model.
-func Totals(ctx context.Context, model crv.Model, sample empirical.Sample, level float64, workers int) (Outcome, error) {
-	a := totals{model: model, sample: sample, slack: storageSlack(model, sample.Points), workers: workers}
-	var err error
+func Totals(ctx context.Context, model crv.Model, sample empirical.Sample, thin int, level float64, workers int) (Outcome, error) {
+	const independenceShare = 0.1
+	rounding := tally.RoundingOf(sample.Points)
+	table := independence.Table{Values: sample.Points, Width: sample.Dim, Rounding: rounding, Unit: "row", Thin: thin}
+	order, finding, err := independence.Check(ctx, table, independenceShare*level, workers)
+	if err != nil || order.Verdict == verdict.Fail {
+		// No other margin holds for such rows.
+		return Outcome{Verdict: verdict.Fail, Checks: []verdict.Check{order}, Findings: []string{finding}}, err
+	}
+	level *= 1 - independenceShare
+	a := totals{model: model, sample: sample, slack: storageSlack(model, rounding), workers: workers, thin: thin}
 	if a.battery, err = law.New(ctx, model, a.slack); err != nil {
 		return Outcome{}, err
 	}
@@ -50,7 +60,7 @@ func Totals(ctx context.Context, model crv.Model, sample empirical.Sample, level
 	}
 
 	result := Outcome{Unseen: a.unseen(sample.Len())}
-	result.Checks = []verdict.Check{a.checkRange(), law.Worst("marginals", byKind[law.OfCoordinate])}
+	result.Checks = []verdict.Check{a.checkRange(), order, law.Worst("marginals", byKind[law.OfCoordinate])}
 	if sample.Dim > 1 {
 		result.Checks = append(result.Checks, law.Worst("dependence", byKind[law.OfPair]), law.Worst("joint law", byKind[law.OfSum]))
 	}

@@ -22,6 +22,9 @@ import (
 // have no part in the verdict. A wrong marginal upsets the statistics of its
 // pairs, and either upsets those of the sum, so only the first cause is named.
 func (a *totals) explain(ctx context.Context, inRange verdict.Check, byKind [law.OfSum + 1][]law.Reading) []string {
+	if a.looksNormalised() {
+		return []string{"every row sums to 1, so the rows look normalised, and the model is of totals: for the weights of disjoint sets, give --sets and --normalize"}
+	}
 	var findings []string
 	if inRange.Verdict == verdict.Fail {
 		findings = append(findings, inRange.Note)
@@ -40,6 +43,16 @@ func (a *totals) explain(ctx context.Context, inRange verdict.Check, byKind [law
 	}
 	return []string{fmt.Sprintf("the sum of the coordinates %s, though no one coordinate or tested pair is seen to be off",
 		symptom(plainest(failures(byKind[law.OfSum]))).words(false))}
+}
+
+// looksNormalised reports whether all rows of several values sum to 1, to two decimals.
+func (a *totals) looksNormalised() bool {
+	for row := range slices.Chunk(a.sample.Points, a.sample.Dim) {
+		if math.Abs(floats.Sum(row)-1) > min(0.1, 0.005*float64(len(row))) {
+			return false
+		}
+	}
+	return a.sample.Dim > 1
 }
 
 func failures(readings []law.Reading) []law.Reading {
@@ -80,7 +93,7 @@ func symptom(r law.Reading) predicate {
 	case r.Degree == 2 && r.Rung == 0:
 		return is(pick(r.Gap < 0, "too concentrated", "too spread out"))
 	case r.Degree == 1 && r.Gap < 0:
-		return has("too many small values, as if the series were cut early")
+		return has("too many small values")
 	case r.Degree == 1:
 		return has("too few small values")
 	}
@@ -157,7 +170,7 @@ func (a *totals) diagnose(ctx context.Context, column []float64, failed []law.Re
 	claimed, seen := marginal.LaplaceExponent(size.Lambda), exponentOf(column, size.Lambda)
 	var causes, fits []string
 	if size.Gap < 0 {
-		causes = append(causes, "the series were cut early")
+		causes = append(causes, pick(lacksSmallJumps(column, marginal), "the series were cut early", "some jumps were lost"))
 	}
 	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, column, marginal, factor, 1) {
 		causes = append(causes, pick(size.Gap < 0, "the rate were too high", "the rate were too low"))
@@ -185,6 +198,14 @@ func (a *totals) diagnose(ctx context.Context, column []float64, failed []law.Re
 		phrase.rest += ", as if " + strings.Join(causes, " or ")
 	}
 	return phrase, strings.Join(fits, ", or ")
+}
+
+// lacksSmallJumps reports whether a column has surely lost a smaller share of its
+// variance than of its mean, which the loss of large jumps does not bring about.
+func lacksSmallJumps(column []float64, m crv.Measure) bool {
+	mean, variance := stat.MeanVariance(column, nil)
+	noise := math.Sqrt((2 + m.Moment(4)/m.Moment(2)/m.Moment(2)) / float64(len(column)))
+	return variance/m.Moment(2)*(1-3*noise) > mean/m.Moment(1)
 }
 
 // shape is symptom, but blames the spread only if the variance bears that

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -66,4 +67,47 @@ func Map(values []float64, f func(float64) float64) []float64 {
 		mapped[k] = f(x)
 	}
 	return mapped
+}
+
+// Stored returns the function that writes a value in a format of strconv, and reads it back.
+func Stored(format byte, digits int) func(float64) float64 {
+	return func(x float64) float64 {
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, format, digits, 64), 64)
+		return x
+	}
+}
+
+// Single rounds to float32.
+func Single(x float64) float64 { return float64(float32(x)) }
+
+// Chain draws a Markov chain whose values are exactly gamma, and whose lag-one
+// correlation is rho: it keeps a beta share of each value, and adds the rest afresh.
+func Chain(seed uint64, n int, mass, rho float64) []float64 {
+	r, values := Random(seed), make([]float64, n)
+	x := Gamma(r, mass)
+	for k := range values {
+		logKept, logLost := LogGamma(r, rho*mass), LogGamma(r, (1-rho)*mass)
+		x = x/(1+math.Exp(logLost-logKept)) + Gamma(r, (1-rho)*mass)
+		values[k] = x
+	}
+	return values
+}
+
+// LogGamma draws the logarithm of a gamma variate, which does not underflow.
+func LogGamma(r *rand.Rand, shape float64) float64 {
+	return math.Log(distuv.Gamma{Alpha: shape + 1, Beta: 1, Src: r}.Rand()) - r.ExpFloat64()/shape
+}
+
+// Largest draws the count largest jumps of a gamma measure, from the largest
+// down, by breaking its total into sticks.
+func Largest(r *rand.Rand, mass float64, count int) []float64 {
+	top := make([]float64, count+1)
+	for rest := Gamma(r, mass); rest > top[count-1]; {
+		left := rest * math.Exp(-r.ExpFloat64()/mass)
+		top[count], rest = rest-left, left
+		for k := count; k > 0 && top[k] > top[k-1]; k-- {
+			top[k], top[k-1] = top[k-1], top[k]
+		}
+	}
+	return top[:count]
 }

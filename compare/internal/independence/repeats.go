@@ -1,0 +1,156 @@
+package independence
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+)
+
+// repeats looks for copied rows in three ways. None counts the ties that zeros
+// and rounding bring about.
+func (t Table) repeats(level float64) []reading {
+	kind, copies := t.group(math.Float64bits)
+	if len(copies) == len(kind) {
+		return nil
+	}
+	level /= 3
+	return []reading{t.runs(kind, copies, level), t.multiples(copies, level), t.ties(kind, len(copies), level)}
+}
+
+// group numbers the kinds of row, where rows are of one kind if their values
+// have the same keys. It returns each row's kind, and each kind's count.
+func (t Table) group(key func(float64) uint64) (kind, copies []int32) {
+	const odd = 0x9e3779b97f4a7c15
+	hashes := make([]uint64, t.rows())
+	for row := range hashes {
+		var hash uint64
+		for _, x := range t.Values[row*t.Width:][:t.Width] {
+			hash = (hash ^ key(x)) * odd
+			hash = (hash ^ hash>>32) * odd
+		}
+		hashes[row] = hash
+	}
+	// An open table of first rows, counted from 1, takes a fifth of the time of a map.
+	tableBits := bits.Len(uint(len(hashes))) + 1
+	first, mask := make([]int32, 1<<tableBits), uint64(1)<<tableBits-1
+	kind, copies = make([]int32, len(hashes)), make([]int32, 0, len(hashes))
+	for row, hash := range hashes {
+		at := hash >> (64 - tableBits)
+		for first[at] != 0 && hashes[first[at]-1] != hash {
+			at = (at + 1) & mask
+		}
+		if first[at] == 0 {
+			first[at], kind[row], copies = int32(row+1), int32(len(copies)), append(copies, 1)
+		} else {
+			kind[row] = kind[first[at]-1]
+			copies[kind[row]]++
+		}
+	}
+	return kind, copies
+}
+
+// runs bets that each row equals the one a certain lag before, and after a miss
+// takes the lag of the last repeat. It bets on rare rows only: common ones, such
+// as zeros, would drown them.
+func (t Table) runs(kind, copies []int32, level float64) reading {
+	n := len(kind)
+	common := int32(max(64, n/100))
+	planned := 1.0
+	for _, count := range copies {
+		if count < common {
+			planned += float64(count) * float64(count-1) / float64(n)
+		}
+	}
+	seen, last := make([]int32, len(copies)), make([]int32, len(copies))
+	var hits, expected float64
+	var lag, example, exampleLag, streak, longest int
+	for row, k := range kind {
+		hit := lag > 0 && kind[row-lag] == k
+		if guess := kind[row-lag]; lag > 0 && copies[guess] < common {
+			expected += float64(copies[guess]-seen[guess]) / float64(n-row)
+			if hit {
+				if hits, streak = hits+1, streak+1; streak > longest {
+					example, exampleLag, longest = row, lag, streak
+				}
+			}
+		}
+		if !hit && seen[k] > 0 && copies[k] < common {
+			lag, streak = row-int(last[k]), 0
+		}
+		seen[k], last[k] = seen[k]+1, int32(row)
+	}
+	return reading{
+		estimate: hits, target: expected, margin: tally.Margin(expected, planned, 1, level), side: verdict.AtMost,
+		subject: t.Unit + "s that repeat an earlier one at a steady distance",
+		finding: t.copied(fmt.Sprintf("%.0f of them repeat earlier ones in order (%s equals %s), as when workers share a seed", hits, t.name(example), t.name(example-exampleLag))),
+	}
+}
+
+func (t Table) copied(evidence string) string {
+	return fmt.Sprintf("the %ss are not independent: %s", t.Unit, evidence)
+}
+
+// multiples finds copies in any order. Were the number of rows Poisson, so would
+// each kind's count be, and a Poisson law has p(k)² = p(k−1)·p(k+1)·(k+1)/k.
+// So the kinds seen k times cannot far outnumber those seen k ± 1 times.
+func (t Table) multiples(copies []int32, level float64) reading {
+	const most = 256
+	var kinds [most + 2]float64
+	for _, count := range copies {
+		if count <= most+1 {
+			kinds[count]++
+		}
+	}
+	// A Poisson number with mean n equals n with chance at least 1/(e√n).
+	exponent := 1 + math.Log(most*math.Sqrt(float64(t.rows()))/level)
+	worst, excess := reading{side: verdict.AtMost}, 0.0
+	for k := 2; k <= most; k++ {
+		weight, beside := math.Sqrt(1+1/float64(k))/2, kinds[k-1]+kinds[k+1]
+		margin := (1 + weight) * math.Sqrt((kinds[k]+beside)*exponent/2) // Hoeffding's
+		if gap := kinds[k] - weight*beside; gap > excess*margin {
+			excess = gap / margin
+			worst.estimate, worst.target, worst.margin = kinds[k], weight*beside, margin
+			worst.subject = fmt.Sprintf("%ss that occur exactly %d times", t.Unit, k)
+			worst.finding = t.copied(fmt.Sprintf("%.0f of them occur exactly %d times each, as when workers share a seed", kinds[k], k))
+		}
+	}
+	return worst
+}
+
+// ties finds rows that were resampled. It cuts the values into cells at least
+// 200 steps of rounding wide, where no stored row but a few has more than a small
+// share of its cell's chance. A row then seldom meets one seen just once before.
+func (t Table) ties(kind []int32, kinds int, level float64) reading {
+	const cellBits, steps, share, exceptions = 8, 200, 1.0 / 32, 32
+	if t.Rounding.Digits < 6 {
+		return reading{side: verdict.AtMost} // the steps may be of any size
+	}
+	width := steps * 2 * t.Rounding.Absolute
+	cell, cells := t.group(func(x float64) uint64 {
+		if math.Abs(x) < width*(1<<cellBits) {
+			return math.Float64bits(math.Floor(x / width))
+		}
+		return math.Float64bits(x) >> (52 - cellBits)
+	})
+	single, seen := make([]int32, len(cells)), make([]int32, kinds)
+	var hits, expected float64
+	for row, k := range kind {
+		expected += min(1, share*float64(single[cell[row]]))
+		switch seen[k]++; seen[k] {
+		case 1:
+			single[cell[row]]++
+		case 2:
+			single[cell[row]]--
+			hits++
+		}
+	}
+	// exp(hits − (e − 1)·expected) is a supermartingale.
+	return reading{
+		estimate: hits, target: expected + exceptions, margin: (math.E-2)*expected - math.Log(level), side: verdict.AtMost,
+		subject: t.Unit + "s that occur more than once",
+		finding: t.copied(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, as after resampling", hits)),
+	}
+}

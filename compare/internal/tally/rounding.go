@@ -1,0 +1,71 @@
+package tally
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// A Span holds a value that is known only to lie between Low and High.
+type Span struct{ Low, High float64 }
+
+// Around returns the span of the values within doubt of x.
+func Around(x, doubt float64) Span { return Span{x - doubt, x + doubt} }
+
+// A Rounding says how correct values may have been stored: x as anything within
+// Relative·x + Absolute of it.
+type Rounding struct {
+	Relative, Absolute float64
+	// Digits is the most significant digits that the first values have.
+	Digits int
+}
+
+// RoundingOf allows for six significant digits and for float32, and for the
+// decimals and the underflow that the values show signs of.
+func RoundingOf(values []float64) Rounding {
+	const sixDigits, looked = 5e-6, 1000
+	r, seen := Rounding{Relative: sixDigits}, 0
+	underflow := 0x1p-126 // the smallest normal float32
+	for _, x := range values {
+		if x == 0 {
+			continue
+		}
+		if math.Abs(x) < 0x1p-150 {
+			underflow = 0x1p-1022
+		}
+		r.Digits = max(r.Digits, digits(x))
+		if seen++; seen == looked {
+			break
+		}
+	}
+	r.Absolute = underflow + lastDecimal(values)/2
+	return r
+}
+
+// Doubt bounds the distance from a stored x to its true value.
+func (r Rounding) Doubt(x float64) float64 { return r.Relative*math.Abs(x) + r.Absolute }
+
+// digits counts the significant digits of x, as a float32 if it is one.
+func digits(x float64) int {
+	bits := 64
+	if float64(float32(x)) == x {
+		bits = 32
+	}
+	mantissa, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(x), 'e', -1, bits), "e")
+	return max(1, len(mantissa)-1)
+}
+
+// lastDecimal returns the largest of 1e-3, 1e-4, …, 1e-15 of which all
+// values are multiples, or else zero. Rounding to so many decimals is never
+// missed, so the allowance for it is never too small.
+func lastDecimal(values []float64) float64 {
+	perUnit := 1e3
+	for _, x := range values {
+		for math.Abs(x*perUnit-math.Round(x*perUnit)) > 0x1p-50*math.Abs(x*perUnit) {
+			if perUnit *= 10; perUnit > 1e15 {
+				return 0
+			}
+		}
+	}
+	return 1 / perUnit
+}
