@@ -91,13 +91,14 @@ func (m decimalMark) parse(s string) (float64, bool) {
 func parseFinite(s string) (float64, bool) {
 	x, err := strconv.ParseFloat(s, 64)
 	if err != nil {
-		if rest, ok := strings.CutPrefix(s, "\u2212"); ok { // a typeset minus sign
-			x, err = strconv.ParseFloat("-"+rest, 64)
-		}
+		x, err = strconv.ParseFloat(otherSpellings.Replace(s), 64)
 	}
 	// ParseFloat follows Go's syntax, in which a label such as 1_2 is twelve.
 	return x, err == nil && !notFinite(x) && strings.IndexByte(s, '_') < 0
 }
+
+// otherSpellings are a typeset minus sign and Fortran's exponents.
+var otherSpellings = strings.NewReplacer("\u2212", "-", "D+", "e+", "D-", "e-", "d+", "e+", "d-", "e-")
 
 func notFinite(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }
 

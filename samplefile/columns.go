@@ -1,6 +1,7 @@
 package samplefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,11 +13,28 @@ import (
 type role uint8
 
 const (
-	roleData     role = iota
-	roleID            // named like a row number; read only on request
-	roleRowNames      // never read
-	roleBlank         // empty and unnamed, left of a table in a spreadsheet
+	roleData        role = iota
+	roleBookkeeping      // a sampler's counter or diagnostic; read only on request
+	roleWords            // row names or other text; never read
+	roleBlank            // empty and unnamed, left of a table in a spreadsheet
 )
+
+// The headings that people and programs give to counters and to weights.
+var (
+	rowNumberNames = []string{"id", "index", "idx", "row", "rowid", "row_id", "rowname", "rownames", "row.names", "obs", "#", "...1", "unnamed: 0", "unnamed: 0.1"}
+	drawNames      = []string{"draw", ".draw", "iteration", ".iteration", "iter", "chain", ".chain"}
+	weightNames    = []string{"w", "wt", "weight", "weights", "mass", "prob", "probability", "count", "freq", "frequency", "log_weight", ".log_weight"}
+)
+
+func isAmong(name string, names []string) bool {
+	return slices.ContainsFunc(names, func(s string) bool { return len(s) == len(name) && strings.EqualFold(s, name) })
+}
+
+// isBookkeeping reports whether a column's name marks it as no coordinate. Stan
+// ends its own names with two underscores. A counter must hold whole numbers.
+func isBookkeeping(name string, whole bool, opt Options) bool {
+	return strings.HasSuffix(name, "__") || whole && (isAmong(name, rowNumberNames) || !opt.Atoms && isAmong(name, drawNames))
+}
 
 // schema describes the columns of a file.
 type schema struct {
@@ -30,49 +48,100 @@ type selection struct {
 	weight int // -1 for none
 }
 
+// all returns the positions of the coordinates and then that of the weights.
+func (sel selection) all() []int {
+	if sel.weight < 0 {
+		return sel.coords
+	}
+	return append(slices.Clip(sel.coords), sel.weight)
+}
+
+// name returns the name of column j, or "" if it has none.
+func (s schema) name(j int) string {
+	if j < len(s.names) {
+		return s.names[j]
+	}
+	return ""
+}
+
 // label names column j for a message.
 func (s schema) label(j int) string {
-	if j < len(s.names) && s.names[j] != "" {
+	if s.name(j) != "" {
 		return fmt.Sprintf("column %d (%s)", j+1, excerpt(s.names[j]))
 	}
 	return fmt.Sprintf("column %d", j+1)
 }
 
 // choose resolves the columns that opt asks for.
-func (s schema) choose(opt Options) (selection, error) {
-	sel := selection{weight: -1}
-	if opt.Weights != "" {
-		j, err := s.find(opt.Weights)
-		if err != nil {
+func (s schema) choose(opt Options) (sel selection, err error) {
+	if sel.weight = -1; opt.Weights != "" {
+		if sel.weight, err = s.find(opt.Weights); err != nil {
 			return sel, fmt.Errorf("--weights: %w", err)
 		}
-		sel.weight = j
 	}
-	taken := make([]bool, len(s.roles))
-	for _, key := range opt.Columns {
-		j, err := s.find(key)
-		switch {
-		case err != nil:
-			return sel, fmt.Errorf("--columns: %w", err)
-		case j == sel.weight:
-			return sel, fmt.Errorf("%s is in both --columns and --weights", s.label(j))
-		case taken[j]:
-			return sel, fmt.Errorf("--columns names %s twice", s.label(j))
-		}
-		taken[j] = true
-		sel.coords = append(sel.coords, j)
+	if len(opt.Columns) > 0 {
+		sel.coords, err = s.listed(opt.Columns, sel.weight)
+		return sel, err
 	}
-	if len(opt.Columns) == 0 {
-		for j, r := range s.roles {
-			if r == roleData && j != sel.weight {
-				sel.coords = append(sel.coords, j)
-			}
+	for j, r := range s.roles {
+		if r == roleData && j != sel.weight {
+			sel.coords = append(sel.coords, j)
 		}
 	}
 	if len(sel.coords) == 0 {
-		return sel, errors.New("has no column of coordinates beside its row names and weights")
+		return sel, errors.New("has no column of coordinates beside its words, counters and weights: name one with --columns")
+	}
+	if opt.Atoms {
+		s.moveToFront(sel.coords, "location")
+		s.moveToFront(sel.coords, drawNames...)
 	}
 	return sel, nil
+}
+
+// moveToFront moves the first of the columns that has one of the names.
+func (s schema) moveToFront(columns []int, names ...string) {
+	if at := slices.IndexFunc(columns, func(j int) bool { return isAmong(s.name(j), names) }); at > 0 {
+		j := columns[at]
+		copy(columns[1:], columns[:at])
+		columns[0] = j
+	}
+}
+
+// listed returns the positions of the columns that the keys of --columns give.
+func (s schema) listed(keys []string, weight int) (columns []int, err error) {
+	taken := make([]bool, len(s.roles))
+	for _, key := range keys {
+		first, last, err := s.findRange(key)
+		if err != nil {
+			return nil, fmt.Errorf("--columns: %w", err)
+		}
+		for j := first; j <= last; j++ {
+			switch {
+			case j == weight:
+				return nil, fmt.Errorf("%s is in both --columns and --weights", s.label(j))
+			case taken[j]:
+				return nil, fmt.Errorf("--columns names %s twice", s.label(j))
+			}
+			taken[j] = true
+			columns = append(columns, j)
+		}
+	}
+	return columns, nil
+}
+
+// findRange returns the ends of the range A:B, or twice the position of one column.
+func (s schema) findRange(key string) (first, last int, err error) {
+	from, to, isRange := strings.Cut(key, ":")
+	if first, err = s.find(key); err == nil || !isRange {
+		return first, first, err
+	}
+	if first, err = s.find(from); err != nil {
+		return 0, 0, err
+	}
+	if last, err = s.find(to); err == nil && last < first {
+		err = fmt.Errorf("the range %s runs backward", excerpt(key))
+	}
+	return first, last, err
 }
 
 // find returns the position of the column that key names or numbers.
@@ -81,22 +150,29 @@ func (s schema) find(key string) (int, error) {
 	digits, explicit := strings.CutPrefix(key, "col")
 	n, err := strconv.Atoi(digits)
 	numbered := err == nil && 1 <= n && n <= len(s.roles)
-	readable := numbered && s.roles[n-1] != roleRowNames && s.roles[n-1] != roleBlank
+	readable := numbered && s.roles[n-1] < roleWords
 
-	named := slices.Index(s.names, key)
+	exact := slices.Contains(s.names, key)
+	matches := func(name string) bool { return name == key || !exact && strings.EqualFold(name, key) }
+	named := slices.IndexFunc(s.names, matches)
 	switch {
 	case named < 0 && readable:
 		return n - 1, nil
-	case named < 0 && numbered, named >= 0 && s.roles[named] >= roleRowNames:
-		return 0, fmt.Errorf("column %s holds row names or nothing; positions count from the file's first column", key)
+	case named < 0 && numbered, named >= 0 && s.roles[named] >= roleWords:
+		return 0, fmt.Errorf("column %s holds row names, words or nothing; positions count from the file's first column", key)
 	case named < 0:
 		return 0, fmt.Errorf("no column %s; %s", excerpt(key), s.choices())
-	case slices.Contains(s.names[named+1:], key):
+	case slices.ContainsFunc(s.names[named+1:], matches):
 		return 0, fmt.Errorf("several columns are named %s: give a position, from 1", excerpt(key))
 	case readable && !explicit && named != n-1:
 		return 0, fmt.Errorf("%s is both a position and the name of column %d: write col%d or col%d", key, named+1, n, named+1)
 	}
 	return named, nil
+}
+
+// columnsAdvice tells how to leave out, or keep, the doubtful column j.
+func (s schema) columnsAdvice(j int) string {
+	return fmt.Sprintf("list the coordinates with --columns, with or without %d (1:%d is all the columns)", j+1, len(s.roles))
 }
 
 // choices lists the ways to give a column, for a message.
@@ -111,7 +187,7 @@ func (s schema) choices() string {
 			shown = append(shown, "...")
 			break
 		}
-		if name != "" && s.roles[j] < roleRowNames {
+		if name != "" && s.roles[j] < roleWords {
 			shown = append(shown, excerpt(name))
 		}
 	}
@@ -121,10 +197,12 @@ func (s schema) choices() string {
 // table returns an empty table for the selected columns.
 func (s schema) table(sel selection) *Table {
 	t := &Table{Dim: len(sel.coords)}
-	if s.names != nil {
-		for _, j := range sel.coords {
-			t.Names = append(t.Names, strings.Clone(s.names[j]))
+	for _, j := range sel.coords {
+		name := strings.Clone(s.name(j))
+		if s.names != nil {
+			t.Names = append(t.Names, name)
 		}
+		t.Columns = append(t.Columns, cmp.Or(name, strconv.Itoa(j+1)))
 	}
 	return t
 }

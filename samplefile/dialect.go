@@ -71,11 +71,13 @@ func fitOf(rows []row) fit {
 	return f
 }
 
-// findDelimiter returns the delimiter that makes most of the text into numbers,
+const anyDelimiter = ",;\t| "
+
+// findDelimiter returns the candidate that makes most of the text into numbers,
 // and the first rows as it splits them.
-func findDelimiter(text string, eol byte) (delimiter byte, rows []row, err error) {
+func findDelimiter(text string, eol byte, candidates string) (delimiter byte, rows []row, err error) {
 	var best fit
-	for _, d := range []byte(",;\t| ") {
+	for _, d := range []byte(candidates) {
 		split, splitErr := firstRows(text, eol, d)
 		f := fitOf(split)
 		better := f.digits > best.digits
@@ -87,11 +89,15 @@ func findDelimiter(text string, eol byte) (delimiter byte, rows []row, err error
 			best, delimiter, rows, err = f, d, split, splitErr
 		}
 	}
-	if delimiter == ',' && isDecimalCommaColumn(rows) {
-		delimiter = ';'
-		rows, err = firstRows(text, eol, delimiter)
+	switch {
+	case delimiter == ',' && len(candidates) > 1 && isDecimalCommaColumn(rows):
+		return findDelimiter(text, eol, ";")
+	case err != nil && len(rows) < 2: // later rows are blamed when they are parsed
+		return 0, nil, err
+	case len(rows) == 0:
+		return 0, nil, errNoRows
 	}
-	return delimiter, rows, err
+	return delimiter, rows, nil
 }
 
 // isDecimalCommaColumn reports whether rows that were split at commas are

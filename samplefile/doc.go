@@ -3,17 +3,19 @@
 //
 // # Reading
 //
-// [ReadFile] and [Read] take a NumPy .npy array, or text whose cells are
-// separated by commas, semicolons, tabs, bars or spaces, as R, pandas, NumPy
-// and spreadsheets write it. The content decides the form, not the file's name.
+// [ReadFile] and [Read] take a NumPy array (.npy, or .npz with one array), or
+// text whose cells are separated by commas, semicolons, tabs, bars or spaces, as
+// R, pandas, NumPy, Stan and spreadsheets write it. Either may be packed with
+// gzip. The content decides the form, not the file's name.
 //
 //	t, err := samplefile.ReadFile(ctx, "draws.csv", samplefile.Options{})
 //	point := t.Values[i*t.Dim : (i+1)*t.Dim]
 //
-// A header and a column of row names are recognised and left out. Where a file
-// can be read in two ways, the error says so and names the flag of the validate
-// command that settles it; the fields of [Options] have the same names. A cell
-// that is not a finite number is an error that names the file, row and column.
+// A header, columns of words and a sampler's counters are left out, and
+// [Table.Columns] names what was read. Where a file can be read in two ways, the
+// error says so and names the flag of the validate command that settles it; the
+// fields of [Options] have the same names. A cell that is not a finite number is
+// an error that names the file, row and column.
 //
 // # Writing
 //

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/cpu"
 )
 
 // Format is a way to write a sample.
@@ -74,10 +76,10 @@ func headerCell(name string) string {
 	if strings.IndexByte("=+-@\t\r", name[0]) >= 0 {
 		name = "'" + name
 	}
-	if (cell{text: name}).kind() == kindText && !strings.ContainsAny(name, "\",;|# \t\r\n") {
+	if (cell{text: name}).kind() == kindText && !strings.ContainsAny(name, "\",;|#% \t\r\n") {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return quote(name)
 }
 
 // Append appends the encoding of whole rows, laid end to end, to dst. It
@@ -88,9 +90,9 @@ func (e *Encoder) Append(dst []byte, rows []float64) []byte {
 		panic("samplefile: Append needs whole rows")
 	}
 	if e.format == NPY {
-		dst = slices.Grow(dst, 8*len(rows))
-		for _, x := range rows {
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(x))
+		start := len(dst)
+		if dst = append(dst, bytesOf(rows)...); cpu.IsBigEndian {
+			reverseItems(dst[start:], 8)
 		}
 		return dst
 	}

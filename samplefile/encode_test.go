@@ -41,7 +41,7 @@ func TestOutputReadsBack(t *testing.T) {
 			}
 		}
 		for _, format := range []Format{CSV, NPY} {
-			got, err := readString(string(encode(t, format, names, values)), Options{})
+			got, err := readString(string(encode(t, format, names, values)), Options{Transpose: new(false)})
 			require.NoError(t, err)
 			require.Equal(t, len(names), got.Dim)
 			require.Equal(t, values, got.Values)

@@ -51,11 +51,14 @@ func usualWidth(rows []row) int {
 type column struct {
 	kinds    [kindText + 1]int
 	integers int // numbers written without a decimal mark or an exponent
+	zeros    int // those of them that are 0
 	whole    int // whole numbers, however they are written
 	machine  int // numbers that no one would type: very long, or like 2.0
 	quoted   int
 	rows     int
 }
+
+func (c column) holdsWords() bool { return c.kinds[kindText] > 0 && c.kinds[kindNumber] == 0 }
 
 func summarise(rows []row, j int) column {
 	col := column{rows: len(rows)}
@@ -71,6 +74,9 @@ func summarise(rows []row, j int) column {
 		}
 		if isInteger(c.text) {
 			col.integers++
+			if c.text == "0" {
+				col.zeros++
+			}
 		} else if k == kindNumber && (len(c.text) > 7 || strings.HasSuffix(c.text, ".0")) {
 			col.machine++
 		}
@@ -83,49 +89,75 @@ func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
 	if len(body) == 0 {
 		return !hasKind(first, kindNumber) && hasKind(first, kindText), nil
 	}
+	top := survey(first, body)
+	ambiguous := func(why string) error {
+		return fmt.Errorf("line %d may be a header or data, since %s: say which with --header yes or --header no", first.line, why)
+	}
+	whole, pandas := allIntegers(top.numbers), countsFromZero(top.numbers) && top.words+len(top.numbers) > 1
+	switch {
+	case len(top.numbers) == 0:
+		return top.words > 0 || top.missing == 0 && hasKind(first, kindText), nil
+	case hasEmptyCorner(first, body) && (whole || top.words > 0),
+		pandas && top.integers == 0 && top.machine > 0:
+		return true, nil
+	case top.words > 0:
+		return false, ambiguous("it holds both words and numbers")
+	case whole && !repeats(top.numbers) && top.overFractions():
+		return false, ambiguous("it holds whole numbers above fractions")
+	case pandas && top.fractions == 0 && delimiter != ' ':
+		return false, ambiguous("pandas names its columns 0, 1, ...")
+	}
+	return false, nil
+}
+
+// topRow describes those cells of a row that stand above numbers. Only they tell
+// whether it is a header: any word can stand above words.
+type topRow struct {
+	words, missing int
+	numbers        []string
+	// These count the cells below the row's numbers, as the fields of a column do.
+	integers, zeros, fractions, machine int
+}
+
+func survey(first row, body []row) (top topRow) {
 	shift := 0
 	if len(first.cells) == usualWidth(body)-1 && summarise(body, 0).quoted == len(body) {
 		shift = 1 // write.table gives the row names no heading
 	}
-	// Only cells above numbers tell: any word can stand above row names.
-	var words, missing int
-	var numbers []string
-	var below []column
 	for j, c := range first.cells {
 		col := summarise(body, j+shift)
 		switch k := c.kind(); {
-		case k == kindEmpty, col.kinds[kindText] == col.rows:
+		case k == kindEmpty, col.holdsWords():
 		case k == kindText, c.quoted && col.quoted == 0:
-			words++
+			top.words++
 		case k == kindMissing:
-			missing++
+			top.missing++
 		case col.kinds[kindGarbled] < col.rows:
-			numbers, below = append(numbers, c.text), append(below, col)
+			top.numbers = append(top.numbers, c.text)
+			top.integers += col.integers
+			top.zeros += col.zeros
+			top.fractions += col.kinds[kindNumber] - col.integers
+			top.machine += col.machine
 		}
 	}
-	ambiguous := func(why string) error {
-		return fmt.Errorf("line %d may be a header or data, since %s: say which with --header yes or --header no", first.line, why)
-	}
-	rowNames := summarise(body, 0)
-	overRowNames := first.at(0).text == "" && (rowNames.whole == len(body) || rowNames.kinds[kindText] == len(body))
-	switch {
-	case len(numbers) == 0:
-		return words > 0 || missing == 0 && hasKind(first, kindText), nil
-	case countsFromZero(numbers) && first.at(0).text == "" && rowNames.kinds[kindEmpty] == 0,
-		countsFromZero(numbers) && words > 0 && !slices.ContainsFunc(below, func(c column) bool { return c.integers > 0 }):
-		return true, nil // pandas, with its index or some named columns
-	case overRowNames && (words > 0 || !slices.ContainsFunc(numbers, func(s string) bool { return !isInteger(s) })):
-		return true, nil
-	case words > 0:
-		return false, ambiguous("it holds both words and numbers")
-	case missing > 0 || !countsFromZero(numbers):
-		return false, nil
-	}
-	header, sure := arePandasNames(below, delimiter)
-	if !sure {
-		return false, ambiguous("pandas names its columns 0, 1, ...")
-	}
-	return header, nil
+	return top
+}
+
+// overFractions reports whether most numbers below the row's, zeros aside, are
+// written with a decimal mark or an exponent.
+func (top topRow) overFractions() bool { return top.fractions > top.integers-top.zeros }
+
+// hasEmptyCorner reports whether first has an empty cell above a full first column.
+func hasEmptyCorner(first row, body []row) bool {
+	return first.at(0).text == "" && len(body) > 0 && summarise(body, 0).kinds[kindEmpty] == 0
+}
+
+func allIntegers(numbers []string) bool {
+	return !slices.ContainsFunc(numbers, func(s string) bool { return !isInteger(s) })
+}
+
+func repeats(names []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names)
 }
 
 func countsFromZero(numbers []string) bool {
@@ -135,26 +167,6 @@ func countsFromZero(numbers []string) bool {
 		}
 	}
 	return true
-}
-
-// arePandasNames judges a first row 0,1,... by the columns below it. pandas
-// writes every float with a point or an exponent, so in its files a whole
-// number stands only among whole numbers, or in the header.
-func arePandasNames(below []column, delimiter byte) (header, sure bool) {
-	var floats, machine int
-	for _, col := range below {
-		switch {
-		case col.integers == 0:
-			floats++
-			machine += col.machine
-		case col.integers < col.kinds[kindNumber]:
-			return false, true
-		}
-	}
-	if floats == 0 && (len(below) == 1 || delimiter == ' ') {
-		return false, true
-	}
-	return true, floats >= 2 && machine > 0
 }
 
 // namesIn splits a line of free text, such as the header that savetxt writes in

@@ -2,7 +2,6 @@ package samplefile
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 )
@@ -13,19 +12,17 @@ type layout struct {
 	selection
 	eol, delimiter byte
 	mark           decimalMark
-	margin         int // number of blank columns on the left
-	offset         int // bytes above the data
-	skipped        int // lines above the data
+	margin         int   // number of blank columns on the left
+	labels         []int // columns that may hold the name of a row
+	offset         int   // bytes above the data
+	skipped        int   // lines above the data
 }
 
 // findLayout works out the layout of a file from its first chunk.
-func findLayout(text string, eol byte, opt Options) (*layout, error) {
-	delimiter, rows, err := findDelimiter(text, eol)
-	if err != nil && len(rows) < 2 {
-		return nil, err // later rows are blamed when they are parsed
-	}
-	if len(rows) == 0 {
-		return nil, errNoRows
+func findLayout(text string, eol byte, delimiters string, opt Options) (*layout, error) {
+	delimiter, rows, err := findDelimiter(text, eol, delimiters)
+	if err != nil {
+		return nil, err
 	}
 	l := &layout{eol: eol, delimiter: delimiter}
 	if rows, err = l.readHeader(dropTitles(rows), opt.Header); err != nil {
@@ -35,17 +32,16 @@ func findLayout(text string, eol byte, opt Options) (*layout, error) {
 		return nil, errTooWide
 	}
 	l.offset, l.skipped = rows[0].offset, rows[0].skipped
-	if err := l.assignRoles(rows, len(opt.Columns) > 0); err != nil {
+	if err := l.assignRoles(rows, opt); err != nil {
+		return nil, err
+	}
+	if err := l.checkSecondHeader(rows); err != nil {
 		return nil, err
 	}
 	if l.selection, err = l.choose(opt); err != nil {
 		return nil, err
 	}
-	columns := l.coords
-	if l.weight >= 0 {
-		columns = append(slices.Clone(columns), l.weight)
-	}
-	l.mark, err = findDecimalMark(rows, columns, delimiter)
+	l.mark, err = findDecimalMark(rows, l.all(), delimiter)
 	return l, err
 }
 
@@ -110,36 +106,27 @@ func looksLikeRowNames(col column) bool {
 	return col.quoted == col.rows || col.whole == col.kinds[kindNumber] && col.kinds[kindMissing] < col.rows
 }
 
-// idNames are the headings that people and programs give to row numbers.
-var idNames = []string{"id", "index", "idx", "row", "rowid", "row_id", "rowname", "rownames", "row.names", "obs", "#", "...1", "unnamed: 0", "unnamed: 0.1"}
-
 // assignRoles finds the columns that hold no coordinate.
-func (l *layout) assignRoles(rows []row, chosen bool) error {
+func (l *layout) assignRoles(rows []row, opt Options) error {
 	leading := true // no coordinate stands to the left
 	for j := range l.roles {
-		name := ""
-		if l.names != nil {
-			name = strings.ToLower(l.names[j])
-		}
-		isID := slices.Contains(idNames, name)
-		if !leading && !isID {
-			continue
-		}
-		col := summarise(rows, j)
-		last := j == len(l.roles)-1
-		unnamed := l.names != nil && name == ""
+		name, col := l.name(j), summarise(rows, j)
+		// Row names stand to the left of the coordinates, and have no heading.
+		mayNameRows := leading && name == "" && j < len(l.roles)-1
 		switch {
 		case j == l.margin && name == "" && col.kinds[kindEmpty] == col.rows:
 			l.roles[j] = roleBlank
 			l.margin++
-		case isID && len(l.roles) > 1 && looksLikeRowNames(col):
-			l.roles[j] = roleID
-		case !leading || last:
-		case unnamed && looksLikeRowNames(col),
-			j == l.margin && col.kinds[kindText] > 0 && col.kinds[kindNumber] == 0,
-			j == l.margin && l.names == nil && col.quoted == col.rows && col.integers == col.rows && summarise(rows, j+1).quoted == 0:
-			l.roles[j] = roleRowNames
-		case unnamed && !chosen:
+		case len(l.roles) == 1:
+		case col.holdsWords(),
+			mayNameRows && l.names != nil && looksLikeRowNames(col),
+			mayNameRows && col.quoted == col.rows && col.integers == col.rows && summarise(rows, j+1).quoted == 0:
+			l.roles[j] = roleWords
+			l.labels = append(l.labels, j)
+		case isBookkeeping(name, col.whole == col.kinds[kindNumber] && col.kinds[kindMissing] < col.rows, opt):
+			l.roles[j] = roleBookkeeping
+			l.labels = append(l.labels, j)
+		case mayNameRows && l.names != nil && len(opt.Columns) == 0:
 			return fmt.Errorf("column %d has no name, so it may hold row names or a coordinate: %s", j+1, l.columnsAdvice(j))
 		default:
 			leading = false
@@ -148,27 +135,19 @@ func (l *layout) assignRoles(rows []row, chosen bool) error {
 	return nil
 }
 
-// checkRowNumbers refuses a table whose first coordinate counts its rows. A few
-// points typed in whole numbers often do so by chance, and are let through.
-func (l *layout) checkRowNumbers(t *Table) error {
-	n, start := t.Len(), t.Values[0]
-	if t.Dim == 1 || n < 3 || start != 0 && start != 1 {
+// checkSecondHeader refuses a first row of data that may be a second row of
+// names, as pandas writes for columns with two levels.
+func (l *layout) checkSecondHeader(rows []row) error {
+	first, body := rows[0], rows[1:]
+	if l.roles[0] == roleWords && hasEmptyCorner(first, body) {
+		return fmt.Errorf("line %d has no row name, so it may hold names of columns: keep one row of names, or name the row", first.line)
+	}
+	named := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" })
+	if len(body) == 0 || !repeats(named) {
 		return nil
 	}
-	for i := range n {
-		if t.Values[i*t.Dim] != start+float64(i) {
-			return nil
-		}
+	if top := survey(first, body); allIntegers(top.numbers) && top.overFractions() {
+		return fmt.Errorf("line %d may be a second row of names, since the first repeats a name: keep one row, with a different name for each column", first.line)
 	}
-	if n < 5 && !slices.ContainsFunc(t.Values, func(x float64) bool { return x != math.Trunc(x) }) {
-		return nil
-	}
-	j := l.coords[0]
-	return fmt.Errorf("%s counts %g, %g, %g, ..., so it may hold row numbers or a coordinate: %s",
-		l.label(j), start, start+1, start+2, l.columnsAdvice(j))
-}
-
-// columnsAdvice tells how to leave out, or keep, the doubtful column j.
-func (l *layout) columnsAdvice(j int) string {
-	return fmt.Sprintf("list the coordinates with --columns, from %d to leave it out or from %d to keep it", j+2, j+1)
+	return nil
 }

@@ -39,7 +39,7 @@ func TestNPYTypes(t *testing.T) {
 	} {
 		got, err := readString(file, Options{})
 		require.NoError(t, err)
-		assert.Equal(t, Table{Dim: 1, Values: want}, *got)
+		assert.Equal(t, Table{Columns: []string{"1"}, Dim: 1, Values: want}, *got)
 	}
 }
 
@@ -65,11 +65,11 @@ func TestBadNPY(t *testing.T) {
 		npyFile(t, "'<f8'", "(1, 1, 1)", 1.0):                     "3 axes",
 		npyFile(t, "'<f8'", "(0, 3)", 1.0):                        "no rows",
 		npyFile(t, "'<f8'", "(-1, 3)", 1.0):                       "damaged",
-		npyFile(t, "'<f8'", "(3, 1000000)", 1.0):                  "one point in each row",
+		npyFile(t, "'<f8'", "(3, 2000000)", 1.0):                  "one point in each row",
 		npyFile(t, "'<f8'", "(99999999999999999999999, 4)", 1.0):  "more than the limit",
 		npyFile(t, "'|O'", "(1,)", 1.0):                           `dtype "O"`,
 		npyFile(t, "'<c16'", "(1,)", 1.0, 2):                      `dtype "c16"`,
-		npyFile(t, "[('x', '<f8'), ('y', '<f8')]", "(1,)", 1., 2): "records",
+		npyFile(t, "[('x', '<f8'), ('y', '<i8')]", "(1,)", 1., 2): "records",
 		"\x93NUMPY\x02\x00\xff\xff\xff\xff":                       "claims a .npy header",
 		"\x93NUMPY\x01\x00\x40\x00{":                              "ends inside",
 		"\x93NUMPY\x09\x00\x00\x00":                               "version 9",

@@ -1,20 +1,19 @@
 package samplefile
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"strings"
 )
 
 // Limits on a sample file. Input past one of them is refused.
 const (
-	MaxBytes   = 4 << 30 // size of the file
+	MaxBytes   = 4 << 30 // size of the file, unpacked
 	MaxValues  = 1 << 28 // numbers read from it, which take 2 GiB
-	MaxColumns = 100_000
+	MaxColumns = 1_000_000
 )
 
 var (
@@ -35,22 +34,37 @@ const (
 	HeaderNo   Header = "no"
 )
 
-// Options says how to read a file. The zero value reads every column but the
-// row names.
+// Options says how to read a file. The zero value reads every column of numbers
+// but those named as counters, and refuses a file that can be read in two ways.
 //
-// A column is given by its name or by its position in the file, counted from 1
-// with any row names included. "col2" always means the second position, which
-// helps when the names are themselves numbers.
+// A column is given by its name, in any case, or by its position in the file,
+// counted from 1 with any row names included. "col2" always means the second
+// position, which helps when the names are themselves numbers.
 type Options struct {
-	Columns []string // the coordinates, in the order wanted
-	Weights string   // the column of weights, if any
-	Header  Header
+	Columns   []string // the coordinates, in the order wanted; "A:B" is all from A to B
+	Weights   string   // the column of weights, if any
+	Header    Header
+	Footer    *bool // whether the last row holds totals, to be left out; nil if unknown
+	Transpose *bool // whether rows and columns change places before all else; nil if unknown
+
+	// Dim is the number of coordinates that the caller expects, or 0. A table
+	// with that many is not suspected of being transposed, and none is suspected
+	// of holding weights. A table with another number is not an error.
+	Dim int
+
+	// Atoms says that each row is an atom: the number of its draw, its location
+	// and its jump. The number of the draw is then kept as a coordinate. Unless
+	// Columns is given, the columns named draw and location come first.
+	Atoms bool
 }
+
+func isYes(answer *bool) bool { return answer != nil && *answer }
 
 // Table is a sample with at least one row and one coordinate. All its numbers
 // are finite.
 type Table struct {
 	Names   []string  // a name for each coordinate; nil if the file has no header
+	Columns []string  // the column of each coordinate: its name, or else its position
 	Dim     int       // number of coordinates
 	Values  []float64 // row i is Values[i*Dim : (i+1)*Dim]
 	Weights []float64 // one for each row, not negative and not normalised; nil unless asked for
@@ -100,27 +114,21 @@ func read(ctx context.Context, r io.Reader, opt Options) (*Table, error) {
 	if opt.Header != HeaderAuto && opt.Header != HeaderYes && opt.Header != HeaderNo {
 		return nil, fmt.Errorf("--header is %q, but must be yes or no", opt.Header)
 	}
-	size := knownSize(r)
-	if size > MaxBytes {
-		return nil, errTooManyBytes
-	}
-	in := bufio.NewReaderSize(r, 64<<10)
-	start, err := in.Peek(len(npyMagic))
-	if err != nil && err != io.EOF {
+	in, size, err := unpack(r)
+	if err != nil {
 		return nil, err
 	}
-	if string(start) == npyMagic {
+	start, err := peek(in)
+	switch {
+	case err != nil:
+		return nil, err
+	case size > MaxBytes:
+		return nil, errTooManyBytes
+	case strings.HasPrefix(start, npyMagic):
 		return readNPY(ctx, in, size, opt)
 	}
-	return readText(ctx, in, opt)
-}
-
-// knownSize returns the size of the regular file behind r, or else 0.
-func knownSize(r io.Reader) int64 {
-	if f, ok := r.(fs.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
-		}
+	if err := refuseForeign(start); err != nil {
+		return nil, err
 	}
-	return 0
+	return readText(ctx, in, size, opt)
 }

@@ -13,11 +13,14 @@ type scanner struct {
 	rest      string
 	eol       byte
 	delimiter byte // ' ' stands for any run of spaces and tabs
+	// mayBeRow, if set, picks out the comments to return as marked rows.
+	mayBeRow func(line string) bool
 
 	lines   int    // lines consumed so far
 	line    int    // line, from 1, on which the current row starts
 	cells   []cell // the current row, valid until the next one
-	comment string // the latest comment, without its #
+	comment string // the latest comment, without its # or %
+	marked  bool   // the current row starts as a comment does
 	err     error
 }
 
@@ -29,9 +32,10 @@ func (s *scanner) next() bool {
 		s.line = s.lines
 		end := s.lineEnd(0)
 		line := trim(s.rest[:end])
+		s.marked = isComment(line)
 		switch {
 		case line == "":
-		case line[0] == '#' && !startsWithErrorValue(line):
+		case s.marked && (s.mayBeRow == nil || !s.mayBeRow(line)):
 			s.comment = line[1:]
 		default:
 			s.err = s.split(end)
@@ -118,6 +122,10 @@ func (s *scanner) unquote(text string) (string, int) {
 			return strings.ReplaceAll(text[1:at-1], `""`, `"`), at
 		}
 	}
+}
+
+func isComment(line string) bool {
+	return line != "" && (line[0] == '%' || line[0] == '#' && !startsWithErrorValue(line))
 }
 
 // startsWithErrorValue tells a row that starts with #N/A from a comment.

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"math"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,8 +10,6 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/samplefile"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -47,7 +43,7 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 			return err
 		}
 		defer d.abort()
-		table, err := a.readSample(ctx, file, reading)
+		table, err := a.readSample(ctx, file, *reading)
 		if err != nil {
 			return err
 		}
@@ -66,33 +62,4 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 		return d.send(ctx, []results.Record{{Meta: a.meta("check"), Body: results.FromSample(r, file)}})
 	}
 	return cmd
-}
-
-// reading holds the flags that say how to read a sample file.
-type reading struct{ columns, weights, header string }
-
-func readingFlags(cmd *cobra.Command) *reading {
-	r := &reading{}
-	textFlag(cmd, &r.columns, "columns", "A,B", "the columns that hold the coordinates, by name or by position from 1")
-	choiceFlag(cmd, &r.header, "header", []string{"yes", "no"}, "whether the first row holds names, where the file leaves that in doubt")
-	return r
-}
-
-// readSample reads the file at path, or standard input for "-".
-func (a *app) readSample(ctx context.Context, path string, r *reading) (*samplefile.Table, error) {
-	opt := samplefile.Options{Weights: r.weights, Header: samplefile.Header(r.header)}
-	if r.columns != "" {
-		for name := range strings.SplitSeq(r.columns, ",") {
-			opt.Columns = append(opt.Columns, strings.TrimSpace(name))
-		}
-	}
-	if path == "-" {
-		return samplefile.Read(ctx, a.stdin, "standard input", opt)
-	}
-	// Opening a named pipe waits for its writer.
-	return await(ctx, func() (*samplefile.Table, error) { return samplefile.ReadFile(ctx, path, opt) })
-}
-
-func sampleOf(t *samplefile.Table) empirical.Sample {
-	return empirical.Sample{Dim: t.Dim, Points: t.Values, Weights: t.Weights}
 }

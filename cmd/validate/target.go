@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/crvsim/crvsim/internal/outfile"
 )
@@ -63,27 +61,18 @@ func (ts *targets) add(path string) (*target, error) {
 		file.Abort()
 		t.file = nil
 		for _, input := range ts.inputs {
-			if sameFile(path, input) {
+			if outfile.Same(path, input) {
 				return nil, fmt.Errorf("%s is an input: choose another name for the output", path)
 			}
 		}
 		for _, other := range ts.all {
-			if sameFile(path, other.path) {
+			if outfile.Same(path, other.path) {
 				return nil, fmt.Errorf("%s is named for two outputs", path)
 			}
 		}
 	}
 	ts.all = append(ts.all, t)
 	return t, nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return os.SameFile(infoA, infoB)
-	}
-	return filepath.Clean(a) == filepath.Clean(b)
 }
 
 // isStream reports whether the target is a device or a pipe. Ask before writing.

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,8 +22,10 @@ func (a *app) wassersteinCommand() *cobra.Command {
 		Use:   "wasserstein FILE FILE",
 		Short: "Compute the exact Wasserstein distance between two samples",
 		Long: `Compute the exact Wasserstein distance between two samples, with a point in each
-row. A file is CSV or other delimited text, or .npy; - is standard input. If both
-files have the same column names, columns are matched by name.
+row. A file is CSV or other delimited text, .npy or .npz, and may be packed with
+gzip; - is standard input. If both files have the same column names, columns are
+matched by name. --columns, --weights, --header and --transpose describe both files,
+unless the second has its own --other-columns and so on; --footer only the first.
 
 --plan has the columns from, to and mass, and --potentials has sample, row and
 potential. Rows count from 1, and row 0 is the origin of --extended.`,
@@ -31,8 +35,8 @@ potential. Rows count from 1, and row 0 is the origin of --extended.`,
 		Args: arguments(2, 2),
 	}
 	order := orderFlag(cmd).value
-	reading := readingFlags(cmd)
-	textFlag(cmd, &reading.weights, "weights", "COLUMN", "the column that holds the weights, in both files")
+	first, second := readingFlags(cmd), otherReadingFlags(cmd)
+	textFlag(cmd, &first.Weights, "weights", "COLUMN", "the column that holds the weights")
 	extended := cmd.Flags().Bool("extended", false, "keep the masses as they are, and let the origin give and take mass")
 	var planPath, potentialsPath string
 	textFlag(cmd, &planPath, "plan", "FILE", "write the optimal plan to this CSV or .npy file")
@@ -50,7 +54,7 @@ potential. Rows count from 1, and row 0 is the origin of --extended.`,
 		if err := errors.Join(errPlan, errPotentials); err != nil {
 			return err
 		}
-		from, to, err := a.readPair(ctx, args[0], args[1], reading)
+		from, to, err := a.readPair(ctx, args[0], args[1], *first, *second)
 		if err != nil {
 			return err
 		}
@@ -65,67 +69,76 @@ potential. Rows count from 1, and row 0 is the origin of --extended.`,
 		}
 		return d.send(ctx, []results.Record{{Meta: a.meta("wasserstein"), Body: &results.Wasserstein{
 			Result: r, Order: *order, Reservoir: *extended, Dim: from.Dim,
-			File: args[0], Rows: from.Len(), OtherFile: args[1], OtherRows: to.Len(),
+			File: args[0], Rows: from.Len(), Columns: from.Columns, Weights: first.Weights,
+			OtherFile: args[1], OtherRows: to.Len(), OtherColumns: to.Columns, OtherWeights: inherit(*second, *first).Weights,
 		}}})
 	}
 	return cmd
 }
 
+// noWeights, as --other-weights, undoes --weights for the second file.
+const noWeights = "none"
+
+func otherReadingFlags(cmd *cobra.Command) *samplefile.Options {
+	opt := new(samplefile.Options)
+	columnsFlag(cmd, &opt.Columns, "other-columns", "--columns for the second file, in the order of the first file's")
+	textFlag(cmd, &opt.Weights, "other-weights", "COLUMN", "--weights for the second file, or "+noWeights)
+	headerFlag(cmd, &opt.Header, "other-header", "--header for the second file")
+	answerFlag(cmd, &opt.Footer, "other-footer", "--footer for the second file")
+	answerFlag(cmd, &opt.Transpose, "other-transpose", "--transpose for the second file")
+	return opt
+}
+
+// inherit completes the second file's options from the first's. A footer is not
+// passed on, since a file without one would silently lose a point.
+func inherit(second, first samplefile.Options) samplefile.Options {
+	if second.Columns == nil {
+		second.Columns = first.Columns
+	}
+	if second.Weights = cmp.Or(second.Weights, first.Weights); second.Weights == noWeights {
+		second.Weights = ""
+	}
+	second.Header, second.Transpose = cmp.Or(second.Header, first.Header), cmp.Or(second.Transpose, first.Transpose)
+	return second
+}
+
 // readPair reads two samples, with their columns in the same order.
-func (a *app) readPair(ctx context.Context, first, second string, r *reading) (from, to *samplefile.Table, err error) {
-	if first == "-" && second == "-" {
+func (a *app) readPair(ctx context.Context, path, otherPath string, first, second samplefile.Options) (from, to *samplefile.Table, err error) {
+	if path == "-" && otherPath == "-" {
 		return nil, nil, errors.New("only one of the two files can be standard input")
 	}
-	if from, err = a.readSample(ctx, first, r); err != nil {
+	if from, err = a.readSample(ctx, path, first); err != nil {
 		return nil, nil, err
 	}
-	if to, err = a.readSample(ctx, second, r); err != nil {
+	if to, err = a.readSample(ctx, otherPath, inherit(second, first)); err != nil {
+		if strings.Contains(err.Error(), " --") {
+			err = fmt.Errorf("%w\nFor the second file alone, the flags are --other-columns, --other-weights, --other-header, --other-footer and --other-transpose", err)
+		}
 		return nil, nil, err
 	}
-	if from.Dim != to.Dim {
-		return nil, nil, fmt.Errorf("the dimensions differ: %s has %s, and %s has %s; choose with --columns",
-			first, describeColumns(from), second, describeColumns(to))
+	switch {
+	case from.Dim != to.Dim:
+		err = fmt.Errorf("the dimensions differ: %s has d = %d (%s), and %s has d = %d (%s); choose with --columns and --other-columns",
+			path, from.Dim, results.ColumnList(from.Columns), otherPath, to.Dim, results.ColumnList(to.Columns))
+	case first.Header == samplefile.HeaderYes && second.Header == "" && !slices.Equal(from.Names, to.Names) && (mayBePoint(from.Names) || mayBePoint(to.Names)):
+		err = fmt.Errorf("--header yes gives %s the names %s, and %s the names %s, which may be a point: describe the first file with --header and the second with --other-header",
+			path, results.ColumnList(from.Names), otherPath, results.ColumnList(to.Names))
+	case second.Columns == nil:
+		err = to.AlignTo(from)
 	}
-	return from, to, matchColumns(from, to)
+	return from, to, err
 }
 
-func describeColumns(t *samplefile.Table) string {
-	if t.Names == nil {
-		return fmt.Sprintf("d = %d", t.Dim)
-	}
-	return fmt.Sprintf("d = %d (%.80s)", t.Dim, strings.Join(t.Names, ", "))
-}
-
-// matchColumns puts the columns of to in the order of from, if they have the same
-// names. Files with unrelated names are matched by position.
-func matchColumns(from, to *samplefile.Table) error {
-	if from.Names == nil || to.Names == nil || slices.Equal(from.Names, to.Names) {
-		return nil
-	}
-	position := map[string]int{}
-	for i, name := range to.Names {
-		position[name] = i
-	}
-	if len(position) < to.Dim || !slices.Equal(slices.Sorted(slices.Values(from.Names)), slices.Sorted(slices.Values(to.Names))) {
-		for i, name := range from.Names {
-			if j, shared := position[name]; shared && to.Names[i] != name {
-				return fmt.Errorf("%.40q is coordinate %d of the first file and %d of the second, but the other names do not pair up: "+
-					"give the columns the same names in both, or choose with --columns", name, i+1, j+1)
-			}
+// mayBePoint reports whether names start as numbers do, and are not pandas' 0, 1, ...
+func mayBePoint(names []string) bool {
+	counting := true
+	for j, name := range names {
+		if strings.IndexAny(name, "0123456789+-.\u2212") != 0 {
+			return false
 		}
-		return nil
+		counting = counting && name == strconv.Itoa(j)
 	}
-	source, old := make([]int, to.Dim), make([]float64, to.Dim)
-	for i, name := range from.Names {
-		source[i] = position[name]
-	}
-	for row := range slices.Chunk(to.Values, to.Dim) {
-		copy(old, row)
-		for i, j := range source {
-			row[i] = old[j]
-		}
-	}
-	return nil
+	return !counting
 }
 
 func writePlan(t *target, r empirical.Result) error {

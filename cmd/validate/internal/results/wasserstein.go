@@ -2,6 +2,8 @@ package results
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/crvsim/crvsim/empirical"
 )
@@ -19,6 +21,30 @@ type Wasserstein struct {
 	Rows      int    `json:"rows"`
 	OtherFile string `json:"other_file"`
 	OtherRows int    `json:"other_rows"`
+	// Coordinate i is Columns[i] of the first file and OtherColumns[i] of the second.
+	Columns      []string `json:"columns,omitempty"`
+	OtherColumns []string `json:"other_columns,omitempty"`
+	Weights      string   `json:"weights,omitempty"`
+	OtherWeights string   `json:"other_weights,omitempty"`
+}
+
+// ColumnList lists the columns of a file for a reader, with the middle of a long list left out.
+func ColumnList(columns []string) string {
+	if len(columns) > 8 {
+		columns = slices.Concat(columns[:6], []string{"…"}, columns[len(columns)-1:])
+	}
+	return strings.Join(strings.Fields(strings.Join(columns, ", ")), " ")
+}
+
+func describeSample(file string, rows, dim int, columns []string, weights string) string {
+	text := fmt.Sprintf("%s (%d × %d)", file, rows, dim)
+	if columns != nil {
+		text += ", columns " + ColumnList(columns)
+	}
+	if weights != "" {
+		text += "; weights " + weights
+	}
+	return text
 }
 
 // Row implements Body.
@@ -42,8 +68,8 @@ func (w *Wasserstein) Row() []Cell {
 // Detail implements Detailed.
 func (w *Wasserstein) Detail() string {
 	rows := [][]string{
-		{"from", fmt.Sprintf("%s (%d × %d)", w.File, w.Rows, w.Dim)},
-		{"to", fmt.Sprintf("%s (%d × %d)", w.OtherFile, w.OtherRows, w.Dim)},
+		{"from", describeSample(w.File, w.Rows, w.Dim, w.Columns, w.Weights)},
+		{"to", describeSample(w.OtherFile, w.OtherRows, w.Dim, w.OtherColumns, w.OtherWeights)},
 	}
 	for _, c := range w.Row() {
 		rows = append(rows, []string{c.Name, c.Text})

@@ -1,0 +1,125 @@
+package samplefile
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// fewRows is the most that someone types by hand. So few whole numbers often
+	// count or add up by chance.
+	fewRows = 4
+	// fewColumns is the most that a sample with fewer points than that plausibly has.
+	fewColumns = 10
+
+	footerAdvice = "so it may hold totals or a point: --footer leaves out the last row, and --footer=false keeps all rows"
+)
+
+// settle leaves out a footer, and refuses a table that could be read in another
+// way unless opt says which is meant.
+func (s schema) settle(t *Table, sel selection, opt Options) error {
+	if isYes(opt.Footer) {
+		if t.Values = t.Values[:len(t.Values)-t.Dim]; t.Weights != nil {
+			t.Weights = t.Weights[:t.Len()]
+		}
+		if t.Len() == 0 {
+			return errNoRows
+		}
+	}
+	typed := t.Len() <= fewRows && allWhole(t.Values)
+	if len(opt.Columns) == 0 && t.Dim > 1 {
+		if n := t.Len(); opt.Transpose == nil && !opt.Atoms && t.Dim != opt.Dim && t.Dim > n && (t.Dim > fewColumns || n == opt.Dim) {
+			return fmt.Errorf("has %d columns but only %d rows: say --transpose if each column is a point, or --transpose=false if each row is", t.Dim, n)
+		}
+		for k, j := range sel.coords {
+			if doubt := t.doubtAbout(k, typed, opt); doubt != "" {
+				return fmt.Errorf("%s %s %s", s.label(j), doubt, s.columnsAdvice(j))
+			}
+		}
+	}
+	if opt.Footer == nil && !typed {
+		for _, statistic := range []string{"sum", "mean"} {
+			if t.endsWith(statistic) {
+				return fmt.Errorf("row %d is the %s of the rows above it, %s", t.Len(), statistic, footerAdvice)
+			}
+		}
+	}
+	return nil
+}
+
+// doubtAbout says why coordinate k of the table may be none, or returns "".
+func (t *Table) doubtAbout(k int, typed bool, opt Options) string {
+	name := t.Columns[k]
+	switch {
+	case opt.Atoms && k == 0:
+	case opt.Atoms && isAmong(name, drawNames):
+		return "is a second counter of draws, where one must number them all:"
+	case !typed && t.counts(k):
+		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:", t.at(0, k), t.at(1, k), t.at(2, k))
+	case isAmong(name, weightNames) && opt.Weights == "" && opt.Dim == 0 && !opt.Atoms:
+		return "may hold weights or a coordinate: name it with --weights, or"
+	}
+	return ""
+}
+
+func (t *Table) at(i, k int) float64 { return t.Values[i*t.Dim+k] }
+
+// counts reports whether coordinate k is a whole number that goes up or down in
+// equal steps. Beside fractions it may start over, as with each chain; among
+// whole numbers, that would be a grid.
+func (t *Table) counts(k int) bool {
+	if t.Len() < 3 {
+		return false
+	}
+	start, step := t.at(0, k), t.at(1, k)-t.at(0, k)
+	if step == 0 || !allWhole([]float64{start, step}) || t.at(2, k) != start+2*step {
+		return false
+	}
+	startsOver := false
+	for i := 3; i < t.Len(); i++ {
+		if x := t.at(i, k); x == start {
+			startsOver = true
+		} else if x != t.at(i-1, k)+step {
+			return false
+		}
+	}
+	return !startsOver || !allWhole(t.Values)
+}
+
+// endsWith reports whether the last row is the "sum" or the "mean" of two or more
+// rows above it, and is no copy of one of them.
+func (t *Table) endsWith(statistic string) bool {
+	// A spreadsheet saves about ten digits. A draw comes this close to the mean,
+	// relative to the spread, about once in a million files of one column.
+	const closeness = 1e-6
+	above := t.Len() - 1
+	if above < 2 {
+		return false
+	}
+	for k := range t.Dim {
+		sum, spread := 0.0, 0.0
+		for i := range above {
+			sum += t.at(i, k)
+			spread += math.Abs(t.at(i, k) - t.at(above, k))
+		}
+		target := sum
+		if statistic == "mean" {
+			target /= float64(above)
+		}
+		tolerance := min(closeness*spread/float64(above), closeness*math.Abs(target)) + 1e-12*math.Abs(target)
+		if !(math.Abs(t.at(above, k)-target) <= tolerance) || notFinite(target) {
+			return false
+		}
+	}
+	for row := range slices.Chunk(t.Values[:above*t.Dim], t.Dim) {
+		if slices.Equal(row, t.Values[above*t.Dim:]) {
+			return false
+		}
+	}
+	return true
+}
+
+func allWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x != math.Trunc(x) })
+}

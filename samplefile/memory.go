@@ -1,0 +1,41 @@
+package samplefile
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
+
+// grow returns values with room for n more. Unlike slices.Grow it doubles, and
+// leaves the room untouched, so that the system provides it only as it is filled.
+func grow(values []float64, n int) []float64 {
+	if len(values)+n <= cap(values) {
+		return values
+	}
+	larger := make([]float64, len(values)+max(n, len(values)))
+	preferHugePages(bytesOf(larger))
+	return append(larger[:0], values...)
+}
+
+// bytesOf returns the memory of values.
+func bytesOf(values []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 8*len(values))
+}
+
+// reverseItems changes the byte order of items of the given size.
+func reverseItems(items []byte, size int) {
+	for item := range slices.Chunk(items, size) {
+		slices.Reverse(item)
+	}
+}
+
+// allFinite needs no branch: adding one to an exponent carries into the sign bit
+// only if the exponent is all ones, as for NaN and the infinities.
+func allFinite(values []float64) bool {
+	const exponent, one = 0x7ff << 52, 1 << 52
+	var carries uint64
+	for _, x := range values {
+		carries |= math.Float64bits(x)&exponent + one
+	}
+	return carries>>63 == 0
+}
