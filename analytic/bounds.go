@@ -1,125 +1,37 @@
 package analytic
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/crvsim/crvsim/analytic/internal/bound"
 	"github.com/crvsim/crvsim/crv"
 )
 
-// meanGap returns ‖Δm‖. Means that differ by rounding alone are equal.
-func meanGap(a, b crv.Model) float64 {
-	meanA, meanB := a.Marginal().Moment(1), b.Marginal().Moment(1)
-	gap := math.Abs(meanA - meanB)
-	if gap <= 10*rounding*meanA {
-		return 0
+// setBound sets the upper bound on W_p from one coupling π of the two Lévy
+// measures. norm(k) bounds (∫‖δ‖ᵏ dπ)^(1/k), for δ the difference of two coupled
+// jumps, and is +Inf where nothing is known.
+func (r *DistanceResult) setBound(norm func(k float64) float64) error {
+	best := bound.Least(r.Order, r.MeanGap, norm)
+	if !(best.Value < math.Inf(1)) {
+		return fmt.Errorf("the bound of order %g is beyond floating point: bring the rate or the mass nearer to 1", r.Order)
 	}
-	return math.Sqrt(float64(a.Dim())) * gap
-}
-
-// setBound sets the upper bound on W_p. When one Poisson process on the optimal
-// coupling drives both vectors, X − Y is Δm plus a compensated Poisson integral,
-// and each bound is a moment inequality for that integral: see docs/theory.md.
-func (r *DistanceResult) setBound(a, b crv.Model) error {
-	p, extended := r.Order, r.Extended+r.Error
-	switch {
-	case p == 1:
-		r.Bound, r.Hypothesis = extended, "order 1: W ≤ W*"
-	case p < 2:
-		r.Bound = r.MeanGap + math.Exp2(2/p-1)*extended
-		r.Hypothesis = "order p between 1 and 2: W ≤ ‖Δm‖ + 2^(2/p−1)·W*, where Δm is the difference of the means"
-	case p == 2 && r.MeanGap == 0:
-		r.Bound, r.Hypothesis = extended, "order 2 and equal means: W ≤ W*"
-	case p == 2:
-		r.Bound = math.Hypot(extended, r.MeanGap)
-		r.Hypothesis = "order 2 and unequal means: W² ≤ W*² + ‖Δm‖², where Δm is the difference of the means"
-	case (p == 3 || p == 4) && onOneLine(a, b):
-		second, err := exactCost(a, b, 2)
-		if err != nil {
-			return err
-		}
-		r.Bound = r.MeanGap + math.Pow(r.Cost+r.CostError+(p-1)*math.Pow(second.high(), p/2), 1/p)
-		r.Hypothesis = fmt.Sprintf("order %g on a line: W ≤ ‖Δm‖ + (W*^%[1]g + %g·W*₂^%[1]g)^(1/%[1]g), where Δm is the difference of the means and W*₂ the distance of order 2", p, p-1)
-	default:
-		r.Hypothesis = fmt.Sprintf("no closed bound is known at order %g in dimension %d; W can exceed W*", p, a.Dim())
-		return nil
-	}
-	if math.IsInf(r.Bound, 0) {
-		return fmt.Errorf("the bound of order %g is beyond floating point: bring the rate or the mass nearer to 1", p)
-	}
-	r.HasBound = true
+	r.Bound, r.HasBound, r.Hypothesis = best.Value, true, best.Words
 	return nil
 }
 
-// setLower sets the lower bound on W_p. At order 2 it is Gelbrich's: the
-// distance between Gaussian vectors with the same means and covariances.
-func (r *DistanceResult) setLower(a, b crv.Model) error {
-	r.Lower = r.MeanGap
-	if r.Order != 2 {
-		return nil
-	}
-	distance, err := buresDistance(a, b)
-	r.Lower = math.Hypot(r.MeanGap, distance)
-	return err
-}
-
-// buresDistance returns the root of tr A + tr B − 2 tr (A^½ B A^½)^½ for the
-// covariances A and B of two vectors.
-func buresDistance(a, b crv.Model) (float64, error) {
-	if a.IsComonotone() || b.IsComonotone() || isExchangeable(a) && isExchangeable(b) {
-		// Only the variances along the diagonal and across it matter.
-		along := func(m crv.Model) float64 {
-			return math.Sqrt(float64(m.Dim())*m.Covariance(0, 0) - m.Scatter())
+// lineNorm returns the norms of the coupling by rank, for a pair that has a formula.
+// Off a line that is known only at the order of the result, which is then 2.
+func (r *DistanceResult) lineNorm(a, b crv.Model) func(k float64) float64 {
+	return func(k float64) float64 {
+		if k == r.Order {
+			return r.Extended + r.Error
 		}
-		return math.Hypot(along(a)-along(b), math.Sqrt(a.Scatter())-math.Sqrt(b.Scatter())), nil
-	}
-	rootA, okA := covarianceRoot(a)
-	rootB, okB := covarianceRoot(b)
-	var product mat.Dense
-	product.Mul(rootA.T(), rootB)
-	var svd mat.SVD
-	if !okA || !okB || !svd.Factorize(&product, mat.SVDNone) {
-		return 0, errors.New("the lower bound cannot be computed: a covariance matrix could not be factorised")
-	}
-	d := float64(a.Dim())
-	traces := d * (a.Covariance(0, 0) + b.Covariance(0, 0))
-	// Taking off the rounding keeps a lower bound below the truth.
-	return math.Sqrt(max(traces*(1-4*d*rounding)-2*floats.SumCompensated(svd.Values(nil)), 0)), nil
-}
-
-// isExchangeable reports whether all pairs of coordinates have one covariance
-// because each part treats the coordinates all together or each alone.
-func isExchangeable(m crv.Model) bool {
-	for _, part := range m.Parts() {
-		for _, group := range part.Groups {
-			if len(group) != m.Dim() && len(group) != 1 || len(group)*len(part.Groups) != m.Dim() {
-				return false
+		if onOneLine(a, b) && !math.IsInf(a.Marginal().Moment(k)+b.Marginal().Moment(k), 1) {
+			if cost, err := lineCost(a.Marginal(), b.Marginal(), k, 0, 0); err == nil {
+				return math.Sqrt(float64(a.Dim())) * math.Pow(cost.high(), 1/k)
 			}
 		}
+		return math.Inf(1)
 	}
-	return true
-}
-
-// covarianceRoot returns R with R·Rᵀ the covariance of m, which may be singular.
-func covarianceRoot(m crv.Model) (root *mat.Dense, ok bool) {
-	d := m.Dim()
-	covariance := mat.NewSymDense(d, nil)
-	for i := range d {
-		for j := range i + 1 {
-			covariance.SetSym(i, j, m.Covariance(i, j))
-		}
-	}
-	root = mat.NewDense(d, d, nil)
-	var eigen mat.EigenSym
-	if !eigen.Factorize(covariance, true) {
-		return root, false
-	}
-	eigen.VectorsTo(root)
-	values := eigen.Values(nil)
-	root.Apply(func(_, j int, x float64) float64 { return x * math.Sqrt(max(values[j], 0)) }, root)
-	return root, true
 }

@@ -1,38 +1,24 @@
-package analytic
+package analytic_test
 
 import (
 	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
-	"github.com/crvsim/crvsim/crv"
 )
 
-// Each case has covariances that commute, so the distance is that between the
-// roots of their eigenvalues.
-func TestBuresDistanceAgainstEigenvalues(t *testing.T) {
-	for _, c := range []struct {
-		a, b         string
-		ofA, ofB, by []float64 // eigenvalues and their multiplicities
-	}{
-		{"independent:d=2", "comonotone:d=2", []float64{1, 1}, []float64{2, 0}, []float64{1, 1}},
-		{"additive:d=1000,z=0.2", "compound:d=1000,phi=1", []float64{200.8, 0.8}, []float64{500.5, 0.5}, []float64{1, 999}},
-		{"blocks:sizes=500+500", "comonotone:d=1000,mass=2", []float64{500, 500}, []float64{2000, 0}, []float64{1, 1}},
-		{"blocks:sizes=2+2", "additive:d=4,z=0.5", []float64{2, 2, 0}, []float64{2.5, 0.5, 0.5}, []float64{1, 1, 2}},
-		{"blocks:sizes=2+3", "blocks:sizes=2+1+1+1", []float64{2, 3, 0}, []float64{2, 1, 1}, []float64{1, 1, 2}},
+func TestBoundsBetweenTwoGammaLaws(t *testing.T) {
+	a, b := gammaLaw{10, 1}, gammaLaw{20, 2}
+	for order, want := range map[float64][2]float64{
+		1.5: {0.8316, 1.0985}, 2.5: {1.0371, 1.2697}, 3: {1.1448, 1.3984}, 4: {1.3728, 1.5777}, 6: {1.8508, 2.0888},
 	} {
-		a, err := crv.Parse(c.a)
-		require.NoError(t, err)
-		b, err := crv.Parse(c.b)
-		require.NoError(t, err)
-		want := 0.0
-		for i, times := range c.by {
-			want += times * math.Pow(math.Sqrt(c.ofA[i])-math.Sqrt(c.ofB[i]), 2)
-		}
-		got, err := buresDistance(a, b)
-		require.NoError(t, err)
-		assert.InEpsilon(t, want, got*got, 1e-11, "%s against %s", c.a, c.b)
+		assert.InDelta(t, want[0], math.Pow(gammaCost(a, b, order), 1/order), 1e-4, "order %g", order)
+		assert.InDelta(t, want[1], distance(t, a.model(t), b.model(t), order).Bound, 1e-4, "order %g", order)
+	}
+	for _, order := range []float64{33.3, 99.5, 100} {
+		// Halving the jumps halves the sum, and the coupling by rank does just that.
+		r := distance(t, gammaLaw{1, 1}.model(t), gammaLaw{1, 2}.model(t), order)
+		logFactorial, _ := math.Lgamma(order + 1)
+		assert.InEpsilon(t, math.Exp(logFactorial/order)/2, r.Bound, 1e-3, "order %g", order)
 	}
 }

@@ -75,7 +75,11 @@ func Distance(ctx context.Context, a, b crv.Model, order float64) (DistanceResul
 	if err := r.setLower(a, b); err != nil {
 		return DistanceResult{}, err
 	}
-	if err := r.setBound(a, b); err != nil {
+	if order > 2 && !onOneLine(a, b) {
+		r.Hypothesis = "no closed bound is known without the other moments of the coupling"
+		return r, nil
+	}
+	if err := r.setBound(r.lineNorm(a, b)); err != nil {
 		return DistanceResult{}, err
 	}
 	return r, nil

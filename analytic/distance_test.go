@@ -125,8 +125,8 @@ func TestHypothesisNamesTheCase(t *testing.T) {
 	assert.Contains(t, distance(t, a, parse(t, "gamma:mass=3,rate=3"), 2).Hypothesis, " equal means")
 	assert.Contains(t, distance(t, a, parse(t, "gamma:mass=3"), 2).Hypothesis, "unequal means")
 	r := distance(t, a, parse(t, "gamma:mass=3"), 2.5)
-	assert.False(t, r.HasBound)
-	assert.Contains(t, r.Hypothesis, "no closed bound")
+	assert.True(t, r.HasBound)
+	assert.Contains(t, r.Hypothesis, "between orders 2 and 4")
 }
 
 func TestDistanceToAComonotoneVectorWithAnotherMarginal(t *testing.T) {
