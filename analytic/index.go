@@ -25,13 +25,17 @@ type IndexResult struct {
 }
 
 // Index returns the Wasserstein index of dependence of a vector (Propositions 3
-// to 5). There is none in one dimension, or when the second moment is infinite.
+// to 5). There is none in one dimension, when the marginals differ, or when the
+// second moment is infinite.
 func Index(m crv.Model) (IndexResult, error) {
-	if m.Dim() == 0 {
-		return IndexResult{}, errEmptyModel
+	if err := m.Validate(); err != nil {
+		return IndexResult{}, err
 	}
 	if m.Dim() == 1 {
 		return IndexResult{}, fmt.Errorf("%v has no index: dependence needs at least two coordinates, and it has one", m)
+	}
+	if err := m.EqualMarginals(); err != nil {
+		return IndexResult{}, fmt.Errorf("%v has no index, which is defined for equal marginals, and %w; its distance from the comonotone vector does exist", m, err)
 	}
 	if err := finiteMoment(m, 2, "index"); err != nil {
 		return IndexResult{}, err

@@ -20,9 +20,7 @@ func Beta(c float64) (Measure, error) {
 	if err := betaParameter.check(c); err != nil {
 		return Measure{}, err
 	}
-	m := newMeasure(betaShape(0, c, 1/c), c, 1)
-	m.name, m.settings = "beta", betaParameter.setting(c)
-	return m, nil
+	return newMeasure(betaShape(0, c, 1/c), c, 1).named("beta", betaParameter.setting(c)), nil
 }
 
 // StableBeta returns the stable-beta measure, with Lévy density
@@ -34,9 +32,7 @@ func StableBeta(c, sigma float64) (Measure, error) {
 	if c+sigma < betaParameter.low {
 		return Measure{}, fmt.Errorf("c = %g is out of range: c + sigma must be at least %g", c, betaParameter.low)
 	}
-	m := unitMeanBeta(sigma, c+sigma)
-	m.name, m.settings = "stable-beta", stableBetaC.setting(c)+","+stableBetaDiscount.setting(sigma)
-	return m, nil
+	return unitMeanBeta(sigma, c+sigma).named("stable-beta", stableBetaC.setting(c), stableBetaDiscount.setting(sigma)), nil
 }
 
 // unitMeanBeta is the multiple of s^(−1−σ) (1−s)^(power−1) that has mean 1.
@@ -48,6 +44,7 @@ func unitMeanBeta(sigma, power float64) Measure {
 // betaShape has Lévy density s^(−1−σ) (1−s)^(power−1), and the given mean.
 func betaShape(sigma, power, mean float64) *shape {
 	return (&shape{
+		key:     fmt.Sprint("beta ", sigma, power),
 		bounded: true,
 		density: cumul.Density{Log: func(y float64) float64 {
 			// −log s and −log(1−s) are softplus(∓y), which share this term.

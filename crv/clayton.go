@@ -2,6 +2,7 @@ package crv
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"sync"
@@ -27,48 +28,69 @@ func Clayton(marginal Measure, dim int, theta float64) (Model, error) {
 	if err := cmp.Or(claytonParameter.check(theta), claytonDim.check(float64(dim))); err != nil {
 		return Model{}, err
 	}
-	return newModel(fmt.Sprintf("clayton:d=%d,%s", dim, claytonParameter.setting(theta)), marginal, dim, func() dependence {
-		copula := clayton.New(claytonMarginal{marginal}, dim, theta)
-		c := &claytonLaw{copula: copula, marginal: marginal, dim: dim}
-		c.sum, c.part = sync.OnceValues(c.sumMeasure), sync.OnceValue(c.newPart)
-		c.product, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
-		return c
+	return fromMarginal("clayton", marginal, dim, []setting{claytonParameter.setting(theta)}, func() []summand {
+		return []summand{whole(marginal, dim, rule{
+			kind: "clayton", values: digits(theta), nonlinear: true,
+			bind: func(marginal Measure) law { return newClaytonLaw(marginal, dim, theta) },
+		})}
 	})
 }
 
 type claytonLaw struct {
-	copula   *clayton.Copula
-	marginal Measure
-	dim      int
+	copula *clayton.Copula
+	common Measure // the marginal
+	dim    int
 
-	sum                             func() (Measure, error)
-	part                            func() Part
-	product, spread, spreadVariance func() float64
+	total                              func() (Measure, error)
+	covariance, spread, spreadVariance func() float64
 }
 
-func (c *claytonLaw) parts() []Part               { return []Part{c.part()} }
-func (c *claytonLaw) total() (Measure, error)     { return c.sum() }
-func (c *claytonLaw) covariance(_, _ int) float64 { return c.product() }
-func (c *claytonLaw) scatter() float64            { return c.spread() }
+func newClaytonLaw(marginal Measure, dim int, theta float64) *claytonLaw {
+	copula := clayton.New(claytonMarginal{marginal}, dim, theta)
+	c := &claytonLaw{copula: copula, common: marginal, dim: dim}
+	c.total = sync.OnceValues(c.sumMeasure)
+	c.covariance, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
+	return c
+}
+
+func (c *claytonLaw) prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	_, err := c.total()
+	return err
+}
+
+func (c *claytonLaw) marginal() (Measure, error) { return c.common, nil }
+func (c *claytonLaw) product() float64           { return c.covariance() }
+func (c *claytonLaw) scatter() float64           { return c.spread() }
 
 // scatterVariance is exact, but for an allowance for the error of quadrature.
 func (c *claytonLaw) scatterVariance() float64 { return c.spreadVariance() * (1 + 1e-4) }
+
+func (c *claytonLaw) sum(factors []float64) (Measure, error) {
+	if factors != nil {
+		return Measure{}, ErrNoTotal
+	}
+	return c.total()
+}
 
 func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 	return c.copula.LaplaceExponent(distinct(lambda))
 }
 
-// newPart ranks the jumps by their largest coordinate.
-func (c *claytonLaw) newPart() Part {
+// series ranks the jumps by their largest coordinate.
+func (c *claytonLaw) series() series {
 	crowding, spreader := c.copula.Crowding(), c.copula.Spreader()
-	return splitPart(c.marginal.Times(crowding), c.dim, float64(c.dim), &splitter{
+	return series{
+		sizes: c.common.Times(crowding), reach: float64(c.dim),
 		uniforms: spreader.Uniforms(),
 		fill:     func(tail, size float64, uniforms, jump []float64) { spreader.Fill(tail/crowding, size, uniforms, jump) },
 		fillLog: func(tail, size float64, uniforms, jump []float64) {
 			spreader.FillLog(tail/crowding, size, uniforms, jump)
 		},
 		logMomentBelow: c.copula.LogMomentBelow,
-	})
+	}
 }
 
 // sumMeasure tabulates the fitted density of the sum. Its second moment is known
@@ -80,8 +102,8 @@ func (c *claytonLaw) sumMeasure() (Measure, error) {
 		return newMeasure((&shape{density: density, bounded: sum.Bounded}).tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(1e-14)
-	accuracy := sum.Error(total.Tail) + c.marginal.Accuracy()
-	if d, second := float64(c.dim), c.marginal.Moment(2); !math.IsInf(second, 1) {
+	accuracy := sum.Error(total.Tail) + c.common.Accuracy()
+	if d, second := float64(c.dim), c.common.Moment(2); !math.IsInf(second, 1) {
 		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product())-1))
 	}
 	// A table states four times its density's noise as its accuracy, and takes
@@ -100,18 +122,4 @@ func (c *claytonLaw) sumMeasure() (Measure, error) {
 type claytonMarginal struct{ Measure }
 
 // LogDensity is the logarithm of the density of log x.
-func (m claytonMarginal) LogDensity(logX float64) float64 {
-	total := math.Inf(-1)
-	for _, t := range m.terms {
-		y := t.atLog(logX)
-		if math.IsInf(y, 1) {
-			continue
-		}
-		value := math.Log(t.weight) + t.density.Log(y)
-		if t.bounded {
-			value += softplus(y)
-		}
-		total = logAdd(total, value)
-	}
-	return total
-}
+func (m claytonMarginal) LogDensity(logX float64) float64 { return m.logDensity(logX) }

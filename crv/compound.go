@@ -12,47 +12,77 @@ import (
 
 var compoundParameter = parameter{"phi", 1e-4, 1e4, ""}
 
-// Compound returns the compound vector of Griffin and Leisen (2017): a jump is
-// u times dim independent Gamma(φ) scores, with u from the directing density
+// Compound returns the compound vector of Griffin and Leisen (2017) with the
+// given marginal: a jump is u times dim independent Gamma(φ) scores, with u from
+// the directing density
 //
 //	Γ(φ) / (Γ(σ+φ) Γ(1−σ)) · u^(−1−σ) (1−u)^(σ+φ−1).
 //
-// The marginal must be Gamma, or GenGamma with rate > 0 and σ > −φ. The
-// correlation is φ/(1+φ).
+// The marginal must be a gamma or generalized gamma measure with a rate above 0
+// and σ > −φ, or a sum of these, however it was made. Most other measures are
+// the marginal of no such vector; Scored takes any directing measure instead.
+// The correlation is φ/(1+φ).
 func Compound(marginal Measure, dim int, phi float64) (Model, error) {
 	if err := compoundParameter.check(phi); err != nil {
 		return Model{}, err
 	}
-	t := marginal.tempered
-	if t == nil || t.rate == 0 {
-		return Model{}, errors.New("a compound vector needs a gamma or gengamma marginal with a rate above 0")
+	tempered, err := marginal.byShape(asTempered)
+	if err != nil {
+		return Model{}, err
 	}
-	if phi < leastPhi(marginal) {
-		return Model{}, fmt.Errorf("phi = %g is out of range: with sigma = %g it must be at least %g", phi, t.sigma, leastPhi(marginal))
+	if least := leastPhi(tempered); phi < least {
+		return Model{}, fmt.Errorf("phi = %g is out of range: with sigma = %.12g it must be at least %g", phi, compoundParameter.low-least, least)
 	}
-	return newModel(fmt.Sprintf("compound:d=%d,%s", dim, compoundParameter.setting(phi)), marginal, dim, func() dependence {
-		c := &compound{temperedStable: *t, marginal: marginal, dim: float64(dim), phi: phi}
-		c.directing = unitMeanBeta(t.sigma, t.sigma+phi).Times(math.Pow(t.rate, t.sigma) / phi).Stretched(1 / t.rate)
-		c.sum, c.part = sync.OnceValue(c.sumMeasure), sync.OnceValue(c.newPart)
-		return c
+	return fromMarginal("compound", marginal, dim, []setting{compoundParameter.setting(phi)}, func() []summand {
+		return []summand{whole(tempered, dim, rule{kind: "compound", values: digits(phi), bind: func(marginal Measure) law {
+			c := &compound{common: marginal, dim: float64(dim), phi: phi}
+			c.total, c.directing = sync.OnceValue(c.sumMeasure), sync.OnceValue(c.directingMeasure)
+			return c
+		}})}
 	})
 }
 
-func leastPhi(marginal Measure) float64 {
-	if marginal.tempered == nil {
-		return compoundParameter.low
+// asTempered returns a shape as a generalized gamma measure. A density of the
+// user's is fitted at its first three moments, and must then agree in its tail.
+func asTempered(s *shape) (Measure, error) {
+	own := newMeasure(s, 1, 1)
+	if s.tempered {
+		return own, nil
 	}
-	return compoundParameter.low + max(0, -marginal.tempered.sigma)
+	refusal := errors.New("a compound vector needs a gamma or gengamma marginal with a rate above 0; with any other measure, use scored, which takes the directing measure")
+	if s.bounded {
+		return Measure{}, refusal
+	}
+	// Successive moments have the ratio (k − σ)/rate.
+	low, high := own.Moment(2)/own.Moment(1), own.Moment(3)/own.Moment(2)
+	rate := 1 / (high - low)
+	fit, err := GenGamma(math.Round((1-low*rate)*1e11)/1e11, rate)
+	if err != nil || rate == 0 {
+		return Measure{}, refusal
+	}
+	fit = fit.Times(own.Moment(1) / fit.Moment(1))
+	for x := 1e-6 * low; x < 20*high; x *= 1.5 {
+		if !(math.Abs(fit.Tail(x)/own.Tail(x)-1) < 1e-9) {
+			return Measure{}, refusal
+		}
+	}
+	return fit, nil
+}
+
+func leastPhi(marginal Measure) float64 {
+	least := compoundParameter.low
+	for _, t := range marginal.terms {
+		least = max(least, compoundParameter.low-t.sigma)
+	}
+	return least
 }
 
 // In a compound vector a jump is its sum times Dirichlet(φ, …, φ) shares,
 // which are independent of the sum.
 type compound struct {
-	temperedStable
-	dim, phi            float64
-	marginal, directing Measure
-	sum                 func() Measure
-	part                func() Part
+	dim, phi         float64
+	common           Measure // the marginal
+	total, directing func() Measure
 }
 
 // shareMoment is the k-th moment of one share.
@@ -64,38 +94,58 @@ func (c *compound) shareMoment(k int) float64 {
 	return moment
 }
 
-func (c *compound) sumMeasure() Measure {
-	logDensity, accuracy := dirichlet.SumDensity(c.dim, c.phi, c.sigma)
-	s := &shape{
-		density: cumul.Density{Log: logDensity, Floor: 1e-60, Noise: accuracy},
-		moment: func(order int) float64 {
-			return math.Gamma(float64(order)-c.sigma) / math.Gamma(1-c.sigma) / c.shareMoment(order)
-		},
-	}
-	return newMeasure(s.tabulated(), math.Pow(c.rate, c.sigma), 1/c.rate)
+// forEachSigma adds up a measure that is given for the generalized gamma marginal of rate 1.
+func (c *compound) forEachSigma(image func(sigma float64) Measure) Measure {
+	sum, _ := c.common.byShape(func(s *shape) (Measure, error) {
+		return image(s.sigma).Times(math.Gamma(1 - s.sigma)), nil
+	})
+	return sum
 }
 
-func (c *compound) newPart() Part {
-	shares, sum := dirichlet.NewShares(c.phi), c.sum()
-	part := splitPart(sum, int(c.dim), 1, &splitter{
+func (c *compound) directingMeasure() Measure {
+	return c.forEachSigma(func(sigma float64) Measure { return unitMeanBeta(sigma, sigma+c.phi).Times(1 / c.phi) })
+}
+
+func (c *compound) sumMeasure() Measure {
+	return c.forEachSigma(func(sigma float64) Measure {
+		logDensity, accuracy := dirichlet.SumDensity(c.dim, c.phi, sigma)
+		s := &shape{
+			key:     fmt.Sprint("compound ", c.dim, c.phi, sigma),
+			density: cumul.Density{Log: logDensity, Floor: 1e-60, Noise: accuracy},
+			moment: func(order int) float64 {
+				return math.Gamma(float64(order)-sigma) / math.Gamma(1-sigma) / c.shareMoment(order)
+			},
+		}
+		return newMeasure(s.tabulated(), 1, 1)
+	})
+}
+
+func (c *compound) series() series {
+	shares, sum := dirichlet.NewShares(c.phi), c.total()
+	return series{
+		sizes: sum, reach: 1, exactReach: true,
 		uniforms: int(c.dim),
 		fill:     func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
 		fillLog:  func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },
 		logMomentBelow: func(k int, logSize float64) float64 {
 			return sum.LogMomentBelow(k, logSize) + math.Log(c.shareMoment(k))
 		},
-	})
-	part.ExactReach = true
-	return part
+	}
 }
 
-func (c *compound) parts() []Part           { return []Part{c.part()} }
-func (c *compound) total() (Measure, error) { return c.sum(), nil }
+func (c *compound) marginal() (Measure, error) { return c.common, nil }
+
+func (c *compound) sum(factors []float64) (Measure, error) {
+	if factors == nil {
+		return c.total(), nil
+	}
+	return Measure{}, ErrNoTotal
+}
 
 // laplaceExponent integrates 1 − Π(1 + λᵢu)^(−φ) against the directing measure.
 func (c *compound) laplaceExponent(lambda []float64) float64 {
 	rates, counts := distinct(lambda)
-	value, _ := c.directing.Integrate(func(u float64) float64 {
+	value, _ := c.directing().Integrate(func(u float64) float64 {
 		exponent := 0.0
 		for i, rate := range rates {
 			exponent += counts[i] * math.Log1p(rate*u)
@@ -105,30 +155,14 @@ func (c *compound) laplaceExponent(lambda []float64) float64 {
 	return value
 }
 
-// distinct returns the positive values in order of appearance, and how often each occurs.
-func distinct(all []float64) (values, counts []float64) {
-	place := map[float64]int{}
-	for _, v := range all {
-		if v == 0 {
-			continue
-		}
-		if _, seen := place[v]; !seen {
-			place[v] = len(values)
-			values, counts = append(values, v), append(counts, 0)
-		}
-		counts[place[v]]++
-	}
-	return values, counts
-}
+func (c *compound) product() float64 { return c.common.Moment(2) * c.phi / (1 + c.phi) }
 
-func (c *compound) covariance(_, _ int) float64 { return c.marginal.Moment(2) * c.phi / (1 + c.phi) }
-
-func (c *compound) scatter() float64 { return (c.dim - 1) * c.marginal.Moment(2) / (1 + c.phi) }
+func (c *compound) scatter() float64 { return (c.dim - 1) * c.common.Moment(2) / (1 + c.phi) }
 
 // scatterVariance is exact. The scores' sum of squared deviations is d − 1 times
 // a sample variance, whose second moment follows from the Gamma(φ) cumulants φ and 6φ.
 func (c *compound) scatterVariance() float64 {
 	d, phi := c.dim, c.phi
 	scores := (d-1)*(d-1)*6*phi/d + (d*d-1)*phi*phi
-	return c.marginal.Moment(4) * scores / (phi * (phi + 1) * (phi + 2) * (phi + 3))
+	return c.common.Moment(4) * scores / (phi * (phi + 1) * (phi + 2) * (phi + 3))
 }

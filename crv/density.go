@@ -9,7 +9,7 @@ import (
 )
 
 // FromDensity returns the measure with the given Lévy density on (0, upper);
-// upper may be +Inf. The name labels it in results.
+// upper may be +Inf. It prints as custom(name).
 //
 // The density must be safe for concurrent use, and ∫ min(s, 1) dν finite. It is
 // sampled about every 2% of s from e⁻⁸ to e⁸, and more thinly further out, so a
@@ -30,8 +30,7 @@ func FromDensity(name string, density func(s float64) float64, upper float64) (M
 	// The floor keeps clear of where a factor of the user's formula underflows.
 	tabled := cumul.Density{Log: logDensity, Floor: 1e-150, Noise: 1e-15, Irregular: true}
 	s := (&shape{bounded: u.bounded, density: tabled}).tabulated()
-	m := newMeasure(s, 1, u.scale)
-	m.name = name
+	m := newMeasure(s, 1, u.scale).named(customName(name))
 	total := m.Activity()
 	switch bad := u.bad.Load(); {
 	case bad != nil:

@@ -18,9 +18,6 @@ var (
 // leastStableSigma keeps the jumps of a stable measure within float64.
 const leastStableSigma = 0.05
 
-// temperedStable holds the parameters of a generalized gamma measure.
-type temperedStable struct{ sigma, rate float64 }
-
 // Gamma returns the gamma measure, with Lévy density s⁻¹ e^(−rate·s). At mass α
 // its jumps sum to a gamma variable of shape α and the given rate.
 func Gamma(rate float64) (Measure, error) {
@@ -28,8 +25,7 @@ func Gamma(rate float64) (Measure, error) {
 		return Measure{}, err
 	}
 	m, err := GenGamma(0, rate)
-	m.name, m.settings = "gamma", rateParameter.setting(rate)
-	return m, err
+	return m.named("gamma", rateParameter.setting(rate)), err
 }
 
 // GenGamma returns the generalized gamma measure, with Lévy density
@@ -57,14 +53,13 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 		}
 		m = newMeasure(s, math.Pow(rate, sigma)/math.Gamma(1-sigma), 1/rate)
 	}
-	m.name, m.settings = "gengamma", genGammaParameter.setting(sigma)+","+rateParameter.setting(rate)
-	m.tempered = &temperedStable{sigma, rate}
-	return m, nil
+	return m.named("gengamma", genGammaParameter.setting(sigma), rateParameter.setting(rate)), nil
 }
 
 // temperedShape has Lévy density s^(−1−σ) e^(−s).
 func temperedShape(sigma float64) *shape {
 	return (&shape{
+		key: fmt.Sprint("tempered ", sigma), tempered: true, sigma: sigma,
 		density: cumul.Density{Log: func(y float64) float64 { return -sigma*y - math.Exp(y) }},
 		moment:  func(order int) float64 { return math.Gamma(float64(order) - sigma) },
 		laplace: func(lambda float64) float64 {
@@ -80,6 +75,7 @@ func temperedShape(sigma float64) *shape {
 // stableShape has Lévy density s^(−1−σ).
 func stableShape(sigma float64) *shape {
 	return (&shape{
+		key:     fmt.Sprint("stable ", sigma),
 		density: cumul.Density{Log: func(y float64) float64 { return -sigma * y }},
 		moment:  func(int) float64 { return math.Inf(1) },
 		laplace: func(lambda float64) float64 { return math.Gamma(1-sigma) * math.Pow(lambda, sigma) / sigma },

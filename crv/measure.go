@@ -12,11 +12,7 @@ import (
 // value is the measure with no jumps.
 type Measure struct {
 	terms []term
-	// name and settings are the measure's part of the model string. They are
-	// empty for a measure derived from others.
-	name, settings string
-	// tempered is set for a generalized gamma measure, which compound vectors need.
-	tempered *temperedStable
+	label label
 }
 
 // A term is weight times the image of a shape under x ↦ scale·x.
@@ -54,6 +50,15 @@ func (m Measure) Density(x float64) float64 {
 	})
 }
 
+// logDensity is the logarithm of the density of log x.
+func (m Measure) logDensity(logX float64) float64 {
+	total := math.Inf(-1)
+	for _, t := range m.terms {
+		total = logAdd(total, math.Log(t.weight)+t.logDensityAtLog(logX-t.logScale))
+	}
+	return total
+}
+
 // Tail returns the tail integral U(x), the expected number of jumps above x.
 func (m Measure) Tail(x float64) float64 {
 	return m.sum(func(t term) float64 { return t.tail().At(t.coordinate(x, t.scale)) })
@@ -66,7 +71,12 @@ func (m Measure) TailAtLog(logX float64) float64 {
 
 // Activity returns the expected number of jumps: +Inf under infinite activity.
 func (m Measure) Activity() float64 {
-	return m.sum(func(t term) float64 { return t.tail().Total() })
+	return m.sum(func(t term) float64 {
+		if t.endless {
+			return math.Inf(1)
+		}
+		return t.tail().Total()
+	})
 }
 
 // InverseTail returns inf{x : Tail(x) ≤ tail}: the jump that arrives at time
@@ -173,54 +183,4 @@ func (m Measure) Accuracy() float64 {
 		worst = max(worst, t.tail().Accuracy())
 	}
 	return worst
-}
-
-// Times returns the measure multiplied by a weight ≥ 0.
-func (m Measure) Times(weight float64) Measure {
-	if weight == 1 {
-		return m
-	}
-	var product Measure
-	for _, t := range m.terms {
-		if t.weight *= weight; t.weight != 0 {
-			product.terms = append(product.terms, t)
-		}
-	}
-	return product
-}
-
-// Stretched returns the measure of the jumps multiplied by a factor > 0.
-func (m Measure) Stretched(factor float64) Measure {
-	terms := slices.Clone(m.terms)
-	for i := range terms {
-		terms[i].scale *= factor
-		terms[i].logScale = math.Log(terms[i].scale)
-	}
-	return Measure{terms: terms}
-}
-
-// Plus returns the sum of two measures.
-func (m Measure) Plus(other Measure) Measure {
-	if len(m.terms) == 0 {
-		return other
-	}
-	terms := slices.Clone(m.terms)
-	for _, t := range other.terms {
-		if i := slices.IndexFunc(terms, func(u term) bool { return u.shape == t.shape && u.scale == t.scale }); i >= 0 {
-			terms[i].weight += t.weight
-		} else {
-			terms = append(terms, t)
-		}
-	}
-	return Measure{terms: terms}
-}
-
-// ShareOf returns the w for which m is w times whole. ok is false unless both
-// were made by Times from one family's measure.
-func (m Measure) ShareOf(whole Measure) (share float64, ok bool) {
-	if len(m.terms) != 1 || len(whole.terms) != 1 {
-		return 0, false
-	}
-	a, b := m.terms[0], whole.terms[0]
-	return a.weight / b.weight, a.shape == b.shape && a.scale == b.scale
 }

@@ -1,6 +1,9 @@
 package crv
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Moment returns ∫ x^order dν, or +Inf if it diverges. Orders 1 and 2 are the
 // mean and the variance of the sum of the jumps.
@@ -8,14 +11,22 @@ func (m Measure) Moment(order float64) float64 {
 	return m.sum(func(t term) float64 { return math.Pow(t.scale, order) * t.fullMoment(order) })
 }
 
-// MomentAbove returns ∫ sᵏ dν(s) over s > x, for k = 1 or 2.
+// MomentAbove returns ∫ sᵏ dν(s) over s > x. It panics unless k is at least 1.
 func (m Measure) MomentAbove(k int, x float64) float64 {
+	order := wholeOrder(k)
 	return m.sum(func(t term) float64 {
-		return math.Pow(t.scale, float64(k)) * t.above[k-1]().At(t.coordinate(x, t.scale))
+		return math.Pow(t.scale, order) * t.table(partialMoment{order, true}).At(t.coordinate(x, t.scale))
 	})
 }
 
-// MomentBelow returns ∫ sᵏ dν(s) over s ≤ x, for k = 1 or 2.
+func wholeOrder(k int) float64 {
+	if k < 1 {
+		panic(fmt.Sprintf("crv: the order k of a partial moment is %d; it must be at least 1", k))
+	}
+	return float64(k)
+}
+
+// MomentBelow returns ∫ sᵏ dν(s) over s ≤ x. It panics unless k is at least 1.
 func (m Measure) MomentBelow(k int, x float64) float64 {
 	return math.Exp(m.LogMomentBelow(k, wideLog(max(x, 0))))
 }
@@ -23,9 +34,13 @@ func (m Measure) MomentBelow(k int, x float64) float64 {
 // LogMomentBelow returns the logarithm of MomentBelow(k, exp(logX)), also where
 // either underflows.
 func (m Measure) LogMomentBelow(k int, logX float64) float64 {
+	return m.logMomentBelow(wholeOrder(k), logX)
+}
+
+func (m Measure) logMomentBelow(order, logX float64) float64 {
 	total := math.Inf(-1)
 	for _, t := range m.terms {
-		total = logAdd(total, math.Log(t.weight)+float64(k)*math.Log(t.scale)+t.logMomentBelow(k, t.atLog(logX)))
+		total = logAdd(total, math.Log(t.weight)+order*math.Log(t.scale)+t.logMomentBelow(order, t.atLog(logX)))
 	}
 	return total
 }
@@ -50,8 +65,11 @@ func (m Measure) Integrate(f func(x float64) float64) (value, absErr float64) {
 }
 
 // LaplaceExponent returns ψ(λ) = ∫ (1 − e^(−λx)) dν for λ ≥ 0, so that the sum
-// X of the jumps has E e^(−λX) = e^(−ψ(λ)).
+// X of the jumps has E e^(−λX) = e^(−ψ(λ)). It panics if λ is negative.
 func (m Measure) LaplaceExponent(lambda float64) float64 {
+	if lambda < 0 {
+		panic(fmt.Sprintf("crv: lambda is %g; it must not be negative", lambda))
+	}
 	return m.sum(func(t term) float64 {
 		rate := lambda * t.scale
 		if t.laplace != nil {

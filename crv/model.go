@@ -1,193 +1,217 @@
 package crv
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // A Model is a completely random vector, evaluated on a set A: a Lévy measure ν
-// on the d-dimensional orthant with equal marginals, times the mass α(A).
-// Everything that a Model returns includes the mass. It is immutable and safe
-// for concurrent use. The zero value is not a model; its Dim is 0.
+// on the d-dimensional orthant, times the mass α(A). Everything that a Model
+// returns includes the mass. It is immutable and safe for concurrent use.
+//
+// The zero value is not a model. Its Dim is 0, its String is empty, methods that
+// return an error or a Model return one that says so, and the others panic.
 type Model struct {
-	dim  int
-	mass float64
-	// The rest is at mass 1.
-	marginal Measure
-	law      dependence
-	text     string // the model string, up to the mass
+	body *body
+	// mass is that of the set from..to, and wholeMass that of (0, 1).
+	mass, wholeMass float64
+	from, to        float64
 }
 
-// A dependence is a d-dimensional Lévy measure at mass 1.
-type dependence interface {
-	parts() []Part
-	// total is the measure of the sum of a jump's coordinates.
-	total() (Measure, error)
-	laplaceExponent(lambda []float64) float64
-	// covariance is ∫ sᵢsⱼ dν for i ≠ j.
-	covariance(i, j int) float64
-	// scatter is ∫ ‖s − s̄·1‖² dν, and scatterVariance bounds ∫ ‖s − s̄·1‖⁴ dν.
-	scatter() float64
-	scatterVariance() float64
+var errZeroModel = errors.New("the model is empty; build one with crv.Parse or a constructor of package crv")
+
+// Validate returns an error for the zero Model, and nil for any other.
+func (m Model) Validate() error {
+	if m.body == nil {
+		return errZeroModel
+	}
+	return nil
 }
 
-// newModel checks what all vectors share, and then builds the dependence. head
-// is the start of the model string. In one dimension there is no dependence.
-func newModel(head string, marginal Measure, dim int, build func() dependence) (Model, error) {
-	if err := dimParameter.check(float64(dim)); err != nil {
-		return Model{}, err
+func (m Model) built() *body {
+	if m.body == nil {
+		panic("crv: " + errZeroModel.Error())
 	}
-	if len(marginal.terms) == 0 {
-		return Model{}, errors.New("the marginal measure has no jumps")
-	}
-	m := Model{dim: dim, mass: 1, marginal: marginal, text: head + ",marginal=" + marginal.label(",")}
-	if dim == 1 {
-		m.law = additiveRays(marginal, 1, 1)
-	} else {
-		m.law = build()
-	}
-	return m, nil
-}
-
-// label is the measure's name and settings, each followed by a separator.
-func (m Measure) label(afterName string) string {
-	switch {
-	case m.name == "":
-		return "custom" + afterName
-	case m.settings == "":
-		return m.name + afterName
-	}
-	return m.name + afterName + m.settings + ","
-}
-
-// Scalar returns the one-dimensional model, a completely random measure.
-func Scalar(marginal Measure) Model {
-	return Model{dim: 1, mass: 1, marginal: marginal, law: additiveRays(marginal, 1, 1), text: marginal.label(":")}
+	return m.body
 }
 
 // WithMass returns the model on a set to which the base measure gives that mass.
 func (m Model) WithMass(mass float64) (Model, error) {
-	if err := massParameter.check(mass); err != nil {
+	if err := errors.Join(m.Validate(), massParameter.check(mass)); err != nil {
 		return Model{}, err
 	}
-	m.mass = mass
+	m.mass, m.wholeMass = mass, mass/(m.to-m.from)
 	return m, nil
 }
 
 // Dim returns the number of coordinates.
-func (m Model) Dim() int { return m.dim }
+func (m Model) Dim() int {
+	if m.body == nil {
+		return 0
+	}
+	return m.body.dim
+}
 
-// Mass returns α(A).
+// Mass returns α(A). The masses of the terms of a sum, and a mass that is a
+// formula, count as part of the Lévy measure instead.
 func (m Model) Mass() float64 { return m.mass }
 
-// String returns the model string in full. Parse reads it back, unless the
-// model is a Sum or has a marginal that is not one of the named families.
-func (m Model) String() string { return m.text + massParameter.setting(m.mass) }
+// String returns the model string in full; the Set is no part of it. Parse reads
+// it back, unless it holds a measure or a kernel from Go, which prints as custom.
+func (m Model) String() string {
+	if m.body == nil {
+		return ""
+	}
+	return strings.Join(mapped(m.body.phrases, func(p phrase) string {
+		p.mass *= m.wholeMass
+		return p.String()
+	}), ";")
+}
 
-// Marginal returns the Lévy measure of each coordinate.
-func (m Model) Marginal() Measure { return m.marginal.Times(m.mass) }
+// Marginal returns the Lévy measure of each coordinate or, if these differ, their average.
+func (m Model) Marginal() Measure { return m.built().average.Times(m.mass) }
 
-// Total returns ν⁺, the Lévy measure of the sum of the coordinates.
+// MarginalOf returns the Lévy measure of coordinate i, counted from 0. It panics
+// if there is no such coordinate.
+func (m Model) MarginalOf(i int) Measure {
+	m.mustHave(i)
+	return m.body.marginal(i).Times(m.mass)
+}
+
+func (m Model) mustHave(i int) {
+	if dim := m.built().dim; i < 0 || i >= dim {
+		panic(fmt.Sprintf("crv: coordinate %d is out of range: the model's are 0 to %d", i, dim-1))
+	}
+}
+
+// EqualMarginals returns an error unless all coordinates have the same Lévy measure.
+func (m Model) EqualMarginals() error {
+	if err := m.Validate(); err != nil || len(m.body.marginals) == 1 {
+		return err
+	}
+	return fmt.Errorf("the marginals differ: coordinates 1 and %d have different Lévy measures", 1+slices.Index(m.body.marginalOf, 1))
+}
+
+// Prepare builds the tables that can take seconds, those of a Clayton vector, and
+// stops if the context ends. Without it they are built on first use.
+func (m Model) Prepare(ctx context.Context) error {
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	for _, s := range m.body.summands {
+		if slow, ok := s.law().(slowLaw); ok {
+			if err := slow.prepare(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// Total returns ν⁺, the Lévy measure of the sum of the coordinates. See ErrNoTotal.
 func (m Model) Total() (Measure, error) {
-	total, err := m.law.total()
+	if err := m.Validate(); err != nil {
+		return Measure{}, err
+	}
+	total, err := m.body.total()
 	return total.Times(m.mass), err
 }
 
-// Covariance returns the covariance of coordinates i and j, counted from 0.
+// Covariance returns the covariance of coordinates i and j, counted from 0. It
+// panics if there is no such coordinate.
 func (m Model) Covariance(i, j int) float64 {
+	m.mustHave(j)
 	if i == j {
-		return m.Marginal().Moment(2)
+		return m.MarginalOf(i).Moment(2)
 	}
-	return m.mass * m.law.covariance(i, j)
+	m.mustHave(i)
+	covariance := 0.0
+	for k, spots := range m.body.spots() {
+		first, hasFirst := spots[i]
+		if second, hasSecond := spots[j]; hasFirst && hasSecond && first.group == second.group {
+			s := &m.body.summands[k]
+			covariance += s.weight * s.factor(first.place) * s.factor(second.place) * s.law().product()
+		}
+	}
+	return m.mass * covariance
 }
 
-// LaplaceExponent returns −log E e^(−λ·X), for Dim non-negative numbers λ.
+// LaplaceExponent returns −log E e^(−λ·X). It panics unless lambda holds Dim
+// numbers, none of them negative.
 func (m Model) LaplaceExponent(lambda []float64) float64 {
-	return m.mass * m.law.laplaceExponent(lambda)
+	if dim := m.built().dim; len(lambda) != dim {
+		panic(fmt.Sprintf("crv: lambda has %d numbers; the model has %d coordinates", len(lambda), dim))
+	}
+	if least := slices.Min(lambda); !(least >= 0) {
+		panic(fmt.Sprintf("crv: lambda holds %g; its numbers must not be negative", least))
+	}
+	return m.overSummands(func(s summand) float64 { return s.laplaceExponent(lambda) })
+}
+
+func (m Model) overSummands(f func(summand) float64) float64 {
+	return m.mass * total(mapped(m.built().summands, f))
 }
 
 // Scatter returns ∫ ‖s − s̄·1‖² dν, where s̄ is the mean of a jump's coordinates:
-// the expected squared distance of a draw from the diagonal.
-func (m Model) Scatter() float64 { return m.mass * m.law.scatter() }
+// the trace of the covariance across the diagonal.
+func (m Model) Scatter() float64 {
+	return m.overSummands(func(s summand) float64 { return s.scatter(m.Dim()) })
+}
 
 // ScatterVariance returns an upper bound on ∫ ‖s − s̄·1‖⁴ dν, the variance of the
 // sum of the jumps' squared distances from the diagonal.
-func (m Model) ScatterVariance() float64 { return m.mass * m.law.scatterVariance() }
+func (m Model) ScatterVariance() float64 {
+	return m.overSummands(func(s summand) float64 { return s.scatterVariance(m.Dim()) })
+}
 
 // IsComonotone reports whether all coordinates are equal, as they are at d = 1.
-func (m Model) IsComonotone() bool { return m.law.scatter() == 0 }
+func (m Model) IsComonotone() bool {
+	return !slices.ContainsFunc(m.built().summands, func(s summand) bool {
+		return m.Dim() > 1 && (s.kind != rayKind || s.length() < m.Dim() || s.factors != nil)
+	})
+}
 
-// Comonotone returns the completely dependent vector with the same marginals.
-func (m Model) Comonotone() Model { return m.withDependence(Comonotone) }
-
-// Independent returns the independent vector with the same marginals.
-func (m Model) Independent() Model { return m.withDependence(Independent) }
-
-func (m Model) withDependence(build func(Measure, int) (Model, error)) Model {
-	other, err := build(m.marginal, m.dim)
-	if m.dim == 1 || err != nil { // only the zero Model gives an error
+// Comonotone returns the completely dependent vector whose marginal is Marginal.
+func (m Model) Comonotone() Model {
+	if m.Dim() <= 1 {
 		return m
 	}
-	other.mass = m.mass
-	return other
+	b := m.body
+	return m.recast(Model.Comonotone, additiveRays(b.average, b.dim, 1), comonotonePhrases(b.phrases, b.dim), b.average)
 }
 
-// Sum returns the sum of independent vectors of one dimension. Its Lévy measure
-// is the sum of theirs, masses included (Lemma S6); its own Mass is 1.
-func Sum(models ...Model) (Model, error) {
-	if len(models) == 0 || models[0].dim == 0 {
-		return Model{}, errors.New("a sum needs at least one model")
+// Independent returns the independent vector with the same marginals.
+func (m Model) Independent() Model {
+	if m.Dim() <= 1 {
+		return m
 	}
-	total := Model{dim: models[0].dim, mass: 1, law: summands(append([]Model(nil), models...))}
-	var names []string
-	for _, m := range models {
-		if m.dim != total.dim {
-			return Model{}, fmt.Errorf("cannot add vectors of dimensions %d and %d", total.dim, m.dim)
-		}
-		total.marginal = total.marginal.Plus(m.Marginal())
-		names = append(names, m.String())
+	b := m.body
+	if len(b.marginals) == 1 {
+		return m.recast(Model.Independent, additiveRays(b.average, b.dim, 0), independentPhrases(b.phrases), b.average)
 	}
-	total.text = "sum(" + strings.Join(names, "; ") + "):"
-	return total, nil
-}
-
-// summands is the dependence of a Sum.
-type summands []Model
-
-func (s summands) add(f func(Model) float64) float64 {
-	total := 0.0
-	for _, m := range s {
-		total += f(m)
+	groups := make([][][]int, len(b.marginals))
+	for i, k := range b.marginalOf {
+		groups[k] = append(groups[k], []int{i})
 	}
-	return total
-}
-
-func (s summands) parts() (parts []Part) {
-	for _, m := range s {
-		parts = append(parts, m.Parts()...)
+	summands := make([]summand, len(groups))
+	for k, marginal := range b.marginals {
+		summands[k] = onRays(marginal, 1, groups[k])
 	}
-	return parts
+	return m.recast(Model.Independent, summands, independentPhrases(b.phrases), Measure{})
 }
 
-func (s summands) total() (sum Measure, err error) {
-	for _, m := range s {
-		total, err := m.Total()
-		if err != nil {
-			return Measure{}, err
-		}
-		sum = sum.Plus(total)
+// recast returns the model with another dependence, which locally gives at each location.
+func (m Model) recast(locally func(Model) Model, rays []summand, phrases []phrase, common Measure) Model {
+	b, _ := newBody(m.Dim(), rays, phrases, common) // the marginals of rays cannot fail
+	if f := m.body.field; f != nil {
+		b.setField(f.through(locally))
 	}
-	return sum, nil
+	m.body = b
+	return m
 }
 
-func (s summands) laplaceExponent(lambda []float64) float64 {
-	return s.add(func(m Model) float64 { return m.LaplaceExponent(lambda) })
-}
-
-func (s summands) covariance(i, j int) float64 {
-	return s.add(func(m Model) float64 { return m.Covariance(i, j) })
-}
-
-func (s summands) scatter() float64         { return s.add(Model.Scatter) }
-func (s summands) scatterVariance() float64 { return s.add(Model.ScatterVariance) }
+// MarshalText returns the model's string, which is then its form in JSON.
+func (m Model) MarshalText() ([]byte, error) { return []byte(m.String()), nil }

@@ -29,7 +29,7 @@ func (p parameter) check(value float64) error {
 	return fmt.Errorf("%s = %g is out of range: it must be %s", p.key, value, p.allowed())
 }
 
-// setting prints key=value so that it parses back to the same number.
-func (p parameter) setting(value float64) string {
-	return p.key + "=" + strconv.FormatFloat(value, 'g', -1, 64)
-}
+// setting holds the value in digits that parse back to the same number.
+func (p parameter) setting(value float64) setting { return setting{p.key, digits(value)} }
+
+func digits(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }

@@ -60,8 +60,6 @@ func ParseFamily(text string) (Family, error) {
 	return f, s.explain(err)
 }
 
-type setting struct{ key, value string }
-
 // A spec is a model string in pieces.
 type spec struct {
 	text, name string

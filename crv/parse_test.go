@@ -72,12 +72,14 @@ func TestSetAndFamily(t *testing.T) {
 // gives back the same numbers.
 func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		draw := func(p parameter) string { return "," + p.setting(rapid.Float64Range(p.low, p.high).Draw(t, p.key)) }
+		draw := func(p parameter) string {
+			return "," + p.setting(rapid.Float64Range(p.low, p.high).Draw(t, p.key)).String()
+		}
 		vector := rapid.SampledFrom(vectorFamilies).Draw(t, "vector")
 		marginal := rapid.SampledFrom(marginalFamilies).Draw(t, "marginal")
 		text := vector.name + ":sizes=1+2"
 		if vector.sized == nil {
-			text = vector.name + ":" + dimParameter.setting(float64(rapid.IntRange(1, 50).Draw(t, "d")))
+			text = vector.name + ":" + dimParameter.setting(float64(rapid.IntRange(1, 50).Draw(t, "d"))).String()
 		}
 		if vector.tuned != nil {
 			text += draw(vector.parameter)

@@ -1,80 +1,128 @@
 package crv
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A Part is a family of independent Poisson series, one for each of its groups
 // of coordinates. A model's Lévy measure is the sum of its parts' series.
 //
-// A series ranks its jumps by size. That is the common value of the coordinates
-// on a ray, their sum in a compound vector, and the largest in a Clayton vector.
+// A series ranks its jumps by size, and a kernel turns each size into a jump.
+// The size is the largest coordinate on a ray and in a thinned vector. Before
+// any Factors, it is the coordinates' sum in a compound vector and the largest in
+// a Clayton vector. In a scored or hierarchical vector it is the jump of the
+// directing or root measure, which the coordinates do not show.
 type Part struct {
 	// Size is the Lévy measure of the sizes in one series.
 	Size Measure
 	// Groups lists the coordinates that each series moves. The groups are
-	// disjoint and of one length. Callers must not change them.
+	// disjoint, increasing and of one length. Callers must not change them.
 	Groups [][]int
-	// Reach bounds the sum of a jump's coordinates, as a multiple of its size.
-	Reach float64
-	// ExactReach says that the sum always equals that bound.
+	// Factors multiply the places of a group, which the kernel treats alike. It is
+	// nil if they are all 1.
+	Factors []float64
+	// Reach bounds the sum of a jump's coordinates, as a multiple of its size. It
+	// is +Inf if there is no bound. ExactReach says that the sum always equals it.
+	Reach      float64
 	ExactReach bool
+	// Share is one series' share of the arrivals of all the model's series, if that
+	// is the same at every size, and otherwise 0.
+	Share float64
+	// Pools says that two jumps add up to the law of one jump with the sum of their
+	// sizes, so that a total needs one Fill only.
+	Pools bool
 
-	mass     float64   // Size is this multiple of the measure that the splitter knows
-	splitter *splitter // nil on a ray
+	series *series
+	mass   float64 // Size is this multiple of the series' sizes
+	locate func(logSize, uniform float64) float64
 }
 
-// A splitter spreads a size over the coordinates, exchangeably, at mass 1.
-// tail is the tail of the size measure at the size.
-type splitter struct {
+// A series is how a law is drawn.
+type series struct {
+	sizes             Measure
+	reach             float64
+	exactReach, pools bool
+	kept              []float64
+	// The rest is zero on a ray. tail is the tail of the sizes at the size.
 	uniforms int
 	fill     func(tail, size float64, uniforms, jump []float64)
 	fillLog  func(tail, logSize float64, uniforms, logJump []float64)
-	// logMomentBelow is log ∫ s₁ᵏ dν over the jumps up to a size, for k = 1, 2.
+	// logMomentBelow is log ∫ s₁ᵏ dν over the jumps up to a size.
 	logMomentBelow func(k int, logSize float64) float64
 }
 
-// splitPart returns the part whose one series moves all the coordinates.
-func splitPart(size Measure, dim int, reach float64, s *splitter) Part {
-	return Part{Size: size, Groups: consecutive(0, 1, dim), Reach: reach, mass: 1, splitter: s}
-}
-
-// consecutive returns count groups of the given length, from coordinate first on.
-func consecutive(first, count, length int) [][]int {
-	all := make([]int, count*length)
-	for i := range all {
-		all[i] = first + i
+func (s summand) part() Part {
+	series := s.law().series()
+	p := Part{
+		Size: series.sizes.Times(s.weight), Groups: s.groups, Factors: s.factors,
+		Reach: series.reach, ExactReach: series.exactReach, Pools: series.pools,
+		series: &series, mass: s.weight,
 	}
-	groups := make([][]int, count)
-	for g := range groups {
-		groups[g] = all[g*length : (g+1)*length]
+	switch {
+	case s.factors == nil:
+	case series.kept != nil:
+		p.Reach = total(s.factors)
+	default:
+		p.Reach, p.ExactReach = p.Reach*slices.Max(s.factors), p.ExactReach && allEqual(s.factors)
 	}
-	return groups
+	return p
 }
 
 // Parts returns the series that make up the model.
 func (m Model) Parts() []Part {
-	var parts []Part
-	for _, p := range m.law.parts() {
-		p.Size, p.mass = p.Size.Times(m.mass), p.mass*m.mass
-		parts = append(parts, p)
+	parts := slices.Clone(m.built().parts())
+	all := make([]Measure, len(parts))
+	for i := range parts {
+		p := &parts[i]
+		p.Size, p.mass, p.locate = p.Size.Times(m.mass), p.mass*m.mass, m.locator(i)
+		all[i] = p.Size.Times(float64(len(p.Groups)))
+	}
+	sizes := Measure{}.Plus(all...)
+	for i := range parts {
+		parts[i].Share = parts[i].Size.shareOf(sizes)
 	}
 	return parts
 }
 
-// Uniforms returns how many uniform numbers Fill needs. It is zero on a ray,
-// where every coordinate of the group equals the size.
-func (p *Part) Uniforms() int {
-	if p.splitter == nil {
-		return 0
+// Factor returns the factor of one place of a group.
+func (p *Part) Factor(place int) float64 {
+	if p.Factors == nil {
+		return 1
 	}
-	return p.splitter.uniforms
+	return p.Factors[place]
 }
+
+// Uniforms returns how many uniform numbers Fill needs. It is zero on a ray,
+// where each coordinate of the group is the size times its factor.
+func (p *Part) Uniforms() int { return p.series.uniforms }
+
+// Kept returns, if each coordinate of a jump is 0 or the size times its factor,
+// the chance that exactly k places move, for k from 0 to the length of a group.
+// Otherwise it returns nil. Callers must not change it.
+func (p *Part) Kept() []float64 { return p.series.kept }
 
 // Fill sets jump, which has the length of a group, to the jump that arrives at
 // the given time; size is Size.InverseTail(arrival). Independent uniforms in
 // (0, 1) give the jump its right law.
 func (p *Part) Fill(arrival, size float64, uniforms, jump []float64) {
-	if p.splitter != nil {
-		p.splitter.fill(arrival/p.mass, size, uniforms, jump)
+	p.spread(p.series.fill, arrival, size, uniforms, jump)
+	for place, factor := range p.Factors {
+		jump[place] *= factor
+	}
+}
+
+// FillLog is Fill for the logarithms of the size and of the coordinates.
+func (p *Part) FillLog(arrival, logSize float64, uniforms, logJump []float64) {
+	p.spread(p.series.fillLog, arrival, logSize, uniforms, logJump)
+	for place, factor := range p.Factors {
+		logJump[place] += math.Log(factor)
+	}
+}
+
+func (p *Part) spread(fill func(tail, size float64, uniforms, jump []float64), arrival, size float64, uniforms, jump []float64) {
+	if fill != nil {
+		fill(arrival/p.mass, size, uniforms, jump)
 		return
 	}
 	for i := range jump {
@@ -82,20 +130,44 @@ func (p *Part) Fill(arrival, size float64, uniforms, jump []float64) {
 	}
 }
 
-// FillLog is Fill for the logarithms of the size and of the coordinates.
-func (p *Part) FillLog(arrival, logSize float64, uniforms, logJump []float64) {
-	if p.splitter != nil {
-		p.splitter.fillLog(arrival/p.mass, logSize, uniforms, logJump)
-		return
-	}
-	p.Fill(arrival, logSize, uniforms, logJump)
-}
+// Locate returns the location of an atom of the given size, within the model's
+// Set. A uniform in (0, 1) gives it its right law.
+func (p *Part) Locate(logSize, uniform float64) float64 { return p.locate(logSize, uniform) }
 
-// LogMomentBelow returns log ∫ sᵢᵏ dν, for k = 1 or 2, over one series' jumps of
-// size up to exp(logSize). It is the same for each coordinate i of the group.
+// LogMomentBelow returns log ∫ sᵢᵏ dν, for k ≥ 1, over one series' jumps of size
+// up to exp(logSize). It leaves out the Factors, and so is the same for each place.
 func (p *Part) LogMomentBelow(k int, logSize float64) float64 {
-	if p.splitter == nil {
+	if p.series.logMomentBelow == nil {
 		return p.Size.LogMomentBelow(k, logSize)
 	}
-	return math.Log(p.mass) + p.splitter.logMomentBelow(k, logSize)
+	return math.Log(p.mass) + p.series.logMomentBelow(int(wholeOrder(k)), logSize)
+}
+
+// LogNormMomentBelow returns the logarithm of an upper bound on ∫ ‖s‖^order dν,
+// Factors included, over one series' jumps of size up to exp(logSize), which may
+// be +Inf. The order is at least 1. The bound is exact on a ray, and at order 2.
+func (p *Part) LogNormMomentBelow(order, logSize float64) float64 {
+	squares, powers := 0.0, 0.0
+	for place := range p.Groups[0] {
+		squares += p.Factor(place) * p.Factor(place)
+		powers += math.Pow(p.Factor(place), order)
+	}
+	onRay := order / 2 * math.Log(squares)
+	if p.Uniforms() == 0 {
+		return onRay + p.Size.logMomentBelow(order, logSize)
+	}
+	// A coordinate's moment lies below the geometric mean of the whole ones around
+	// it. A norm's follows by Minkowski's inequality or, below order 2, by subadditivity.
+	k, share := math.Modf(order)
+	coordinate := p.LogMomentBelow(int(k), logSize)
+	if share > 0 {
+		coordinate = (1-share)*coordinate + share*p.LogMomentBelow(int(k)+1, logSize)
+	}
+	if order < 2 {
+		onRay = math.Log(powers)
+	}
+	if bySize := order*math.Log(p.Reach) + p.Size.logMomentBelow(order, logSize); bySize < onRay+coordinate {
+		return bySize
+	}
+	return onRay + coordinate
 }

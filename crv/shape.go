@@ -19,21 +19,46 @@ import (
 type shape struct {
 	density cumul.Density
 	bounded bool
-	// Optional closed forms.
-	moment  func(order int) float64
-	laplace func(lambda float64) float64
+	// key is the same for shapes that are equal by construction. It is empty for
+	// one that comes from a Go function, which is equal only to itself.
+	key string
+	// endless marks infinite activity that grows too slowly for a table to show.
+	endless bool
+	// tempered is set if the shape is s^(−1−σ) e^(−s).
+	tempered bool
+	sigma    float64
+	// Optional closed forms: whole moments, any moments, and the Laplace exponent.
+	moment     func(order int) float64
+	realMoment func(order float64) float64
+	laplace    func(lambda float64) float64
 
-	tail         func() *cumul.Table
-	below, above [2]func() *cumul.Table // first and second moments
+	tail    func() *cumul.Table
+	partial sync.Map // from partialMoment to its table, as a func() *cumul.Table
 }
+
+// A partialMoment names the table of ∫ x^order from one end.
+type partialMoment struct {
+	order float64
+	above bool
+}
+
+func (s *shape) table(p partialMoment) *cumul.Table {
+	build, ok := s.partial.Load(p)
+	if !ok {
+		fromEnd := s.weighted(p.order).Below
+		if p.above {
+			fromEnd = s.weighted(p.order).Above
+		}
+		build, _ = s.partial.LoadOrStore(p, sync.OnceValue(fromEnd))
+	}
+	return build.(func() *cumul.Table)()
+}
+
+func (s *shape) below(order float64) *cumul.Table { return s.table(partialMoment{order: order}) }
 
 // tabulated readies the shape's tables and returns it.
 func (s *shape) tabulated() *shape {
 	s.tail = sync.OnceValue(s.density.Above)
-	for k := range 2 {
-		weighted := s.weighted(float64(k + 1))
-		s.below[k], s.above[k] = sync.OnceValue(weighted.Below), sync.OnceValue(weighted.Above)
-	}
 	return s
 }
 
@@ -96,23 +121,36 @@ func (s *shape) coordinateAtLog(logX float64) float64 {
 
 func (s *shape) fullMoment(order float64) float64 {
 	switch whole := int(order); {
+	case s.realMoment != nil && order > 0:
+		return s.realMoment(order)
 	case float64(whole) != order || whole < 1:
+		return s.weighted(order).Below().Total()
 	case s.moment != nil:
 		return s.moment(whole)
-	case whole <= 2:
-		return s.below[whole-1]().Total()
 	}
-	return s.weighted(order).Below().Total()
+	return s.below(order).Total()
+}
+
+// logDensityAtLog is the logarithm of the density of log x.
+func (s *shape) logDensityAtLog(logX float64) float64 {
+	y := s.coordinateAtLog(logX)
+	switch {
+	case math.IsInf(y, 0):
+		return math.Inf(-1)
+	case s.bounded:
+		return s.density.Log(y) + softplus(y)
+	}
+	return s.density.Log(y)
 }
 
 // logMomentBelow stays finite where the moment underflows. There the density
 // is a power of x, and its integral is the density over the power.
-func (s *shape) logMomentBelow(k int, y float64) float64 {
-	value := s.below[k-1]().At(y)
+func (s *shape) logMomentBelow(order, y float64) float64 {
+	value := s.below(order).At(y)
 	if !(value < 1e15*s.density.Floor+1e-290) || math.IsInf(y, -1) {
 		return math.Log(value)
 	}
-	logDensity := s.weighted(float64(k)).Log
+	logDensity := s.weighted(order).Log
 	here := logDensity(y)
 	if math.IsInf(here, -1) {
 		return here

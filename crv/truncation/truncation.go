@@ -92,7 +92,7 @@ func (s *Series) After(arrival float64) func(part, k int) float64 {
 // when all the series together stop at an arrival time.
 func (s *Series) Horizon(part int, arrival float64) float64 {
 	p := &s.Parts[part]
-	if share, ok := p.Size.ShareOf(s.Sizes); ok {
+	if share := p.Share; share > 0 {
 		// Exact, also where sizes round to the end of a bounded support.
 		return share * min(arrival, s.Sizes.Activity())
 	}
@@ -102,7 +102,7 @@ func (s *Series) Horizon(part int, arrival float64) float64 {
 // Arrival is the inverse of Horizon, before the part's last jump.
 func (s *Series) Arrival(part int, horizon float64) float64 {
 	p := &s.Parts[part]
-	if share, ok := p.Size.ShareOf(s.Sizes); ok {
+	if share := p.Share; share > 0 {
 		return horizon / share
 	}
 	return s.Sizes.TailAtLog(p.Size.LogInverseTail(horizon))
@@ -111,8 +111,7 @@ func (s *Series) Arrival(part int, horizon float64) float64 {
 // tieShare returns a part's share of every stretch of arrivals, if it is a ray
 // and that share is constant.
 func (s *Series) tieShare(p *crv.Part) (share float64, ok bool) {
-	share, ok = p.Size.ShareOf(s.Sizes)
-	return share, ok && p.Uniforms() == 0
+	return p.Share, p.Share > 0 && p.Uniforms() == 0
 }
 
 // CheckJumps refuses a number of largest jumps whose last may be a tie that

@@ -79,7 +79,7 @@ func newCutMeasures(model crv.Model, series *truncation.Series, r float64, nodes
 	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}
 	for _, p := range series.Parts {
 		horizon := p.Size.TailAtLog(series.Sizes.LogInverseTail(r))
-		if share, ok := p.Size.ShareOf(series.Sizes); ok {
+		if share := p.Share; share > 0 {
 			horizon = share * r // exact, also where sizes round to the end of their support
 		}
 		grid := newArrivalGrid(p.Size, horizon, nodes)

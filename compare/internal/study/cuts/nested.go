@@ -95,7 +95,7 @@ func (s *nested) marks() int { return len(s.byCount) + len(s.byTime) }
 func newTimedPart(p crv.Part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
 	t := timedPart{Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
 	t.logMean = logByTime(logMean)
-	if share, ok := p.Size.ShareOf(sizes); ok {
+	if share := p.Share; share > 0 {
 		t.pace = 1 / share
 	} else {
 		t.time = lookup.New(func(own float64) float64 { return sizes.TailAtLog(p.Size.LogInverseTail(own)) })

@@ -1,0 +1,90 @@
+package crv
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Classes returns sets of coordinates, counted from 0, that can be permuted
+// without changing any part of any of the models. So the coordinates of a class
+// have one marginal in each model. The classes are increasing, and in the order
+// of their first coordinates. It panics if the models differ in dimension.
+func Classes(models ...Model) [][]int {
+	if len(models) == 0 {
+		return nil
+	}
+	var summands []summand
+	for _, m := range models {
+		if m.Dim() != models[0].Dim() {
+			panic(fmt.Sprintf("crv: Classes of models of dimensions %d and %d", models[0].Dim(), m.Dim()))
+		}
+		summands = append(summands, m.built().summands...)
+	}
+	return partition(models[0].Dim(), summands, func(s summand, at spot) role {
+		if s.length() == 1 { // groups of one coordinate can be swapped whole
+			at.group = 0
+		}
+		return role{at.group, s.factor(at.place)}
+	})
+}
+
+// A role is what a summand does with a coordinate.
+type role struct {
+	group  int
+	factor float64
+}
+
+// partition returns the sets of coordinates that have one role in every summand.
+func partition(dim int, summands []summand, roleOf func(summand, spot) role) (classes [][]int) {
+	type history struct {
+		before int
+		now    role
+	}
+	ids, next := make([]int, dim), 1
+	for _, s := range summands {
+		split := map[history]int{}
+		for g, group := range s.groups {
+			for place, i := range group {
+				h := history{ids[i], roleOf(s, spot{g, place})}
+				if split[h] == 0 {
+					split[h] = next
+					next++
+				}
+				ids[i] = split[h]
+			}
+		}
+	}
+	place := map[int]int{}
+	for i, id := range ids {
+		if _, seen := place[id]; !seen {
+			place[id], classes = len(classes), append(classes, nil)
+		}
+		classes[place[id]] = append(classes[place[id]], i)
+	}
+	return classes
+}
+
+// Equal reports whether two models are built of the same parts, whatever their
+// strings: additive with z = 1 equals comonotone. Models that depend on the
+// location must agree at each location. Measures and kernels made from Go
+// functions equal only themselves.
+func (m Model) Equal(other Model) bool {
+	if m.Dim() != other.Dim() || m.Dim() == 0 {
+		return m.Dim() == other.Dim()
+	}
+	if !m.Homogeneous() || !other.Homogeneous() {
+		return m.equalEverywhere(other)
+	}
+	if len(m.body.summands) != len(other.body.summands) {
+		return false
+	}
+	for _, s := range m.body.summands {
+		if !slices.ContainsFunc(other.body.summands, func(t summand) bool {
+			return s.kind == t.kind && s.values == t.values && s.source.Times(s.weight*m.mass).equal(t.source.Times(t.weight*other.mass)) &&
+				slices.EqualFunc(s.groups, t.groups, slices.Equal) && slices.EqualFunc(s.factors, t.factors, alike)
+		}) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,129 @@
+package crv
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Times returns the measure multiplied by a weight. It panics unless the weight
+// is finite and not negative.
+func (m Measure) Times(weight float64) Measure {
+	if weight == 1 {
+		return m
+	}
+	if !(weight >= 0) || math.IsInf(weight, 1) {
+		panic(fmt.Sprintf("crv: the weight of Times is %g; it must be finite and not negative", weight))
+	}
+	product := Measure{label: m.label}
+	product.label.times *= weight
+	for _, t := range m.terms {
+		if t.weight *= weight; t.weight != 0 {
+			product.terms = append(product.terms, t)
+		}
+	}
+	return product
+}
+
+// Stretched returns the measure of the jumps multiplied by a factor. It panics
+// unless the factor is finite and above 0.
+func (m Measure) Stretched(factor float64) Measure {
+	if factor == 1 {
+		return m
+	}
+	if !(factor > 0) || math.IsInf(factor, 1) {
+		panic(fmt.Sprintf("crv: the factor of Stretched is %g; it must be finite and above 0", factor))
+	}
+	terms := slices.Clone(m.terms)
+	for i := range terms {
+		terms[i].scale *= factor
+		terms[i].logScale = math.Log(terms[i].scale)
+	}
+	return Measure{terms: terms}
+}
+
+// Plus returns the sum of the measure and the others.
+func (m Measure) Plus(others ...Measure) Measure {
+	if len(m.terms) == 0 && len(others) == 1 {
+		return others[0]
+	}
+	type likeness struct {
+		shape identity
+		scale float64
+	}
+	var sum Measure
+	place := map[likeness]int{}
+	for _, addend := range append([]Measure{m}, others...) {
+		for _, t := range addend.terms {
+			like := likeness{t.identity(), t.scale}
+			if i, seen := place[like]; seen {
+				sum.terms[i].weight += t.weight
+				continue
+			}
+			place[like] = len(sum.terms)
+			sum.terms = append(sum.terms, t)
+		}
+	}
+	return sum
+}
+
+// An identity is equal for shapes that are known to be equal.
+type identity struct {
+	key   string
+	shape *shape
+}
+
+func (s *shape) identity() identity {
+	if s.key == "" {
+		return identity{shape: s}
+	}
+	return identity{key: s.key}
+}
+
+// byShape maps each term's shape to a measure at unit scale, once for each
+// shape, and adds the results at the terms' weights and scales. That is right for
+// any operation that is linear and commutes with stretching.
+func (m Measure) byShape(image func(*shape) (Measure, error)) (Measure, error) {
+	known := map[identity]Measure{}
+	var images []Measure
+	for _, t := range m.terms {
+		unit, seen := known[t.identity()]
+		if !seen {
+			var err error
+			if unit, err = image(t.shape); err != nil {
+				return Measure{}, err
+			}
+			known[t.identity()] = unit
+		}
+		images = append(images, unit.Times(t.weight).Stretched(t.scale))
+	}
+	return Measure{}.Plus(images...), nil
+}
+
+// alike reports whether two numbers differ by rounding alone.
+func alike(a, b float64) bool { return math.Abs(a-b) <= 1e-14*math.Abs(a) }
+
+// shareOf returns the w for which m is w times whole, term by term, or 0.
+func (m Measure) shareOf(whole Measure) float64 {
+	if len(m.terms) != len(whole.terms) {
+		return 0
+	}
+	share := 0.0
+	for i, t := range m.terms {
+		matches := func(u term) bool { return u.identity() == t.identity() && alike(u.scale, t.scale) }
+		if !matches(whole.terms[i]) {
+			if i = slices.IndexFunc(whole.terms, matches); i < 0 {
+				return 0
+			}
+		}
+		if ratio := t.weight / whole.terms[i].weight; share == 0 {
+			share = ratio
+		} else if !alike(share, ratio) {
+			return 0
+		}
+	}
+	return share
+}
+
+// equal reports whether two measures are equal by construction.
+func (m Measure) equal(other Measure) bool { return alike(1, m.shareOf(other)) }
