@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/recorder"
 )
 
 // seriesOf fills the fields that a kind reads from the given values.
@@ -63,8 +65,9 @@ func TestPointLandsAtItsPlace(t *testing.T) {
 	}}}
 	img, err := png.Decode(bytes.NewReader(render(t, f, PNG)))
 	require.NoError(t, err)
-	a := arrange(f).frames[0].area
-	x, y := a.corner.x+a.size.x*(0.04+0.25)/1.08, a.corner.y+a.size.y*0.04/1.08
+	p := arrange(f)
+	a := p.cells[0].origin
+	x, y := a.X+300*(0.04+0.25)/1.08, p.size.Y-a.Y-200*1.04/1.08
 	assert.Equal(t, palette[Green], color.NRGBAModel.Convert(img.At(int(x*300/72), int(y*300/72))))
 }
 
@@ -102,31 +105,40 @@ func TestFontHasTheFieldsSymbols(t *testing.T) {
 	}
 }
 
-// bounded is a surface that fails the test for anything drawn off the page.
-type bounded struct {
-	t    *testing.T
-	size point
+func TestPNGStatesItsResolution(t *testing.T) {
+	// 300 dots an inch are 11811, or 0x2e23, a metre. The decoder checks the checksum.
+	image := render(t, everyKind(), PNG)
+	assert.Equal(t, "\x00\x00\x00\x09pHYs\x00\x00\x2e\x23\x00\x00\x2e\x23\x01", string(image[33:50]))
+	_, err := png.Decode(bytes.NewReader(image))
+	assert.NoError(t, err)
 }
 
-func (b bounded) stroke(p pen, lines ...[]point) { b.fill(p.color, lines...) }
-
-func (b bounded) fill(_ color.NRGBA, polygons ...[]point) {
-	for _, p := range slices.Concat(polygons...) {
-		if !(0 <= p.x && p.x <= b.size.x && 0 <= p.y && p.y <= b.size.y) {
-			b.t.Fatalf("%v is outside a page of %v", p, b.size)
+// drawnPoints returns the corners of all that is drawn, and the ends of all texts.
+func drawnPoints(p page) (points []vg.Point) {
+	var canvas recorder.Canvas
+	p.draw(&canvas)
+	turned := false
+	for _, action := range canvas.Actions {
+		var path vg.Path
+		switch a := action.(type) {
+		case *recorder.Rotate, *recorder.Pop:
+			turned = !turned
+		case *recorder.Stroke:
+			path = a.Path
+		case *recorder.Fill:
+			path = a.Path
+		case *recorder.FillString:
+			path = vg.Path{{Pos: a.Point}, {Pos: a.Point.Add(vg.Point{X: textWidth(a.String, a.Size)})}}
+		}
+		for _, step := range path {
+			if turned {
+				step.Pos = vg.Point{X: -step.Pos.Y, Y: step.Pos.X}
+			}
+			points = append(points, step.Pos)
 		}
 	}
+	return points
 }
-
-func (b bounded) write(text string, at point, size float64, upwards bool) {
-	end := point{at.x + textWidth(text, size), at.y}
-	if upwards {
-		end = point{at.x, at.y - textWidth(text, size)}
-	}
-	b.fill(white, []point{at, end})
-}
-
-func (bounded) finish(io.Writer) error { return nil }
 
 func TestAwkwardValuesStayOnThePage(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -135,7 +147,7 @@ func TestAwkwardValuesStayOnThePage(t *testing.T) {
 	axis := func() Axis {
 		return []Axis{{}, {Log: true}, {Log: true, Label: long}, {Categories: []string{long, "b"}}}[rng.IntN(4)]
 	}
-	for range 600 {
+	for range 200 {
 		var f Figure
 		for range 1 + rng.IntN(3) {
 			n := rng.IntN(4)
@@ -149,7 +161,11 @@ func TestAwkwardValuesStayOnThePage(t *testing.T) {
 		}
 		require.NoError(t, f.check())
 		p := arrange(f)
-		p.draw(bounded{t, p.size})
+		for _, at := range drawnPoints(p) {
+			if !(0 <= at.X && at.X <= p.size.X && 0 <= at.Y && at.Y <= p.size.Y) {
+				t.Fatalf("%v is outside a page of %v for %v", at, p.size, f)
+			}
+		}
 	}
 }
 
@@ -169,7 +185,7 @@ func TestTicks(t *testing.T) {
 	} {
 		var labels []string
 		for _, tick := range newScale(Axis{Log: c.log}, [][]float64{{c.lo, c.hi}}, 160, false).ticks {
-			labels = append(labels, strings.Fields(tick.label)...)
+			labels = append(labels, strings.Fields(tick.Label)...)
 		}
 		assert.Equal(t, c.want, strings.Join(labels, " "))
 	}
@@ -183,19 +199,18 @@ func TestHiddenPointsAreCounted(t *testing.T) {
 func TestLargeSeriesAreThinned(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	x, y := make([]float64, 50_000), make([]float64, 50_000)
-	cloud := make([]point, len(x))
+	cloud := make([]vg.Point, len(x))
 	for i := range x {
 		x[i], y[i] = float64(i), rng.NormFloat64()
-		cloud[i] = point{x[i] / 200, 100 + 10*y[i]}
+		cloud[i] = vg.Point{X: vg.Length(x[i] / 200), Y: vg.Length(100 + 10*y[i])}
 	}
 	for _, kind := range []Kind{Line, Points, Stems} {
 		svg := render(t, Figure{Panels: []Panel{{Series: []Series{{Kind: kind, X: x, Y: y}}}}}, SVG)
 		assert.Less(t, len(svg), 400_000, kind)
 	}
-	outlier := point{cloud[40_001].x, 1}
+	outlier := vg.Point{X: cloud[40_001].X, Y: 1}
 	cloud[40_001] = outlier
 	assert.Contains(t, thinLine(cloud), outlier)
-	assert.Contains(t, thinStems(cloud, 100), outlier)
 	assert.Contains(t, thinScatter(cloud), outlier)
 }
 

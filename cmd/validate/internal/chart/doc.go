@@ -1,5 +1,5 @@
 // Package chart draws figures for a paper from a plain description, as SVG, PNG
-// or PDF, on the canvases of gonum/plot.
+// or PDF, with gonum/plot.
 //
 // A [Figure] is a grid of panels, and a [Panel] is two axes and some [Series]:
 //
@@ -24,7 +24,4 @@
 // Text has no markup. Write Greek letters, subscripts and superscripts in
 // Unicode: σ, W₂², Wₚᵖ, 10⁻³. The same figure always gives the same bytes. An
 // SVG has no prolog, script, id or link, so it can be pasted into an HTML page.
-//
-// The package does not import gonum/plot's root, which would link twelve fonts
-// and parse them whenever the command starts.
 package chart

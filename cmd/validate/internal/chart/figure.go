@@ -61,7 +61,7 @@ const (
 	Stems                  // X, Y: vertical lines from 0, or from the foot of a log axis
 	HRule                  // Y: a reference line across the panel at each value
 	VRule                  // X: a reference line up the panel at each value
-	Diagonal               // the reference line y = x
+	Diagonal               // the reference line y = x, on two linear or two log axes
 )
 
 // Color is one of the colours of Okabe and Ito, which colour-blind readers can

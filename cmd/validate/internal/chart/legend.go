@@ -1,6 +1,12 @@
 package chart
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
 
 const (
 	swatchWidth = 22
@@ -14,7 +20,7 @@ type entry struct {
 	series []styled
 }
 
-func (e entry) width() float64 { return swatchWidth + 4 + textWidth(e.name, smallSize) }
+func (e entry) width() vg.Length { return swatchWidth + 4 + textWidth(e.name, smallSize) }
 
 // entriesOf lists the named series, in order.
 func entriesOf(series []styled) []entry {
@@ -37,18 +43,18 @@ func entriesOf(series []styled) []entry {
 // legend is a table of entries, filled row by row.
 type legend struct {
 	entries []entry
-	columns []float64 // widths, each with its gap
+	columns []vg.Length // widths, each with its gap
 }
 
 // newLegend uses the fewest rows that fit the width, or else one column.
-func newLegend(entries []entry, width float64) legend {
+func newLegend(entries []entry, width vg.Length) legend {
 	l := legend{entries: entries}
-	widths := make([]float64, len(entries))
+	widths := make([]vg.Length, len(entries))
 	for i, e := range entries {
 		widths[i] = e.width() + entryGap
 	}
 	for rows := 1; rows <= len(entries); rows++ {
-		l.columns = make([]float64, (len(entries)+rows-1)/rows)
+		l.columns = make([]vg.Length, (len(entries)+rows-1)/rows)
 		for i, w := range widths {
 			l.columns[i%len(l.columns)] = max(l.columns[i%len(l.columns)], w)
 		}
@@ -59,51 +65,51 @@ func newLegend(entries []entry, width float64) legend {
 	return l
 }
 
-func (l legend) width() float64 { return max(0, sum(l.columns)-entryGap) }
+func (l legend) width() vg.Length { return max(0, sum(l.columns)-entryGap) }
 
-func (l legend) depth() float64 {
+func (l legend) depth() vg.Length {
 	if len(l.entries) == 0 {
 		return 0
 	}
-	return 4 + legendPitch*float64((len(l.entries)+len(l.columns)-1)/len(l.columns))
+	return 4 + legendPitch*vg.Length((len(l.entries)+len(l.columns)-1)/len(l.columns))
 }
 
 // draw sets the legend below the middle of its top edge.
-func (l legend) draw(on surface, top point) {
+func (l legend) draw(c draw.Canvas, top vg.Point) {
 	for i, e := range l.entries {
 		row, column := i/len(l.columns), i%len(l.columns)
-		left, y := top.x-l.width()/2+sum(l.columns[:column]), top.y+4+legendPitch*(float64(row)+0.5)
+		at := vg.Point{X: top.X - l.width()/2 + sum(l.columns[:column]), Y: top.Y - 2 - legendPitch*vg.Length(row+1)}
+		c.Rectangle = vg.Rectangle{Min: at, Max: at.Add(vg.Point{X: swatchWidth, Y: 8})}
 		for _, s := range e.series {
-			drawSwatch(on, s, point{left + swatchWidth/2, y})
+			s.Series = swatch(s.Kind)
+			area{c, frame{x: scale{hi: 1}, y: scale{hi: 1}}}.draw(s)
 		}
-		setLine(on, e.name, point{left + swatchWidth + 4, y}, smallSize, flushLeft, false)
+		c.FillText(textStyle(smallSize, text.XLeft, text.YBottom), at.Add(vg.Point{X: swatchWidth + 4, Y: 1.2}), e.name)
 	}
 }
 
-// drawSwatch draws a small likeness of s round p.
-func drawSwatch(on surface, s styled, p point) {
-	const half = swatchWidth / 2
-	switch s.Kind {
+// swatch returns a likeness of a kind of series, on the unit square.
+func swatch(kind Kind) Series {
+	middle := []float64{0.5}
+	switch kind {
 	case Band:
-		on.fill(s.shade(), rectangle(point{p.x - half, p.y - 4}, point{p.x + half, p.y + 4}))
+		return Series{Kind: kind, X: []float64{0, 1}, Low: []float64{0, 0}, High: []float64{1, 1}}
 	case XErrors:
-		on.stroke(s.pen(), across(p, point{7, 0}), across(point{p.x - 7, p.y}, point{0, 2}), across(point{p.x + 7, p.y}, point{0, 2}))
-	case YErrors:
-		on.stroke(s.pen(), across(p, point{0, 4.5}), across(point{p.x, p.y - 4.5}, point{2, 0}), across(point{p.x, p.y + 4.5}, point{2, 0}))
-	case Stems:
-		on.stroke(s.pen(), across(p, point{0, 4}))
-		p.y -= 2
+		return Series{Kind: kind, X: middle, Y: middle, Low: []float64{0.2}, High: []float64{0.8}}
 	case Points:
-	default:
-		on.stroke(s.pen(), across(p, point{half, 0}))
+		return Series{Kind: kind, X: middle, Y: middle}
+	case YErrors:
+		return Series{Kind: kind, X: middle, Y: middle, Low: []float64{0}, High: []float64{1}}
+	case Stems:
+		return Series{Kind: kind, X: middle, Y: []float64{0.8}}
+	case Line, Dashed, LinePoints:
+		return Series{Kind: kind, X: []float64{0.1, 0.9}, Y: []float64{0.5, 0.5}}
 	}
-	if slices.Contains([]Kind{LinePoints, Points, XErrors, YErrors, Stems}, s.Kind) {
-		drawMarkers(on, s.style, []point{p})
-	}
+	return Series{Kind: HRule, Y: middle}
 }
 
-func sum(xs []float64) float64 {
-	total := 0.0
+func sum(xs []vg.Length) vg.Length {
+	var total vg.Length
 	for _, x := range xs {
 		total += x
 	}

@@ -2,154 +2,111 @@ package chart
 
 import (
 	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
-const (
-	tickLength    = 3
-	labelGap      = 5.5 // from the frame to the tick labels
-	categoryPitch = 12
-)
-
-// frame is a panel that has been measured.
-type frame struct {
-	area
-	series                      []styled
-	title, xLabel, yLabel, note paragraph
-	legend                      legend
-	upwardTicks                 bool // the x labels are too wide to stand side by side
+// A cell is a panel that has been measured. Its plot draws the axes, and has the
+// cell draw the rest.
+type cell struct {
+	frame
+	plot   *plot.Plot
+	title  string
+	legend legend
+	// axes holds the area with its axes, and outer the title and the legend too.
+	// Both are measured from origin, the area's bottom left corner on the page.
+	axes, outer vg.Rectangle
+	origin      vg.Point
 }
 
-// newFrame measures p for an area of about the given size.
-func newFrame(p Panel, series []styled, size point) *frame {
-	if n := float64(len(p.Y.Categories)); n > 0 {
-		size.y = max(n*categoryPitch, min(2*n*categoryPitch, size.y), 48)
-	}
-	size.x = max(size.x, float64(len(p.X.Categories))*categoryPitch)
+// newCell measures p for an area of the given size.
+func newCell(p Panel, series []styled, size vg.Point, ownLegend bool) *cell {
 	var xs, ys [][]float64
 	for _, s := range p.Series {
 		x, y := s.extents()
 		xs, ys = append(xs, x...), append(ys, y...)
 	}
-	f := &frame{
-		area:   area{size: size, x: newScale(p.X, xs, size.x, true), y: newScale(p.Y, ys, size.y, false)},
-		series: series,
-		title:  wrap(p.Title, titleSize, size.x),
-		xLabel: wrap(p.X.Label, labelSize, size.x),
-		yLabel: wrap(p.Y.Label, labelSize, size.y),
-		legend: newLegend(entriesOf(series), size.x),
+	c := &cell{frame: frame{newScale(p.X, xs, size.X, true), newScale(p.Y, ys, size.Y, false), series}, plot: plot.New()}
+	c.plot.Add(c)
+	c.plot.BackgroundColor = nil
+	across := textStyle(smallSize, text.XCenter, text.YTop)
+	if !c.x.labelsFit(size.X) {
+		across = textStyle(smallSize, text.XRight, -0.3) // which centres capitals
+		across.Rotation = math.Pi / 2
 	}
-	f.upwardTicks = !f.x.labelsFit(size.x)
-	hidden := 0
-	for _, s := range p.Series {
-		hidden += f.hidden(s)
+	setAxis(&c.plot.X, c.x, size.X, across)
+	setAxis(&c.plot.Y, c.y, size.Y, textStyle(smallSize, text.XRight, text.YCenter))
+	if note := c.hiddenNote(); note != "" {
+		c.plot.X.Label.Text += "\n" + wrap(note, labelSize, size.X)
 	}
-	if hidden > 0 {
-		noun, why := "points", "not finite"
-		if hidden == 1 {
-			noun = "point"
+	// The room that labels need at the ends of an axis depends a little on its length.
+	c.axes = vg.Rectangle{Min: vg.Point{X: -1000, Y: -1000}, Max: size}
+	for range 3 {
+		inside := c.plot.DataCanvas(draw.Canvas{Rectangle: c.axes})
+		c.axes = vg.Rectangle{Min: c.axes.Min.Sub(inside.Min), Max: c.axes.Max.Add(size).Sub(inside.Max)}
+	}
+	if c.title = wrap(p.Title, titleSize, size.X); ownLegend {
+		c.legend = newLegend(entriesOf(series), size.X)
+	}
+	c.outer.Min = vg.Point{X: min(c.axes.Min.X, (size.X-c.legend.width())/2), Y: c.axes.Min.Y - c.legend.depth()}
+	c.outer.Max = vg.Point{X: max(c.axes.Max.X, (size.X+c.legend.width())/2), Y: max(c.axes.Max.Y, size.Y+heightOf(c.title, titleSize))}
+	return c
+}
+
+// setAxis gives the plot an axis of shares, from 0 to 1: its own scales overflow or
+// panic on some of the values that ours hold.
+func setAxis(axis *plot.Axis, s scale, length vg.Length, labels text.Style) {
+	axis.Min, axis.Max, axis.Padding, axis.LineStyle = 0, 1, -framePen.Width/2, framePen
+	axis.Label.Text, axis.Label.TextStyle, axis.Label.Padding = wrap(s.Label, labelSize, length), textStyle(labelSize, text.XCenter, text.YBottom), 3
+	var ticks plot.ConstantTicks
+	for _, t := range s.ticks {
+		if t.Value = s.share(t.Value); labels.Rotation != 0 && !t.IsMinor() {
+			t.Label += "  " // or it would touch its tick
 		}
-		if p.X.Log || p.Y.Log {
-			why = "≤ 0 or not finite"
-		}
-		f.note = wrap(fmt.Sprintf("%d %s not shown (%s)", hidden, noun, why), smallSize, size.x)
+		ticks = append(ticks, t)
 	}
-	return f
+	axis.Tick.Marker, axis.Tick.Label, axis.Tick.LineStyle, axis.Tick.Length = ticks, labels, framePen, 3
 }
 
-// The room that a frame needs on each side of its area.
-
-func (f *frame) above() float64 { return f.title.depth() + 4 }
-
-func (f *frame) below() float64 {
-	return f.xTicksDepth() + f.xLabel.depth() + f.note.depth() + f.legend.depth()
-}
-
-func (f *frame) left() float64 { return max(f.yTicksDepth()+f.yLabel.depth(), f.overhang(0)) }
-
-func (f *frame) right() float64 { return f.overhang(1) }
-
-// overhang returns how far the legend or a tick label passes the left (0) or
-// right (1) end of the area.
-func (f *frame) overhang(end float64) float64 {
-	most := max(0, (f.legend.width()-f.size.x)/2)
-	if f.upwardTicks {
-		return most
-	}
-	for _, t := range f.x.ticks {
-		inside := (f.x.share(t.value) - end) * (1 - 2*end) * f.size.x
-		most = max(most, textWidth(t.label, smallSize)/2-inside)
-	}
-	return most
-}
-
-func (f *frame) xTicksDepth() float64 {
-	if f.upwardTicks {
-		return labelGap + f.x.widestLabel() + 3
-	}
-	return labelGap + smallSize + 3
-}
-
-func (f *frame) yTicksDepth() float64 { return labelGap + f.y.widestLabel() + 3 }
-
-func (f *frame) draw(on surface) {
-	f.drawAxes(on)
-	layer := func(s styled) int {
-		switch {
-		case s.Kind == Band:
-			return 0
-		case s.Kind == Diagonal: // the points of a quantile plot would bury it
-			return 3
-		case s.Kind.isRule():
-			return 1
-		}
-		return 2
-	}
-	for _, s := range slices.SortedStableFunc(slices.Values(f.series), func(a, b styled) int { return layer(a) - layer(b) }) {
-		f.area.draw(on, s)
-	}
-	on.stroke(framePen, rectangle(f.atShares(0, 0), f.atShares(1, 1)))
-
-	middle := f.atShares(0.5, 0.5)
-	f.title.draw(on, point{middle.x, f.corner.y - f.above()}, false)
-	f.yLabel.draw(on, point{f.corner.x - f.yTicksDepth() - f.yLabel.depth(), middle.y}, true)
-	y := f.corner.y + f.size.y + f.xTicksDepth()
-	f.xLabel.draw(on, point{middle.x, y}, false)
-	y += f.xLabel.depth()
-	f.note.draw(on, point{middle.x, y}, false)
-	f.legend.draw(on, point{middle.x, y + f.note.depth()})
-}
-
-func (f *frame) drawAxes(on surface) {
-	var grid, marks [][]point
-	// mark adds a tick whose grid line starts on the axis; out points away.
-	mark := func(t tick, line []point, out point) point {
-		length := tickLength * 0.55
-		if t.label != "" {
-			length, grid = tickLength, append(grid, line)
-		}
-		p := line[0]
-		marks = append(marks, []point{p, {p.x + length*out.x, p.y + length*out.y}})
-		return point{p.x + labelGap*out.x, p.y + labelGap*out.y}
-	}
-	for _, t := range f.x.ticks {
-		p := mark(t, f.vertical(t.value), point{0, 1})
-		if f.upwardTicks {
-			setLine(on, t.label, p, smallSize, flushRight, true)
-		} else {
-			setLine(on, t.label, point{p.x, p.y + smallSize/2}, smallSize, centred, false)
+// hiddenNote counts the points that have no place on the axes.
+func (f frame) hiddenNote() string {
+	hidden, noun, why := 0, "points", "not finite"
+	for _, s := range f.series {
+		for i := range s.X {
+			if !s.Kind.isRule() && !f.shows(s, i) {
+				hidden++
+			}
 		}
 	}
-	for _, t := range f.y.ticks {
-		setLine(on, t.label, mark(t, f.horizontal(t.value), point{-1, 0}), smallSize, flushRight, false)
+	if f.x.Log || f.y.Log {
+		why = "≤ 0 or not finite"
 	}
-	on.stroke(gridPen, grid...)
-	on.stroke(framePen, marks...)
+	switch hidden {
+	case 0:
+		return ""
+	case 1:
+		noun = "point"
+	}
+	return fmt.Sprintf("%d %s not shown (%s)", hidden, noun, why)
 }
 
-// hideCategories leaves the names on the y axis to a neighbour.
-func (f *frame) hideCategories() {
-	for i := range f.y.ticks {
-		f.y.ticks[i].label = " " // still a major tick, with its grid line
+// layers say what is drawn below or above the data. The points of a quantile plot
+// would bury its diagonal.
+var layers = map[Kind]int{Band: -2, HRule: -1, VRule: -1, Diagonal: 1}
+
+// Plot implements plot.Plotter.
+func (c *cell) Plot(on draw.Canvas, _ *plot.Plot) {
+	a := area{on, c.frame}
+	a.stroke(gridPen, a.rules(c.x.labelled(), c.y.labelled())...)
+	for _, s := range slices.SortedStableFunc(slices.Values(c.series), func(a, b styled) int { return layers[a.Kind] - layers[b.Kind] }) {
+		a.draw(s)
 	}
+	a.stroke(framePen, []vg.Point{{X: on.Min.X, Y: on.Max.Y}, on.Max, {X: on.Max.X, Y: on.Min.Y}})
+	on.FillText(textStyle(titleSize, text.XCenter, text.YBottom), vg.Point{X: on.Center().X, Y: on.Max.Y + 6}, c.title)
+	c.legend.draw(on, vg.Point{X: on.Center().X, Y: on.Min.Y + c.axes.Min.Y})
 }

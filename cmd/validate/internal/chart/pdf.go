@@ -4,18 +4,28 @@ import (
 	"bytes"
 	"image/color"
 	"io"
+	"math"
 	"time"
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"codeberg.org/go-pdf/fpdf"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
 )
 
-// pdfSurface draws with the library under gonum/plot's PDF canvas. That canvas
+// pdfCanvas draws with the library under gonum/plot's PDF canvas. That canvas
 // garbles text outside Windows-1252 and stamps the time on the file.
-type pdfSurface struct{ doc *fpdf.Fpdf }
+//
+// The page's top left corner is the origin of fpdf, whose y runs downwards. Taking
+// y as height − y puts it at the bottom left, which is the origin of PDF's transforms.
+type pdfCanvas struct {
+	vg.Canvas // nil: nothing here scales, or draws an image
+	doc       *fpdf.Fpdf
+	height    float64
+}
 
-func newPDF(size point) surface {
-	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: size.x, Ht: size.y}})
+func (p page) writePDF(w io.Writer) error {
+	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: p.size.X.Points(), Ht: p.size.Y.Points()}})
 	epoch := time.Unix(0, 0).UTC()
 	doc.SetCreationDate(epoch)
 	doc.SetModificationDate(epoch)
@@ -25,44 +35,45 @@ func newPDF(size point) surface {
 	doc.AddPage()
 	doc.SetFont("sans", "", labelSize)
 	doc.SetLineJoinStyle("round")
-	return pdfSurface{doc}
+	p.draw(pdfCanvas{doc: doc, height: p.size.Y.Points()})
+	return doc.Output(w)
 }
 
-func (s pdfSurface) paint(lines [][]point, opacity uint8, operator string) {
-	if len(lines) == 0 {
-		return
+func (c pdfCanvas) Push()                    { c.doc.TransformBegin() }
+func (c pdfCanvas) Pop()                     { c.doc.TransformEnd() }
+func (c pdfCanvas) Rotate(angle float64)     { c.doc.TransformRotate(angle*180/math.Pi, 0, c.height) }
+func (c pdfCanvas) SetLineWidth(w vg.Length) { c.doc.SetLineWidth(w.Points()) }
+func (c pdfCanvas) Stroke(path vg.Path)      { c.paint(path, "D") }
+func (c pdfCanvas) Fill(path vg.Path)        { c.paint(path, "F") }
+
+func (c pdfCanvas) SetLineDash(pattern []vg.Length, _ vg.Length) {
+	var dashes []float64
+	for _, d := range pattern {
+		dashes = append(dashes, d.Points())
 	}
-	s.doc.SetAlpha(float64(opacity)/255, "Normal")
-	for _, line := range lines {
-		s.doc.MoveTo(line[0].x, line[0].y)
-		for _, p := range line[1:] {
-			s.doc.LineTo(p.x, p.y)
+	c.doc.SetDashPattern(dashes, 0)
+}
+
+func (c pdfCanvas) SetColor(given color.Color) {
+	n := color.NRGBAModel.Convert(given).(color.NRGBA)
+	c.doc.SetDrawColor(int(n.R), int(n.G), int(n.B))
+	c.doc.SetFillColor(int(n.R), int(n.G), int(n.B))
+	c.doc.SetAlpha(float64(n.A)/255, "Normal")
+}
+
+func (c pdfCanvas) paint(path vg.Path, operator string) {
+	for _, step := range path {
+		switch x, y := step.Pos.X.Points(), c.height-step.Pos.Y.Points(); step.Type {
+		case vg.MoveComp:
+			c.doc.MoveTo(x, y)
+		case vg.LineComp:
+			c.doc.LineTo(x, y)
 		}
 	}
-	s.doc.DrawPath(operator)
+	c.doc.DrawPath(operator)
 }
 
-func (s pdfSurface) stroke(p pen, lines ...[]point) {
-	s.doc.SetDrawColor(int(p.color.R), int(p.color.G), int(p.color.B))
-	s.doc.SetLineWidth(p.width)
-	s.doc.SetDashPattern(p.dashes, 0)
-	s.paint(lines, p.color.A, "D")
+func (c pdfCanvas) FillString(face font.Face, at vg.Point, text string) {
+	c.doc.SetFontSize(face.Font.Size.Points())
+	c.doc.Text(at.X.Points(), c.height-at.Y.Points(), text)
 }
-
-func (s pdfSurface) fill(c color.NRGBA, polygons ...[]point) {
-	s.doc.SetFillColor(int(c.R), int(c.G), int(c.B))
-	s.paint(polygons, c.A, "F")
-}
-
-func (s pdfSurface) write(text string, at point, size float64, upwards bool) {
-	s.doc.SetAlpha(1, "Normal")
-	s.doc.SetFontSize(size)
-	if upwards {
-		s.doc.TransformBegin()
-		defer s.doc.TransformEnd()
-		s.doc.TransformRotate(90, at.x, at.y)
-	}
-	s.doc.Text(at.x, at.y, text)
-}
-
-func (s pdfSurface) finish(w io.Writer) error { return s.doc.Output(w) }

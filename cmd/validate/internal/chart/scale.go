@@ -1,10 +1,14 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // largest bounds the values that an axis holds, so that no range overflows.
@@ -14,13 +18,7 @@ const largest = 1e306
 type scale struct {
 	Axis
 	lo, hi float64 // the ends, as logarithms on a log axis
-	ticks  []tick
-}
-
-// tick is a mark on an axis; a minor one has no label.
-type tick struct {
-	value float64
-	label string
+	ticks  []plot.Tick
 }
 
 // holds reports whether v has a place on the axis.
@@ -32,14 +30,14 @@ func (a Axis) holds(v float64) bool {
 }
 
 // newScale fits an axis of the given length, in points, round the values.
-func newScale(a Axis, values [][]float64, length float64, horizontal bool) scale {
+func newScale(a Axis, values [][]float64, length vg.Length, horizontal bool) scale {
 	s := scale{Axis: a}
 	if n := len(a.Categories); n > 0 {
 		if s.lo, s.hi = -0.5, float64(n)-0.5; !horizontal {
 			s.lo, s.hi = s.hi, s.lo
 		}
 		for i, name := range a.Categories {
-			s.ticks = append(s.ticks, tick{float64(i), shorten(name, 90)})
+			s.ticks = append(s.ticks, plot.Tick{Value: float64(i), Label: cmp.Or(shorten(name, 90), " ")})
 		}
 		return s
 	}
@@ -106,34 +104,37 @@ func (s scale) value(share float64) float64 {
 }
 
 // labelsFit reports whether the labels can stand side by side.
-func (s scale) labelsFit(length float64) bool {
-	end := math.Inf(-1)
+func (s scale) labelsFit(length vg.Length) bool {
+	const overhang = 25 // past the ends of the axis
+	end := vg.Length(-overhang)
 	for _, t := range s.ticks {
-		if t.label == "" {
+		if t.Label == "" {
 			continue
 		}
-		middle, half := s.share(t.value)*length, textWidth(t.label, smallSize)/2
+		middle, half := vg.Length(s.share(t.Value))*length, textWidth(t.Label, smallSize)/2
 		if middle-half < end+5 {
 			return false
 		}
 		end = middle + half
 	}
-	return true
+	return end <= length+overhang
 }
 
-func (s scale) widestLabel() float64 {
-	widest := 0.0
+// labelled returns the values of the major ticks.
+func (s scale) labelled() (values []float64) {
 	for _, t := range s.ticks {
-		widest = max(widest, textWidth(t.label, smallSize))
+		if !t.IsMinor() {
+			values = append(values, t.Value)
+		}
 	}
-	return widest
+	return values
 }
 
 // linearTicks marks multiples of 1, 2 or 5 times a power of ten, with at most
 // the given number of steps in the range unless that leaves under two ticks.
-func linearTicks(lo, hi float64, most int) []tick {
+func linearTicks(lo, hi float64, most int) []plot.Tick {
 	exponent := int(math.Floor(math.Log10((hi - lo) / float64(most))))
-	var ticks []tick
+	var ticks []plot.Tick
 	for _, c := range []struct{ digit, exponent int }{{1, exponent}, {2, exponent}, {5, exponent}, {1, exponent + 1}} {
 		step := float64(c.digit) * math.Pow10(c.exponent)
 		first, last := math.Ceil(lo/step), math.Floor(hi/step)
@@ -148,7 +149,7 @@ func linearTicks(lo, hi float64, most int) []tick {
 			if size >= 1e6 || size < 1e-3 {
 				label = scientific(k*int64(c.digit), c.exponent)
 			}
-			ticks = append(ticks, tick{v, strings.Replace(label, "-", "−", 1)})
+			ticks = append(ticks, plot.Tick{Value: v, Label: strings.Replace(label, "-", "−", 1)})
 		}
 		if (hi-lo)/step <= float64(most) {
 			break
@@ -158,7 +159,7 @@ func linearTicks(lo, hi float64, most int) []tick {
 }
 
 // logTicks marks the range from 10^lo to 10^hi with about most labels or fewer.
-func logTicks(lo, hi float64, most int) []tick {
+func logTicks(lo, hi float64, most int) []plot.Tick {
 	stride := 1
 	for _, stride = range []int{1, 2, 3, 5, 10, 20, 50, 100, 200} {
 		if (hi-lo)/float64(stride) <= float64(most) {
@@ -172,7 +173,7 @@ func logTicks(lo, hi float64, most int) []tick {
 	if hi-lo > 8 {
 		lastDigit = 1
 	}
-	var ticks []tick
+	var ticks []plot.Tick
 	labels := 0
 	for e := max(-323, int(math.Floor(lo))); e <= min(307, int(hi)); e++ {
 		for digit := 1; digit <= lastDigit; digit++ {
@@ -180,11 +181,11 @@ func logTicks(lo, hi float64, most int) []tick {
 			if at < lo || at > hi || stride > 5 && e%stride != 0 {
 				continue
 			}
-			t := tick{value: float64(digit) * math.Pow10(e)}
+			t := plot.Tick{Value: float64(digit) * math.Pow10(e)}
 			if e%stride == 0 && slices.Contains(labelled, digit) {
 				labels++
-				if t.label = scientific(int64(digit), e); lo > -4 && hi < 5 {
-					t.label = strconv.FormatFloat(t.value, 'f', max(0, -e), 64)
+				if t.Label = scientific(int64(digit), e); lo > -4 && hi < 5 {
+					t.Label = strconv.FormatFloat(t.Value, 'f', max(0, -e), 64)
 				}
 			}
 			ticks = append(ticks, t)

@@ -1,20 +1,51 @@
 package chart
 
 import (
+	"image/color"
 	"math"
 	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
-// area is the rectangle of a panel in which data are drawn.
-type area struct {
-	corner, size point // the corner is the top left one
-	x, y         scale
+// frame is the scales and the series of a panel.
+type frame struct {
+	x, y   scale
+	series []styled
 }
 
-func (a area) at(x, y float64) point { return a.atShares(a.x.share(x), a.y.share(y)) }
+// area is a frame at its place on a canvas.
+type area struct {
+	draw.Canvas
+	frame
+}
 
-func (a area) atShares(u, v float64) point {
-	return point{a.corner.x + u*a.size.x, a.corner.y + (1-v)*a.size.y}
+func (a area) at(x, y float64) vg.Point { return vg.Point{X: a.X(a.x.share(x)), Y: a.Y(a.y.share(y))} }
+
+// pathOf joins lines in one path, which keeps an SVG short.
+func pathOf(lines [][]vg.Point) (path vg.Path) {
+	for _, line := range lines {
+		path.Move(line[0])
+		for _, p := range line[1:] {
+			path.Line(p)
+		}
+	}
+	return path
+}
+
+func (a area) stroke(pen draw.LineStyle, lines ...[]vg.Point) {
+	if len(lines) > 0 {
+		a.SetLineStyle(pen)
+		a.Stroke(pathOf(lines))
+	}
+}
+
+func (a area) fill(c color.Color, polygons ...[]vg.Point) {
+	if len(polygons) > 0 {
+		a.SetColor(c)
+		a.Fill(pathOf(polygons))
+	}
 }
 
 // extents returns the values of s that each axis must cover.
@@ -31,31 +62,17 @@ func (s Series) extents() (x, y [][]float64) {
 	return x, y
 }
 
-// shows reports whether point i of s has a place in the area.
-func (a area) shows(s Series, i int) bool {
+// shows reports whether point i of s has a place on the axes.
+func (f frame) shows(s styled, i int) bool {
 	if s.Kind == Band {
-		return a.x.holds(s.X[i]) && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i])
+		return f.x.holds(s.X[i]) && !math.IsNaN(s.Low[i]) && !math.IsNaN(s.High[i])
 	}
-	return a.x.holds(s.X[i]) && a.y.holds(s.Y[i])
-}
-
-// hidden counts the points of s that have no place in the area.
-func (a area) hidden(s Series) int {
-	if s.Kind.isRule() {
-		return 0
-	}
-	n := 0
-	for i := range s.X {
-		if !a.shows(s, i) {
-			n++
-		}
-	}
-	return n
+	return f.x.holds(s.X[i]) && f.y.holds(s.Y[i])
 }
 
 // stretches returns the unbroken runs of the points (s.X[i], y[i]).
-func (a area) stretches(s Series, y []float64) [][]point {
-	var all [][]point
+func (a area) stretches(s styled, y []float64) [][]vg.Point {
+	var all [][]vg.Point
 	open := false
 	for i, x := range s.X {
 		if !a.shows(s, i) {
@@ -70,141 +87,92 @@ func (a area) stretches(s Series, y []float64) [][]point {
 	return all
 }
 
-func (a area) draw(on surface, s styled) {
+func (a area) draw(s styled) {
 	switch s.Kind {
 	case Line, Dashed, LinePoints:
-		a.drawLine(on, s)
-	case Points:
-		drawMarkers(on, s.style, slices.Concat(a.stretches(s.Series, s.Y)...))
-	case XErrors, YErrors:
-		a.drawErrors(on, s)
+		for _, line := range a.stretches(s, s.Y) {
+			a.stroke(s.pen(), thinLine(line))
+			if s.Kind == LinePoints || len(line) == 1 { // a line of one point would not show
+				a.mark(s.style, line)
+			}
+		}
+	case Points, XErrors, YErrors, Stems:
+		centres := slices.Concat(a.stretches(s, s.Y)...)
+		a.stroke(s.pen(), a.bars(s, centres)...)
+		a.mark(s.style, centres)
 	case Band:
-		a.drawBand(on, s)
-	case Stems:
-		a.drawStems(on, s)
+		a.drawBand(s)
+	case Diagonal:
+		// It is straight if both axes are logarithmic, or neither.
+		if lo, hi := max(a.x.value(0), a.y.value(0)), min(a.x.value(1), a.y.value(1)); lo < hi {
+			a.stroke(s.pen(), []vg.Point{a.at(lo, lo), a.at(hi, hi)})
+		}
 	default:
-		on.stroke(s.pen(), a.rules(s.Series)...)
+		a.stroke(s.pen(), a.rules(s.X, s.Y)...)
 	}
 }
 
-func (a area) drawLine(on surface, s styled) {
-	var lines [][]point
-	var marked []point
-	for _, line := range a.stretches(s.Series, s.Y) {
-		if s.Kind == LinePoints || len(line) == 1 { // a line of one point would not show
-			marked = append(marked, line...)
-		}
-		if len(line) > 1 {
-			lines = append(lines, thinLine(line))
-		}
-	}
-	on.stroke(s.pen(), lines...)
-	drawMarkers(on, s.style, marked)
-}
-
-const markerRadius = 2.3
-
-func drawMarkers(on surface, look style, points []point) {
-	radius := markerRadius
+func (a area) mark(look style, points []vg.Point) {
+	radius := 2.3
 	if len(points) > 500 {
 		radius = 1.1
 	} else if len(points) > 50 {
 		radius = 1.6
 	}
-	var outlines [][]point
+	var outlines [][]vg.Point
 	for _, p := range thinScatter(points) {
 		outlines = append(outlines, look.marker(p, radius))
 	}
-	on.fill(palette[look.color], outlines...)
+	a.fill(palette[look.color], outlines...)
 }
 
-func (a area) drawErrors(on surface, s styled) {
-	var bars [][]point
-	var centres []point
-	for i := range s.X {
-		if !a.shows(s.Series, i) {
-			continue
+// bars returns the stems or the error bars of s, whose markers are at the centres.
+func (a area) bars(s styled, centres []vg.Point) (bars [][]vg.Point) {
+	if s.Kind == Stems {
+		for _, tip := range thinScatter(centres) {
+			bars = append(bars, []vg.Point{{X: tip.X, Y: a.Y(a.y.share(0))}, tip})
 		}
-		centre := a.at(s.X[i], s.Y[i])
-		centres = append(centres, centre)
+	}
+	for i := range s.Low {
 		for _, v := range []float64{s.Low[i], s.High[i]} {
-			if math.IsNaN(v) {
+			if math.IsNaN(v) || !a.shows(s, i) {
 				continue
 			}
-			end, reach, held := a.at(s.X[i], v), point{2, 0}, a.y.holds(v)
+			end, reach, held := a.at(s.X[i], v), vg.Point{X: 2}, a.y.holds(v)
 			if s.Kind == XErrors {
-				end, reach, held = a.at(v, s.Y[i]), point{0, 2}, a.x.holds(v)
+				end, reach, held = a.at(v, s.Y[i]), vg.Point{Y: 2}, a.x.holds(v)
 			}
-			if bars = append(bars, []point{centre, end}); held { // no cap where the bar goes on
-				bars = append(bars, across(end, reach))
+			if bars = append(bars, []vg.Point{a.at(s.X[i], s.Y[i]), end}); held { // no cap where the bar goes on
+				bars = append(bars, []vg.Point{end.Sub(reach), end.Add(reach)})
 			}
 		}
 	}
-	on.stroke(s.pen(), bars...)
-	drawMarkers(on, s.style, centres)
+	return bars
 }
 
-// across returns the segment that reaches equally far to both sides of p.
-func across(p, reach point) []point {
-	return []point{{p.x - reach.x, p.y - reach.y}, {p.x + reach.x, p.y + reach.y}}
-}
-
-func (a area) drawBand(on surface, s styled) {
-	outlines := a.stretches(s.Series, s.Low)
-	for i, top := range a.stretches(s.Series, s.High) {
+func (a area) drawBand(s styled) {
+	outlines := a.stretches(s, s.Low)
+	for i, top := range a.stretches(s, s.High) {
 		slices.Reverse(top)
 		outlines[i] = append(thinLine(outlines[i]), thinLine(top)...)
 		if len(top) == 1 { // a band at one point has no area
-			on.stroke(pen{color: s.shade(), width: 4}, outlines[i])
+			a.stroke(draw.LineStyle{Color: s.shade(), Width: 4}, outlines[i])
 		}
 	}
-	on.fill(s.shade(), outlines...)
+	a.fill(s.shade(), outlines...)
 }
 
-func (a area) drawStems(on surface, s styled) {
-	foot := a.atShares(0, a.y.share(0)).y
-	tips := thinStems(slices.Concat(a.stretches(s.Series, s.Y)...), foot)
-	var stems [][]point
-	for _, tip := range tips {
-		stems = append(stems, []point{{tip.x, foot}, tip})
-	}
-	on.stroke(s.pen(), stems...)
-	drawMarkers(on, s.style, tips)
-}
-
-// rules returns the reference lines of s.
-func (a area) rules(s Series) [][]point {
-	var lines [][]point
-	for _, y := range s.Y {
-		if a.y.holds(y) {
-			lines = append(lines, a.horizontal(y))
+// rules returns a line up the area at each x, and one across it at each y.
+func (a area) rules(xs, ys []float64) (lines [][]vg.Point) {
+	for _, x := range xs {
+		if at := a.X(a.x.share(x)); a.x.holds(x) {
+			lines = append(lines, []vg.Point{{X: at, Y: a.Min.Y}, {X: at, Y: a.Max.Y}})
 		}
 	}
-	for _, x := range s.X {
-		if a.x.holds(x) {
-			lines = append(lines, a.vertical(x))
+	for _, y := range ys {
+		if at := a.Y(a.y.share(y)); a.y.holds(y) {
+			lines = append(lines, []vg.Point{{X: a.Min.X, Y: at}, {X: a.Max.X, Y: at}})
 		}
 	}
-	lo, hi := max(a.x.value(0), a.y.value(0)), min(a.x.value(1), a.y.value(1))
-	if s.Kind != Diagonal || lo >= hi {
-		return lines
-	}
-	if a.x.Log == a.y.Log {
-		return [][]point{{a.at(lo, lo), a.at(hi, hi)}}
-	}
-	curve := make([]point, 101)
-	for i := range curve {
-		t := float64(i) / 100
-		v := a.x.value((1-t)*a.x.share(lo) + t*a.x.share(hi))
-		curve[i] = a.at(v, v)
-	}
-	return [][]point{curve}
-}
-
-func (a area) horizontal(y float64) []point {
-	return []point{a.atShares(0, a.y.share(y)), a.atShares(1, a.y.share(y))}
-}
-
-func (a area) vertical(x float64) []point {
-	return []point{a.atShares(a.x.share(x), 0), a.atShares(a.x.share(x), 1)}
+	return lines
 }

@@ -4,6 +4,9 @@ import (
 	"image/color"
 	"math"
 	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 var (
@@ -17,12 +20,11 @@ var (
 		Black:     {0, 0, 0, 255},
 		Grey:      {110, 110, 110, 255},
 	}
-	white = color.NRGBA{255, 255, 255, 255}
 
-	framePen = pen{color: palette[Black], width: 0.6}
-	gridPen  = pen{color: color.NRGBA{232, 232, 232, 255}, width: 0.4}
+	framePen = draw.LineStyle{Color: palette[Black], Width: 0.6}
+	gridPen  = draw.LineStyle{Color: color.NRGBA{232, 232, 232, 255}, Width: 0.4}
 
-	dashPatterns = [][]float64{{5, 2.5}, {1.3, 1.8}, {6, 2, 1.3, 2}, {9, 3}, {2.8, 2.8}, {6, 2, 1.3, 2, 1.3, 2}}
+	dashPatterns = [][]vg.Length{{5, 2.5}, {1.3, 1.8}, {6, 2, 1.3, 2}, {9, 3}, {2.8, 2.8}, {6, 2, 1.3, 2, 1.3, 2}}
 )
 
 // style is the look of a series.
@@ -86,13 +88,13 @@ func assignStyles(panels []Panel) [][]styled {
 	return out
 }
 
-func (s styled) pen() pen {
-	p := pen{color: palette[s.color], width: 1.3}
+func (s styled) pen() draw.LineStyle {
+	p := draw.LineStyle{Color: palette[s.color], Width: 1.3}
 	if s.Kind == Dashed || s.Kind.isRule() {
-		p.dashes = dashPatterns[s.variant%len(dashPatterns)]
+		p.Dashes = dashPatterns[s.variant%len(dashPatterns)]
 	}
 	if s.Kind != Line && s.Kind != Dashed && s.Kind != LinePoints {
-		p.width = 0.9
+		p.Width = 0.9
 	}
 	return p
 }
@@ -105,7 +107,7 @@ func (s style) shade() color.NRGBA {
 
 // marker returns the outline of the style's marker. The shapes are regular
 // polygons and stars, scaled to look equally heavy.
-func (s style) marker(at point, radius float64) []point {
+func (s style) marker(at vg.Point, radius float64) []vg.Point {
 	shapes := [...]struct {
 		corners           int
 		turn, size, notch float64 // notch scales every second corner
@@ -122,14 +124,14 @@ func (s style) marker(at point, radius float64) []point {
 	if radius < 2 && shape.corners == 16 {
 		shape.corners = 6 // round enough at this size
 	}
-	outline := make([]point, shape.corners)
+	outline := make([]vg.Point, shape.corners)
 	for i := range outline {
 		r := radius * shape.size
 		if i%2 == 1 {
 			r *= shape.notch
 		}
 		sin, cos := math.Sincos(2 * math.Pi * (shape.turn + float64(i)/float64(shape.corners)))
-		outline[i] = point{at.x + r*sin, at.y - r*cos}
+		outline[i] = at.Add(vg.Point{X: vg.Length(r * sin), Y: vg.Length(r * cos)})
 	}
 	return outline
 }

@@ -1,35 +1,65 @@
 package chart
 
 import (
+	"image/color"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
-	"codeberg.org/go-fonts/liberation/liberationsansregular"
-	"golang.org/x/image/font/sfnt"
 	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
 )
 
-// Sizes of type, in points, and the distance between baselines for each point.
+// Sizes of type, in points.
 const (
 	headingSize = 11
 	titleSize   = 9.5
 	labelSize   = 9
 	smallSize   = 8
-	leading     = 1.3
 )
 
-var typeface = sync.OnceValue(func() *sfnt.Font {
-	f, err := sfnt.Parse(liberationsansregular.TTF)
-	if err != nil {
-		panic(err) // the font is compiled in
-	}
-	return f
-})
+func face(size vg.Length) font.Face {
+	return font.DefaultCache.Lookup(font.Font{Typeface: "Liberation", Variant: "Sans"}, size)
+}
 
-func face(size float64) font.Face {
-	return font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: font.Length(size)}, Face: typeface()}
+func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{Color: color.Black, Font: face(size).Font, XAlign: x, YAlign: y, Handler: typesetter{text.Plain{Fonts: font.DefaultCache}}}
+}
+
+// heightOf returns the height of a title, with the gap below it.
+func heightOf(title string, size vg.Length) vg.Length {
+	if title == "" {
+		return 0
+	}
+	return textStyle(size, 0, 0).Height(title) + 5
+}
+
+// A typesetter is gonum's plain text, with subscripts and superscripts.
+type typesetter struct{ text.Plain }
+
+func (t typesetter) Box(line string, f font.Font) (width, height, depth vg.Length) {
+	e := t.Extents(f)
+	return textWidth(line, f.Size), e.Ascent, e.Descent
+}
+
+func (t typesetter) Draw(c vg.Canvas, all string, style text.Style, at vg.Point) {
+	c.SetColor(style.Color)
+	if style.Rotation != 0 { // by a quarter turn
+		c.Push()
+		defer c.Pop()
+		c.Rotate(style.Rotation)
+		at = vg.Point{X: at.Y, Y: -at.X}
+	}
+	at.Y += style.Height(all) * vg.Length(style.YAlign)
+	lines := t.Lines(all)
+	for i, line := range lines {
+		runs, width := typeset(line, style.Font.Size)
+		start := at.Add(vg.Point{X: width * vg.Length(style.XAlign), Y: vg.Length(len(lines)-1-i) * style.FontExtents().Height})
+		for _, r := range runs {
+			c.FillString(r.face, start.Add(r.offset), r.text)
+		}
+	}
 }
 
 // The font has only some raised and lowered characters, so all of them are set
@@ -41,7 +71,7 @@ var (
 
 // glyph returns the character to set for r, and its height above the baseline
 // as a share of the size of type.
-func glyph(r rune) (rune, float64) {
+func glyph(r rune) (rune, vg.Length) {
 	if i := slices.Index(raised, r); i >= 0 {
 		return raisedAs[i], 0.4
 	}
@@ -54,7 +84,7 @@ func glyph(r rune) (rune, float64) {
 	if r == '∗' || r == '⋆' {
 		return '*', 0
 	}
-	if i, err := typeface().GlyphIndex(nil, r); err != nil || i == 0 || !unicode.IsGraphic(r) {
+	if i, err := face(1).Face.GlyphIndex(nil, r); err != nil || i == 0 || !unicode.IsGraphic(r) {
 		return '□', 0
 	}
 	return r, 0
@@ -62,15 +92,15 @@ func glyph(r rune) (rune, float64) {
 
 // run is a stretch of text of one size and height.
 type run struct {
-	text          string
-	size          float64
-	advance, rise float64 // from the start of the line
+	text   string
+	face   font.Face
+	offset vg.Point // from the start of the line
 }
 
 // typeset splits a line into runs and returns its width.
-func typeset(text string, size float64) (runs []run, width float64) {
+func typeset(line string, size vg.Length) (runs []run, width vg.Length) {
 	var pending []rune
-	var level, lastLevel, lastStart float64
+	var level, lastLevel, lastStart vg.Length
 	flush := func() {
 		f := face(size)
 		if level != 0 {
@@ -83,13 +113,13 @@ func typeset(text string, size float64) (runs []run, width float64) {
 		if level > 0 && lastLevel < 0 { // the exponent stands over the subscript
 			start = lastStart
 		}
-		end := start + f.Width(all).Points()
+		end := start + f.Width(all)
 		if visible != "" {
-			runs = append(runs, run{visible, f.Font.Size.Points(), end - f.Width(visible).Points(), level * size})
+			runs = append(runs, run{visible, f, vg.Point{X: end - f.Width(visible), Y: level * size}})
 		}
 		width, lastStart, lastLevel, pending = max(width, end), start, level, pending[:0]
 	}
-	for _, r := range text {
+	for _, r := range line {
 		g, height := glyph(r)
 		if height != level {
 			flush()
@@ -101,41 +131,15 @@ func typeset(text string, size float64) (runs []run, width float64) {
 	return runs, width
 }
 
-func textWidth(text string, size float64) float64 {
-	_, width := typeset(text, size)
+func textWidth(line string, size vg.Length) vg.Length {
+	_, width := typeset(line, size)
 	return width
 }
 
-// Alignments: the share of a line's width that lies before its anchor.
-const (
-	flushLeft  = 0
-	centred    = 0.5
-	flushRight = 1
-)
-
-// setLine writes one line whose anchor is at half the height of its capitals.
-func setLine(s surface, text string, anchor point, size, align float64, upwards bool) {
-	runs, width := typeset(text, size)
-	for _, r := range runs {
-		along, down := r.advance-align*width, 0.35*size-r.rise
-		at := point{anchor.x + along, anchor.y + down}
-		if upwards {
-			at = point{anchor.x + down, anchor.y - along}
-		}
-		s.write(r.text, at, r.size, upwards)
-	}
-}
-
-// paragraph is centred text, broken into lines.
-type paragraph struct {
-	lines []string
-	size  float64
-}
-
-// wrap breaks text at spaces, or else after the commas of a model string.
-func wrap(text string, size, width float64) paragraph {
-	p := paragraph{size: size}
-	for rest := []rune(shorten(text, 400)); len(rest) > 0; {
+// wrap breaks words into lines at spaces, or else after the commas of a model string.
+func wrap(words string, size, width vg.Length) string {
+	var lines []string
+	for rest := []rune(shorten(words, 400)); len(rest) > 0; {
 		n := 1
 		for n < len(rest) && textWidth(string(rest[:n+1]), size) <= width {
 			n++
@@ -144,35 +148,20 @@ func wrap(text string, size, width float64) paragraph {
 		if n < len(rest) && rest[n] != ' ' {
 			if i := strings.LastIndexByte(line, ' '); i > len(line)/3 {
 				line = line[:i+1]
-			} else if i := strings.LastIndexAny(line, " ,:/"); i > 0 {
+			} else if i := strings.LastIndexAny(line, " ,;:/"); i > 0 {
 				line = line[:i+1]
 			}
 		}
-		p.lines = append(p.lines, strings.TrimSpace(line))
+		lines = append(lines, strings.TrimSpace(line))
 		rest = rest[len([]rune(line)):]
 	}
-	return p
+	return strings.Join(lines, "\n")
 }
 
-func (p paragraph) depth() float64 { return leading * p.size * float64(len(p.lines)) }
-
-// draw sets the lines from the middle of the paragraph's first edge.
-func (p paragraph) draw(s surface, edge point, upwards bool) {
-	for i, line := range p.lines {
-		at, offset := edge, leading*p.size*(float64(i)+0.5)
-		if upwards {
-			at.x += offset
-		} else {
-			at.y += offset
-		}
-		setLine(s, line, at, p.size, centred, upwards)
-	}
-}
-
-// shorten cuts text to at most n characters, out of its middle: model strings
+// shorten cuts words to at most n characters, out of their middle: model strings
 // and paths differ at their ends.
-func shorten(text string, n int) string {
-	r := []rune(strings.Join(strings.Fields(text), " "))
+func shorten(words string, n int) string {
+	r := []rune(strings.Join(strings.Fields(words), " "))
 	if len(r) <= n {
 		return string(r)
 	}
