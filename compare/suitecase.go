@@ -19,6 +19,8 @@ type Case struct {
 	Model string `key:"model,argument"`
 	Other string `key:"other,argument" only:"run"`
 	File  string `key:"file,argument" only:"check"`
+	// Set is the locations on which both models are evaluated, as A:B.
+	Set string `key:"set"`
 
 	Order      float64  `key:"order" only:"run"`
 	Resolution float64  `key:"resolution" only:"run"`
@@ -64,8 +66,8 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 }
 
 func (c Case) models() (model, other crv.Model, err error) {
-	if model, err = crv.Parse(c.Model); err == nil && c.Other != "" {
-		other, err = crv.Parse(c.Other)
+	if model, err = crv.ParseOn(c.Model, c.Set); err == nil && c.Other != "" {
+		other, err = crv.ParseOn(c.Other, c.Set)
 	}
 	return model, other, err
 }

@@ -39,7 +39,7 @@ so that its index is --index, or that of the second model.`,
 			if p.other == "" {
 				target = []string{p.model, "--index", decimal(p.number)}
 			}
-			return task{a.replayMeta("calibrate", target...), p.calibrate}, nil
+			return task{a.replayMeta(p.set, "calibrate", target...), p.calibrate}, nil
 		})
 	}
 	return cmd
@@ -47,8 +47,8 @@ so that its index is --index, or that of the second model.`,
 
 // family is like models, for a first model with a free parameter.
 func (p point) family() (family crv.Family, other crv.Model, err error) {
-	if family, err = crv.ParseFamily(p.model); err == nil && p.other != "" {
-		other, err = crv.Parse(p.other)
+	if family, err = crv.ParseFamilyOn(p.model, p.set); err == nil && p.other != "" {
+		other, err = crv.ParseOn(p.other, p.set)
 	}
 	return family, other, err
 }

@@ -34,7 +34,7 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 	a.plotFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, file := cmd.Context(), args[1]
-		model, err := await(ctx, func() (crv.Model, error) { return crv.Parse(args[0]) })
+		model, err := await(ctx, func() (crv.Model, error) { return a.parseModel(args[0]) })
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ vectors. With one model, the second is the comonotone vector with its marginals.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return j.runGrid(cmd, args, order, func(p point) (task, error) {
 			_, _, err := p.models()
-			return task{a.replayMeta("distance", p.model, p.other, "--order", decimal(p.number)), p.distance}, err
+			return task{a.replayMeta(p.set, "distance", p.model, p.other, "--order", decimal(p.number)), p.distance}, err
 		})
 	}
 	return cmd

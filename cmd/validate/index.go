@@ -23,7 +23,7 @@ for identical ones. It depends on neither the mass nor the rate.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return j.runGrid(cmd, args, sweepable{}, func(p point) (task, error) {
 			_, _, err := p.models()
-			return task{a.replayMeta("index", p.model), p.index}, err
+			return task{a.replayMeta(p.set, "index", p.model), p.index}, err
 		})
 	}
 	return cmd

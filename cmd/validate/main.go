@@ -37,6 +37,7 @@ type app struct {
 
 	format    string // empty unless --format is given
 	out, plot string
+	set       string // of locations, or empty for all
 	seed      uint64
 	workers   int
 	quiet     bool
@@ -127,6 +128,7 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 		a.simulateCommand(), a.wassersteinCommand(), a.checkCommand(),
 		a.studyCommand(), a.figuresCommand(), a.reportCommand(),
 	)
+	a.setFlags(root)
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Args = func(_ *cobra.Command, topic []string) error {
@@ -140,7 +142,7 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 
 // meta starts a record of this invocation.
 func (a *app) meta(kind string) results.Meta {
-	return results.Meta{Format: results.FormatVersion, Version: version(), Kind: kind, Seed: a.seed, Command: a.command}
+	return results.Meta{Format: results.FormatVersion, Version: version(), Kind: kind, Seed: a.seed, Command: a.command, Set: a.set}
 }
 
 // version is the module's version, which `go build` and `go install` take from

@@ -138,6 +138,7 @@ func TestBadInputSaysWhatIsAllowed(t *testing.T) {
 		"run independent -n 2.5":              "whole number from 1",
 		"run independent --seed -1":           "whole number from 0",
 		"run independent --suite s.toml":      "one or the other",
+		"run --set 0:0.5":                     "needs a MODEL or --suite",
 		"run --claim 1":                       "needs a MODEL",
 		"run --vary z=0,1":                    "needs a MODEL",
 		"run --shard 0/3":                     "from 1 to n",

@@ -126,7 +126,7 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	}
 	var model crv.Model
 	sampler, err := await(ctx, func() (_ drawer, err error) {
-		if model, err = crv.Parse(text); err != nil {
+		if model, err = s.parseModel(text); err != nil {
 			return nil, err
 		}
 		return s.newDrawer(model, d.out != nil || !isTerminal(s.screen()))

@@ -52,7 +52,7 @@ func runStudy[Point any](a *app, cmd *cobra.Command, kind string, study func(con
 		}
 		defer d.abort()
 		records, err := await(cmd.Context(), func() (records []results.Record, err error) {
-			model, err := crv.Parse(args[0])
+			model, err := a.parseModel(args[0])
 			if err != nil {
 				return nil, err
 			}

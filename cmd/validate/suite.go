@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,6 +26,8 @@ func (s runSettings) runSuite(cmd *cobra.Command) (err error) {
 			return err
 		}
 		s.inputs = []string{s.suite}
+	} else if err := refuse(cmd, "needs a MODEL or --suite: the built-in suite's known values hold on the whole space", "set"); err != nil {
+		return err
 	}
 	if suite.Level != 0 && !cmd.Flags().Changed("level") {
 		*s.level = suite.Level
@@ -52,6 +55,9 @@ func caseName(c compare.Case) string {
 		return c.Name
 	}
 	name := strings.TrimSpace(c.Model + " " + c.Other + c.File)
+	if c.Set != "" {
+		name += " on " + c.Set
+	}
 	if c.Order != 0 {
 		name += " p=" + decimal(c.Order)
 	}
@@ -64,9 +70,12 @@ func (s runSettings) task(c compare.Case, cases int) task {
 	if c.File == "" {
 		c = s.withFlags(c)
 	}
+	c.Set = cmp.Or(c.Set, s.app.set)
 	words := append(c.Command(), "--level", decimal(level), "--seed", strconv.FormatUint(seed, 10))
 
-	return task{s.app.replayMeta(words[0], words[1:]...), func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
+	meta := s.app.replayMeta("", words[0], words[1:]...)
+	meta.Set = c.Set
+	return task{meta, func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
 		r, err := c.Run(ctx, compare.RunOptions{Level: level, Seed: seed, Workers: workers, Progress: progress})
 		if err != nil {
 			return nil, err

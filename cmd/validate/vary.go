@@ -17,6 +17,7 @@ import (
 // A point is a command's input, with the settings of one point of the grid in place.
 type point struct {
 	model, other string // other is empty if there is no second model
+	set          string // of locations, or empty for all
 	// number is the value of the command's sweepable flag.
 	number float64
 	cases  int  // in the whole grid
@@ -40,14 +41,17 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(grid[0], func(s results.Setting) bool { return s.Key == flag.name }) {
-		if err := refuse(cmd, "is also set by --vary: give one or the other", flag.name); err != nil {
+	for _, s := range grid[0] {
+		if s.Key != flag.name && s.Key != sweep.SetKey {
+			continue
+		}
+		if err := refuse(cmd, "is also set by --vary: give one or the other", s.Key); err != nil {
 			return err
 		}
 	}
 	tasks := make([]task, len(grid))
 	err = sweep.Run(cmd.Context(), len(grid), j.app.workers, func(_ context.Context, i int) (t task, err error) {
-		p, err := locate(args, flag, grid[i])
+		p, err := locate(args, j.app.set, flag, grid[i])
 		if p.cases, p.swept = len(grid), len(*j.vary) > 0; err == nil {
 			t, err = prepare(p)
 		}
@@ -70,8 +74,8 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 
 // locate applies a grid point's settings to the arguments. A key goes to the
 // first model, and other.KEY to the second. The dimension d goes to both.
-func locate(args []string, flag sweepable, settings results.Settings) (p point, err error) {
-	p.model = args[0]
+func locate(args []string, set string, flag sweepable, settings results.Settings) (p point, err error) {
+	p.model, p.set = args[0], set
 	if len(args) > 1 {
 		if p.other = args[1]; p.other == "" {
 			return p, errors.New("the second model is empty")
@@ -85,6 +89,8 @@ func locate(args []string, flag sweepable, settings results.Settings) (p point, 
 		switch {
 		case s.Key == flag.name:
 			p.number, err = flag.allowed.parse(s.Value)
+		case s.Key == sweep.SetKey:
+			p.set, err = parseSet(s.Value)
 		case second && p.other == "":
 			err = fmt.Errorf("%s needs a second model", s.Key)
 		case second:
@@ -105,15 +111,19 @@ func locate(args []string, flag sweepable, settings results.Settings) (p point, 
 // models parses the point's models. With no second, it is the zero Model. Tasks
 // parse again when they run: the tables of a whole grid would fill the memory.
 func (p point) models() (model, other crv.Model, err error) {
-	if model, err = crv.Parse(p.model); err == nil && p.other != "" {
-		other, err = crv.Parse(p.other)
+	if model, err = crv.ParseOn(p.model, p.set); err == nil && p.other != "" {
+		other, err = crv.ParseOn(p.other, p.set)
 	}
 	return model, other, err
 }
 
-// replayMeta starts the record of a task that the words would do alone.
-func (a *app) replayMeta(kind string, words ...string) results.Meta {
+// replayMeta starts the record of a task that the words would do alone, on a set of
+// locations.
+func (a *app) replayMeta(set, kind string, words ...string) results.Meta {
 	meta := a.meta(kind)
+	if meta.Set = set; set != "" {
+		words = append(words, "--set", set)
+	}
 	given := slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	meta.Replay = shellLine(append([]string{"validate", kind}, given...)...)
 	return meta

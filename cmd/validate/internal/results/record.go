@@ -52,6 +52,9 @@ type Meta struct {
 	// Name labels a suite's case, and Vary a sweep's.
 	Name string   `json:"name,omitempty"`
 	Vary Settings `json:"vary,omitempty"`
+
+	// Set is the locations A:B on which the models were evaluated, unless it is all of them.
+	Set string `json:"set,omitempty"`
 }
 
 // A Body is a pointer to the struct that holds a record's own keys.

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -52,6 +53,15 @@ func (r Record) Cells() []Cell {
 	return cells
 }
 
+// heading names the set of locations of a job. Those of a suite's cases, or of a
+// sweep over sets, are in their labels.
+func (r Record) heading() string {
+	if r.Set == "" || r.Name != "" || slices.ContainsFunc(r.Vary, func(s Setting) bool { return s.Key == "set" }) {
+		return ""
+	}
+	return "On the locations from " + strings.Replace(printable(r.Set), ":", " to ", 1) + ":\n\n"
+}
+
 type tableEncoder struct {
 	plan    []Record
 	widths  []int
@@ -60,7 +70,7 @@ type tableEncoder struct {
 
 func (t *tableEncoder) next(r Record) (string, error) {
 	if detailed, ok := r.Body.(Detailed); ok && r.Cases == 0 {
-		return detailed.Detail(), nil
+		return r.heading() + detailed.Detail(), nil
 	}
 	var text strings.Builder
 	var names, texts []string
@@ -70,7 +80,7 @@ func (t *tableEncoder) next(r Record) (string, error) {
 	}
 	if t.written == nil {
 		t.measure(cells)
-		text.WriteString(line(names, t.widths))
+		text.WriteString(r.heading() + line(names, t.widths))
 	}
 	t.written = append(t.written, r)
 	text.WriteString(line(texts, t.widths))

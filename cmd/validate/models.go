@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// modelCount returns how many of a command's first arguments are models, by its usage.
+func modelCount(cmd *cobra.Command) (count int) {
+	for _, word := range strings.Fields(cmd.Use)[1:] {
+		if strings.Trim(word, "[]") != "MODEL" {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// setFlags declares --set for each command at or below cmd that takes a model.
+func (a *app) setFlags(cmd *cobra.Command) {
+	for _, below := range cmd.Commands() {
+		a.setFlags(below)
+	}
+	if modelCount(cmd) > 0 {
+		cmd.Flags().Var(&checkedValue{"A:B", "", func(text string) (_ string, err error) {
+			a.set, err = parseSet(text)
+			return a.set, err
+		}}, "set", "evaluate on the locations from A to B (default: all of 0:1)")
+	}
+}
+
+// parseSet returns a set of locations in its usual spelling.
+func parseSet(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("the set is empty")
+	}
+	from, to, err := crv.ParseInterval(text)
+	return decimal(from) + ":" + decimal(to), err
+}
+
+// parseModel returns the model of an argument, on the locations of --set.
+func (a *app) parseModel(text string) (crv.Model, error) { return crv.ParseOn(text, a.set) }
