@@ -5,6 +5,42 @@
 package vec
 
 //go:noescape
+func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
+
+//go:noescape
+func squaredDistancesAVX512(lengths [][16]float64, x [][16]float64, points []float64)
+
+//go:noescape
+func powersAVX2(x [][16]float64, quarters int)
+
+//go:noescape
+func powersAVX512(x [][16]float64, quarters int)
+
+//go:noescape
+func offerAVX2(u *[16]float64, best *[16]float64, size int, costs [][16]float64, v *float64, upper []float64, first float64)
+
+//go:noescape
+func offerAVX512(u *[16]float64, best *[16]float64, size int, costs [][16]float64, v *float64, upper []float64, first float64)
+
+//go:noescape
+func parabolaMarginAVX2(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, keep float64) float64
+
+//go:noescape
+func parabolaMarginAVX512(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, keep float64) float64
+
+//go:noescape
+func likeliestAVX2(x [][16]float64, box *float64, lengths *[16]float64)
+
+//go:noescape
+func likeliestAVX512(x [][16]float64, box *float64, lengths *[16]float64)
+
+//go:noescape
+func tangentMarginAVX2(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, lengths *[16]float64, costs *[16]float64, order float64, rounding float64) float64
+
+//go:noescape
+func tangentMarginAVX512(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, lengths *[16]float64, costs *[16]float64, order float64, rounding float64) float64
+
+//go:noescape
 func uniformsAVX2(state *[4][8]uint64, values []float64)
 
 //go:noescape

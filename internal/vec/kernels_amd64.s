@@ -4,6 +4,1342 @@
 
 #include "textflag.h"
 
+// func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
+// Requires: AVX
+TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
+	MOVQ lengths_base+0(FP), AX
+	MOVQ points_base+48(FP), CX
+	MOVQ lengths_len+8(FP), DX
+
+point:
+	MOVQ   x_base+24(FP), BX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   x_len+32(FP), SI
+
+axis:
+	VBROADCASTSD (CX), Y4
+	VSUBPD       (BX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y0, Y0
+	VSUBPD       32(BX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y1, Y1
+	VSUBPD       64(BX), Y4, Y5
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y2, Y2
+	VSUBPD       96(BX), Y4, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000008, CX
+	DECQ         SI
+	JNZ          axis
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         DX
+	JNZ          point
+	VZEROUPPER
+	RET
+
+// func squaredDistancesAVX512(lengths [][16]float64, x [][16]float64, points []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·squaredDistancesAVX512(SB), NOSPLIT, $0-72
+	MOVQ lengths_base+0(FP), AX
+	MOVQ points_base+48(FP), CX
+	MOVQ lengths_len+8(FP), DX
+
+point:
+	MOVQ   x_base+24(FP), BX
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	MOVQ   x_len+32(FP), SI
+
+axis:
+	VBROADCASTSD (CX), Z2
+	VSUBPD       (BX), Z2, Z3
+	VMULPD       Z3, Z3, Z3
+	VADDPD       Z3, Z0, Z0
+	VSUBPD       64(BX), Z2, Z2
+	VMULPD       Z2, Z2, Z2
+	VADDPD       Z2, Z1, Z1
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000008, CX
+	DECQ         SI
+	JNZ          axis
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	DECQ         DX
+	JNZ          point
+	VZEROUPPER
+	RET
+
+// func powersAVX2(x [][16]float64, quarters int)
+// Requires: AVX, AVX2
+TEXT ·powersAVX2(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	IMUL3Q       $0x04, CX, CX
+
+vector:
+	VMOVUPD (AX), Y1
+	MOVQ    quarters+24(FP), DX
+	VMOVAPD Y0, Y2
+	TESTQ   $0x00000003, DX
+	JZ      whole
+	VSQRTPD Y1, Y3
+	TESTQ   $0x00000002, DX
+	JZ      quarter
+	VMOVAPD Y3, Y2
+
+quarter:
+	TESTQ   $0x00000001, DX
+	JZ      rooted
+	VSQRTPD Y3, Y3
+	VMULPD  Y3, Y2, Y2
+
+rooted:
+whole:
+	TESTQ  $0x7ffffffc, DX
+	JZ     done
+	TESTQ  $0x00000004, DX
+	JZ     square
+	VMULPD Y1, Y2, Y2
+
+square:
+	VMULPD Y1, Y1, Y1
+	SHRQ   $0x01, DX
+	JMP    whole
+
+done:
+	VMOVUPD Y2, (AX)
+	ADDQ    $0x00000020, AX
+	DECQ    CX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func powersAVX512(x [][16]float64, quarters int)
+// Requires: AVX, AVX512F
+TEXT ·powersAVX512(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	IMUL3Q       $0x02, CX, CX
+
+vector:
+	VMOVUPD (AX), Z1
+	MOVQ    quarters+24(FP), DX
+	VMOVAPD Z0, Z2
+	TESTQ   $0x00000003, DX
+	JZ      whole
+	VSQRTPD Z1, Z3
+	TESTQ   $0x00000002, DX
+	JZ      quarter
+	VMOVAPD Z3, Z2
+
+quarter:
+	TESTQ   $0x00000001, DX
+	JZ      rooted
+	VSQRTPD Z3, Z3
+	VMULPD  Z3, Z2, Z2
+
+rooted:
+whole:
+	TESTQ  $0x7ffffffc, DX
+	JZ     done
+	TESTQ  $0x00000004, DX
+	JZ     square
+	VMULPD Z1, Z2, Z2
+
+square:
+	VMULPD Z1, Z1, Z1
+	SHRQ   $0x01, DX
+	JMP    whole
+
+done:
+	VMOVUPD Z2, (AX)
+	ADDQ    $0x00000040, AX
+	DECQ    CX
+	JNZ     vector
+	VZEROUPPER
+	RET
+
+// func offerAVX2(u *[16]float64, best *[16]float64, size int, costs [][16]float64, v *float64, upper []float64, first float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·offerAVX2(SB), NOSPLIT, $0-88
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -256(SI), Y1
+	VMOVUPD      256(AX), Y2
+	MOVSD        first+80(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         costs_len+32(FP), DI
+
+point0:
+	VMOVUPD      (CX), Y4
+	VBROADCASTSD (BX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VSUBPD       Y2, Y5, Y5
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VTESTPD      Y5, Y5
+	JZ           next0
+	VMOVUPD      (AX), Y1
+	VSUBPD       Y1, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y7, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       128(AX), Y1, Y1
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y6, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X4
+	VPBROADCASTQ X4, Y4
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Y3, Y5
+
+place0:
+	VMOVUPD   (R8), Y6
+	VMOVUPD   128(R8), Y7
+	VCMPPD    $0x01, Y6, Y4, Y8
+	VMINPD    Y6, Y4, Y1
+	VMOVUPD   Y1, (R8)
+	VBLENDVPD Y8, Y5, Y7, Y9
+	VMOVUPD   Y9, 128(R8)
+	VMAXPD    Y4, Y6, Y4
+	VBLENDVPD Y8, Y7, Y5, Y5
+	VMOVAPD   Y5, Y5
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place0
+
+next0:
+	VADDPD       Y0, Y3, Y3
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000008, BX
+	DECQ         DI
+	JNZ          point0
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -224(SI), Y1
+	VMOVUPD      288(AX), Y2
+	MOVSD        first+80(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         costs_len+32(FP), DI
+
+point32:
+	VMOVUPD      32(CX), Y4
+	VBROADCASTSD (BX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VSUBPD       Y2, Y5, Y5
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VTESTPD      Y5, Y5
+	JZ           next32
+	VMOVUPD      32(AX), Y1
+	VSUBPD       Y1, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y7, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       160(AX), Y1, Y1
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y6, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X4
+	VPBROADCASTQ X4, Y4
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Y3, Y5
+
+place32:
+	VMOVUPD   32(R8), Y6
+	VMOVUPD   160(R8), Y7
+	VCMPPD    $0x01, Y6, Y4, Y8
+	VMINPD    Y6, Y4, Y1
+	VMOVUPD   Y1, 32(R8)
+	VBLENDVPD Y8, Y5, Y7, Y9
+	VMOVUPD   Y9, 160(R8)
+	VMAXPD    Y4, Y6, Y4
+	VBLENDVPD Y8, Y7, Y5, Y5
+	VMOVAPD   Y5, Y5
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place32
+
+next32:
+	VADDPD       Y0, Y3, Y3
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000008, BX
+	DECQ         DI
+	JNZ          point32
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -192(SI), Y1
+	VMOVUPD      320(AX), Y2
+	MOVSD        first+80(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         costs_len+32(FP), DI
+
+point64:
+	VMOVUPD      64(CX), Y4
+	VBROADCASTSD (BX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VSUBPD       Y2, Y5, Y5
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VTESTPD      Y5, Y5
+	JZ           next64
+	VMOVUPD      64(AX), Y1
+	VSUBPD       Y1, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y7, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       192(AX), Y1, Y1
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y6, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X4
+	VPBROADCASTQ X4, Y4
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Y3, Y5
+
+place64:
+	VMOVUPD   64(R8), Y6
+	VMOVUPD   192(R8), Y7
+	VCMPPD    $0x01, Y6, Y4, Y8
+	VMINPD    Y6, Y4, Y1
+	VMOVUPD   Y1, 64(R8)
+	VBLENDVPD Y8, Y5, Y7, Y9
+	VMOVUPD   Y9, 192(R8)
+	VMAXPD    Y4, Y6, Y4
+	VBLENDVPD Y8, Y7, Y5, Y5
+	VMOVAPD   Y5, Y5
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place64
+
+next64:
+	VADDPD       Y0, Y3, Y3
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000008, BX
+	DECQ         DI
+	JNZ          point64
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -160(SI), Y1
+	VMOVUPD      352(AX), Y2
+	MOVSD        first+80(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         costs_len+32(FP), DI
+
+point96:
+	VMOVUPD      96(CX), Y4
+	VBROADCASTSD (BX), Y5
+	VSUBPD       Y5, Y4, Y5
+	VSUBPD       Y2, Y5, Y5
+	VCMPPD       $0x01, Y1, Y5, Y5
+	VTESTPD      Y5, Y5
+	JZ           next96
+	VMOVUPD      96(AX), Y1
+	VSUBPD       Y1, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VADDPD       Y7, Y1, Y1
+	VSUBPD       Y1, Y4, Y1
+	VSUBPD       224(AX), Y1, Y1
+	VBROADCASTSD (DX), Y4
+	VSUBPD       Y4, Y6, Y4
+	VBROADCASTSD 8(DX), Y6
+	VSUBPD       Y6, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X4
+	VPBROADCASTQ X4, Y4
+	VBLENDVPD    Y5, Y1, Y4, Y4
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Y3, Y5
+
+place96:
+	VMOVUPD   96(R8), Y6
+	VMOVUPD   224(R8), Y7
+	VCMPPD    $0x01, Y6, Y4, Y8
+	VMINPD    Y6, Y4, Y1
+	VMOVUPD   Y1, 96(R8)
+	VBLENDVPD Y8, Y5, Y7, Y9
+	VMOVUPD   Y9, 224(R8)
+	VMAXPD    Y4, Y6, Y4
+	VBLENDVPD Y8, Y7, Y5, Y5
+	VMOVAPD   Y5, Y5
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place96
+
+next96:
+	VADDPD Y0, Y3, Y3
+	ADDQ   $0x00000080, CX
+	ADDQ   $0x00000010, DX
+	ADDQ   $0x00000008, BX
+	DECQ   DI
+	JNZ    point96
+	VZEROUPPER
+	RET
+
+// func offerAVX512(u *[16]float64, best *[16]float64, size int, costs [][16]float64, v *float64, upper []float64, first float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·offerAVX512(SB), NOSPLIT, $0-88
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -256(SI), Z7
+	VMOVUPD      256(AX), Z8
+	MOVSD        first+80(FP), X9
+	VBROADCASTSD X9, Z9
+	MOVQ         costs_len+32(FP), DI
+
+point0:
+	VMOVUPD      (CX), Z10
+	VBROADCASTSD (BX), Z11
+	VSUBPD       Z11, Z10, Z11
+	VSUBPD       Z8, Z11, Z11
+	VCMPPD       $0x01, Z7, Z11, K1
+	KORTESTB     K1, K1
+	JZ           next0
+	VMOVUPD      (AX), Z7
+	VSUBPD       Z7, Z10, Z11
+	VSUBPD       Z10, Z11, Z12
+	VSUBPD       Z12, Z11, Z13
+	VSUBPD       Z13, Z10, Z10
+	VADDPD       Z12, Z7, Z7
+	VSUBPD       Z7, Z10, Z7
+	VSUBPD       128(AX), Z7, Z7
+	VBROADCASTSD (DX), Z10
+	VSUBPD       Z10, Z11, Z10
+	VBROADCASTSD 8(DX), Z11
+	VSUBPD       Z11, Z7, Z7
+	VADDPD       Z7, Z10, Z7
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X10
+	VPBROADCASTQ X10, Z10
+	VBLENDMPD    Z7, Z10, K1, Z1
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Z9, Z10
+
+place0:
+	VMOVUPD   (R8), Z11
+	VMOVUPD   128(R8), Z12
+	VCMPPD    $0x01, Z11, Z1, K1
+	VMINPD    Z11, Z1, Z7
+	VMOVUPD   Z7, (R8)
+	VBLENDMPD Z10, Z12, K1, Z2
+	VMOVUPD   Z2, 128(R8)
+	VMAXPD    Z1, Z11, Z1
+	VBLENDMPD Z12, Z10, K1, Z3
+	VMOVAPD   Z3, Z10
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place0
+
+next0:
+	VADDPD       Z0, Z9, Z9
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000008, BX
+	DECQ         DI
+	JNZ          point0
+	MOVQ         u+0(FP), AX
+	MOVQ         costs_base+24(FP), CX
+	MOVQ         v+48(FP), DX
+	MOVQ         upper_base+56(FP), BX
+	MOVQ         size+16(FP), SI
+	SHLQ         $0x08, SI
+	MOVQ         best+8(FP), DI
+	ADDQ         DI, SI
+	VMOVUPD      -192(SI), Z1
+	VMOVUPD      320(AX), Z2
+	MOVSD        first+80(FP), X3
+	VBROADCASTSD X3, Z3
+	MOVQ         costs_len+32(FP), DI
+
+point64:
+	VMOVUPD      64(CX), Z7
+	VBROADCASTSD (BX), Z8
+	VSUBPD       Z8, Z7, Z8
+	VSUBPD       Z2, Z8, Z8
+	VCMPPD       $0x01, Z1, Z8, K1
+	KORTESTB     K1, K1
+	JZ           next64
+	VMOVUPD      64(AX), Z1
+	VSUBPD       Z1, Z7, Z8
+	VSUBPD       Z7, Z8, Z9
+	VSUBPD       Z9, Z8, Z10
+	VSUBPD       Z10, Z7, Z7
+	VADDPD       Z9, Z1, Z1
+	VSUBPD       Z1, Z7, Z1
+	VSUBPD       192(AX), Z1, Z1
+	VBROADCASTSD (DX), Z7
+	VSUBPD       Z7, Z8, Z7
+	VBROADCASTSD 8(DX), Z8
+	VSUBPD       Z8, Z1, Z1
+	VADDPD       Z1, Z7, Z1
+	MOVQ         $0x7ff0000000000000, R8
+	VMOVQ        R8, X7
+	VPBROADCASTQ X7, Z7
+	VBLENDMPD    Z1, Z7, K1, Z4
+	MOVQ         best+8(FP), R8
+	VMOVAPD      Z3, Z7
+
+place64:
+	VMOVUPD   64(R8), Z8
+	VMOVUPD   192(R8), Z9
+	VCMPPD    $0x01, Z8, Z4, K1
+	VMINPD    Z8, Z4, Z1
+	VMOVUPD   Z1, 64(R8)
+	VBLENDMPD Z7, Z9, K1, Z5
+	VMOVUPD   Z5, 192(R8)
+	VMAXPD    Z4, Z8, Z4
+	VBLENDMPD Z9, Z7, K1, Z6
+	VMOVAPD   Z6, Z7
+	ADDQ      $0x00000100, R8
+	CMPQ      R8, SI
+	JB        place64
+
+next64:
+	VADDPD Z0, Z3, Z3
+	ADDQ   $0x00000080, CX
+	ADDQ   $0x00000010, DX
+	ADDQ   $0x00000008, BX
+	DECQ   DI
+	JNZ    point64
+	VZEROUPPER
+	RET
+
+// func parabolaMarginAVX2(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, keep float64) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·parabolaMarginAVX2(SB), NOSPLIT, $0-64
+	MOVSD        keep+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis0:
+	VMOVUPD      (AX), Y5
+	VBROADCASTSD (CX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD 16(CX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VANDPD       Y1, Y6, Y6
+	VBROADCASTSD 32(CX), Y7
+	VMULPD       Y7, Y6, Y7
+	VBROADCASTSD 8(CX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD 24(CX), Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis0
+	VMULPD       Y0, Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	MOVQ         upper+32(FP), AX
+	VSUBPD       (AX), Y3, Y3
+	MOVQ         limit+40(FP), AX
+	VSUBPD       (AX), Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis32:
+	VMOVUPD      32(AX), Y5
+	VBROADCASTSD (CX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD 16(CX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VANDPD       Y1, Y6, Y6
+	VBROADCASTSD 32(CX), Y7
+	VMULPD       Y7, Y6, Y7
+	VBROADCASTSD 8(CX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD 24(CX), Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis32
+	VMULPD       Y0, Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	MOVQ         upper+32(FP), AX
+	VSUBPD       32(AX), Y3, Y3
+	MOVQ         limit+40(FP), AX
+	VSUBPD       32(AX), Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis64:
+	VMOVUPD      64(AX), Y5
+	VBROADCASTSD (CX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD 16(CX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VANDPD       Y1, Y6, Y6
+	VBROADCASTSD 32(CX), Y7
+	VMULPD       Y7, Y6, Y7
+	VBROADCASTSD 8(CX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD 24(CX), Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis64
+	VMULPD       Y0, Y3, Y3
+	VADDPD       Y4, Y3, Y3
+	MOVQ         upper+32(FP), AX
+	VSUBPD       64(AX), Y3, Y3
+	MOVQ         limit+40(FP), AX
+	VSUBPD       64(AX), Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis96:
+	VMOVUPD      96(AX), Y5
+	VBROADCASTSD (CX), Y6
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD 16(CX), Y6
+	VSUBPD       Y6, Y5, Y6
+	VANDPD       Y1, Y6, Y6
+	VBROADCASTSD 32(CX), Y7
+	VMULPD       Y7, Y6, Y7
+	VBROADCASTSD 8(CX), Y8
+	VMINPD       Y8, Y7, Y7
+	VMULPD       Y5, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD 24(CX), Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y6, Y6, Y6
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VADDPD       Y5, Y4, Y4
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis96
+	VMULPD       Y0, Y3, Y0
+	VADDPD       Y4, Y0, Y0
+	MOVQ         upper+32(FP), AX
+	VSUBPD       96(AX), Y0, Y0
+	MOVQ         limit+40(FP), AX
+	VSUBPD       96(AX), Y0, Y0
+	VMINPD       Y2, Y0, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VMINPD       X0, X2, X2
+	VUNPCKHPD    X2, X2, X0
+	VMINSD       X0, X2, X2
+	VZEROUPPER
+	MOVSD        X2, ret+56(FP)
+	RET
+
+// func parabolaMarginAVX512(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, keep float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·parabolaMarginAVX512(SB), NOSPLIT, $0-64
+	MOVSD        keep+48(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis0:
+	VMOVUPD      (AX), Z5
+	VBROADCASTSD (CX), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD 16(CX), Z6
+	VSUBPD       Z6, Z5, Z6
+	VANDPD       Z1, Z6, Z6
+	VBROADCASTSD 32(CX), Z7
+	VMULPD       Z7, Z6, Z7
+	VBROADCASTSD 8(CX), Z8
+	VMINPD       Z8, Z7, Z7
+	VMULPD       Z5, Z5, Z5
+	VADDPD       Z5, Z3, Z3
+	VBROADCASTSD 24(CX), Z5
+	VMULPD       Z5, Z7, Z5
+	VADDPD       Z6, Z6, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z5, Z7, Z5
+	VADDPD       Z5, Z4, Z4
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis0
+	VMULPD       Z0, Z3, Z3
+	VADDPD       Z4, Z3, Z3
+	MOVQ         upper+32(FP), AX
+	VSUBPD       (AX), Z3, Z3
+	MOVQ         limit+40(FP), AX
+	VSUBPD       (AX), Z3, Z3
+	VMINPD       Z2, Z3, Z2
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis64:
+	VMOVUPD       64(AX), Z5
+	VBROADCASTSD  (CX), Z6
+	VSUBPD        Z6, Z5, Z5
+	VBROADCASTSD  16(CX), Z6
+	VSUBPD        Z6, Z5, Z6
+	VANDPD        Z1, Z6, Z6
+	VBROADCASTSD  32(CX), Z7
+	VMULPD        Z7, Z6, Z7
+	VBROADCASTSD  8(CX), Z8
+	VMINPD        Z8, Z7, Z7
+	VMULPD        Z5, Z5, Z5
+	VADDPD        Z5, Z3, Z3
+	VBROADCASTSD  24(CX), Z5
+	VMULPD        Z5, Z7, Z5
+	VADDPD        Z6, Z6, Z6
+	VSUBPD        Z6, Z5, Z5
+	VMULPD        Z5, Z7, Z5
+	VADDPD        Z5, Z4, Z4
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000028, CX
+	DECQ          DX
+	JNZ           axis64
+	VMULPD        Z0, Z3, Z0
+	VADDPD        Z4, Z0, Z0
+	MOVQ          upper+32(FP), AX
+	VSUBPD        64(AX), Z0, Z0
+	MOVQ          limit+40(FP), AX
+	VSUBPD        64(AX), Z0, Z0
+	VMINPD        Z2, Z0, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y0
+	VMINPD        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VMINPD        X0, X2, X2
+	VUNPCKHPD     X2, X2, X0
+	VMINSD        X0, X2, X2
+	VZEROUPPER
+	MOVSD         X2, ret+56(FP)
+	RET
+
+// func likeliestAVX2(x [][16]float64, box *float64, lengths *[16]float64)
+// Requires: AVX
+TEXT ·likeliestAVX2(SB), NOSPLIT, $0-40
+	VXORPD Y0, Y0, Y0
+	MOVQ   x_base+0(FP), AX
+	MOVQ   box+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+
+axis0:
+	VMOVUPD      (AX), Y1
+	VBROADCASTSD (CX), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 8(CX), Y2
+	VBROADCASTSD 16(CX), Y3
+	VSUBPD       Y3, Y1, Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y2, Y4, Y4
+	VMAXPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis0
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Y0, (AX)
+	VXORPD       Y0, Y0, Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis32:
+	VMOVUPD      32(AX), Y1
+	VBROADCASTSD (CX), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 8(CX), Y2
+	VBROADCASTSD 16(CX), Y3
+	VSUBPD       Y3, Y1, Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y2, Y4, Y4
+	VMAXPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis32
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Y0, 32(AX)
+	VXORPD       Y0, Y0, Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis64:
+	VMOVUPD      64(AX), Y1
+	VBROADCASTSD (CX), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 8(CX), Y2
+	VBROADCASTSD 16(CX), Y3
+	VSUBPD       Y3, Y1, Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y2, Y4, Y4
+	VMAXPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis64
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Y0, 64(AX)
+	VXORPD       Y0, Y0, Y0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis96:
+	VMOVUPD      96(AX), Y1
+	VBROADCASTSD (CX), Y2
+	VSUBPD       Y2, Y1, Y1
+	VBROADCASTSD 8(CX), Y2
+	VBROADCASTSD 16(CX), Y3
+	VSUBPD       Y3, Y1, Y3
+	VXORPD       Y4, Y4, Y4
+	VSUBPD       Y2, Y4, Y4
+	VMAXPD       Y4, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VSUBPD       Y1, Y2, Y1
+	VMULPD       Y1, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis96
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+// func likeliestAVX512(x [][16]float64, box *float64, lengths *[16]float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·likeliestAVX512(SB), NOSPLIT, $0-40
+	VXORPD Z0, Z0, Z0
+	MOVQ   x_base+0(FP), AX
+	MOVQ   box+24(FP), CX
+	MOVQ   x_len+8(FP), DX
+
+axis0:
+	VMOVUPD      (AX), Z1
+	VBROADCASTSD (CX), Z2
+	VSUBPD       Z2, Z1, Z1
+	VBROADCASTSD 8(CX), Z2
+	VBROADCASTSD 16(CX), Z3
+	VSUBPD       Z3, Z1, Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z2, Z4, Z4
+	VMAXPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z2
+	VSUBPD       Z1, Z2, Z1
+	VMULPD       Z1, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis0
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Z0, (AX)
+	VXORPD       Z0, Z0, Z0
+	MOVQ         x_base+0(FP), AX
+	MOVQ         box+24(FP), CX
+	MOVQ         x_len+8(FP), DX
+
+axis64:
+	VMOVUPD      64(AX), Z1
+	VBROADCASTSD (CX), Z2
+	VSUBPD       Z2, Z1, Z1
+	VBROADCASTSD 8(CX), Z2
+	VBROADCASTSD 16(CX), Z3
+	VSUBPD       Z3, Z1, Z3
+	VXORPD       Z4, Z4, Z4
+	VSUBPD       Z2, Z4, Z4
+	VMAXPD       Z4, Z3, Z3
+	VMINPD       Z2, Z3, Z2
+	VSUBPD       Z1, Z2, Z1
+	VMULPD       Z1, Z1, Z1
+	VADDPD       Z1, Z0, Z0
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000028, CX
+	DECQ         DX
+	JNZ          axis64
+	MOVQ         lengths+32(FP), AX
+	VMOVUPD      Z0, 64(AX)
+	VZEROUPPER
+	RET
+
+// func tangentMarginAVX2(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, lengths *[16]float64, costs *[16]float64, order float64, rounding float64) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·tangentMarginAVX2(SB), NOSPLIT, $0-88
+	MOVSD        order+64(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        rounding+72(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0170000000000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Y4
+	MOVQ         costs+56(FP), AX
+	VMULPD       (AX), Y0, Y5
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       (CX), Y3, Y6
+	VDIVPD       Y6, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      (AX), Y7
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis0:
+	VMOVUPD      (CX), Y8
+	VBROADCASTSD (DX), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VBROADCASTSD 16(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VXORPD       Y11, Y11, Y11
+	VSUBPD       Y9, Y11, Y11
+	VMAXPD       Y11, Y10, Y10
+	VMINPD       Y9, Y10, Y9
+	VSUBPD       Y8, Y9, Y8
+	VMULPD       Y8, Y5, Y8
+	VMULPD       Y9, Y8, Y9
+	VBROADCASTSD 24(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VANDPD       Y2, Y10, Y10
+	VBROADCASTSD 8(DX), Y11
+	VMULPD       Y11, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	VADDPD       Y9, Y6, Y6
+	VANDPD       Y2, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000028, DX
+	DECQ         BX
+	JNZ          axis0
+	VMOVUPD      (AX), Y5
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y7, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	MOVQ         upper+32(FP), AX
+	VSUBPD       (AX), Y5, Y5
+	MOVQ         limit+40(FP), AX
+	VSUBPD       (AX), Y5, Y5
+	VMINPD       Y4, Y5, Y4
+	MOVQ         costs+56(FP), AX
+	VMULPD       32(AX), Y0, Y5
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       32(CX), Y3, Y6
+	VDIVPD       Y6, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      32(AX), Y7
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis32:
+	VMOVUPD      32(CX), Y8
+	VBROADCASTSD (DX), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VBROADCASTSD 16(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VXORPD       Y11, Y11, Y11
+	VSUBPD       Y9, Y11, Y11
+	VMAXPD       Y11, Y10, Y10
+	VMINPD       Y9, Y10, Y9
+	VSUBPD       Y8, Y9, Y8
+	VMULPD       Y8, Y5, Y8
+	VMULPD       Y9, Y8, Y9
+	VBROADCASTSD 24(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VANDPD       Y2, Y10, Y10
+	VBROADCASTSD 8(DX), Y11
+	VMULPD       Y11, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	VADDPD       Y9, Y6, Y6
+	VANDPD       Y2, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000028, DX
+	DECQ         BX
+	JNZ          axis32
+	VMOVUPD      32(AX), Y5
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y7, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	MOVQ         upper+32(FP), AX
+	VSUBPD       32(AX), Y5, Y5
+	MOVQ         limit+40(FP), AX
+	VSUBPD       32(AX), Y5, Y5
+	VMINPD       Y4, Y5, Y4
+	MOVQ         costs+56(FP), AX
+	VMULPD       64(AX), Y0, Y5
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       64(CX), Y3, Y6
+	VDIVPD       Y6, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VMOVUPD      64(AX), Y7
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis64:
+	VMOVUPD      64(CX), Y8
+	VBROADCASTSD (DX), Y9
+	VSUBPD       Y9, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VBROADCASTSD 16(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VXORPD       Y11, Y11, Y11
+	VSUBPD       Y9, Y11, Y11
+	VMAXPD       Y11, Y10, Y10
+	VMINPD       Y9, Y10, Y9
+	VSUBPD       Y8, Y9, Y8
+	VMULPD       Y8, Y5, Y8
+	VMULPD       Y9, Y8, Y9
+	VBROADCASTSD 24(DX), Y10
+	VSUBPD       Y10, Y8, Y10
+	VANDPD       Y2, Y10, Y10
+	VBROADCASTSD 8(DX), Y11
+	VMULPD       Y11, Y10, Y10
+	VADDPD       Y10, Y9, Y9
+	VADDPD       Y9, Y6, Y6
+	VANDPD       Y2, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000028, DX
+	DECQ         BX
+	JNZ          axis64
+	VMOVUPD      64(AX), Y5
+	VSUBPD       Y6, Y5, Y5
+	VMULPD       Y7, Y1, Y6
+	VSUBPD       Y6, Y5, Y5
+	MOVQ         upper+32(FP), AX
+	VSUBPD       64(AX), Y5, Y5
+	MOVQ         limit+40(FP), AX
+	VSUBPD       64(AX), Y5, Y5
+	VMINPD       Y4, Y5, Y4
+	MOVQ         costs+56(FP), AX
+	VMULPD       96(AX), Y0, Y0
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       96(CX), Y3, Y3
+	VDIVPD       Y3, Y0, Y0
+	VXORPD       Y3, Y3, Y3
+	VMOVUPD      96(AX), Y5
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis96:
+	VMOVUPD      96(CX), Y6
+	VBROADCASTSD (DX), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD 8(DX), Y7
+	VBROADCASTSD 16(DX), Y8
+	VSUBPD       Y8, Y6, Y8
+	VXORPD       Y9, Y9, Y9
+	VSUBPD       Y7, Y9, Y9
+	VMAXPD       Y9, Y8, Y8
+	VMINPD       Y7, Y8, Y7
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y6, Y0, Y6
+	VMULPD       Y7, Y6, Y7
+	VBROADCASTSD 24(DX), Y8
+	VSUBPD       Y8, Y6, Y8
+	VANDPD       Y2, Y8, Y8
+	VBROADCASTSD 8(DX), Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	VADDPD       Y7, Y3, Y3
+	VANDPD       Y2, Y6, Y6
+	VBROADCASTSD 8(DX), Y7
+	VMULPD       Y7, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000028, DX
+	DECQ         BX
+	JNZ          axis96
+	VMOVUPD      96(AX), Y0
+	VSUBPD       Y3, Y0, Y0
+	VMULPD       Y5, Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	MOVQ         upper+32(FP), AX
+	VSUBPD       96(AX), Y0, Y0
+	MOVQ         limit+40(FP), AX
+	VSUBPD       96(AX), Y0, Y0
+	VMINPD       Y4, Y0, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VMINPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VMINSD       X0, X4, X4
+	VZEROUPPER
+	MOVSD        X4, ret+80(FP)
+	RET
+
+// func tangentMarginAVX512(x [][16]float64, box *float64, upper *[16]float64, limit *[16]float64, lengths *[16]float64, costs *[16]float64, order float64, rounding float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·tangentMarginAVX512(SB), NOSPLIT, $0-88
+	MOVSD        order+64(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVSD        rounding+72(FP), X1
+	VBROADCASTSD X1, Z1
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         $0x0170000000000000, AX
+	VMOVQ        AX, X3
+	VPBROADCASTQ X3, Z3
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X4
+	VPBROADCASTQ X4, Z4
+	MOVQ         costs+56(FP), AX
+	VMULPD       (AX), Z0, Z5
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       (CX), Z3, Z6
+	VDIVPD       Z6, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	VMOVUPD      (AX), Z7
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis0:
+	VMOVUPD      (CX), Z8
+	VBROADCASTSD (DX), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD 8(DX), Z9
+	VBROADCASTSD 16(DX), Z10
+	VSUBPD       Z10, Z8, Z10
+	VXORPD       Z11, Z11, Z11
+	VSUBPD       Z9, Z11, Z11
+	VMAXPD       Z11, Z10, Z10
+	VMINPD       Z9, Z10, Z9
+	VSUBPD       Z8, Z9, Z8
+	VMULPD       Z8, Z5, Z8
+	VMULPD       Z9, Z8, Z9
+	VBROADCASTSD 24(DX), Z10
+	VSUBPD       Z10, Z8, Z10
+	VANDPD       Z2, Z10, Z10
+	VBROADCASTSD 8(DX), Z11
+	VMULPD       Z11, Z10, Z10
+	VADDPD       Z10, Z9, Z9
+	VADDPD       Z9, Z6, Z6
+	VANDPD       Z2, Z8, Z8
+	VBROADCASTSD 8(DX), Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000028, DX
+	DECQ         BX
+	JNZ          axis0
+	VMOVUPD      (AX), Z5
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z7, Z1, Z6
+	VSUBPD       Z6, Z5, Z5
+	MOVQ         upper+32(FP), AX
+	VSUBPD       (AX), Z5, Z5
+	MOVQ         limit+40(FP), AX
+	VSUBPD       (AX), Z5, Z5
+	VMINPD       Z4, Z5, Z4
+	MOVQ         costs+56(FP), AX
+	VMULPD       64(AX), Z0, Z0
+	MOVQ         lengths+48(FP), CX
+	VMAXPD       64(CX), Z3, Z3
+	VDIVPD       Z3, Z0, Z0
+	VXORPD       Z3, Z3, Z3
+	VMOVUPD      64(AX), Z5
+	MOVQ         x_base+0(FP), CX
+	MOVQ         box+24(FP), DX
+	MOVQ         x_len+8(FP), BX
+
+axis64:
+	VMOVUPD       64(CX), Z6
+	VBROADCASTSD  (DX), Z7
+	VSUBPD        Z7, Z6, Z6
+	VBROADCASTSD  8(DX), Z7
+	VBROADCASTSD  16(DX), Z8
+	VSUBPD        Z8, Z6, Z8
+	VXORPD        Z9, Z9, Z9
+	VSUBPD        Z7, Z9, Z9
+	VMAXPD        Z9, Z8, Z8
+	VMINPD        Z7, Z8, Z7
+	VSUBPD        Z6, Z7, Z6
+	VMULPD        Z6, Z0, Z6
+	VMULPD        Z7, Z6, Z7
+	VBROADCASTSD  24(DX), Z8
+	VSUBPD        Z8, Z6, Z8
+	VANDPD        Z2, Z8, Z8
+	VBROADCASTSD  8(DX), Z9
+	VMULPD        Z9, Z8, Z8
+	VADDPD        Z8, Z7, Z7
+	VADDPD        Z7, Z3, Z3
+	VANDPD        Z2, Z6, Z6
+	VBROADCASTSD  8(DX), Z7
+	VMULPD        Z7, Z6, Z6
+	VADDPD        Z6, Z5, Z5
+	ADDQ          $0x00000080, CX
+	ADDQ          $0x00000028, DX
+	DECQ          BX
+	JNZ           axis64
+	VMOVUPD       64(AX), Z0
+	VSUBPD        Z3, Z0, Z0
+	VMULPD        Z5, Z1, Z1
+	VSUBPD        Z1, Z0, Z0
+	MOVQ          upper+32(FP), AX
+	VSUBPD        64(AX), Z0, Z0
+	MOVQ          limit+40(FP), AX
+	VSUBPD        64(AX), Z0, Z0
+	VMINPD        Z4, Z0, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VMINPD        Y0, Y4, Y4
+	VEXTRACTF128  $0x01, Y4, X0
+	VMINPD        X0, X4, X4
+	VUNPCKHPD     X4, X4, X0
+	VMINSD        X0, X4, X4
+	VZEROUPPER
+	MOVSD         X4, ret+80(FP)
+	RET
+
 // func uniformsAVX2(state *[4][8]uint64, values []float64)
 // Requires: AVX, AVX2
 TEXT ·uniformsAVX2(SB), NOSPLIT, $0-32

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/radix"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // An arrangement is a measure as the solver wants it: scaled, in spatial order,
@@ -94,8 +95,8 @@ func (s *arrangement) gather(ctx context.Context, scale scaling) {
 }
 
 // spread gives each row of the source the potential of its point.
-func (s *arrangement) spread(potentials []wide) []wide {
-	out := make([]wide, len(s.twin))
+func (s *arrangement) spread(potentials []vec.Wide) []vec.Wide {
+	out := make([]vec.Wide, len(s.twin))
 	for i, row := range s.rows {
 		for ; row >= 0; row = s.twin[row] {
 			out[row] = potentials[i]

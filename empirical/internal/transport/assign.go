@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // errUnsuited means that the guessed potentials were too poor for the Hungarian
@@ -48,7 +49,7 @@ func (l *level) release(m *matching, violated []pair) {
 	for _, p := range violated {
 		i := p.from
 		if int(suitors[p.to]) > 4 {
-			l.b.potentials[p.to] = l.b.potentials[p.to].plus(min(l.slack(p.from, p.to), 0)).tidy()
+			l.b.potentials[p.to] = l.b.potentials[p.to].Plus(min(l.slack(p.from, p.to), 0)).Tidy()
 			i = m.sinks[p.to].owner
 		}
 		if i >= 0 && m.partner[i] >= 0 {
@@ -141,11 +142,11 @@ func (m *matching) free(shift int) [][]int32 {
 
 // adopt takes the plan and the potentials from a complete matching.
 func (l *level) adopt(m *matching) {
-	l.moves, l.cost = slices.Grow(l.moves[:0], len(m.partner)), wide{}
+	l.moves, l.cost = slices.Grow(l.moves[:0], len(m.partner)), vec.Wide{}
 	for i, j := range m.partner {
 		cost := l.arcCost(int32(i), j)
-		l.b.potentials[j] = l.b.potentials[j].plus(-m.sinks[j].price).tidy()
-		l.a.potentials[i] = l.b.potentials[j].from(cost).tidy()
+		l.b.potentials[j] = l.b.potentials[j].Plus(-m.sinks[j].price).Tidy()
+		l.a.potentials[i] = l.b.potentials[j].From(cost).Tidy()
 		l.record(move{int32(i), j, l.a.mass(i)}, cost)
 	}
 }

@@ -15,15 +15,18 @@ import (
 // A node's shift is the rise of a source's potential, or the fall of a sink's,
 // since the start of the round.
 type basis struct {
-	thread
+	tour
 	sources, root int32
 	nodes         []treeNode
+	flows         []mass  // on each node's arc to its parent
+	arcs          []int32 // that arc's stop on the way to its source; the way back is the next number
 	up, down      []int32 // the two halves of the last cycle
+	clock         int32   // the last mark
 }
 
 type treeNode struct {
-	parent, size int32 // size counts the subtree
-	flow         mass  // on the arc to the parent
+	parent int32 // the root is its own
+	mark   int32 // of the last half of a cycle that came by
 }
 
 // An arc joins a source to a sink, both as nodes. Its slack is that at the start
@@ -36,43 +39,72 @@ type arc struct {
 // newBasis returns the tree of a plan, which must have no cycle, between n
 // sources and m sinks. Each connected part hangs from the root by a source.
 func newBasis(n, m int32, plan []move) *basis {
-	t := &basis{thread: newThread(n + m + 1), sources: n, root: n + m, nodes: make([]treeNode, n+m+1)}
+	root := n + m
+	t := &basis{sources: n, root: root, nodes: slices.Repeat([]treeNode{{parent: -1}}, int(root+1)), flows: make([]mass, root), arcs: make([]int32, root)}
 	// The ends of move k are numbered 2k and 2k+1, and listed for each node.
-	first, next := slices.Repeat([]int32{-1}, int(n+m)), make([]int32, 2*len(plan))
+	first, next := slices.Repeat([]int32{-1}, int(root)), make([]int32, 2*len(plan))
 	for k, mv := range plan {
 		for end, node := range [2]int32{mv.from, n + mv.to} {
 			first[node], next[2*k+end] = int32(2*k+end), first[node]
 		}
 	}
-	tail := t.root
+	stops := append(make([]int32, 0, 3*root+1), root)
 	visit := func(k, parent int32, flow mass) {
-		t.nodes[k] = treeNode{parent, 1, flow}
-		t.link(tail, k)
-		tail = k
+		t.nodes[k].parent, t.flows[k], t.arcs[k] = parent, flow, root+1+2*k
+		in, _ := t.stopsOf(k)
+		stops = append(stops, in, k)
 	}
-	t.nodes[t.root] = treeNode{parent: -1, size: 1}
+	t.nodes[root].parent = root
 	for top := range n {
-		if t.nodes[top].size > 0 {
+		if t.nodes[top].parent >= 0 {
 			continue
 		}
-		visit(top, t.root, mass{})
-		for k := top; k != t.root; {
+		visit(top, root, mass{})
+		for k := top; k != root; {
 			end, parent := first[k], t.nodes[k].parent
 			if end < 0 {
-				t.nodes[parent].size += t.nodes[k].size
-				k = parent
+				_, out := t.stopsOf(k)
+				stops, k = append(stops, out), parent
 				continue
 			}
 			first[k] = next[end]
-			mv := plan[end/2]
+			mv := &plan[end/2]
 			if other := mv.from + n + mv.to - k; other != parent {
 				visit(other, k, mv.mass)
 				k = other
 			}
 		}
 	}
-	t.link(tail, t.root)
+	t.tour = newTour(int(root+1), stops)
 	return t
+}
+
+// stopsOf returns the stops at which the tour enters and leaves the subtree at k.
+func (t *basis) stopsOf(k int32) (in, out int32) {
+	if k < t.sources {
+		return t.arcs[k], t.arcs[k] + 1
+	}
+	return t.arcs[k] + 1, t.arcs[k]
+}
+
+// topDown shows visit each node but the root, after its parent. It also turns back
+// the clock, which a round of pivots cannot make overflow.
+func (t *basis) topDown(visit func(k int32)) {
+	const done = 1
+	for k := range t.nodes {
+		t.nodes[k].mark = 0
+	}
+	t.clock = done
+	path := t.up
+	t.nodes[t.root].mark = done
+	for k := range t.root {
+		for path = path[:0]; t.nodes[k].mark != done; k = t.nodes[k].parent {
+			path, t.nodes[k].mark = append(path, k), done
+		}
+		for _, k := range slices.Backward(path) {
+			visit(k)
+		}
+	}
 }
 
 // pivot brings in an arc of negative slack and puts in its place the arc that
@@ -81,14 +113,14 @@ func (t *basis) pivot(a *arc, slack float64) {
 	down, up := t.cycle(a.from, a.to)
 	// The flow falls at every second arc of each half. Of those that reach zero,
 	// the last one on the way from the apex round the cycle leaves.
-	flow, cut, onDown := mass{hi: math.MaxInt64}, 0, true
+	flows, flow, cut, onDown := t.flows, mass{hi: math.MaxInt64}, 0, true
 	for k := 0; k < len(down); k += 2 {
-		if f := t.nodes[down[k]].flow; f.less(flow) {
+		if f := flows[down[k]]; f.less(flow) {
 			flow, cut = f, k
 		}
 	}
 	for k := 0; k < len(up); k += 2 {
-		if f := t.nodes[up[k]].flow; !flow.less(f) {
+		if f := flows[up[k]]; !flow.less(f) {
 			flow, cut, onDown = f, k, false
 		}
 	}
@@ -96,36 +128,36 @@ func (t *basis) pivot(a *arc, slack float64) {
 		t.push(down, flow)
 		t.push(up, flow)
 	}
-	inner, outer, anchor := down, up, a.to
+	stem, anchor := down, a.to
 	if !onDown {
-		inner, outer, anchor, slack = up, down, a.from, -slack
+		stem, anchor, slack = up, a.from, -slack
 	}
-	out := inner[cut]
-	parent, size := t.nodes[out].parent, t.nodes[out].size
-	for _, k := range inner[cut+1:] {
-		t.nodes[k].size -= size
-	}
-	for _, k := range outer {
-		t.nodes[k].size += size
-	}
-	if parent != t.root {
+	if out, parent := stem[cut], t.nodes[stem[cut]].parent; parent != t.root {
 		from, to := min(out, parent), max(out, parent)
 		*a = arc{from, to, t.shift(from) - t.shift(to)}
 	}
-	t.rehang(inner[:cut+1], anchor, flow, slack)
-	t.regroup()
+	t.rehang(stem[:cut+1], anchor, flow, slack)
 }
 
-// cycle returns the paths from i and from j up to, but without, their apex.
+// cycle returns the paths from i and from j up to, but without, their apex. The two
+// climb in step until one meets the other's marks.
 func (t *basis) cycle(i, j int32) (down, up []int32) {
-	nodes := t.nodes
+	t.clock += 2
+	nodes, byDown, byUp := t.nodes, t.clock-1, t.clock
 	down, up = t.down[:0], t.up[:0]
-	for i != j {
-		if nodes[i].size < nodes[j].size {
-			down, i = append(down, i), nodes[i].parent
-		} else {
-			up, j = append(up, j), nodes[j].parent
+	for {
+		node := &nodes[i]
+		if node.mark == byUp {
+			up = up[:slices.Index(up, i)]
+			break
 		}
+		down, node.mark, i = append(down, i), byDown, node.parent
+		node = &nodes[j]
+		if node.mark == byDown {
+			down = down[:slices.Index(down, j)]
+			break
+		}
+		up, node.mark, j = append(up, j), byUp, node.parent
 	}
 	t.down, t.up = down, up
 	return down, up
@@ -133,30 +165,27 @@ func (t *basis) cycle(i, j int32) (down, up []int32) {
 
 // push sends flow round one half of a cycle.
 func (t *basis) push(path []int32, flow mass) {
-	change, other := mass{}.minus(flow), flow
-	for _, k := range path {
-		t.nodes[k].flow = t.nodes[k].flow.plus(change)
-		change, other = other, change
+	flows := t.flows
+	for ; len(path) >= 2; path = path[2:] {
+		falls, rises := &flows[path[0]], &flows[path[1]]
+		*falls, *rises = falls.minus(flow), rises.plus(flow)
+	}
+	if len(path) == 1 {
+		flows[path[0]] = flows[path[0]].minus(flow)
 	}
 }
 
 // rehang cuts off the subtree at the last node of stem, hangs it from anchor by
 // the first, and shifts it.
 func (t *basis) rehang(stem []int32, anchor int32, flow mass, by float64) {
-	total := t.nodes[stem[len(stem)-1]].size
-	parent, below, tail := anchor, int32(0), int32(-1)
+	nodes, flows, arcs := t.nodes, t.flows, t.arcs
+	in, out := t.stopsOf(stem[len(stem)-1])
+	parent, stop := anchor, min(in, out)
 	for _, k := range stem {
-		// Take out of the thread what is left of k's subtree, and append it.
-		old, before := t.nodes[k], t.prev[k]
-		last := t.move(k, old.size-below, by)
-		t.link(before, t.next[last])
-		if tail >= 0 {
-			t.link(tail, k)
-		}
-		t.nodes[k] = treeNode{parent, total - below, flow}
-		parent, below, flow, tail = k, old.size, old.flow, last
+		nodes[k].parent, parent = parent, k
+		flows[k], flow = flow, flows[k]
+		arcs[k], stop = stop, arcs[k]
 	}
-	t.cutAfter(anchor)
-	t.link(tail, t.next[anchor])
-	t.link(anchor, stem[0])
+	newIn, newOut := t.stopsOf(stem[0])
+	t.move(in, out, newIn, newOut, stem[0], anchor, by)
 }

@@ -2,6 +2,9 @@ package transport
 
 import (
 	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // denseSize is the most points a side for which assignDensely is the quickest.
@@ -11,13 +14,13 @@ const denseSize = 80
 // the table of all costs, with no coarse level and no heap.
 func (l *level) assignDensely() error {
 	n := l.a.len()
-	l.tabulate(&l.a, &l.b)
+	costs := l.table()
 	m := newMatching(n)
 	prices, distances := make([]float64, n), make([]float64, n)
 	via, settled := make([]int32, n), make([]reach, 0, n)
 	// Start with each sink as attractive, on average, as any other.
-	for j := range prices {
-		for _, cost := range l.b.costs[j*n:][:n] {
+	for row := range slices.Chunk(costs, n) {
+		for j, cost := range row {
 			prices[j] -= cost / float64(n)
 		}
 	}
@@ -28,11 +31,11 @@ func (l *level) assignDensely() error {
 		settled = settled[:0]
 		var nearest reach
 		for i, base := source, 0.0; i >= 0; {
-			nearest = relaxRow(l.a.costs[int(i)*n:][:n], prices, distances, via, i, base)
+			nearest = relaxRow(costs[int(i)*n:][:n], prices, distances, via, i, base)
 			j := nearest.sink
 			settled, distances[j] = append(settled, nearest), math.NaN()
 			if i = m.sinks[j].owner; i >= 0 {
-				base = nearest.distance - l.arcCost(i, j) - prices[j]
+				base = nearest.distance - costs[int(i)*n+int(j)] - prices[j]
 			}
 		}
 		for _, r := range settled {
@@ -53,6 +56,21 @@ func (l *level) assignDensely() error {
 		return errUnsuited
 	}
 	return err
+}
+
+// table returns the cost of each pair, source by source.
+func (l *level) table() []float64 {
+	n, m := l.a.len(), l.b.len()
+	table, x, costs := make([]float64, n*m), make([]vec.Pack, l.a.dim), make([]vec.Pack, n)
+	for k := range blockCount(m, packShift) {
+		from, to := block(m, packShift, k)
+		l.b.pack(x, from, to)
+		l.metric.costs(costs, x, l.a.points)
+		for i := range costs {
+			copy(table[i*m+from:i*m+to], costs[i][:])
+		}
+	}
+	return table
 }
 
 // relaxRow follows all the arcs of source i and returns the nearest sink. Settled

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // onDiagonal reports whether each point has all its coordinates equal.
@@ -63,11 +64,11 @@ func solveDiagonal(ctx context.Context, a, b *measure, opt Options) (*solution, 
 	}
 	sol.method = "diagonal"
 	dim, scale := float64(a.dim), math.Ldexp(1, -sol.lengthExp)
-	total := wide{hi: sol.cost * dim}
+	total := vec.Wide{Hi: sol.cost * dim}
 	var rounding float64 // the cost of moving each true mean to its rounded value
-	for k, potentials := range [2][]wide{sol.u, sol.v} {
+	for k, potentials := range [2][]vec.Wide{sol.u, sol.v} {
 		for i, w := range potentials {
-			potentials[i] = wide{w.hi * dim, w.lo * dim}
+			potentials[i] = vec.Wide{Hi: w.Hi * dim, Lo: w.Lo * dim}
 		}
 		if spreads[k] == 0 {
 			continue
@@ -80,17 +81,17 @@ func solveDiagonal(ctx context.Context, a, b *measure, opt Options) (*solution, 
 				d := (c - x[0] - offset) * scale
 				across += d * d
 			}
-			total = total.plus(weight * across)
-			lost := exactSum(x[0], offset).lo * scale
+			total = total.Plus(weight * across)
+			lost := vec.Wide{Hi: x[0]}.Plus(offset).Lo * scale
 			rounding += weight * dim * lost * lost
 			if potentials != nil {
-				potentials[i] = potentials[i].plus(across)
+				potentials[i] = potentials[i].Plus(across)
 			}
 		}
 	}
 	// By the triangle inequality, rounding moved the distance along the diagonal
 	// by √rounding at most.
 	sol.excess = dim*sol.excess + 2*math.Sqrt(rounding)*math.Sqrt(dim*sol.cost) + rounding
-	sol.cost = total.float()
+	sol.cost = total.Float()
 	return sol, nil
 }

@@ -13,13 +13,13 @@ type solver struct {
 	Options
 	ctx        context.Context
 	metric     *metric
-	assignment bool // the sides have equally many points, all of one mass
-	spaces     []*workspace
-	done, goal float64 // shares of the work: so far, and at the end of this level
+	assignment bool     // the sides have equally many points, all of one mass
+	queries    []*query // one for each worker
+	done, goal float64  // shares of the work: so far, and at the end of this level
 }
 
 func newSolver(ctx context.Context, dim int, opt Options) *solver {
-	return &solver{Options: opt, ctx: ctx, metric: newMetric(opt.Order, dim), spaces: make([]*workspace, opt.Workers)}
+	return &solver{Options: opt, ctx: ctx, metric: newMetric(opt.Order, dim), queries: make([]*query, opt.Workers)}
 }
 
 // advance reports progress. The number of steps in a level is not known ahead,
@@ -57,13 +57,13 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 	if s.assignment {
 		sol.method = "shortest augmenting paths"
 	}
-	sol.cost, sol.excess = l.cost.float(), l.excess
+	sol.cost, sol.excess = l.cost.Float(), l.excess
 	sol.moved = slices.ContainsFunc(l.moves, func(m move) bool {
 		return !slices.Equal(a.point(int(from.rows[m.from])), b.point(int(to.rows[m.to])))
 	})
 	if opt.Plan {
 		for i, least := range l.least {
-			l.a.potentials[i] = l.a.potentials[i].plus(least)
+			l.a.potentials[i] = l.a.potentials[i].Plus(least)
 		}
 		sol.moves, sol.u, sol.v = restore(l.moves, from, to), from.spread(l.a.potentials), to.spread(l.b.potentials)
 	}
@@ -83,7 +83,7 @@ func (s *solver) solveFinal(a, b *measure) (*level, error) {
 	}
 	// The coarse levels can leave potentials so far above the cost that even 32
 	// digits prove nothing. Started from zero, they grow only as far as they must.
-	for try := 0; err == nil && try < 3 && l.cost.float() > 0 && !(l.excess <= 10*targetGap*l.cost.float()); try++ {
+	for try := 0; err == nil && try < 3 && l.cost.Float() > 0 && !(l.excess <= 10*targetGap*l.cost.Float()); try++ {
 		clear(l.a.potentials)
 		s.assignment, l.lastResort = false, true
 		err = l.simplex()
@@ -106,7 +106,6 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 	}
 	s.goal = goal
 	if len(feasible) == a.len()*b.len() {
-		s.tabulate(&l.a, &l.b)
 		l.arcs = graph{}.with(a.len(), b.len(), feasible)
 	} else if err := l.shortlist(feasible); err != nil {
 		return nil, err

@@ -1,6 +1,11 @@
 package transport
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/vec"
+)
 
 // targetGap is the relative gap at which a level counts as solved.
 const targetGap = MaxGap / 100
@@ -13,7 +18,7 @@ type level struct {
 	arcs       graph   // the arcs that the sparse solver may use
 	tolerance  float64 // a slack above minus this is not worth a pivot
 	moves      []move
-	cost       wide      // of the moves
+	cost       vec.Wide  // of the moves
 	least      []float64 // for each source, a lower bound on its slacks, at most zero
 	excess     float64   // the cost less the dual bound, as of the last check
 	noise      float64   // the part of that which allows for the rounding of the potentials
@@ -21,19 +26,16 @@ type level struct {
 }
 
 func (l *level) arcCost(i, j int32) float64 {
-	if l.a.costs != nil {
-		return l.a.costs[int(i)*len(l.b.potentials)+int(j)]
-	}
 	return l.metric.cost(l.a.point(int(i)), l.b.point(int(j)))
 }
 
 func (l *level) slack(i, j int32) float64 {
-	return slack(l.arcCost(i, j), l.a.potentials[i], l.b.potentials[j])
+	return vec.Slack(l.arcCost(i, j), l.a.potentials[i], l.b.potentials[j])
 }
 
 // record adds a move, at the given cost for each unit of mass, to the plan.
 func (l *level) record(m move, cost float64) {
-	l.moves, l.cost = append(l.moves, m), l.cost.plus(cost*m.mass.float())
+	l.moves, l.cost = append(l.moves, m), l.cost.Plus(cost*m.mass.float())
 }
 
 // setPartners takes the partners from the plan.
@@ -67,11 +69,12 @@ func (l *level) shortlist(feasible []pair) error {
 		} else if to.len()*4 < from.len() {
 			want = want/2 + 1
 		}
-		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, q *query) {
-			if len(q.best) > 0 {
-				j := int(q.best[len(q.best)/4].point)
-				from.potentials[i] = to.potentials[j].from(l.metric.cost(q.x, to.point(j))).tidy()
+		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, found answer) []candidate {
+			if len(found.best) > 0 {
+				j := int(found.best[len(found.best)/4].point)
+				from.potentials[i] = to.potentials[j].From(l.metric.cost(from.point(i), to.point(j))).Tidy()
 			}
+			return found.best
 		})
 	}
 	want := 8
@@ -95,7 +98,7 @@ func (l *level) shortlist(feasible []pair) error {
 // potentials feasible, and takes that much times its mass off the dual bound.
 func (l *level) check(round int) ([]pair, error) {
 	l.centre()
-	if l.cost.float() == 0 {
+	if l.cost.Float() == 0 {
 		l.least, l.excess = nil, 0
 		return nil, l.ctx.Err()
 	}
@@ -104,11 +107,14 @@ func (l *level) check(round int) ([]pair, error) {
 		l.least = make([]float64, l.a.len())
 	}
 	l.setTolerance()
-	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), -l.tolerance, l.tolerance}, func(i int, q *query) { l.least[i] = q.least })
+	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), 0, l.tolerance}, func(i int, found answer) []candidate {
+		l.least[i] = found.least
+		return l.violatedIn(i, found)
+	})
 	l.excess, l.noise = 0, 0
 	for i, least := range l.least {
 		w := l.a.mass(i).float()
-		l.excess, l.noise = l.excess-w*least, l.noise+w*wideRounding*math.Abs(l.a.potentials[i].hi)
+		l.excess, l.noise = l.excess-w*least, l.noise+w*wideRounding*math.Abs(l.a.potentials[i].Hi)
 	}
 	l.excess += l.noise
 	for _, m := range l.moves {
@@ -117,10 +123,19 @@ func (l *level) check(round int) ([]pair, error) {
 	return violated, err
 }
 
+// violatedIn chooses the arcs that are worth a pivot.
+func (l *level) violatedIn(_ int, found answer) []candidate {
+	count := 0
+	for count < len(found.best) && found.best[count].slack < -l.tolerance {
+		count++
+	}
+	return found.best[:count]
+}
+
 // appetite returns how many violated arcs to take for each point. A scan costs so
 // much more than the solve that follows that it pays to take many.
 func (l *level) appetite(round int) int {
-	if l.b.scan == nil {
+	if l.b.dim < 5 {
 		return 6
 	}
 	return 12 << min(round, 2)
@@ -129,22 +144,22 @@ func (l *level) appetite(round int) int {
 // wideRounding bounds the relative rounding error of a slack.
 const wideRounding = 0x1p-102
 
-func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.float() / l.a.total().float() }
+func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.Float() / l.a.total().float() }
 
 // solved reports whether more rounds would be of no use. A coarse level need only
 // be nearly right, and potentials that drown the cost in rounding must be started
 // again.
 func (l *level) solved(violated int) bool {
-	if l.final && !l.lastResort && 1000*l.noise > targetGap*l.cost.float() {
+	if l.final && !l.lastResort && 1000*l.noise > targetGap*l.cost.Float() {
 		return true
 	}
-	return violated == 0 || l.excess <= targetGap*l.cost.float() || !l.final && violated < l.a.len()/16
+	return violated == 0 || l.excess <= targetGap*l.cost.Float() || !l.final && violated < l.a.len()/16
 }
 
 // centre moves a constant from one side's potentials to the other's, so that
 // they are small where most of the mass is.
 func (l *level) centre() {
-	if l.cost.float() == 0 {
+	if l.cost.Float() == 0 {
 		clear(l.a.potentials)
 		clear(l.b.potentials)
 		return
@@ -156,12 +171,22 @@ func (l *level) centre() {
 			i++
 			passed += l.a.mass(i).float()
 		}
-		return l.a.potentials[i].float()
+		return l.a.potentials[i].Float()
 	})
 	for i, u := range l.a.potentials {
-		l.a.potentials[i] = u.plus(-median).tidy()
+		l.a.potentials[i] = u.Plus(-median).Tidy()
 	}
 	for j, v := range l.b.potentials {
-		l.b.potentials[j] = v.plus(median).tidy()
+		l.b.potentials[j] = v.Plus(median).Tidy()
 	}
+}
+
+// roughMedian returns the median of a few of n values, which it asks for in order.
+func roughMedian(n int, value func(i int) float64) float64 {
+	var sample []float64
+	for i := 0; i < n; i += 1 + n/64 {
+		sample = append(sample, value(i))
+	}
+	slices.Sort(sample)
+	return sample[len(sample)/2]
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/radix"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A line is a one-dimensional measure in increasing order.
@@ -97,8 +98,8 @@ type walker struct {
 	squared power // half the order
 	scale   float64
 	i, j    int // the last pair, or -1
-	u, v    wide
-	cost    wide
+	u, v    vec.Wide
+	cost    vec.Wide
 	excess  float64
 	out     *solution // takes the moves and potentials, if they are wanted
 }
@@ -117,24 +118,24 @@ func (w *walker) walk(s staircase) {
 		// potentials as small as they can be.
 		switch {
 		case s.j == w.j:
-			u = v.from(c)
+			u = v.From(c)
 		case s.i == w.i || w.i < 0:
-		case v.hi > 0 && cost(s.i, w.j) < v.float():
-			u = v.from(cost(s.i, w.j))
-		case cost(w.i, s.j) < c+u.float():
-			u = u.from(cost(w.i, s.j)).from(c)
+		case v.Hi > 0 && cost(s.i, w.j) < v.Float():
+			u = v.From(cost(s.i, w.j))
+		case cost(w.i, s.j) < c+u.Float():
+			u = u.From(cost(w.i, s.j)).From(c)
 		default:
-			u = wide{}
+			u = vec.Wide{}
 		}
 		if s.j != w.j {
-			v = u.from(c)
+			v = u.From(c)
 		}
 		w.i, w.j, w.u, w.v = s.i, s.j, u, v
 		var moved mass
 		moved, more = s.step()
 		weight := moved.float()
-		w.cost = w.cost.plus(weight * c)
-		w.excess += weight * math.Abs(slack(c, v, u))
+		w.cost = w.cost.Plus(weight * c)
+		w.excess += weight * math.Abs(vec.Slack(c, v, u))
 		if w.out != nil {
 			from, to := s.a.rows[w.i], s.b.rows[w.j]
 			w.out.moves = append(w.out.moves, move{from, to, moved})
@@ -157,7 +158,7 @@ func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Option
 	sol := &solution{method: "sort", lengthExp: lengthExponent(longest), moved: longest > 0}
 	first := walker{squared: newPower(opt.Order / 2), scale: math.Ldexp(1, -sol.lengthExp), i: -1, j: -1}
 	if opt.Plan {
-		sol.u, sol.v = make([]wide, a.len()), make([]wide, b.len())
+		sol.u, sol.v = make([]vec.Wide, a.len()), make([]vec.Wide, b.len())
 		first.out, workers = sol, 1
 	}
 	// A constant added to a flight's potentials changes no slack, so flights need
@@ -167,7 +168,7 @@ func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Option
 		w := first
 		if opt.Plan && k > 0 {
 			w = ends[k-1]
-			w.cost, w.excess = wide{}, 0
+			w.cost, w.excess = vec.Wide{}, 0
 		}
 		if ctx.Err() == nil {
 			w.walk(starts[k])
@@ -175,10 +176,10 @@ func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Option
 		ends[k] = w
 	})
 
-	var total wide
+	var total vec.Wide
 	for _, w := range ends {
-		total, sol.excess = total.plus(w.cost.float()), sol.excess+w.excess
+		total, sol.excess = total.Plus(w.cost.Float()), sol.excess+w.excess
 	}
-	sol.cost = total.float()
+	sol.cost = total.Float()
 	return sol, ctx.Err()
 }

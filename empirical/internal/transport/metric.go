@@ -1,5 +1,7 @@
 package transport
 
+import "github.com/crvsim/crvsim/internal/vec"
+
 // A metric gives the cost of a move from its squared length.
 type metric struct {
 	power
@@ -13,17 +15,22 @@ func newMetric(order float64, dim int) *metric {
 	return m
 }
 
-func squaredDistance(x, y []float64) float64 {
-	var sum float64
-	y = y[:len(x)]
-	for k, c := range x {
-		d := c - y[k]
-		sum += float64(d * d) // the conversion forbids fusing, so every caller rounds alike
-	}
-	return sum
+func (m *metric) cost(x, y []float64) float64 { return m.of(vec.SquaredDistance(x, y)) }
+
+// costs sets out[j] to the costs from a pack of points to row j of points.
+func (m *metric) costs(out, pack []vec.Pack, points []float64) {
+	vec.SquaredDistances(out, pack, points)
+	m.raise(out)
 }
 
-func (m *metric) cost(x, y []float64) float64 { return m.of(squaredDistance(x, y)) }
+// pack copies the points from to to into x, and repeats the last to fill it.
+func (m *measure) pack(x []vec.Pack, from, to int) {
+	for lane := range vec.PackSize {
+		for k, c := range m.point(min(from+lane, to-1)) {
+			x[k][lane] = c
+		}
+	}
+}
 
 // withSlope returns the cost of a move t of squared length s, and the factor by
 // which t is multiplied to give the gradient of the cost.

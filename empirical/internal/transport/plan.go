@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A support is the part of a cloud that has weight.
@@ -53,12 +55,12 @@ func (r Result) Moves(visit func(from, to int, mass float64)) {
 // Options.Plan.
 func (r Result) Potentials(ctx context.Context) (u, v []float64, err error) {
 	sol, opt := r.solution, r.options
-	var level wide // the reservoir's potential, which is to become zero
+	var level vec.Wide // the reservoir's potential, which is to become zero
 	if opt.Extended {
 		level = sol.u[r.from.len()]
 	}
 	exp := float64(sol.lengthExp) * opt.Order
-	u, v = r.from.potentials(sol.u, level, exp), r.to.potentials(sol.v, wide{-level.hi, -level.lo}, exp)
+	u, v = r.from.potentials(sol.u, level, exp), r.to.potentials(sol.v, level.From(0), exp)
 	opt.Progress = func(_, _ int64) {}
 	s := newSolver(ctx, r.from.Dim, opt)
 	if err := s.extend(r.from, u, r.to.Cloud, r.to.kept(v)); err != nil {
@@ -98,21 +100,22 @@ func (s *solver) extend(own support, u []float64, other Cloud, v []float64) erro
 	sinks.gather(s.ctx, newScaling(0))
 	from, to := newSide(weightless), newSide(&sinks.measure)
 	for j, row := range sinks.rows {
-		to.potentials[j].hi = v[row]
+		to.potentials[j].Hi = v[row]
 	}
-	_, err := s.price(request{from: &from, to: &to, want: 1, limit: math.Inf(1)}, func(i int, q *query) {
-		if len(q.best) > 0 {
-			u[rows[i]] = q.best[0].slack
+	_, err := s.price(request{from: &from, to: &to, want: 1, limit: math.Inf(1)}, func(i int, found answer) []candidate {
+		if len(found.best) > 0 {
+			u[rows[i]] = found.best[0].slack
 		}
+		return nil
 	})
 	return err
 }
 
 // potentials returns (w - level)·2^exp for each row that has weight.
-func (s support) potentials(values []wide, level wide, exp float64) []float64 {
+func (s support) potentials(values []vec.Wide, level vec.Wide, exp float64) []float64 {
 	out := make([]float64, s.whole.len())
 	for i, w := range values[:s.len()] {
-		out[s.row(int32(i))] = timesTwoTo(w.minus(level), exp)
+		out[s.row(int32(i))] = timesTwoTo(w.Minus(level), exp)
 	}
 	return out
 }

@@ -1,6 +1,10 @@
 package transport
 
-import "math"
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/internal/vec"
+)
 
 // A power raises numbers to a fixed positive exponent, to a few units in the last
 // place and many times faster than math.Pow.
@@ -72,7 +76,7 @@ func (p *power) general(x float64) float64 {
 	case p.quarters == 8:
 		return x * x
 	case p.quarters > 0:
-		return byRoots(x, p.quarters)
+		return vec.Power(x, p.quarters)
 	case p.tables == nil || !(x >= 0x1p-1022 && x <= math.MaxFloat64):
 		return math.Pow(x, p.exponent)
 	}
@@ -86,25 +90,19 @@ func (p *power) general(x float64) float64 {
 	return (1 + series) * middle.power * p.tables.octave[bits>>52&2047]
 }
 
-// byRoots returns x^(quarters/4).
-func byRoots(x float64, quarters int) float64 {
-	y := 1.0
-	if quarters&3 != 0 {
-		root := math.Sqrt(x)
-		if quarters&2 != 0 {
-			y = root
+// raise replaces each number by its power.
+func (p *power) raise(packs []vec.Pack) {
+	switch p.quarters {
+	case 4:
+	case 0:
+		for j := range packs {
+			for lane, x := range &packs[j] {
+				packs[j][lane] = p.general(x)
+			}
 		}
-		if quarters&1 != 0 {
-			y *= math.Sqrt(root)
-		}
+	default:
+		vec.Powers(packs, p.quarters)
 	}
-	for k := quarters >> 2; k > 0; k >>= 1 {
-		if k&1 != 0 {
-			y *= x
-		}
-		x *= x
-	}
-	return y
 }
 
 // lengthExponent returns e such that length/2^e is in [1/2, 1), as far as 2^-e

@@ -5,19 +5,22 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// A query asks for the arcs of least slack, cost - u - v, at one point.
-type query struct {
-	x      []float64
-	u      wide
-	upper  float64     // u, rounded up
-	limit  float64     // only slacks below this are wanted
-	ties   float64     // once the list is full, a gain below this is not worth a search
-	screen float64     // a pair with cost - v at or above this needs no closer look
-	best   []candidate // in increasing order, up to the capacity
-	least  float64     // no slack is below this, or below zero
-	work   int         // in pairs looked at, or their equivalent
+// A request asks, for each point of from, for up to want arcs to the other side:
+// those of least slack, below limit.
+type request struct {
+	from, to *side
+	want     int
+	limit    float64
+	ties     float64 // a gain below this is not worth a search
+}
+
+// An answer is what pricing found at one point.
+type answer struct {
+	best  []candidate // in increasing order
+	least float64     // no slack is below this
 }
 
 type candidate struct {
@@ -25,169 +28,155 @@ type candidate struct {
 	point int32
 }
 
-func (q *query) setLimit(limit float64) {
-	q.limit = limit
-	q.screen = max(limit, 0) + q.upper
+// A pair names an arc by its ends.
+type pair struct{ from, to int32 }
+
+const (
+	packShift = 4 // a query has 2^packShift points, as a vec.Pack does
+	tileShift = 6 // it looks at up to 2^tileShift points of the other side at once
+)
+
+// A query serves a request for a pack of neighbouring points. Each worker has one.
+type query struct {
+	vec.Probe
+	costs    [1 << tileShift]vec.Pack
+	metric   *metric
+	ties     float64
+	forgiven float64 // the most that an arc that was skipped may be below the limit, negated
+	work     int     // in points looked at, or their equivalent
+
+	best  []candidate
+	found []pair
+	_     [64]byte // keeps workers off each other's cache lines
 }
 
-// offer tells q the exact slack of the arc to point j.
-func (q *query) offer(slack float64, j int) {
-	if slack < q.least {
-		q.least = slack
+// start readies q for pack k of r.from. A short pack repeats its last point.
+func (q *query) start(r *request, k int) {
+	from, to := block(r.from.len(), packShift, k)
+	r.from.pack(q.X, from, to)
+	q.Best = slices.Grow(q.Best[:0], r.want)[:r.want]
+	for lane := range vec.PackSize {
+		u := r.from.potentials[min(from+lane, to-1)]
+		q.Hi[lane], q.Lo[lane], q.Upper[lane] = u.Hi, u.Lo, q.metric.roundUp(u)
+		q.Best[0].Slack[lane] = r.limit
 	}
-	if !(slack < q.limit) {
-		return
+	for k := range q.Best {
+		q.Best[k].Slack = q.Best[0].Slack
 	}
-	best := q.best[:min(len(q.best)+1, cap(q.best))]
-	k := len(best) - 1
-	for ; k > 0 && best[k-1].slack > slack; k-- {
-		best[k] = best[k-1]
-	}
-	best[k] = candidate{slack, int32(j)}
-	if q.best = best; len(best) == cap(best) {
-		q.setLimit(best[len(best)-1].slack - q.ties)
+	q.ties, q.forgiven, q.work = r.ties, 0, 0
+}
+
+// look offers q the points of s in block k of 2^shift.
+func (q *query) look(s *side, shift, k int) {
+	from, to := block(len(s.upper), shift, k)
+	costs := q.costs[:to-from]
+	q.metric.costs(costs, q.X, s.points[from*s.dim:])
+	q.Offer(costs, s.potentials[from:], s.upper[from:], from)
+	q.work += to - from
+}
+
+// scan looks at all of s. It starts near the answer, so that few other points make
+// the list for a while.
+func (q *query) scan(s *side, near int32) {
+	tiles := blockCount(s.len(), tileShift)
+	for k := range tiles {
+		q.look(s, tileShift, (int(near)>>tileShift+k)%tiles)
 	}
 }
 
-// skips reports whether q can pass over points whose slacks are at least bound.
-func (q *query) skips(bound float64) bool {
-	if !(bound >= q.limit) {
+// skips reports whether q can pass over points whose slacks exceed the limit by at
+// least margin.
+func (q *query) skips(margin float64) bool {
+	if !(margin >= -q.ties) {
 		return false
 	}
-	if bound < q.least {
-		q.least = bound
+	if margin < q.forgiven {
+		q.forgiven = margin
 	}
 	return true
 }
 
-// A request asks, for each point of from, for up to want arcs to the other side
-// with slack below limit.
-type request struct {
-	from, to *side
-	want     int
-	limit    float64
-	ties     float64
-}
-
-// A workspace is one worker's memory.
-type workspace struct {
-	queries [scanRows]query
-	found   []pair
-	rows    [][scanRows]float64
-}
-
-func (r *request) start(q *query, i int, c *metric) {
-	if cap(q.best) != r.want {
-		q.best = make([]candidate, r.want, r.want+8)[:0:r.want] // the spare keeps workers off each other's cache lines
+// answer is valid until the next call.
+func (q *query) answer(lane int, limit float64) answer {
+	q.best = q.best[:0]
+	for k := 0; k < len(q.Best) && q.Best[k].Slack[lane] < limit; k++ {
+		q.best = append(q.best, candidate{q.Best[k].Slack[lane], int32(q.Best[k].To[lane])})
 	}
-	u := r.from.potentials[i]
-	*q = query{x: r.from.point(i), u: u, upper: c.roundUp(u), ties: r.ties, best: q.best[:0]}
-	q.setLimit(r.limit)
+	return answer{q.best, min(q.Best[0].Slack[lane], q.Best[len(q.Best)-1].Slack[lane]+q.forgiven)}
 }
 
-// A pair names an arc by its ends.
-type pair struct{ from, to int32 }
-
-// price answers a request on all workers and returns the arcs, each starting at
-// its point of r.from. It also shows each finished query to found, which may be
-// called from several goroutines at once.
-func (s *solver) price(r request, found func(i int, q *query)) ([]pair, error) {
-	const shift = 6 // a task has 2^shift queries
-	n := r.from.len()
-	workers := s.workersFor(n * min(r.to.len(), 1024) / 8)
-	answer := s.prepare(&r, workers)
-	lists := make([][]pair, blockCount(n, shift))
-	blocks.Each(len(lists), workers, func(worker, k int) {
-		space := s.workspace(worker, r.to.dim)
-		from, to := block(n, shift, k)
-		for i := from; i < to && s.ctx.Err() == nil; i += scanRows {
-			queries := space.queries[:min(scanRows, to-i)]
-			for t := range queries {
-				r.start(&queries[t], i+t, s.metric)
-			}
-			answer(queries, i, space)
-			for t := range queries {
-				for _, c := range queries[t].best {
-					space.found = append(space.found, pair{int32(i + t), c.point})
+// price serves a request on all workers. It shows each answer to take, which may be
+// called from several goroutines at once, and returns the arcs that take chooses,
+// each starting at its point of r.from.
+func (s *solver) price(r request, take func(i int, found answer) []candidate) ([]pair, error) {
+	const shift = 2 // a task has 2^shift packs
+	n, packs := r.from.len(), blockCount(r.from.len(), packShift)
+	workers := s.workersFor(n * min(r.to.len(), 1024) * (r.to.dim + 8) / 1024)
+	search := s.prepare(&r, workers)
+	lists := make([][]pair, blockCount(packs, shift))
+	blocks.Each(len(lists), workers, func(worker, task int) {
+		q := s.query(worker, r.to.dim)
+		for k, end := block(packs, shift, task); k < end && s.ctx.Err() == nil; k++ {
+			from, to := block(n, packShift, k)
+			q.start(&r, k)
+			search(q, r.from.near[(from+to)/2])
+			for i := from; i < to; i++ {
+				for _, c := range take(i, q.answer(i-from, r.limit)) {
+					q.found = append(q.found, pair{int32(i), c.point})
 				}
-				found(i+t, &queries[t])
 			}
 		}
-		lists[k], space.found = slices.Clone(space.found), space.found[:0]
+		lists[task], q.found = slices.Clone(q.found), q.found[:0]
 	})
-
 	s.advance()
 	return slices.Concat(lists...), s.ctx.Err()
 }
 
-func (s *solver) workspace(worker, dim int) *workspace {
-	if s.spaces[worker] == nil {
-		s.spaces[worker] = &workspace{rows: make([][scanRows]float64, dim)}
+func (s *solver) query(worker, dim int) *query {
+	if s.queries[worker] == nil {
+		s.queries[worker] = &query{Probe: vec.Probe{X: make([]vec.Pack, dim)}, metric: s.metric}
 	}
-	return s.spaces[worker]
+	return s.queries[worker]
 }
 
-// prepare readies the index, a table or a scan, whichever will be quickest. It
-// returns a function that answers the queries of the points from i on.
-func (s *solver) prepare(r *request, workers int) func(queries []query, i int, space *workspace) {
-	from, to := r.from, r.to
+// prepare readies r.to, and returns the quicker of its index and a scan.
+func (s *solver) prepare(r *request, workers int) func(q *query, near int32) {
+	to := r.to
 	to.upper = slices.Grow(to.upper[:0], to.len())
 	for _, v := range to.potentials {
 		to.upper = append(to.upper, s.metric.roundUp(v))
 	}
-	small := from.len()*to.len() <= tableSize
-	switch {
-	case from.costs == nil && s.indexPays(r, small, workers):
-		return func(queries []query, i int, _ *workspace) {
-			for t := range queries {
-				to.index.search(&queries[t], from.near[i+t])
-			}
-		}
-	case small:
-		if from.costs == nil {
-			s.tabulate(from, to)
-		}
-		return func(queries []query, i int, _ *workspace) {
-			for t := range queries {
-				to.lookUp(&queries[t], from.costs[(i+t)*to.len():][:to.len()], from.near[i+t], 1-s.metric.rounding)
-			}
-		}
+	if s.indexPays(r, workers) {
+		return to.index.search
 	}
-	if to.scan == nil {
-		to.scan = newScan(to, s.metric)
-	}
-	return func(queries []query, _ int, space *workspace) { to.scan.search(queries, space.rows) }
+	return func(q *query, near int32) { q.scan(to, near) }
 }
 
-// indexPays refreshes the index of r.to and tries a few queries on it. The answer
-// rests on counts, not on the clock, so it is the same in every run.
-func (s *solver) indexPays(r *request, small bool, workers int) bool {
+// indexPays refreshes the index of r.to and tries a few queries on it, unless a scan
+// takes hardly longer than that. The answer rests on counts, not on the clock, so it
+// is the same in every run.
+func (s *solver) indexPays(r *request, workers int) bool {
 	to := r.to
-	if n, m := r.from.len(), to.len(); small && (max(n, m) <= 128*to.dim || min(n, m) <= 32) {
+	if r.from.len()*(to.dim+3) < 2500*to.dim || to.len() <= 256 {
 		return false
 	}
 	if to.index == nil {
 		to.index = newIndex(to, s.metric)
 	}
 	to.index.refresh(workers)
-	const probes = 16
-	var q query
-	work := 0
+	const probes = 4
+	q, work := s.query(0, to.dim), 0
 	for k := 0; k < probes && s.ctx.Err() == nil; k++ {
 		i := (2*k + 1) * r.from.len() / (2 * probes)
-		r.start(&q, i, s.metric)
-		to.index.search(&q, r.from.near[i])
+		q.start(r, i>>packShift)
+		to.index.search(q, r.from.near[i])
 		work += q.work
 	}
-	advantage := 3 // pairs that the rival handles in the time of one in the index
-	if small {
-		advantage = 4
-	}
-	return work*advantage < probes*to.len()
+	return work < probes*to.len()
 }
 
 // roundUp returns a float above w by more than the rounding of a slack near w.
-func (m *metric) roundUp(w wide) float64 {
-	x := w.float()
+func (m *metric) roundUp(w vec.Wide) float64 {
+	x := w.Float()
 	return x + m.rounding*math.Abs(x)
 }

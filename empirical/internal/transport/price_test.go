@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // The certificate rests on pricing, so each way of pricing is checked against all
@@ -32,29 +34,28 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 			a, b := draw(30, 0), draw(333, c.offset)
 			for j := range b.potentials {
 				// All the arcs of the first source are tight, apart from the noise.
-				b.potentials[j] = exactSum(s.metric.cost(a.point(0), b.point(j)), c.noise*r.NormFloat64())
+				b.potentials[j] = vec.Wide{Hi: s.metric.cost(a.point(0), b.point(j))}.Plus(c.noise * r.NormFloat64())
 				b.upper = append(b.upper, s.metric.roundUp(b.potentials[j]))
 				copy(b.partner(j), a.point(j*a.len()/b.len()))
 			}
-			tree, sweep, space := newIndex(&b, s.metric), newScan(&b, s.metric), s.workspace(0, c.dim)
+			tree, q := newIndex(&b, s.metric), s.query(0, c.dim)
 			tree.refresh(1)
-			s.tabulate(&a, &b)
-			request := request{from: &a, to: &b, want: 1, limit: math.Inf(1)}
-			for i := range a.len() {
-				want := math.Inf(1)
-				for j, v := range b.potentials {
-					want = min(want, slack(s.metric.cost(a.point(i), b.point(j)), wide{}, v))
-				}
-				queries, near := make([]query, 3), r.Int32N(int32(b.len()))
-				for k := range queries {
-					request.start(&queries[k], i, s.metric)
-				}
-				tree.search(&queries[0], near)
-				sweep.search(queries[1:2], space.rows)
-				b.lookUp(&queries[2], a.costs[i*b.len():][:b.len()], near, 1-s.metric.rounding)
-				for k, q := range queries {
-					require.Equal(t, want, q.best[0].slack, "method %d, order %g, %+v", k, order, c)
-					require.LessOrEqual(t, q.least, min(want, 0))
+			for method, search := range []func(*query, int32){tree.search, func(q *query, near int32) { q.scan(&b, near) }} {
+				for i := range a.len() {
+					// A pack of one point is not helped by what the others make it look at.
+					one := newSide(&measure{dim: c.dim, points: a.point(i)})
+					want := math.Inf(1)
+					for j, v := range b.potentials {
+						want = min(want, vec.Slack(s.metric.cost(a.point(i), b.point(j)), vec.Wide{}, v))
+					}
+					for _, from := range []*side{&one, &a} {
+						row := min(i, from.len()-1)
+						q.start(&request{from: from, to: &b, want: 1, limit: math.Inf(1)}, row>>packShift)
+						search(q, r.Int32N(int32(b.len())))
+						found := q.answer(row%vec.PackSize, math.Inf(1))
+						require.Equal(t, want, found.best[0].slack, "method %d, order %g, %+v", method, order, c)
+						require.Equal(t, want, found.least)
+					}
 				}
 			}
 		}

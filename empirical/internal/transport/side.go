@@ -3,25 +3,23 @@ package transport
 import (
 	"math"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A side is one of the two measures of a level, with what is known so far of the
 // solution there.
 type side struct {
 	*measure
-	potentials []wide
+	potentials []vec.Wide
 	partners   []float64 // for each point, the mean of the points that it trades with
 	near       []int32   // for each point, a point of the other side near its partners
 	upper      []float64 // the potentials, rounded up, as of the last pricing
-
-	// Aids to pricing, each built on first use.
-	index *index
-	scan  *scan
-	costs []float64 // from each point to each of the other side
+	index      *index    // built on first use
 }
 
 func newSide(m *measure) side {
-	return side{measure: m, potentials: make([]wide, m.len()), partners: slices.Clone(m.points), near: make([]int32, m.len())}
+	return side{measure: m, potentials: make([]vec.Wide, m.len()), partners: slices.Clone(m.points), near: make([]int32, m.len())}
 }
 
 func (s *side) partner(i int) []float64 { return s.partners[i*s.dim : (i+1)*s.dim] }
@@ -85,7 +83,7 @@ func (s *side) inherit(coarse *side, shift int, c *metric) {
 		}
 		s.potentials[i] = coarse.potentials[k]
 		if _, factor := c.withSlope(length); math.Abs(factor*rise) < 0x1p800 { // a wild slope can overflow a high power
-			s.potentials[i] = s.potentials[i].plus(factor * rise)
+			s.potentials[i] = s.potentials[i].Plus(factor * rise)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // simplex improves the level's plan until it is optimal. Each round pivots on a
@@ -34,12 +35,12 @@ func (l *level) simplex() error {
 		if err != nil || l.solved(len(violated)) {
 			return err
 		}
-		if stalled++; l.cost.float() < lowest || l.excess < tightest {
-			lowest, tightest, stalled = min(lowest, l.cost.float()), min(tightest, l.excess), 0
+		if stalled++; l.cost.Float() < lowest || l.excess < tightest {
+			lowest, tightest, stalled = min(lowest, l.cost.Float()), min(tightest, l.excess), 0
 		}
 		// Many sources may all want the same few sinks, so ask the sinks too.
 		if len(violated) > int(n+m)/16 {
-			back, err := l.price(request{&l.b, &l.a, l.appetite(round) - 4, -l.tolerance, l.tolerance}, func(int, *query) {})
+			back, err := l.price(request{&l.b, &l.a, l.appetite(round) - 4, 0, l.tolerance}, l.violatedIn)
 			if err != nil {
 				return err
 			}
@@ -56,23 +57,23 @@ func (l *level) simplex() error {
 // arcs, and starts a new round from them.
 func (l *level) settle(t *basis, pool []arc) {
 	n, u, v := t.sources, l.a.potentials, l.b.potentials
-	l.moves, l.cost = l.moves[:0], wide{}
-	for k := t.next[t.root]; k != t.root; k = t.next[k] {
-		node := t.nodes[k]
-		if node.parent == t.root {
-			continue
+	l.moves, l.cost = l.moves[:0], vec.Wide{}
+	t.topDown(func(k int32) {
+		parent := t.nodes[k].parent
+		if parent == t.root {
+			return
 		}
-		i, j := min(k, node.parent), max(k, node.parent)-n
+		i, j := min(k, parent), max(k, parent)-n
 		cost := l.arcCost(i, j)
 		if k < n {
-			u[i] = v[j].from(cost).tidy()
+			u[i] = v[j].From(cost).Tidy()
 		} else {
-			v[j] = u[i].from(cost).tidy()
+			v[j] = u[i].From(cost).Tidy()
 		}
-		if !node.flow.isZero() {
-			l.record(move{i, j, node.flow}, cost)
+		if !t.flows[k].isZero() {
+			l.record(move{i, j, t.flows[k]}, cost)
 		}
-	}
+	})
 	l.setTolerance()
 	t.clearShifts()
 	l.inParallel(len(pool), func(k int) { pool[k].slack = l.slack(pool[k].from, pool[k].to-n) })
@@ -87,7 +88,7 @@ type descent struct {
 }
 
 const (
-	pivotBlock = 16 // the best of so many arcs enters
+	pivotBlock = 32 // the best of so many arcs enters
 	shortShift = 3  // a short list has one arc in 2^shortShift
 )
 
@@ -162,11 +163,10 @@ func (d *descent) violated(a *arc, slack float64) bool {
 // leastIn returns the arc whose slack is now least, and that slack.
 func (t *basis) leastIn(arcs []arc) (best int, least float64) {
 	least = math.Inf(1)
-	places, offsets := t.places, t.offsets
+	shifts, runOf, offsets := t.shifts, t.runOf[:len(t.shifts)], t.offsets
 	for k := range arcs {
 		a := &arcs[k]
-		from, to := &places[a.from], &places[a.to]
-		if s := a.slack + ((to.shift + offsets[to.run]) - (from.shift + offsets[from.run])); s < least {
+		if s := a.slack + ((shifts[a.to] + offsets[runOf[a.to]]) - (shifts[a.from] + offsets[runOf[a.from]])); s < least {
 			best, least = k, s
 		}
 	}

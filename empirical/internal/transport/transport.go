@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 const (
@@ -67,7 +69,7 @@ type solution struct {
 	excess    float64 // the cost less a lower bound on the optimum
 	moved     bool    // some mass moves, so a cost of zero is an underflow
 	moves     []move
-	u, v      []wide
+	u, v      []vec.Wide
 }
 
 type move struct {
