@@ -10,15 +10,15 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
-	"github.com/crvsim/crvsim/sim"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // limitWork is the size of the study of Proposition 1, in coordinates of jumps.
 const limitWork = 4e6
 
 // finiteLimit is the study of Proposition 1. Each cut measure is stood in for by
-// weighted jumps on a fine grid of arrival times. Only the directions of compound
-// and Clayton jumps are random, so other models need just one replicate.
+// weighted jumps on a fine grid of arrival times. Only the directions of jumps
+// are random, so a model on rays needs just one replicate.
 func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 	series := truncation.New(s.model, false)
 	if !math.IsInf(s.model.Marginal().Activity(), 1) {
@@ -43,7 +43,7 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 		cuts[i] = newCutMeasures(s.model, series, r, nodes)
 	}
 	values, err := s.replicate(ctx, slices.Repeat([]int{replicates}, len(radii)), s.stage(2), func(i, k int) (float64, error) {
-		return cuts[i].distance(ctx, rand.New(sim.NewSource(s.seed(2+study.MaxGrid+uint64(i)), uint64(k))))
+		return cuts[i].distance(ctx, stream.New(s.seed(2+study.MaxGrid+uint64(i)), uint64(k)))
 	})
 	if err != nil {
 		return nil, err
@@ -77,12 +77,8 @@ func newCutMeasures(model crv.Model, series *truncation.Series, r float64, nodes
 	// The comonotone measure is cheap, and its grid should add no error of its own.
 	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, 5000))
 	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}
-	for _, p := range series.Parts {
-		horizon := p.Size.TailAtLog(series.Sizes.LogInverseTail(r))
-		if share := p.Share; share > 0 {
-			horizon = share * r // exact, also where sizes round to the end of their support
-		}
-		grid := newArrivalGrid(p.Size, horizon, nodes)
+	for i, p := range series.Parts {
+		grid := newArrivalGrid(p.Size, series.Horizon(i, r), nodes)
 		c.grids = append(c.grids, grid)
 		for _, weight := range grid.weights {
 			c.weights = append(c.weights, weight*float64(len(p.Groups)))
@@ -92,15 +88,13 @@ func newCutMeasures(model crv.Model, series *truncation.Series, r float64, nodes
 }
 
 // distance returns √r·W₂ between the normalised measures.
-func (c cutMeasures) distance(ctx context.Context, random *rand.Rand) (float64, error) {
+func (c cutMeasures) distance(ctx context.Context, source rand.Source) (float64, error) {
 	var view diagonalView
 	for i, grid := range c.grids {
 		p := &c.parts[i]
 		uniforms, jump := make([]float64, p.Uniforms()), make([]float64, len(p.Groups[0]))
 		for k, time := range grid.times {
-			for j := range uniforms {
-				uniforms[j] = max(random.Float64(), 0x1p-54)
-			}
+			stream.Fill(source, uniforms, 1)
 			p.Fill(time, grid.sizes[k], uniforms, jump)
 			view.add(jump, c.dim)
 		}

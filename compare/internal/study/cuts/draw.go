@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // A draw walks down the jumps of all the series in order of size. It
@@ -128,16 +130,14 @@ func (d *draw) openShell() []float64 { return d.shells[len(d.passed)*d.dim:][:d.
 func (d *draw) addJump(source rand.Source, i int) {
 	c, p, g := &d.clocks[i], &d.parts[i], 0
 	if len(c.sums) > 1 {
-		g = int(uniform(source) * float64(len(c.sums)))
+		g = int(stream.Uniform(source) * float64(len(c.sums)))
 	}
 	size := p.size.At(c.own)
 	if len(c.uniforms) == 0 {
 		c.sums[g] += size
 		return
 	}
-	for j := range c.uniforms {
-		c.uniforms[j] = uniform(source)
-	}
+	stream.Fill(source, c.uniforms, 1)
 	p.Fill(c.own, size, c.uniforms, c.jump)
 	shell := d.openShell()
 	for j, coordinate := range p.Groups[g] {
@@ -155,9 +155,7 @@ func (d *draw) closeShell() {
 	for i := range d.parts {
 		sums := d.clocks[i].sums
 		for g, group := range d.parts[i].Groups {
-			for _, c := range group {
-				shell[c] += sums[g]
-			}
+			d.parts[i].addToGroup(shell, group, sums[g])
 		}
 		clear(sums)
 	}
@@ -171,16 +169,18 @@ func (d *draw) addMean(row []float64, time, multiple float64) {
 	for i := range d.parts {
 		mean := multiple * math.Exp(d.parts[i].logMean.At(time))
 		for _, group := range d.parts[i].Groups {
-			for _, c := range group {
-				row[c] += mean
-			}
+			d.parts[i].addToGroup(row, group, mean)
 		}
+	}
+}
+
+// addToGroup adds a value, times each place's factor, to a group's coordinates.
+func (p *timedPart) addToGroup(row []float64, group []int, value float64) {
+	for place, c := range group {
+		row[c] += value * p.Factor(place)
 	}
 }
 
 // scratch leaves room after the numbers, so that two workers' small buffers do
 // not share a cache line.
 func scratch(n int) []float64 { return make([]float64, n, n+16) }
-
-// uniform draws from the open interval (0, 1).
-func uniform(source rand.Source) float64 { return (float64(source.Uint64()>>12) + 0.5) * 0x1p-52 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,9 +13,8 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
-	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/sim"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // nested cuts one series of jumps at several levels, to show what truncation
@@ -31,9 +31,7 @@ type nested struct {
 	horizon float64
 	// logUnseen is the log variance of the jumps after a time, over all coordinates.
 	logUnseen *lookup.Table
-	work      float64 // expected in a draw, in sim's unit
-	seed      uint64
-	workers   int
+	schedule  stream.Schedule
 }
 
 // A mark is where a cut falls: after so many jumps, or at an arrival time of all the series together.
@@ -46,9 +44,8 @@ type mark struct {
 type timedPart struct {
 	crv.Part
 	size      *lookup.Table // by the part's own time
-	pace      float64       // common time over the part's own, if that is constant
-	time      *lookup.Table // otherwise, the common time by the part's own
-	logMean   *lookup.Table // of each coordinate's later jumps, by common time
+	time      *lookup.Table // the common time by the part's own
+	logMean   *lookup.Table // of each place's later jumps, before its factor, by common time
 	lastTime  float64       // of the part's own arrivals
 	perSeries float64       // one over the number of groups
 }
@@ -59,23 +56,25 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
 	series := truncation.New(model, false)
-	s := &nested{dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity()), seed: opt.Seed, workers: opt.Workers}
+	s := &nested{dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity())}
 	s.logUnseen = logByTime(series.LogErrorAfter)
-	jumps := 0.0
+	var jumps, work float64
 	for _, c := range cuts {
 		s.addMark(c)
 		jumps = max(jumps, s.horizon, min(c.Jumps, series.Sizes.Activity()))
 	}
 	for i, p := range series.Parts {
-		s.parts = append(s.parts, newTimedPart(p, series.Sizes, func(t float64) float64 { return series.After(t)(i, 1) }))
+		s.parts = append(s.parts, timedPart{
+			Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups)),
+			time:    lookup.New(func(own float64) float64 { return series.Arrival(i, own) }),
+			logMean: logByTime(func(time float64) float64 { return series.After(time)(i, 1) }),
+		})
 		// A jump takes a look at the parts' clocks, three look-ups, and its uniforms.
-		s.work = max(s.work, jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
+		work = max(work, jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
 	}
-	s.work += float64((s.marks() + 1) * (s.dim + 4*len(s.parts)))
-	if !(s.work <= sim.MaxWorkPerDraw) {
-		return nil, fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g", jumps, sim.MaxWorkPerDraw*jumps/s.work)
-	}
-	return s, nil
+	work += float64((s.marks() + 1) * (s.dim + 4*len(s.parts)))
+	s.schedule = stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Jumps: jumps, Work: work}
+	return s, stream.CheckDraw(jumps, work, "")
 }
 
 func (s *nested) addMark(c *Cut) {
@@ -92,17 +91,6 @@ func (s *nested) addMark(c *Cut) {
 
 func (s *nested) marks() int { return len(s.byCount) + len(s.byTime) }
 
-func newTimedPart(p crv.Part, sizes crv.Measure, logMean func(time float64) float64) timedPart {
-	t := timedPart{Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups))}
-	t.logMean = logByTime(logMean)
-	if share := p.Share; share > 0 {
-		t.pace = 1 / share
-	} else {
-		t.time = lookup.New(func(own float64) float64 { return sizes.TailAtLog(p.Size.LogInverseTail(own)) })
-	}
-	return t
-}
-
 // logByTime tabulates the logarithm of a moment of the remainder.
 func logByTime(f func(time float64) float64) *lookup.Table { return lookup.Within(f, 1e-13, 1e-9) }
 
@@ -111,8 +99,8 @@ func (p *timedPart) commonTime(own float64) float64 {
 	switch {
 	case own >= p.lastTime:
 		return math.Inf(1)
-	case p.time == nil:
-		return own * p.pace
+	case p.Share > 0:
+		return own / p.Share
 	}
 	return p.time.At(own)
 }
@@ -121,24 +109,17 @@ func (p *timedPart) commonTime(own float64) float64 {
 // called from all workers at once, each with totals of its own; those are summed
 // in a fixed order, so the number of workers changes no digit.
 func (s *nested) sums(ctx context.Context, n int, totals []float64, progress study.Progress, add func(d *draw, totals []float64)) error {
-	if float64(n)*s.work > sim.MaxWork {
-		return fmt.Errorf("%d draws are too many: the limit for this model and these cuts is %.3g", n, sim.MaxWork/s.work)
-	}
-	size := max(1, int(1<<17/(s.work+8))) // about a millisecond
-	return blocks.Run(ctx, (n+size-1)/size, s.workers, func() blocks.Worker {
+	schedule := s.schedule
+	schedule.Progress = progress
+	return schedule.Run(ctx, n, func() stream.Worker {
 		d, own := newDraw(s), scratch(len(totals))
-		return func(block int) func() error {
+		return func(source rand.Source, first, count int) func() error {
 			clear(own)
-			source, end := sim.NewSource(s.seed, uint64(block)), min((block+1)*size, n)
-			for d.number = block * size; d.number < end; d.number++ {
+			for d.number = first; d.number < first+count; d.number++ {
 				d.next(source)
 				add(d, own)
 			}
-			return func() error {
-				floats.Add(totals, own)
-				progress.Tell(end, n)
-				return nil
-			}
+			return func() error { floats.Add(totals, own); return nil }
 		}
 	})
 }

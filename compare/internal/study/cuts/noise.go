@@ -18,19 +18,10 @@ import (
 //	Var ‖m + C‖² = ∫ (‖s‖² + 2 m·s)² dν + 2 ‖Σ‖²_F
 //	             ≤ (√∫‖s‖⁴dν + 2 ‖m‖ √λ)² + 2 λ tr Σ,
 //
-// where λ bounds the eigenvalues of Σ, and ‖s‖² ≤ Reach·ε².
-type noise struct {
-	dropped *truncation.Series
-	fourth  []float64 // bounds ∫‖s‖⁴ over all of a part's jumps
-}
+// where λ bounds the eigenvalues of Σ: a part adds at most the trace of one group.
+type noise struct{ dropped *truncation.Series }
 
-func newNoise(model crv.Model) noise {
-	n := noise{dropped: truncation.New(model, true)}
-	for _, p := range n.dropped.Parts {
-		n.fourth = append(n.fourth, float64(len(p.Groups))*p.Reach*p.Reach*p.Size.Moment(4))
-	}
-	return n
-}
+func newNoise(model crv.Model) noise { return noise{truncation.New(model, true)} }
 
 // variance returns the bound for a cut, in units of the square of its mean squared error.
 func (n noise) variance(c *Cut) float64 {
@@ -56,13 +47,10 @@ func (n noise) variance(c *Cut) float64 {
 func (n noise) secondMoment(logThreshold float64, c *Cut) float64 {
 	unit := c.meanSquared
 	var trace, eigenvalue, fourth, shift float64
-	for i, p := range n.dropped.Parts {
-		inGroup := float64(len(p.Groups[0])) * math.Exp(p.LogMomentBelow(2, logThreshold)) / unit
-		all := float64(len(p.Groups)) * inGroup
-		trace, eigenvalue = trace+all, eigenvalue+inGroup
-		if all > 0 {
-			fourth += min(all*p.Reach*math.Exp(2*logThreshold)/unit, n.fourth[i]/unit/unit)
-		}
+	for _, p := range n.dropped.Parts {
+		groups, inGroup := float64(len(p.Groups)), math.Exp(p.LogNormMomentBelow(2, logThreshold))/unit
+		trace, eigenvalue = trace+groups*inGroup, eigenvalue+inGroup
+		fourth += groups * math.Exp(p.LogNormMomentBelow(4, logThreshold)-2*math.Log(unit))
 	}
 	if c.Drop {
 		shift = max(n.dropped.ThresholdError(logThreshold)/unit-trace, 0)

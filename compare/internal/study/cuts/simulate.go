@@ -74,7 +74,7 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 			deepest.Note = "not simulated: " + err.Error()
 			continue
 		}
-		if s.draws = int(min(budget/study.Effort(model)/s.nested.work, mostDraws)); s.draws >= leastDraws {
+		if s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws)); s.draws >= leastDraws {
 			return nil
 		}
 		deepest.Note = "so many jumps are simulated only if the number of draws is given"
