@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/radix"
 )
 
 // PooledIndex returns the Wasserstein index of dependence of the Lévy measure
-// that has an atom at each row of jumps. Pooling the jumps of many draws of a
-// completely random vector gives an estimate of its index. The estimate is
-// biased, and its spread is about 0.9/√(mass × draws) for gamma marginals.
+// that has an atom at each row of jumps. For the pooled jumps of many draws of a
+// completely random vector it errs low: IndexFrom is the better estimate of that
+// vector's index, and has an interval.
 //
 // Jumps need at least two coordinates, none negative. Only the ratios of the
 // weights matter. The index is defined for equal marginals, so the marginal is
@@ -30,7 +30,7 @@ func PooledIndex(jumps Sample) (float64, error) {
 	if err := checkJumps(jumps); err != nil {
 		return 0, fmt.Errorf("jumps: %w", err)
 	}
-	sums, coordinates := pool(jumps)
+	sums, coordinates, _ := pool(jumps)
 	if len(coordinates.sizes) == 0 {
 		return 0, errors.New("jumps: all are zero, so there is no index")
 	}
@@ -65,8 +65,8 @@ type atoms struct{ sizes, weights []float64 }
 
 // pool returns the sums and the coordinates of the jumps in increasing order,
 // without zeros, in units of the largest coordinate and the largest weight.
-func pool(jumps Sample) (sums, coordinates atoms) {
-	var largest, heaviest float64
+func pool(jumps Sample) (sums, coordinates atoms, largest float64) {
+	var heaviest float64
 	if jumps.Weights != nil {
 		heaviest = slices.Max(jumps.Weights)
 	}
@@ -97,11 +97,8 @@ func pool(jumps Sample) (sums, coordinates atoms) {
 		}
 		add(&sums, sum)
 	}
-	var group sync.WaitGroup
-	group.Go(func() { sums.sort(largest) })
-	coordinates.sort(largest)
-	group.Wait()
-	return sums, coordinates
+	blocks.Each(2, 2, func(_, k int) { []*atoms{&sums, &coordinates}[k].sort(largest) })
+	return sums, coordinates, largest
 }
 
 // sort divides the sizes by unit and puts them in increasing order.

@@ -26,6 +26,7 @@ for identical ones. It depends on neither the mass nor the rate.`,
 			return task{a.replayMeta(p.set, "index", p.model), p.index}, err
 		})
 	}
+	a.indexFrom(cmd)
 	return cmd
 }
 

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/sweep"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
 )
@@ -113,7 +111,7 @@ func (a *app) convergenceCommand() *cobra.Command {
 a fitted rate: the empirical distance to the comonotone vector, for independent and
 for coupled samples; the index from pooled jumps; and the limit of Proposition 1.`,
 		Example: `  validate study convergence additive:d=3,z=0.5 --plot convergence.png
-  validate study convergence compound:d=2,phi=5 -n 100:1e5:4 --replicates 50`,
+  validate study convergence compound:d=2,phi=5 -n 100:1e5:4:log --replicates 50`,
 	}
 	draws := gridFlag(cmd, "draws", true, between(1, 1e7), "sample sizes (default: what a few seconds allow)")
 	pooled := gridFlag(cmd, "pooled", false, positive, "values of mass × draws, for the index")
@@ -138,7 +136,7 @@ func (a *app) tightnessCommand() *cobra.Command {
 		Long: `Show the true distance W₂ to the comonotone vector between its lower and upper
 bounds, as the mass varies. Nothing is simulated.`,
 		Example: `  validate study tightness independent:d=2
-  validate study tightness compound:d=3,phi=1 --masses 0.01:100:25 --plot tightness.svg`,
+  validate study tightness compound:d=3,phi=1 --masses 0.01:100:25:log --plot tightness.svg`,
 	}
 	masses := gridFlag(cmd, "masses", false, positive, "masses (default: 0.01 to 1e4, and the model's own)")
 	runStudy(a, cmd, report.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
@@ -149,14 +147,25 @@ bounds, as the mass varies. Nothing is simulated.`,
 	return cmd
 }
 
-// gridFlag declares a study's grid: a,b,c or from:to:count. A study's axes are
-// logarithmic, so a range is too. The grid of draws is also -n.
+// gridFlag declares a study's grid. The grid of draws is also -n.
 func gridFlag(cmd *cobra.Command, name string, whole bool, allowed span, usage string) *[]float64 {
 	var grid []float64
 	short := map[string]string{"draws": "n"}[name]
-	cmd.Flags().VarP(&checkedValue{"GRID", "", func(text string) (_ string, err error) {
-		grid, err = parseGrid(text, whole, allowed)
-		return strings.ReplaceAll(text, " ", ""), err
+	cmd.Flags().VarP(&checkedValue{"GRID", "", func(text string) (string, error) {
+		words, err := sweep.Values(text, whole)
+		if err != nil {
+			return "", err
+		}
+		grid = make([]float64, len(words))
+		for i, word := range words {
+			if grid[i], err = allowed.parse(word); err != nil {
+				return "", fmt.Errorf("for each value, %w", err)
+			}
+			if whole && grid[i] != math.Trunc(grid[i]) {
+				return "", fmt.Errorf("%s is not a whole number", word)
+			}
+		}
+		return strings.ReplaceAll(text, " ", ""), nil
 	}}, name, short, usage)
 	if !strings.Contains(cmd.Long, gridHelp) {
 		cmd.Long += gridHelp
@@ -164,41 +173,7 @@ func gridFlag(cmd *cobra.Command, name string, whole bool, allowed span, usage s
 	return &grid
 }
 
-const gridHelp = "\n\nA GRID is a list, a,b,c, or from:to:count for values in geometric steps."
-
-func parseGrid(text string, whole bool, allowed span) (grid []float64, err error) {
-	ends := strings.Split(text, ":")
-	if len(ends) == 3 {
-		from, errFrom := allowed.parse(ends[0])
-		to, errTo := allowed.parse(ends[1])
-		count := 0
-		if _, err := wholeValue(&count, 2, compare.MaxStudyGrid).set(ends[2]); err != nil {
-			return nil, fmt.Errorf("for the count in from:to:count, %w", err)
-		}
-		if err := cmp.Or(errFrom, errTo); err != nil {
-			return nil, fmt.Errorf("for each end of from:to:count, %w", err)
-		}
-		grid = floats.LogSpan(make([]float64, count), from, to)
-		for i, x := range grid {
-			grid[i], _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 10, 64), 64) // 100, not 99.99999999999996
-			if whole {
-				grid[i] = math.Round(x)
-			}
-		}
-		return grid, nil
-	}
-	for word := range strings.SplitSeq(text, ",") {
-		x, err := allowed.parse(word)
-		if err != nil {
-			return nil, fmt.Errorf("for each value of a,b,c or from:to:count, %w", err)
-		}
-		if whole && x != math.Trunc(x) {
-			return nil, fmt.Errorf("%g is not a whole number", x)
-		}
-		grid = append(grid, x)
-	}
-	return grid, nil
-}
+const gridHelp = "\n\nA GRID is " + sweep.Syntax + "."
 
 func wholeGrid(grid []float64) []int {
 	var whole []int

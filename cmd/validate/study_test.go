@@ -2,8 +2,12 @@ package main
 
 import (
 	"encoding/csv"
+	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +16,7 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/empirical"
 )
 
 // invokeWords runs the words of line, and then the other arguments as they are.
@@ -48,23 +53,57 @@ func TestStudyTightnessOfIndependence(t *testing.T) {
 	assert.Regexp(t, `(?m)^1 .* 1\.1926947 `, mustInvokeWords(t, "study tightness independent:d=2 --masses 1"))
 }
 
-func TestStudyGridsAreGeometric(t *testing.T) {
-	grid, err := parseGrid("0.01:100:5", false, positive)
-	require.NoError(t, err)
-	assert.Equal(t, []float64{0.01, 0.1, 1, 10, 100}, grid)
+func TestStudyRangesAreThoseOfSweeps(t *testing.T) {
+	assert.Regexp(t, `(?m)^1 .*\n5 .*\n9 `, mustInvokeWords(t, "study tightness independent --masses 1:9:3"))
+	assert.Regexp(t, `(?m)^1 .*\n3 .*\n9 `, mustInvokeWords(t, "study tightness independent --masses 1:9:3:log"))
+}
+
+func TestIndexFromAtoms(t *testing.T) {
+	folder := t.TempDir()
+	estimate := func(name, text string) (e empirical.IndexEstimate) {
+		path := filepath.Join(folder, name)
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		require.NoError(t, json.Unmarshal([]byte(mustInvokeWords(t, "index --format json --from", path)), &e))
+		return e
+	}
+	const simulate = "simulate compound:d=3,phi=1 --atoms --jumps 15 -n 1000"
+	atoms := mustInvokeWords(t, simulate)
+	e := estimate("atoms.csv", atoms)
+	assert.InDelta(t, 0.5589186, e.Index, e.Upper-e.Lower)
+	assert.Less(t, e.Upper-e.Lower, 0.1)
+	assert.Equal(t, [2]int{1000, 15_000}, [2]int{e.Draws, e.Atoms})
+
+	header, rows, _ := strings.Cut(atoms, "\n")
+	assert.Equal(t, e, estimate("bare.csv", rows))
+	assert.Equal(t, e, estimate("unplaced.csv", regexp.MustCompile(`(?m)^(\w+),[^,]*`).ReplaceAllString(atoms, "$1")))
+	lines := strings.Fields(rows)
+	slices.SortFunc(lines, func(a, b string) int { return strings.Compare(a[len(a)-3:], b[len(b)-3:]) })
+	assert.InDelta(t, e.Upper, estimate("shuffled.csv", header+"\n"+strings.Join(lines, "\n")).Upper, 1e-8)
+
+	for text, want := range map[string]string{
+		mustInvokeWords(t, simulate, "--normalize"):         "look normalised",
+		mustInvokeWords(t, "simulate independent:d=4 -n 9"): "no number of a draw",
+		mustInvokeWords(t, "simulate gamma --atoms -n 9"):   "at least two coordinates",
+	} {
+		var stderr strings.Builder
+		assert.Equal(t, statusError, execute(t.Context(), []string{"index", "--from", "-"}, strings.NewReader(text), io.Discard, &stderr))
+		assert.Contains(t, stderr.String(), want)
+	}
 }
 
 func TestStudyErrorsNameTheirCause(t *testing.T) {
 	for line, want := range map[string]string{
-		"study":                                     "give truncation, convergence or tightness",
-		"study truncate gamma --jumps 3":            `"truncate" is not a kind of study`,
-		"study tightness":                           "an argument is missing",
-		"study tightness gamma":                     "its own comonotone vector",
-		"study truncation gamma --jumps 2.5":        "not a whole number",
-		"study truncation gamma --jumps 1:9":        "from:to:count",
-		"study truncation gamma --jumps 1:9:1000":   "from 2 to 200",
-		"study tightness independent --masses 1e10": "mass = 1e+10 is out of range",
-		"study tightness independent --plot a.gif":  ".svg",
+		"study":                                        "give truncation, convergence or tightness",
+		"study truncate gamma --jumps 3":               `"truncate" is not a kind of study`,
+		"study tightness":                              "an argument is missing",
+		"study tightness gamma":                        "its own comonotone vector",
+		"study truncation gamma --jumps 2.5":           "not a whole number",
+		"study truncation gamma --jumps 1:9":           "from:to:count",
+		"study truncation gamma --thresholds 1:9:1000": "the limit is 200",
+		"index gamma --from a.csv":                     "not both",
+		"index independent --header yes":               "--header needs --from",
+		"study tightness independent --masses 1e10":    "mass = 1e+10 is out of range",
+		"study tightness independent --plot a.gif":     ".svg",
 	} {
 		status, stdout, stderr := invokeWords(t, line)
 		assert.Equal(t, statusError, status, line)

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
+)
+
+// indexFrom gives the index command its second form, which reads atoms in place of a model.
+func (a *app) indexFrom(cmd *cobra.Command) {
+	cmd.Long += `
+
+With --from there is no model: the index is estimated from a file of atoms, with a
+95% interval. A row is an atom: its draw, its location, and its jump in each
+coordinate, as simulate --atoms writes them.`
+	cmd.Example += "\n  validate index --from atoms.csv"
+	var file string
+	textFlag(cmd, &file, "from", "FILE", "estimate the index from the atoms in this file; - is standard input")
+	reading := readingFlags(cmd)
+	modelArgs, ofModel := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case file == "":
+			return errors.Join(modelArgs(cmd, args), refuse(cmd, "needs --from", "columns", "header", "footer", "transpose"))
+		case len(args) > 0:
+			return errors.New("give a model or --from, not both: to hold atoms against a model, use check --atoms")
+		}
+		return refuse(cmd, "needs a model, and --from has none", "vary", "shard", "resume", "plot", "set")
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if file == "" {
+			return ofModel(cmd, args)
+		}
+		return a.deliver(cmd.Context(), func() ([]results.Record, error) {
+			body, err := a.indexOfFile(cmd.Context(), file, *reading)
+			return []results.Record{{Meta: a.meta(results.IndexFromKind), Body: body}}, err
+		}, file)
+	}
+}
+
+func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.Options) (body *results.IndexFrom, err error) {
+	reading.Atoms = true
+	table, err := a.readSample(ctx, file, reading)
+	if err != nil {
+		return nil, err
+	}
+	// Only a header can show that there is no location.
+	first := min(2, table.Dim)
+	if len(table.Names) > 1 && !strings.EqualFold(table.Names[1], "location") {
+		first = 1
+	}
+	body = &results.IndexFrom{File: file, Columns: table.Columns[first:]}
+	draws, err := drawsOf(table, first)
+	if err == nil {
+		body.IndexEstimate, err = empirical.IndexFrom(ctx, table.Dim-first, draws)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s, with the jumps in columns %s: %w", file, results.ColumnList(body.Columns), err)
+	}
+	return body, nil
+}
+
+// drawsOf sorts a table's rows into draws. The jumps start at the column first.
+func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err error) {
+	if table.Dim-first < 2 {
+		return nil, errors.New("a row must hold a draw, a location and at least two coordinates")
+	}
+	place, last := map[float64]int{}, math.NaN()
+	var draw *empirical.Draw
+	for row := range slices.Chunk(table.Values, table.Dim) {
+		if row[0] != last {
+			if last = row[0]; last != math.Trunc(last) {
+				return nil, fmt.Errorf("column %s holds %g, which is no number of a draw: name the draw's column first in --columns", table.Columns[0], last)
+			}
+			if _, seen := place[last]; !seen {
+				place[last], draws = len(draws), append(draws, empirical.Draw{})
+			}
+			draw = &draws[place[last]]
+		}
+		if first == 2 && row[1] == remainderLocation {
+			draw.Remainder = row[first:]
+		} else {
+			draw.Jumps = append(draw.Jumps, row[first:]...)
+		}
+	}
+	return draws, nil
+}
+
+const remainderLocation = -1
