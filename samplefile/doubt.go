@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 const (
@@ -88,27 +90,27 @@ func (t *Table) counts(k int) bool {
 }
 
 // endsWith reports whether the last row is the "sum" or the "mean" of two or more
-// rows above it, and is no copy of one of them.
+// rows above it, to the digits that it shows, and is no copy of one of them.
 func (t *Table) endsWith(statistic string) bool {
-	// A spreadsheet saves about ten digits. A draw comes this close to the mean,
-	// relative to the spread, about once in a million files of one column.
-	const closeness = 1e-6
+	// Agreement to fewer digits than this, relative to the spread, is left to chance.
+	const closeness = 1e-3
 	above := t.Len() - 1
 	if above < 2 {
 		return false
 	}
 	for k := range t.Dim {
-		sum, spread := 0.0, 0.0
+		last, sum, spread := t.at(above, k), 0.0, 0.0
 		for i := range above {
 			sum += t.at(i, k)
-			spread += math.Abs(t.at(i, k) - t.at(above, k))
+			spread += math.Abs(t.at(i, k)-last) / float64(above)
 		}
-		target := sum
+		// The rows above may have been rounded too, after the sum was taken.
+		target, rounding := sum, lastDigit(last)*math.Sqrt(float64(above))
 		if statistic == "mean" {
-			target /= float64(above)
+			target, rounding = sum/float64(above), lastDigit(last)
 		}
-		tolerance := min(closeness*spread/float64(above), closeness*math.Abs(target)) + 1e-12*math.Abs(target)
-		if !(math.Abs(t.at(above, k)-target) <= tolerance) || notFinite(target) {
+		tolerance := min(rounding, closeness*spread, closeness*math.Abs(last)) + 1e-12*math.Abs(last)
+		if !(math.Abs(last-target) <= tolerance) {
 			return false
 		}
 	}
@@ -118,6 +120,12 @@ func (t *Table) endsWith(statistic string) bool {
 		}
 	}
 	return true
+}
+
+// lastDigit returns the worth of the last digit in the shortest decimal form of x.
+func lastDigit(x float64) float64 {
+	_, decimals, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
+	return math.Pow10(-len(decimals))
 }
 
 func allWhole(values []float64) bool {

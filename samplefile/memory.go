@@ -1,7 +1,6 @@
 package samplefile
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 )
@@ -27,15 +26,4 @@ func reverseItems(items []byte, size int) {
 	for item := range slices.Chunk(items, size) {
 		slices.Reverse(item)
 	}
-}
-
-// allFinite needs no branch: adding one to an exponent carries into the sign bit
-// only if the exponent is all ones, as for NaN and the infinities.
-func allFinite(values []float64) bool {
-	const exponent, one = 0x7ff << 52, 1 << 52
-	var carries uint64
-	for _, x := range values {
-		carries |= math.Float64bits(x)&exponent + one
-	}
-	return carries>>63 == 0
 }

@@ -1,7 +1,7 @@
 package samplefile
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -11,9 +11,12 @@ import (
 	"slices"
 
 	"golang.org/x/sys/cpu"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-func readNPY(ctx context.Context, r *bufio.Reader, size int64, opt Options) (*Table, error) {
+func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 	h, err := readNPYHeader(r)
 	if err != nil {
 		return nil, err
@@ -24,7 +27,7 @@ func readNPY(ctx context.Context, r *bufio.Reader, size int64, opt Options) (*Ta
 	if err := h.checkShape(); err != nil {
 		return nil, err
 	}
-	data, finite, err := h.readData(ctx, r, size)
+	data, sum, err := h.readData(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +36,11 @@ func readNPY(ctx context.Context, r *bufio.Reader, size int64, opt Options) (*Ta
 	if err != nil {
 		return nil, err
 	}
-	if !finite {
-		for k, x := range h.gather(data, sel.all()) {
-			if n := len(sel.all()); notFinite(x) {
-				return nil, fmt.Errorf("row %d, %s: %g%s", k/n+1, s.label(sel.all()[k%n]), x, isNotFinite)
-			}
+	if notFinite(sum) {
+		columns := sel.all()
+		used := h.gather(data, columns)
+		if k := slices.IndexFunc(used, notFinite); k >= 0 {
+			return nil, fmt.Errorf("row %d, %s: %g%s", k/len(columns)+1, s.label(columns[k%len(columns)]), used[k], isNotFinite)
 		}
 	}
 	t := s.table(sel)
@@ -64,49 +67,74 @@ func (h npyHeader) schema(data []float64, opt Options) schema {
 	return s
 }
 
-// readData reads the whole array in the file's order, and tells whether all its
-// numbers are finite. It trusts the header for no more memory than a file of the
-// given size could fill.
-func (h npyHeader) readData(ctx context.Context, r *bufio.Reader, size int64) (data []float64, finite bool, err error) {
+// npyBlock is the numbers that are read at a time: one huge page, which is still
+// in the cache when they are checked.
+const npyBlock = 1 << 18
+
+// readData reads the whole array in the file's order. It also returns the sum of
+// its numbers, which is the quickest proof that they are all finite.
+func (h npyHeader) readData(ctx context.Context, r source) (data []float64, sum float64, err error) {
 	total := h.rows * h.cols
 	promise := fmt.Sprintf("the %d × %d numbers that its .npy header promises", h.rows, h.cols)
-	if size > 0 && size < int64(total)*int64(h.itemSize) {
-		return nil, false, cutShort(io.EOF, "before "+promise)
-	}
-	if size > 0 {
-		data = grow(nil, total)
-	}
-	const block = 1 << 15 // stays in the cache between reading and checking
-	buf := make([]byte, min(total, block)*h.itemSize)
-	for finite = true; len(data) < total; {
-		if err := ctx.Err(); err != nil {
-			return nil, false, err
+	switch end := h.offset + int64(total)*int64(h.itemSize); {
+	case r.size > 0 && r.size < end:
+		err = io.EOF
+	case r.file != nil && r.size == end:
+		data, sum, err = h.readAtOnce(ctx, r.file)
+	default:
+		if data, sum, err = h.readInOrder(ctx, r); err != nil {
+			break
 		}
-		done, n := len(data), min(total-len(data), block)
+		// A packed file's checksum is tested at its end.
+		if _, err = r.ReadByte(); err == nil {
+			err = fmt.Errorf("goes on after %s: save one array in a file", promise)
+		} else if errors.Is(err, io.EOF) {
+			err = nil
+		}
+	}
+	return data, sum, cutShort(err, "before "+promise)
+}
+
+// readAtOnce reads the blocks of a file on all cores.
+func (h npyHeader) readAtOnce(ctx context.Context, file io.ReaderAt) (data []float64, sum float64, err error) {
+	total := h.rows * h.cols
+	data = grow(nil, total)[:total]
+	err = blocks.Run(ctx, (total+npyBlock-1)/npyBlock, 0, func() blocks.Worker {
+		var buf []byte
+		return func(i int) func() error {
+			dst := data[i*npyBlock : min((i+1)*npyBlock, total)]
+			err := h.readBlock(io.NewSectionReader(file, h.offset+int64(i)*npyBlock*int64(h.itemSize), MaxBytes), dst, &buf)
+			part := floats.Sum(dst)
+			return func() error {
+				sum += part
+				return err
+			}
+		}
+	})
+	return data, sum, err
+}
+
+// readInOrder trusts the header for no more memory than the stream has filled.
+func (h npyHeader) readInOrder(ctx context.Context, r io.Reader) (data []float64, sum float64, err error) {
+	var buf []byte
+	for total := h.rows * h.cols; len(data) < total && err == nil; {
+		done, n := len(data), min(total-len(data), npyBlock)
 		data = grow(data, n)[:done+n]
-		if err := h.readBlock(r, data[done:], buf[:n*h.itemSize]); err != nil {
-			return nil, false, cutShort(err, "before "+promise)
-		}
-		finite = finite && allFinite(data[done:])
+		err = cmp.Or(h.readBlock(r, data[done:], &buf), ctx.Err())
 	}
-	if _, err = r.ReadByte(); err == nil {
-		err = fmt.Errorf("goes on after %s: save one array in a file", promise)
-	}
-	if !errors.Is(err, io.EOF) { // a packed file's checksum is tested at its end
-		return nil, false, err
-	}
-	return data, finite, nil
+	return data, floats.Sum(data), err
 }
 
 // readBlock fills dst: directly if the items are this machine's float64, and
 // otherwise by way of buf.
-func (h npyHeader) readBlock(r io.Reader, dst []float64, buf []byte) error {
+func (h npyHeader) readBlock(r io.Reader, dst []float64, buf *[]byte) error {
 	if h.dtype == "f8" && h.bigEndian == cpu.IsBigEndian {
 		_, err := io.ReadFull(r, bytesOf(dst))
 		return err
 	}
-	_, err := io.ReadFull(r, buf)
-	h.decode(dst, buf)
+	*buf = slices.Grow((*buf)[:0], len(dst)*h.itemSize)[:len(dst)*h.itemSize]
+	_, err := io.ReadFull(r, *buf)
+	h.decode(dst, *buf)
 	return err
 }
 

@@ -3,11 +3,13 @@ package samplefile
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,6 +79,26 @@ func TestBadNPY(t *testing.T) {
 		_, err := readString(file, Options{})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestLargeArraysFromFilesAndStreams(t *testing.T) {
+	values := make([]float32, 2*npyBlock+6)
+	want := make([]float64, len(values))
+	for i := range values {
+		values[i], want[i] = float32(i)/4, float64(i)/4
+	}
+	shape, path := fmt.Sprintf("(%d,)", len(values)), filepath.Join(t.TempDir(), "x.npy")
+	doubles := npyFile(t, "'<f8'", shape, want...)
+	for _, file := range []string{doubles, npyFile(t, "'>f4'", shape, values...)} {
+		require.NoError(t, os.WriteFile(path, []byte(file), 0o600))
+		fromFile, errFile := ReadFile(t.Context(), path, Options{})
+		fromStream, errStream := readString(file, Options{})
+		require.NoError(t, errors.Join(errFile, errStream))
+		assert.True(t, slices.Equal(want, fromFile.Values) && slices.Equal(want, fromStream.Values))
+	}
+	require.NoError(t, os.WriteFile(path, []byte(doubles[:len(doubles)-2]+"\xff\x7f"), 0o600))
+	_, err := ReadFile(t.Context(), path, Options{})
+	assert.ErrorContains(t, err, fmt.Sprintf("row %d, column 1: NaN", len(want)))
 }
 
 func TestLyingNPYHeaderCostsLittleMemory(t *testing.T) {

@@ -25,6 +25,7 @@ type npyHeader struct {
 	bigEndian  bool
 	dtype      string // kind and size, such as "f8"
 	itemSize   int
+	offset     int64    // of the first item
 	names      []string // of the fields, in an array of records
 }
 
@@ -33,9 +34,11 @@ func readNPYHeader(r io.Reader) (npyHeader, error) {
 	if _, err := io.ReadFull(r, prefix[:10]); err != nil {
 		return npyHeader{}, cutShort(err, "inside its .npy header")
 	}
+	prefixLength := 10
 	switch version := prefix[6]; version {
 	case 1:
 	case 2, 3:
+		prefixLength = 12
 		if _, err := io.ReadFull(r, prefix[10:]); err != nil {
 			return npyHeader{}, cutShort(err, "inside its .npy header")
 		}
@@ -50,7 +53,9 @@ func readNPYHeader(r io.Reader) (npyHeader, error) {
 	if _, err := io.ReadFull(r, dict); err != nil {
 		return npyHeader{}, cutShort(err, "inside its .npy header")
 	}
-	return parseNPYHeader(string(dict))
+	h, err := parseNPYHeader(string(dict))
+	h.offset = int64(prefixLength) + int64(length)
+	return h, err
 }
 
 // parseNPYHeader reads a Python literal such as

@@ -29,7 +29,11 @@ var summaryNames = []string{"total", "totals", "total:", "subtotal", "grand tota
 func (l *layout) parse(p *part, chunk string) {
 	*p = part{values: p.values[:0], weights: p.weights[:0], bytes: len(chunk)}
 	s := scanner{rest: chunk, eol: l.eol, delimiter: l.delimiter, mayBeRow: l.mayBeRow}
-	for p.fault == nil && s.next() {
+	row := make([]float64, len(l.roles))
+	for p.fault == nil {
+		if l.parseQuickly(p, &s, row); !s.next() {
+			break
+		}
 		switch {
 		case s.marked:
 			p.fault = &fault{p.rows + 1, s.line, -1, excerpt(s.cells[0].text) + " may name a row or start a comment: put the name in quotes, or delete the line"}
@@ -54,6 +58,28 @@ func (l *layout) parse(p *part, chunk string) {
 		p.fault = &fault{p.rows + 1, s.line, -1, s.err.Error()}
 	}
 	p.lines = s.lines
+}
+
+// parseQuickly takes rows from s for as long as quickRow does, and they are good.
+func (l *layout) parseQuickly(p *part, s *scanner, row []float64) {
+	if l.mark == commaMark || l.margin > 0 || l.eol != '\n' || p.gap != nil {
+		return
+	}
+	tens, values := allPowersOfTen(), p.values
+	for {
+		n := quickRow(row, s.rest, l.delimiter, tens)
+		if n == 0 || l.weight >= 0 && row[l.weight] < 0 {
+			p.values = values
+			return
+		}
+		for _, j := range l.coords {
+			values = append(values, row[j])
+		}
+		if l.weight >= 0 {
+			p.weights = append(p.weights, row[l.weight])
+		}
+		s.rest, s.lines, p.rows = s.rest[n:], s.lines+1, p.rows+1
+	}
 }
 
 // summaryName returns the name of a row if it is one of summaryNames.

@@ -114,21 +114,21 @@ func read(ctx context.Context, r io.Reader, opt Options) (*Table, error) {
 	if opt.Header != HeaderAuto && opt.Header != HeaderYes && opt.Header != HeaderNo {
 		return nil, fmt.Errorf("--header is %q, but must be yes or no", opt.Header)
 	}
-	in, size, err := unpack(r)
+	in, err := open(r).unpack()
 	if err != nil {
 		return nil, err
 	}
-	start, err := peek(in)
+	start, err := in.start()
 	switch {
 	case err != nil:
 		return nil, err
-	case size > MaxBytes:
+	case in.size > MaxBytes:
 		return nil, errTooManyBytes
 	case strings.HasPrefix(start, npyMagic):
-		return readNPY(ctx, in, size, opt)
+		return readNPY(ctx, in, opt)
 	}
 	if err := refuseForeign(start); err != nil {
 		return nil, err
 	}
-	return readText(ctx, in, size, opt)
+	return readText(ctx, in, opt)
 }

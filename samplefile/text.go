@@ -1,7 +1,6 @@
 package samplefile
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -16,11 +15,10 @@ import (
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-// readText reads delimited text of the given size, which is 0 if it is unknown.
-func readText(ctx context.Context, r *bufio.Reader, size int64, opt Options) (*Table, error) {
+func readText(ctx context.Context, r source, opt Options) (*Table, error) {
 	in := newChunker(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if !isYes(opt.Transpose) {
-		return readRows(ctx, in, size, anyDelimiter, opt)
+		return readRows(ctx, in, r.size, anyDelimiter, opt)
 	}
 	text, delimiter, err := transpose(ctx, in)
 	if err != nil {

@@ -8,40 +8,57 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"os"
 	"slices"
 	"strings"
 )
 
-// unpack returns the content of a gzip file, of an archive such as .npz with one
-// member, or of a plain file. Its size is 0 if it is unknown.
-func unpack(r io.Reader) (content *bufio.Reader, size int64, err error) {
-	in := bufio.NewReader(r)
-	start, err := peek(in)
-	switch size = knownSize(r); {
-	case err != nil, size > MaxBytes:
-	case strings.HasPrefix(start, "\x1f\x8b"):
-		unzipped, err := gzip.NewReader(in)
-		return bufio.NewReader(unzipped), 0, cutShort(err, "inside its gzip header")
-	case strings.HasPrefix(start, "PK\x03\x04"):
-		file, seekable := r.(io.ReaderAt)
-		if !seekable || size == 0 {
-			whole, err := io.ReadAll(io.LimitReader(in, MaxBytes))
-			if err != nil {
-				return nil, 0, err
-			}
-			file, size = bytes.NewReader(whole), int64(len(whole))
+// A source is the content of a file.
+type source struct {
+	*bufio.Reader
+	size int64       // 0 if unknown
+	file io.ReaderAt // the same bytes, if they can be read in any order
+}
+
+// open returns the source behind r, as it is.
+func open(r io.Reader) source {
+	s := source{Reader: bufio.NewReader(r)}
+	if f, ok := r.(*os.File); ok {
+		info, errStat := f.Stat()
+		start, errSeek := f.Seek(0, io.SeekCurrent)
+		if errStat == nil && errSeek == nil && info.Mode().IsRegular() && info.Size() > start {
+			s.size = info.Size() - start
+			s.file = io.NewSectionReader(f, start, s.size)
 		}
-		return openMember(file, size)
 	}
-	return in, size, err
+	return s
+}
+
+// unpack returns the content of a gzip file, or of an archive such as .npz with
+// one member. It returns any other source as it is.
+func (s source) unpack() (source, error) {
+	start, err := s.start()
+	switch {
+	case strings.HasPrefix(start, "\x1f\x8b"):
+		content, err := gzip.NewReader(s)
+		return source{Reader: bufio.NewReader(content)}, cutShort(err, "inside its gzip header")
+	case strings.HasPrefix(start, "PK\x03\x04") && s.file != nil:
+		return openMember(s.file, s.size)
+	case strings.HasPrefix(start, "PK\x03\x04"):
+		whole, err := io.ReadAll(io.LimitReader(s, MaxBytes))
+		if err != nil {
+			return s, err
+		}
+		return openMember(bytes.NewReader(whole), int64(len(whole)))
+	}
+	return s, err
 }
 
 // openMember opens the only file in a zip archive.
-func openMember(r io.ReaderAt, size int64) (*bufio.Reader, int64, error) {
+func openMember(r io.ReaderAt, size int64) (source, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil {
-		return nil, 0, err
+		return source{}, err
 	}
 	var names []string
 	for _, f := range archive.File {
@@ -49,32 +66,22 @@ func openMember(r io.ReaderAt, size int64) (*bufio.Reader, int64, error) {
 	}
 	switch {
 	case slices.Contains(names, "[Content_Types].xml"), slices.Contains(names, "content.xml"):
-		return nil, 0, errors.New("is a workbook (.xlsx or .ods): save the sheet as CSV")
+		return source{}, errors.New("is a workbook (.xlsx or .ods): save the sheet as CSV")
 	case len(names) != 1:
-		return nil, 0, fmt.Errorf("is a .npz or zip archive of %d files, %s: save the one that you want alone, as with numpy.save",
+		return source{}, fmt.Errorf("is a .npz or zip archive of %d files, %s: save the one that you want alone, as with numpy.save",
 			len(names), excerpt(strings.Join(names, ", ")))
 	}
 	member, err := archive.File[0].Open()
-	return bufio.NewReader(member), int64(min(archive.File[0].UncompressedSize64, MaxBytes+1)), err
+	return source{Reader: bufio.NewReader(member), size: int64(min(archive.File[0].UncompressedSize64, MaxBytes+1))}, err
 }
 
-// peek returns enough of a file's first bytes to tell its format.
-func peek(in *bufio.Reader) (string, error) {
-	start, err := in.Peek(16)
+// start returns enough of a file's first bytes to tell its format.
+func (s source) start() (string, error) {
+	start, err := s.Peek(16)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return string(start), err
-}
-
-// knownSize returns the size of the regular file behind r, or else 0.
-func knownSize(r io.Reader) int64 {
-	if f, ok := r.(fs.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
-		}
-	}
-	return 0
 }
 
 // foreignFormats are those that samples come in, but that are not read here.
