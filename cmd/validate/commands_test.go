@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"math"
 	"strings"
@@ -11,7 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/samplefile"
 )
 
@@ -40,6 +44,27 @@ func TestFixedKeysAndProvenance(t *testing.T) {
 		assert.EqualValues(t, 1, o["format"])
 		assert.Equal(t, strings.Fields(line)[0], o["kind"])
 		assert.Equal(t, o, object(t, strings.TrimPrefix(o["command"].(string), "validate ")+" --workers 1"), "the command reproduces it")
+	}
+}
+
+func TestTheLibraryGivesTheCommandsKeys(t *testing.T) {
+	model, err := crv.Parse("additive:z=0.5")
+	require.NoError(t, err)
+	family, err := crv.ParseFamily("additive")
+	require.NoError(t, err)
+	encoded := func(result any, err error) string {
+		require.NoError(t, err)
+		text, err := json.Marshal(result)
+		require.NoError(t, err)
+		return string(text)
+	}
+	for line, text := range map[string]string{
+		"index additive:z=0.5":              encoded(analytic.Index(model)),
+		"distance additive:z=0.5":           encoded(analytic.Distance(t.Context(), model, model.Comonotone(), 2)),
+		"calibrate additive --index 0.5":    encoded(analytic.Calibrate(family, 0.5)),
+		"run additive:z=0.5 --resolution 1": encoded(compare.Run(t.Context(), model, crv.Model{}, compare.RunOptions{Resolution: 1, Seed: 1})),
+	} {
+		assert.Subset(t, object(t, line), objects(t, text)[0], line)
 	}
 }
 

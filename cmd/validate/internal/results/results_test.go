@@ -68,6 +68,17 @@ func TestTextStaysText(t *testing.T) {
 	assert.NotContains(t, written(t, Table, records), "\x1b")
 }
 
+func TestColumnsLineUpOnTheScreen(t *testing.T) {
+	assert.Equal(t, "事例  1\ne\u0301     2\n", aligned([][]string{{"事例", "1"}, {"e\u0301", "2"}}))
+}
+
+func TestAStoredRecordKeepsItsKeys(t *testing.T) {
+	const line = `{"model":"m","later":[1,{"a":null}],"index":0.5,"format":1,"version":"v9","kind":"index","seed":1,"command":"c"}` + "\n"
+	records, err := Read(strings.NewReader(line), "file")
+	require.NoError(t, err)
+	assert.Equal(t, line, written(t, JSON, records))
+}
+
 func TestMixedColumnsWriteNothing(t *testing.T) {
 	for _, last := range []Record{{Body: &Run{}}, {Meta: Meta{Vary: Settings{{"z", "1"}}}, Body: &Index{}}} {
 		var text strings.Builder

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
 )
 
 // Widths of the columns of a value with all its digits, and of an error.
@@ -94,12 +95,12 @@ func (t *tableEncoder) next(r Record) (string, error) {
 
 func (t *tableEncoder) measure(first []Cell) {
 	for _, c := range first {
-		t.widths = append(t.widths, max(c.Width, utf8.RuneCountInString(c.Name)))
+		t.widths = append(t.widths, max(c.Width, uniseg.StringWidth(c.Name)))
 	}
 	for _, r := range t.plan {
 		for i, c := range r.Cells() {
 			if c.Width == 0 && i < len(t.widths) {
-				t.widths[i] = max(t.widths[i], utf8.RuneCountInString(c.Text))
+				t.widths[i] = max(t.widths[i], uniseg.StringWidth(c.Text))
 			}
 		}
 	}
@@ -126,7 +127,7 @@ func line(texts []string, widths []int) string {
 	for i, text := range texts {
 		gap := 2
 		if i < len(widths) {
-			gap += max(0, widths[i]-utf8.RuneCountInString(text))
+			gap += max(0, widths[i]-uniseg.StringWidth(text))
 		}
 		b.WriteString(printable(text) + strings.Repeat(" ", gap))
 	}
@@ -142,7 +143,7 @@ func aligned(rows [][]string) string {
 				widths = append(widths, 0)
 			}
 			if i < len(row)-1 { // a long last cell pushes nothing aside
-				widths[i] = max(widths[i], utf8.RuneCountInString(text))
+				widths[i] = max(widths[i], uniseg.StringWidth(text))
 			}
 		}
 	}

@@ -2,7 +2,8 @@ package sweep
 
 import (
 	"context"
-	"sync/atomic"
+
+	"github.com/crvsim/crvsim/internal/blocks"
 )
 
 // Run does cases 0 to count − 1 on so many workers, and hands each value to emit,
@@ -17,16 +18,13 @@ func Run[T any](ctx context.Context, count, workers int, work func(ctx context.C
 	for i := range done {
 		done[i] = make(chan error, 1)
 	}
-	var next atomic.Int64
-	for range min(workers, count) {
-		go func() {
-			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				var err error
-				values[i], err = work(ctx, i)
-				done[i] <- err
-			}
-		}()
-	}
+	go blocks.Each(count, workers, func(_, i int) {
+		err := ctx.Err()
+		if err == nil {
+			values[i], err = work(ctx, i)
+		}
+		done[i] <- err
+	})
 	for i := range count {
 		var err error
 		select {
