@@ -26,6 +26,7 @@ func ExampleRun() {
 	// W* = 1.065418, index = 0.586268
 	// law of X: pass
 	// law of Y: pass
+	// series of X: pass
 	// cost: pass
 	// lower bound: pass
 	// upper bound: pass

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/crvsim/crvsim/crv"
@@ -30,7 +31,7 @@ func verdictOf(r RunResult, name string) Verdict {
 // draws, and the command's tests run the suite at its defaults.
 func TestBuiltinSuitePasses(t *testing.T) {
 	for _, c := range BuiltinSuite().Cases {
-		r := runCase(t, c, RunOptions{Resolution: 0.3})
+		r := runCase(t, c, RunOptions{Resolution: 0.3, Draws: 10_000})
 		assert.Equal(t, Pass, r.Verdict, "%+v", r)
 	}
 }
@@ -50,35 +51,76 @@ func TestAnAnalyticValueFivePercentOffFails(t *testing.T) {
 	}
 }
 
-// The paper prints the transport map the wrong way round, as U₊⁻¹∘U.
-func TestAWrongTransportMapFails(t *testing.T) {
-	model, err := crv.Parse("additive:d=3,z=0.5")
-	require.NoError(t, err)
-	total, err := model.Total()
-	require.NoError(t, err)
-	marginal := model.Marginal()
-	right := func(sum float64) float64 { return marginal.InverseTail(total.Tail(sum)) }
-	for name, c := range map[string]struct {
-		transport func(float64) float64
-		want      Verdict
-	}{
-		"right":    {right, Pass},
-		"printed":  {func(sum float64) float64 { return total.InverseTail(marginal.Tail(sum)) }, Fail},
-		"average":  {func(sum float64) float64 { return sum / 3 }, Fail},
-		"5% large": {func(sum float64) float64 { return 1.05 * right(sum) }, Fail},
-	} {
-		r, err := Run(t.Context(), model, crv.Model{}, RunOptions{Seed: 1, Draws: 400_000, transportMap: c.transport})
-		require.NoError(t, err)
-		assert.Equal(t, c.want, r.Verdict, "%s: %+v", name, r)
-	}
-}
-
 func TestTooFewDrawsAreInconclusive(t *testing.T) {
 	r := runCase(t, Case{Model: "additive:d=3,z=0.99,mass=0.1", Draws: 1000}, RunOptions{})
 	assert.Equal(t, Inconclusive, r.Verdict)
-	assert.Greater(t, r.Needed, 1e7)
-	assert.Contains(t, r.Findings[0], "draws")
+	assert.EqualValues(t, 10_000, r.NeededDraws)
+	assert.Equal(t, []string{"to test the laws takes 10000 draws, and this run made 1000"}, r.Findings)
 	assert.Equal(t, Inconclusive, runCase(t, Case{Model: "comonotone", Draws: 1}, RunOptions{}).Verdict)
+}
+
+func TestAPassMeansThatTheCostWasTested(t *testing.T) {
+	for words, c := range map[string]Case{
+		"pairs of jumps":          {Model: "gamma", Other: "gamma:rate=2", Resolution: 1e-4},
+		"too small to draw":       {Model: "gamma", Other: "gengamma:sigma=0.999", Order: 1},
+		"numerical error":         {Model: "gamma", Other: "gamma:rate=1.000000001"},
+		"the mass is too small":   {Model: "additive:z=0.5,mass=1e-6"},
+		"of a standard deviation": {Model: "gamma", Jumps: 2},
+	} {
+		c.Draws = 1000
+		r := runCase(t, c, RunOptions{})
+		assert.Equal(t, Inconclusive, r.Verdict, words)
+		assert.Contains(t, strings.Join(r.Findings, "\n"), words)
+	}
+}
+
+// Jumps near 1 round to 1, and their sums lose the distance from the end of the support.
+func TestJumpsThatCrowdAtTheEndOfTheSupport(t *testing.T) {
+	for _, c := range []Case{
+		{Model: "clayton:theta=2,marginal=beta,c=0.35", Other: "comonotone"},
+		{Model: "clayton:theta=2,marginal=beta,c=0.2", Other: "comonotone"},
+		{Model: "clayton:theta=2,marginal=beta,c=0.1", Other: "comonotone:marginal=beta,c=20"},
+		{Model: "additive:d=3,z=0.5,marginal=beta,c=0.0001", Other: "comonotone:d=3"},
+		{Model: "beta:c=0.0001", Other: "beta:c=0.0001,mass=1.001"},
+	} {
+		r := runCase(t, c, RunOptions{Resolution: 0.2, Draws: 20_000})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}
+
+func TestTheBudgetHoldsAtAnyMass(t *testing.T) {
+	r := runCase(t, Case{Model: "gamma:mass=1e9", Other: "gamma:mass=1e9,rate=2", Order: 1}, RunOptions{})
+	assert.Equal(t, Inconclusive, r.Verdict)
+	assert.Equal(t, Pass, verdictOf(r, "cost"))
+	assert.Zero(t, r.Draws)
+	assert.True(t, math.IsNaN(r.Empirical))
+}
+
+func TestEveryOrderOfTheManualRuns(t *testing.T) {
+	for _, order := range []float64{60, 100} {
+		cost := math.Gamma(order) / math.Exp2(order)
+		r := runCase(t, Case{Model: "gamma", Other: "gamma:rate=2", Order: order, Claim: &cost, Draws: 1000}, RunOptions{})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}
+
+func TestAMissingMomentIsNamed(t *testing.T) {
+	heavy, err := crv.FromDensity("heavy", func(s float64) float64 { return 1 / (s * math.Pow(1+s, 3.5)) }, math.Inf(1))
+	require.NoError(t, err)
+	model, err := crv.Independent(heavy, 2)
+	require.NoError(t, err)
+	_, err = Run(t.Context(), model, crv.Model{}, RunOptions{})
+	assert.ErrorContains(t, err, "needs a finite moment of order 4")
+}
+
+func TestAReferenceThatIsOffInTheSeventhDigitFails(t *testing.T) {
+	off := func(x float64) *float64 { x *= 1 + 1e-7; return &x }
+	reference := Reference{Cost: off(1.135115354068), Mean: off(1), Variance: off(1), Covariance: off(0.5)}
+	r := runCase(t, Case{Model: "additive:d=3,z=0.5", Draws: 1000, Reference: reference}, RunOptions{})
+	assert.Equal(t, Fail, r.Verdict)
+	for _, name := range []string{"cost", "mean", "variance", "covariance"} {
+		assert.Equal(t, Fail, verdictOf(r, "reference "+name), name)
+	}
 }
 
 func TestCompleteDependence(t *testing.T) {
@@ -103,7 +145,7 @@ func TestAwkwardCasesPass(t *testing.T) {
 		{Model: "gamma", Other: "gengamma:sigma=0.9", Order: 1},
 		{Model: "gengamma:sigma=-2,mass=0.5", Other: "gamma", Order: 1.5},
 		{Model: "beta:c=0.01", Other: "gamma", Order: 2.5},
-		{Model: "gamma:mass=3", Other: "gamma:mass=3.000001", Order: 4},
+		{Model: "gamma:mass=3", Other: "gamma:mass=3.00001", Order: 4},
 		{Model: "additive:d=4,z=0.5,marginal=beta,c=0.01,mass=0.01"},
 		{Model: "independent:d=2,rate=1e6,mass=300", Draws: 2000},
 		{Model: "compound:d=40,phi=0.001,rate=1e-6"},

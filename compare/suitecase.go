@@ -21,11 +21,16 @@ type Case struct {
 	File  string `key:"file,argument" only:"check"`
 	// Set is the locations on which both models are evaluated, as A:B.
 	Set string `key:"set"`
+	// Jumps or Threshold is where the series is cut.
+	Jumps     int     `key:"jumps"`
+	Threshold float64 `key:"threshold"`
 
 	Order      float64  `key:"order" only:"run"`
 	Resolution float64  `key:"resolution" only:"run"`
 	Claim      *float64 `key:"claim" only:"run"`
 	Draws      int      `key:"n" only:"run"`
+
+	Reference Reference `key:"reference,label" only:"run"`
 
 	Columns []string `key:"columns" only:"check"`
 	Header  string   `key:"header" only:"check"`
@@ -75,5 +80,9 @@ func (c Case) models() (model, other crv.Model, err error) {
 func (c Case) over(opt RunOptions) RunOptions {
 	opt.Order, opt.Resolution = cmp.Or(c.Order, opt.Order), cmp.Or(c.Resolution, opt.Resolution)
 	opt.Claim, opt.Draws = cmp.Or(c.Claim, opt.Claim), cmp.Or(c.Draws, opt.Draws)
+	opt.Reference = cmp.Or(c.Reference, opt.Reference)
+	if c.Jumps != 0 || c.Threshold != 0 {
+		opt.Jumps, opt.Threshold = c.Jumps, c.Threshold
+	}
 	return opt
 }

@@ -132,6 +132,8 @@ func assign(field reflect.Value, written any) error {
 			}
 		}
 		return nil
+	case reflect.Struct:
+		return assignTable(field, written)
 	case reflect.String:
 		if value.Kind() != reflect.String {
 			return errors.New("give text, in quotes")
@@ -152,5 +154,28 @@ func assign(field reflect.Value, written any) error {
 		}
 	}
 	field.Set(value.Convert(field.Type()))
+	return nil
+}
+
+// assignTable stores a TOML table in a struct whose fields have keys.
+func assignTable(fields reflect.Value, written any) error {
+	byKey := map[string]reflect.Value{}
+	for field, value := range fields.Fields() {
+		byKey[field.Tag.Get("key")] = value
+	}
+	allowed := strings.Join(slices.Sorted(maps.Keys(byKey)), ", ")
+	table, ok := written.(map[string]any)
+	if !ok {
+		return fmt.Errorf("give a table in braces, with any of %s", allowed)
+	}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		field, known := byKey[name]
+		if !known {
+			return fmt.Errorf("unknown key %.40q: the table takes %s", name, allowed)
+		}
+		if err := assign(field, table[name]); err != nil {
+			return fmt.Errorf("for %s, %w", name, err)
+		}
+	}
 	return nil
 }

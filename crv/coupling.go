@@ -1,6 +1,9 @@
 package crv
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"slices"
+)
 
 // A Coupling is a Lévy measure on pairs of jumps whose two margins are the Lévy
 // measures of two models. One Poisson process on it draws both vectors, each
@@ -14,6 +17,8 @@ type Coupling struct {
 	// RestCost brackets what must be added to the bands' ∫‖a − b‖ᵖ, at the order
 	// p that the coupling was made for, to give the cost of the whole coupling.
 	RestCost [2]float64
+	// Blur bounds (∫‖error‖ᵖ)^(1/p), for the numerical error in the pairs' differences.
+	Blur float64
 }
 
 // A Band is a finite part of a coupling. The more alike the distances of its
@@ -50,4 +55,55 @@ type Remainder struct {
 	// the whole coupling's vector averaged over the pairs left out. It is 0 if the
 	// bands are exactly a part of the coupling.
 	Drift float64
+}
+
+// NewRuler returns a function that gives ‖factor·(a − b)‖², for use by one goroutine.
+// The factor keeps the square within range. The work goes with the jumps' places, not
+// with the dimension.
+func (c Coupling) NewRuler() func(a, b *Jump, factor float64) float64 {
+	ofB := make([]float64, c.Dim, c.Dim+16)
+	return func(a, b *Jump, factor float64) (squared float64) {
+		gap, rest := a.Common-b.Common, c.Dim-len(a.Places)
+		square := func(x float64) float64 { return (factor * x) * (factor * x) }
+		for j, i := range b.Places {
+			ofB[i] = b.Values[j]
+		}
+		for j, i := range a.Places {
+			squared += square(gap + a.Values[j] - ofB[i])
+			ofB[i] = 0
+		}
+		for _, i := range b.Places {
+			if ofB[i] != 0 {
+				squared += square(gap - ofB[i])
+				ofB[i] = 0
+				rest--
+			}
+		}
+		if rest > 0 {
+			squared += float64(rest) * square(gap)
+		}
+		return squared
+	}
+}
+
+// Load returns the expected number of pairs in a draw of the vectors, and of
+// numbers computed for it.
+func (c Coupling) Load() (pairs, work float64) {
+	for _, band := range c.Bands {
+		pairs += band.Rate
+		work += band.Rate * band.Work
+	}
+	return pairs, work + 2*float64(c.Dim)
+}
+
+// Reversed returns the coupling of the second model with the first.
+func (c Coupling) Reversed() Coupling {
+	c.Bands, c.Rest = slices.Clone(c.Bands), [2]Remainder{c.Rest[1], c.Rest[0]}
+	for i, band := range c.Bands {
+		c.Bands[i].NewDrawer = func() func(*rand.Rand, *Jump, *Jump) {
+			draw := band.NewDrawer()
+			return func(random *rand.Rand, a, b *Jump) { draw(random, b, a) }
+		}
+	}
+	return c
 }

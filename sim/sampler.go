@@ -131,6 +131,9 @@ func (s *Sampler) Width() int { return s.dim * s.shown }
 // JumpsPerDraw returns the expected number of jumps in a draw.
 func (s *Sampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 
+// WorkPerDraw returns the expected work of a draw, in the unit of MaxWork.
+func (s *Sampler) WorkPerDraw() float64 { return s.schedule.Work }
+
 // MeanSquaredError returns the exact E‖X − X̃‖² between a row and its
 // untruncated value, before any normalizing.
 func (s *Sampler) MeanSquaredError() float64 {

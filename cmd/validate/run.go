@@ -2,10 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // runSettings are the flags of run.
@@ -13,7 +15,8 @@ type runSettings struct {
 	*job
 	order                    sweepable
 	level, resolution, claim *float64
-	draws                    *int
+	draws, jumps             *int
+	threshold                *float64
 	suite                    string
 }
 
@@ -21,8 +24,8 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [MODEL [MODEL]]",
 		Short: "Validate the theory against simulation",
-		Long: `Simulate two models, and check the draws against the analytic W*, the bounds on W
-and the index. With one model, the second is the comonotone vector with its
+		Long: `Draw two models together, and check the draws against the analytic W*, the bounds on
+W and the index. With one model, the second is the comonotone vector with its
 marginals. With none, run the built-in suite, or the one in --suite.
 
 The verdict is pass (exit status 0), fail (1) or inconclusive (3). All the cases
@@ -30,6 +33,8 @@ of one command share --level equally.`,
 		Example: `  validate run
   validate run compound:d=2,phi=5 --claim 0.17606
   validate run gamma:mass=10 gamma:mass=10,rate=2 --order 1
+  validate run additive:d=3,z=0.5 compound:d=3,phi=1 --order 3
+  validate run gengamma:sigma=0.5 --jumps 50
   validate run additive:d=3 --vary z=0.1:0.9:9 --out runs.csv
   validate run --suite cases.toml --shard 1/4 --out shard1.json`,
 		Args: arguments(0, 2),
@@ -39,7 +44,9 @@ of one command share --level equally.`,
 		level:      levelFlag(cmd),
 		resolution: numberFlag(cmd, "resolution", compare.DefaultResolution, between(1e-6, 1), "draw enough to catch an error of this share of W*^p, 9 times in 10"),
 		claim:      numberFlag(cmd, "claim", 0, nonNegative, "test this value of W*^p in place of the computed one"),
-		draws:      wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what --resolution needs)"),
+		draws:      wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws of the vectors (default: what a pass needs, or more)"),
+		jumps:      wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "validate the series of so many of the largest jumps"),
+		threshold:  numberFlag(cmd, "threshold", 0, positive, "validate the series of the jumps above this size"),
 		job:        a.jobFlags(cmd),
 	}
 	textFlag(cmd, &s.suite, "suite", "FILE", "run the cases in this TOML file")
@@ -47,6 +54,9 @@ of one command share --level equally.`,
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !cmd.Flags().Changed("claim") {
 			s.claim = nil
+		}
+		if *s.jumps != 0 && *s.threshold != 0 {
+			return errors.New("give only one of --jumps and --threshold")
 		}
 		if len(args) == 0 {
 			return s.runSuite(cmd)
@@ -70,5 +80,8 @@ func levelFlag(cmd *cobra.Command) *float64 {
 // withFlags gives a case of run the flags' value for each setting that it leaves out.
 func (s runSettings) withFlags(c compare.Case) compare.Case {
 	c.Order, c.Resolution, c.Draws = cmp.Or(c.Order, *s.order.value), cmp.Or(c.Resolution, *s.resolution), cmp.Or(c.Draws, *s.draws)
+	if c.Jumps == 0 && c.Threshold == 0 {
+		c.Jumps, c.Threshold = *s.jumps, *s.threshold
+	}
 	return c
 }

@@ -32,10 +32,15 @@ func (r *Run) Row() []Cell { return r.Validation().row(r.theory(4)) }
 func (r *Run) Detail() string {
 	v := r.Validation()
 	extended, index, bound := r.theory(6)
+	var pairs string
+	if r.Pairs > 0 {
+		pairs = strconv.FormatInt(r.Pairs, 10)
+	}
 	return v.detail([][]string{
 		{"model", r.Model},
 		{"other", r.Other},
 		{"draws", strconv.Itoa(r.Draws)},
+		{"pairs of jumps", pairs},
 		{"order p", Exact(r.Order)},
 		{"index", index},
 		{"extended distance W*", extended},

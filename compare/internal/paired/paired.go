@@ -1,0 +1,150 @@
+// Package paired validates the theory of two models by drawing them together, from a
+// coupling of their Lévy measures. docs/methods/verdicts.md derives every margin.
+//
+//   - Pairs of jumps test the coupling's cost, and with it W* and the index (cost.go).
+//   - Pairs of vectors test that the coupling has the two laws (laws.go), and their
+//     exact distance is held between the bounds on W (bounds.go).
+package paired
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// How a run shares its level. They sum to 1. The lower bound needs none.
+const (
+	lawShare    = 0.1  // each of the two coupled laws
+	seriesShare = 0.05 // each of the two models' own series
+	costShare   = 0.2  // each side of the cost
+	boundShare  = 0.1  // the upper bound
+	indexShare  = 0.1  // each side of the index's denominator
+)
+
+// workBudget is the most work, in the units of sim.MaxWork, that one part of a run
+// takes on by itself: some seconds on two cores. Options.Draws may exceed it.
+const workBudget = 2e9
+
+// glanceBudget is spent on a part that cannot be afforded, to look for a gross error.
+const glanceBudget = workBudget / 50
+
+// Options are those of compare.RunOptions, checked and with their defaults filled in.
+type Options struct {
+	Order, Level, Resolution float64
+	Claim                    *float64
+	Draws                    int
+	Truncation               sim.Truncation
+	Seed                     uint64
+	Workers                  int
+	Progress                 func(done, total int64)
+}
+
+// An Outcome is what a run found; see compare.RunResult.
+type Outcome struct {
+	Theory    analytic.DistanceResult
+	Index     *float64
+	Draws     int
+	Pairs     int64
+	Needed    float64
+	Empirical float64
+	Checks    []verdict.Check
+	Findings  []string
+}
+
+// A run is a validation in progress.
+type run struct {
+	Outcome
+	opt    Options
+	models [2]crv.Model
+}
+
+// The stages of a run. Each has random streams of its own, and an equal part of the progress.
+const (
+	vectorStage = iota
+	firstSeriesStage
+	secondSeriesStage
+	costStage
+	indexStage
+	stages
+)
+
+// Run validates two models of one dimension.
+func Run(ctx context.Context, model, other crv.Model, opt Options) (Outcome, error) {
+	p, err := newPlan(ctx, model, other, opt)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return p.test(ctx, model, other, opt)
+}
+
+// test holds the plan against draws.
+func (p plan) test(ctx context.Context, model, other crv.Model, opt Options) (Outcome, error) {
+	r := &run{Outcome: Outcome{Theory: p.theory}, opt: opt, models: [2]crv.Model{model, other}}
+	ownPartner := other.Equal(model.Comonotone())
+
+	vectors, err := r.drawVectors(ctx, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if err := r.addLaws(ctx, p.forVectors, vectors, ownPartner); err != nil {
+		return Outcome{}, err
+	}
+	cost, err := r.addCost(ctx, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if err := r.addBounds(ctx, p.forVectors, vectors); err != nil {
+		return Outcome{}, err
+	}
+	if ownPartner && model.Dim() > 1 && model.EqualMarginals() == nil {
+		if err := r.addIndex(ctx, cost); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if r.opt.Progress != nil {
+		r.opt.Progress(stages*progressSteps, stages*progressSteps)
+	}
+	return r.Outcome, finite(r.Checks)
+}
+
+// finite returns an error if a statistic is not a number, so that none becomes a verdict.
+func finite(checks []verdict.Check) error {
+	for _, c := range checks {
+		if sum := c.Estimate + c.Target + c.Margin; math.IsNaN(sum) || math.IsInf(sum, 0) {
+			return fmt.Errorf("the check %q has no finite result (estimate %g, target %g, margin %g): rescale the models or lower the order", c.Name, c.Estimate, c.Target, c.Margin)
+		}
+	}
+	return nil
+}
+
+const progressSteps = 1 << 20
+
+// schedule returns the seed, the workers and the progress of a stage.
+func (r *run) schedule(stage int) stream.Schedule {
+	s := stream.Schedule{Seed: stream.New(r.opt.Seed, math.MaxUint64-uint64(stage)).Uint64(), Workers: r.opt.Workers}
+	if r.opt.Progress != nil {
+		s.Progress = func(done, total int64) {
+			r.opt.Progress(int64((float64(stage)+float64(done)/float64(total))*progressSteps), stages*progressSteps)
+		}
+	}
+	return s
+}
+
+// addUnless adds a check. If it passed although it could not see enough, for the given
+// reason, it is inconclusive.
+func (r *run) addUnless(reason string, check verdict.Check) {
+	if reason != "" && check.Verdict != verdict.Fail {
+		check.Verdict = verdict.Inconclusive
+		if !slices.Contains(r.Findings, reason) {
+			r.Findings = append(r.Findings, reason)
+		}
+	}
+	r.Checks = append(r.Checks, check)
+}

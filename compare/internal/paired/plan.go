@@ -1,0 +1,79 @@
+package paired
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/rank"
+)
+
+// A plan is the theory of a pair, with the coupling that attains it.
+type plan struct {
+	theory analytic.DistanceResult
+	// The cost may reach deeper into the small jumps than the vectors can afford to.
+	forCost, forVectors crv.Coupling
+}
+
+func newPlan(ctx context.Context, a, b crv.Model, opt Options) (p plan, err error) {
+	for _, m := range []crv.Model{a, b} {
+		if err := m.Prepare(ctx); err != nil {
+			return p, err
+		}
+		if order := 2 * opt.Order; lacksMoment(m.Marginal(), order) {
+			return p, fmt.Errorf("a run at order %g needs a finite moment of order %g, and that of %s is infinite", opt.Order, order, m)
+		}
+	}
+	if !analytic.HasFormula(a, b, opt.Order) && (!a.IsComonotone() || !b.IsComonotone()) {
+		err = fmt.Errorf("%s and %s have no coupling to draw", a, b)
+		p.forVectors = p.forCost
+		return p, err
+	}
+	if p.theory, err = analytic.Distance(ctx, a, b, opt.Order); err != nil {
+		return p, err
+	}
+	turned := !b.IsComonotone()
+	if turned {
+		a, b = b, a
+	}
+	ranks, err := rank.New(a, b, opt.Order)
+	if err != nil {
+		return p, err
+	}
+	p.forCost, p.forVectors = cutForCost(ranks, p.theory.Cost, opt), cutForVectors(ranks, a, b)
+	if turned {
+		p.forVectors = p.forVectors.Reversed()
+	}
+	return p, nil
+}
+
+// lacksMoment tells a moment that is infinite from one that only overflows: far out,
+// the sizes then go on growing as a power of the tail.
+func lacksMoment(m crv.Measure, order float64) bool {
+	if !math.IsInf(m.Moment(order), 1) {
+		return false
+	}
+	near, middle, far := m.LogInverseTail(1e-25), m.LogInverseTail(1e-40), m.LogInverseTail(1e-55)
+	return !(far-middle <= 0.95*(middle-near))
+}
+
+// cutForCost leaves out pairs whose cost is small beside the error to be caught.
+func cutForCost(ranks *rank.Ranks, cost float64, opt Options) crv.Coupling {
+	const share = 0.02
+	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, _ float64) bool {
+		return c.RestCost[1]-c.RestCost[0] <= max(share*opt.Resolution*cost, math.Pow(c.Blur, opt.Order))
+	}))
+}
+
+// cutForVectors leaves out jumps that hold a small share of each model's variance,
+// or a larger share where that would take many jumps.
+func cutForVectors(ranks *rank.Ranks, a, b crv.Model) crv.Coupling {
+	const fine, coarse, manyPairs = 1e-4, 1e-2, 2000
+	varianceA, varianceB := a.Marginal().Moment(2), b.Marginal().Moment(2)
+	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+		unseen := max(c.Rest[0].Variance/varianceA, c.Rest[1].Variance/varianceB)
+		return unseen <= fine || unseen <= coarse && pairs > manyPairs
+	}))
+}
