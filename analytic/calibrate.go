@@ -71,6 +71,14 @@ func (t trial) side() float64 {
 	return t.odds
 }
 
+// direction is the sign of the index's slope in the parameter.
+func (s *search) direction() float64 {
+	if s.family.Falls {
+		return -1
+	}
+	return 1
+}
+
 // logarithmic reports whether the parameter is a scale, to be sought in logarithm.
 func (s *search) logarithmic() bool { return s.family.Low > 0 }
 
@@ -113,7 +121,7 @@ func (s *search) try(value float64) trial {
 // have (Theorem 1), and so only an end of the range.
 func (s *search) extreme() (Calibration, error) {
 	end := s.family.Low
-	if s.target == 1 {
+	if (s.target == 1) != s.family.Falls {
 		end = s.family.High
 	}
 	t := s.try(end)
@@ -142,7 +150,7 @@ func (s *search) bracket() (a, b trial) {
 	}
 	for a = b; a.side()*b.side() > 0; {
 		a, step = b, max(step, nearby)
-		next := s.value(s.position(a.value) - math.Copysign(step, a.odds))
+		next := s.value(s.position(a.value) - math.Copysign(step, a.odds)*s.direction())
 		if next == a.value {
 			s.err = s.unreachable(a)
 			break

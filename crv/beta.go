@@ -48,7 +48,7 @@ func betaShape(sigma, power, mean float64) *shape {
 		bounded: true,
 		density: cumul.Density{Log: func(y float64) float64 {
 			// −log s and −log(1−s) are softplus(∓y), which share this term.
-			shared := softplus(-math.Abs(y))
+			shared := special.Softplus(-math.Abs(y))
 			return sigma*(max(-y, 0)+shared) - power*(max(y, 0)+shared)
 		}},
 		moment: func(order int) float64 {

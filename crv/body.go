@@ -2,6 +2,7 @@ package crv
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 )
 
@@ -14,26 +15,44 @@ type body struct {
 	// average over the set.
 	field *field
 
-	// marginals holds the distinct marginals, and marginalOf each coordinate's place there.
-	marginals  []Measure
-	marginalOf []int
-	average    Measure
+	// A model reaches the user only once its margins are known to have no error.
+	margins func() (margins, error)
+	parts   func() []Part
+	spots   func() []map[int]spot
+	total   func() (Measure, error)
+}
 
-	parts func() []Part
-	spots func() []map[int]spot
-	total func() (Measure, error)
+// margins holds the distinct marginals of a model, and their average.
+type margins struct {
+	distinct []Measure
+	place    []int // of each coordinate in distinct; nil if they all have the first
+	average  Measure
 }
 
 // newBody derives the marginals from the summands, unless a common one is given.
-func newBody(dim int, summands []summand, phrases []phrase, common Measure) (*body, error) {
-	b := &body{dim: dim, summands: summands, phrases: phrases, average: common, marginals: []Measure{common}}
+func newBody(dim int, summands []summand, phrases []phrase, common Measure) *body {
+	b := &body{dim: dim, summands: summands, phrases: phrases}
 	b.parts = sync.OnceValue(func() []Part { return mapped(summands, summand.part) })
 	b.spots = sync.OnceValue(func() []map[int]spot { return mapped(summands, summand.spots) })
-	b.total = sync.OnceValues(b.sumMeasure)
+	b.total, b.margins = sync.OnceValues(b.sumMeasure), sync.OnceValues(b.deriveMargins)
 	if len(common.terms) > 0 {
-		return b, nil
+		b.margins = func() (margins, error) { return margins{distinct: []Measure{common}, average: common}, nil }
 	}
-	return b, b.deriveMarginals()
+	return b
+}
+
+func (b *body) model() Model { return Model{body: b, mass: 1, wholeMass: 1, to: 1} }
+
+// checked returns the model if its marginals can be computed, and none is empty.
+// They can cost milliseconds, which the steps towards a model do not pay.
+func checked(m Model, err error) (Model, error) {
+	if err != nil {
+		return Model{}, err
+	}
+	if _, err := m.body.margins(); err != nil {
+		return Model{}, err
+	}
+	return m, nil
 }
 
 func mapped[From, To any](values []From, f func(From) To) []To {
@@ -57,7 +76,7 @@ func newModel(p phrase, marginal Measure, summands func() []summand) (Model, err
 	if p.dim == 1 {
 		summands = func() []summand { return additiveRays(marginal, 1, 1) }
 	}
-	return modelOf(newBody(p.dim, summands(), []phrase{p}, marginal))
+	return newBody(p.dim, summands(), []phrase{p}, marginal).model(), nil
 }
 
 // fromMarginal is newModel for a family whose string is name:d=dim,settings,marginal=….
@@ -65,25 +84,19 @@ func fromMarginal(name string, marginal Measure, dim int, settings []setting, su
 	return newModel(newPhrase(name, dim, append([]setting{dimSetting(dim)}, settings...), "marginal", marginal), marginal, summands)
 }
 
-func modelOf(b *body, err error) (Model, error) {
-	if err != nil {
-		return Model{}, err
-	}
-	return Model{body: b, mass: 1, wholeMass: 1, to: 1}, nil
-}
-
-func (b *body) deriveMarginals() error {
+func (b *body) deriveMargins() (margins, error) {
 	own := make([]Measure, len(b.summands))
 	for k, s := range b.summands {
 		var err error
 		if own[k], err = s.law().marginal(); err != nil {
-			return err
+			return margins{}, err
 		}
 	}
 	// Coordinates that the same summands move by the same factors have one marginal.
 	classes := partition(b.dim, b.summands, func(s summand, at spot) role { return role{factor: s.factor(at.place)} })
-	b.marginals, b.marginalOf = nil, make([]int, b.dim)
+	m := margins{place: make([]int, b.dim)}
 	var shares []Measure
+	var empty error // the rest still holds, at a location where a mass is zero
 	for _, class := range classes {
 		var addends []Measure
 		for k, s := range b.summands {
@@ -92,25 +105,27 @@ func (b *body) deriveMarginals() error {
 			}
 		}
 		marginal := Measure{}.Plus(addends...)
-		if len(b.marginals) == 0 || !marginal.equal(b.marginals[0]) {
+		if len(marginal.terms) == 0 {
+			empty = fmt.Errorf("coordinate %d has %w", class[0]+1, ErrNoMass)
+		}
+		if len(m.distinct) == 0 || !marginal.equal(m.distinct[0]) {
 			for _, i := range class {
-				b.marginalOf[i] = len(b.marginals)
+				m.place[i] = len(m.distinct)
 			}
-			b.marginals = append(b.marginals, marginal)
+			m.distinct = append(m.distinct, marginal)
 		}
 		shares = append(shares, marginal.Times(float64(len(class))/float64(b.dim)))
 	}
-	if b.average = b.marginals[0]; len(b.marginals) > 1 {
-		b.average = Measure{}.Plus(shares...)
+	if len(m.distinct) == 1 {
+		return margins{distinct: m.distinct, average: m.distinct[0]}, empty
 	}
-	return nil
+	m.average = Measure{}.Plus(shares...)
+	return m, empty
 }
 
-func (b *body) marginal(i int) Measure {
-	if len(b.marginals) == 1 {
-		return b.average
-	}
-	return b.marginals[b.marginalOf[i]]
+func (m Model) margins() margins {
+	margins, _ := m.built().margins()
+	return margins
 }
 
 func (b *body) sumMeasure() (Measure, error) {

@@ -39,7 +39,9 @@ func Sum(models ...Model) (Model, error) {
 // Compose returns the sum of independent terms. Its dimension is the highest
 // coordinate that they occupy, and each lower one must be occupied too. The
 // marginals may differ. Its own Mass is 1.
-func Compose(terms ...Term) (Model, error) {
+func Compose(terms ...Term) (Model, error) { return checked(compose(terms)) }
+
+func compose(terms []Term) (Model, error) {
 	if len(terms) == 0 {
 		return Model{}, errors.New("a sum needs at least one model")
 	}
@@ -81,7 +83,7 @@ func sumOf(dim int, summands []summand, phrases []phrase) (Model, error) {
 	if summands = merged(summands); len(summands) > maxSummands {
 		return Model{}, fmt.Errorf("the model has %d parts, and the limit is %d", len(summands), maxSummands)
 	}
-	return modelOf(newBody(dim, summands, phrases, Measure{}))
+	return newBody(dim, summands, phrases, Measure{}).model(), nil
 }
 
 // complete checks the term, and writes On and Scale out in full.

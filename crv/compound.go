@@ -139,19 +139,12 @@ func (c *compound) sum(factors []float64) (Measure, error) {
 	if factors == nil {
 		return c.total(), nil
 	}
-	return Measure{}, ErrNoTotal
+	return gammaScores(c.phi).sum(c.directing(), factors)
 }
 
 // laplaceExponent integrates 1 − Π(1 + λᵢu)^(−φ) against the directing measure.
 func (c *compound) laplaceExponent(lambda []float64) float64 {
-	rates, counts := distinct(lambda)
-	value, _ := c.directing().Integrate(func(u float64) float64 {
-		exponent := 0.0
-		for i, rate := range rates {
-			exponent += counts[i] * math.Log1p(rate*u)
-		}
-		return -math.Expm1(-c.phi * exponent)
-	})
+	value, _ := c.directing().Integrate(independentLaplace(lambda, gammaScores(c.phi).exponent))
 	return value
 }
 

@@ -5,8 +5,13 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/crvsim/crvsim/crv/internal/formula"
 	"github.com/crvsim/crvsim/internal/cumul"
 )
+
+const densityKey = "density"
+
+var upperParameter = parameter{"upper", 1e-30, math.Inf(1), "Inf"}
 
 // FromDensity returns the measure with the given Lévy density on (0, upper);
 // upper may be +Inf. It prints as custom(name).
@@ -16,6 +21,12 @@ import (
 // narrower spike can be missed. Below 1e-90, above 1e45 and within 1e-12 of
 // upper, it is continued as a power law. Accuracy tells how well it was integrated.
 func FromDensity(name string, density func(s float64) float64, upper float64) (Measure, error) {
+	m, err := fromDensity(name, density, upper, "")
+	return m.named(customName(name)), err
+}
+
+// fromDensity adds the advice to the errors that lost digits can cause.
+func fromDensity(name string, density func(s float64) float64, upper float64, advice string) (Measure, error) {
 	if density == nil {
 		return Measure{}, fmt.Errorf("density %s is nil", name)
 	}
@@ -30,11 +41,14 @@ func FromDensity(name string, density func(s float64) float64, upper float64) (M
 	// The floor keeps clear of where a factor of the user's formula underflows.
 	tabled := cumul.Density{Log: logDensity, Floor: 1e-150, Noise: 1e-15, Irregular: true}
 	s := (&shape{bounded: u.bounded, density: tabled}).tabulated()
-	m := newMeasure(s, 1, u.scale).named(customName(name))
+	m := newMeasure(s, 1, u.scale)
 	total := m.Activity()
 	switch bad := u.bad.Load(); {
 	case bad != nil:
-		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative", name, density(*bad), *bad)
+		if *bad > 1e-4*u.scale || density(1e-3*u.scale) < 0 {
+			advice = ""
+		}
+		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative%s", name, density(*bad), *bad, advice)
 	case sigma > genGammaParameter.high:
 		return Measure{}, fmt.Errorf("density %s grows like s^%.4g near 0, so its jumps have no finite sum: the power must be above -2", name, -1-sigma)
 	case decay < 1e-4:
@@ -42,9 +56,28 @@ func FromDensity(name string, density func(s float64) float64, upper float64) (M
 	case total == 0:
 		return Measure{}, fmt.Errorf("density %s is zero wherever it was sampled", name)
 	case !(m.Accuracy() <= 1e-6):
-		return Measure{}, fmt.Errorf("density %s is too rough to integrate: its tail would be good to %.1g only", name, m.Accuracy())
+		return Measure{}, fmt.Errorf("density %s is too rough to integrate: its tail would be good to %.1g only%s", name, m.Accuracy(), advice)
 	}
 	return m, nil
+}
+
+// typedDensity returns the measure whose density is a formula in s.
+func typedDensity(text string, upper float64) (Measure, error) {
+	f, err := formula.Compile(text, formula.Size)
+	if err != nil {
+		return Measure{}, err
+	}
+	m, err := fromDensity(f.String(), func(s float64) float64 { return f.At(s, 0) }, upper,
+		"; if digits cancel, write exp(t)-1 as expm1(t) and log(1+t) as log1p(t)")
+	if err != nil {
+		return Measure{}, err
+	}
+	settings := []setting{{densityKey, f.String()}}
+	if !math.IsInf(upper, 1) {
+		settings = append(settings, upperParameter.setting(upper))
+	}
+	m.terms[0].key = fmt.Sprint("levy ", settings)
+	return m.named("levy", settings...), nil
 }
 
 type userDensity struct {

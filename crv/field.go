@@ -45,14 +45,11 @@ func averaged(f field, phrases []phrase, a, b float64) (Model, error) {
 		}
 	}
 	if summands == nil {
-		return Model{}, fmt.Errorf("the model has no mass from x = %g to %g", a, b)
+		return Model{}, fmt.Errorf("the model has %w from x = %g to %g", ErrNoMass, a, b)
 	}
 	m, err := sumOf(dim, summands, phrases)
 	if err != nil {
 		return Model{}, err
-	}
-	if i := slices.IndexFunc(m.body.marginals, func(marginal Measure) bool { return len(marginal.terms) == 0 }); i >= 0 {
-		return Model{}, fmt.Errorf("coordinate %d has no mass from x = %g to %g", 1+slices.Index(m.body.marginalOf, i), a, b)
 	}
 	m.body.setField(f)
 	return m, nil
@@ -127,7 +124,7 @@ func (m Model) On(a, b float64) (Model, error) {
 		return m, nil
 	}
 	if !m.Homogeneous() {
-		average, err := averaged(*m.body.field, m.body.phrases, a, b)
+		average, err := checked(averaged(*m.body.field, m.body.phrases, a, b))
 		if err != nil {
 			return Model{}, err
 		}
@@ -147,14 +144,14 @@ func (m Model) At(x float64) (Model, error) {
 		return Model{}, fmt.Errorf("x = %g is out of range: it must be from 0 to 1", x)
 	}
 	local, err := m.intensity(x)
-	if err == nil && (local.body == nil || slices.ContainsFunc(local.body.marginals, func(m Measure) bool { return len(m.terms) == 0 })) {
-		return Model{}, fmt.Errorf("%w at x = %g", ErrNoMass, x)
+	if err == nil && local.body == nil {
+		err = fmt.Errorf("the model has %w at x = %g", ErrNoMass, x)
 	}
-	return local, err
+	return checked(local, err)
 }
 
-// ErrNoMass is the error of Model.At where a mass that is a formula is zero.
-var ErrNoMass = errors.New("a coordinate has no mass")
+// ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
+var ErrNoMass = errors.New("no mass")
 
 // intensity is At, but allows coordinates with no jumps.
 func (m Model) intensity(x float64) (Model, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // A Measure is a Lévy measure on the positive half-line: the expected number
@@ -54,7 +55,7 @@ func (m Measure) Density(x float64) float64 {
 func (m Measure) logDensity(logX float64) float64 {
 	total := math.Inf(-1)
 	for _, t := range m.terms {
-		total = logAdd(total, math.Log(t.weight)+t.logDensityAtLog(logX-t.logScale))
+		total = special.LogAdd(total, math.Log(t.weight)+t.logDensityAtLog(logX-t.logScale))
 	}
 	return total
 }

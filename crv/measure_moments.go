@@ -3,6 +3,8 @@ package crv
 import (
 	"fmt"
 	"math"
+
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // Moment returns ∫ x^order dν, or +Inf if it diverges. Orders 1 and 2 are the
@@ -40,17 +42,9 @@ func (m Measure) LogMomentBelow(k int, logX float64) float64 {
 func (m Measure) logMomentBelow(order, logX float64) float64 {
 	total := math.Inf(-1)
 	for _, t := range m.terms {
-		total = logAdd(total, math.Log(t.weight)+order*math.Log(t.scale)+t.logMomentBelow(order, t.atLog(logX)))
+		total = special.LogAdd(total, math.Log(t.weight)+order*math.Log(t.scale)+t.logMomentBelow(order, t.atLog(logX)))
 	}
 	return total
-}
-
-// logAdd is log(eᵃ + eᵇ).
-func logAdd(a, b float64) float64 {
-	if math.IsInf(a, 0) || math.IsInf(b, 0) {
-		return max(a, b)
-	}
-	return max(a, b) + softplus(-math.Abs(a-b))
 }
 
 // Integrate returns ∫ f dν and an estimate of its error. Near zero, and near

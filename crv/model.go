@@ -72,13 +72,17 @@ func (m Model) String() string {
 }
 
 // Marginal returns the Lévy measure of each coordinate or, if these differ, their average.
-func (m Model) Marginal() Measure { return m.built().average.Times(m.mass) }
+func (m Model) Marginal() Measure { return m.margins().average.Times(m.mass) }
 
 // MarginalOf returns the Lévy measure of coordinate i, counted from 0. It panics
 // if there is no such coordinate.
 func (m Model) MarginalOf(i int) Measure {
 	m.mustHave(i)
-	return m.body.marginal(i).Times(m.mass)
+	margins := m.margins()
+	if margins.place == nil {
+		return margins.average.Times(m.mass)
+	}
+	return margins.distinct[margins.place[i]].Times(m.mass)
 }
 
 func (m Model) mustHave(i int) {
@@ -89,10 +93,10 @@ func (m Model) mustHave(i int) {
 
 // EqualMarginals returns an error unless all coordinates have the same Lévy measure.
 func (m Model) EqualMarginals() error {
-	if err := m.Validate(); err != nil || len(m.body.marginals) == 1 {
+	if err := m.Validate(); err != nil || m.margins().place == nil {
 		return err
 	}
-	return fmt.Errorf("the marginals differ: coordinates 1 and %d have different Lévy measures", 1+slices.Index(m.body.marginalOf, 1))
+	return fmt.Errorf("the marginals differ: coordinates 1 and %d have different Lévy measures", 1+slices.Index(m.margins().place, 1))
 }
 
 // Prepare builds the tables that can take seconds, those of a Clayton vector, and
@@ -179,8 +183,8 @@ func (m Model) Comonotone() Model {
 	if m.Dim() <= 1 {
 		return m
 	}
-	b := m.body
-	return m.recast(Model.Comonotone, additiveRays(b.average, b.dim, 1), comonotonePhrases(b.phrases, b.dim), b.average)
+	b, average := m.body, m.margins().average
+	return m.recast(Model.Comonotone, newBody(b.dim, additiveRays(average, b.dim, 1), comonotonePhrases(b.phrases, b.dim), average))
 }
 
 // Independent returns the independent vector with the same marginals.
@@ -188,24 +192,25 @@ func (m Model) Independent() Model {
 	if m.Dim() <= 1 {
 		return m
 	}
-	b := m.body
-	if len(b.marginals) == 1 {
-		return m.recast(Model.Independent, additiveRays(b.average, b.dim, 0), independentPhrases(b.phrases), b.average)
+	b, margins := m.body, m.margins()
+	if margins.place == nil {
+		return m.recast(Model.Independent, newBody(b.dim, additiveRays(margins.average, b.dim, 0), independentPhrases(b.phrases), margins.average))
 	}
-	groups := make([][][]int, len(b.marginals))
-	for i, k := range b.marginalOf {
+	groups := make([][][]int, len(margins.distinct))
+	for i, k := range margins.place {
 		groups[k] = append(groups[k], []int{i})
 	}
-	summands := make([]summand, len(groups))
-	for k, marginal := range b.marginals {
-		summands[k] = onRays(marginal, 1, groups[k])
+	var summands []summand
+	for k, marginal := range margins.distinct {
+		if len(marginal.terms) > 0 {
+			summands = append(summands, onRays(marginal, 1, groups[k]))
+		}
 	}
-	return m.recast(Model.Independent, summands, independentPhrases(b.phrases), Measure{})
+	return m.recast(Model.Independent, newBody(b.dim, summands, independentPhrases(b.phrases), Measure{}))
 }
 
-// recast returns the model with another dependence, which locally gives at each location.
-func (m Model) recast(locally func(Model) Model, rays []summand, phrases []phrase, common Measure) Model {
-	b, _ := newBody(m.Dim(), rays, phrases, common) // the marginals of rays cannot fail
+// recast returns the model with another body, which locally gives at each location.
+func (m Model) recast(locally func(Model) Model, b *body) Model {
 	if f := m.body.field; f != nil {
 		b.setField(f.through(locally))
 	}

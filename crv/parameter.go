@@ -26,7 +26,17 @@ func (p parameter) check(value float64) error {
 	if value >= p.low && value <= p.high {
 		return nil
 	}
-	return fmt.Errorf("%s = %g is out of range: it must be %s", p.key, value, p.allowed())
+	return rangeError{p, value}
+}
+
+// A rangeError keeps its parameter, so that the parser can point at it.
+type rangeError struct {
+	parameter
+	value float64
+}
+
+func (e rangeError) Error() string {
+	return fmt.Sprintf("%s = %g is out of range: it must be %s", e.key, e.value, e.allowed())
 }
 
 // setting holds the value in digits that parse back to the same number.

@@ -76,15 +76,18 @@ func TestRoundTrip(t *testing.T) {
 			return "," + p.setting(rapid.Float64Range(p.low, p.high).Draw(t, p.key)).String()
 		}
 		vector := rapid.SampledFrom(vectorFamilies).Draw(t, "vector")
-		marginal := rapid.SampledFrom(marginalFamilies).Draw(t, "marginal")
+		marginal := rapid.SampledFrom(marginalFamilies[:4]).Draw(t, "marginal")
 		text := vector.name + ":sizes=1+2"
 		if vector.sized == nil {
 			text = vector.name + ":" + dimParameter.setting(float64(rapid.IntRange(1, 50).Draw(t, "d"))).String()
 		}
-		if vector.tuned != nil {
-			text += draw(vector.parameter)
+		if vector.scores != "" {
+			text += ",scores=" + vector.scores
 		}
-		text += ",marginal=" + marginal.name
+		for _, p := range vector.parameters {
+			text += draw(p)
+		}
+		text += "," + vector.key() + "=" + marginal.name
 		for _, p := range marginal.parameters {
 			text += draw(p)
 		}

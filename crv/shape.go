@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // A shape is a Lévy measure at unit scale, up to a constant factor. A family
@@ -71,12 +72,9 @@ func (s *shape) weighted(order float64) cumul.Density {
 	return d
 }
 
-// softplus is log(1 + eʸ).
-func softplus(y float64) float64 { return max(y, 0) + math.Log1p(math.Exp(-math.Abs(y))) }
-
 func (s *shape) logSize(y float64) float64 {
 	if s.bounded {
-		return -softplus(-y)
+		return -special.Softplus(-y)
 	}
 	return y
 }
@@ -138,7 +136,7 @@ func (s *shape) logDensityAtLog(logX float64) float64 {
 	case math.IsInf(y, 0):
 		return math.Inf(-1)
 	case s.bounded:
-		return s.density.Log(y) + softplus(y)
+		return s.density.Log(y) + special.Softplus(y)
 	}
 	return s.density.Log(y)
 }

@@ -11,7 +11,7 @@ import (
 
 // ErrNoTotal is the error of Model.Total when the law of the sum of a jump's
 // coordinates is not computed.
-var ErrNoTotal = errors.New("the sum of a jump's coordinates has no computed law under unequal scales, except on rays and for compound, scored and small thinned terms")
+var ErrNoTotal = errors.New("the sum of a jump's coordinates has no computed law under unequal scales, unless the term is on rays, or is compound, scored or thinned with few different scales")
 
 // A law is an exchangeable Lévy measure on one group of coordinates.
 type law interface {

@@ -1,0 +1,111 @@
+package crv
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/crvsim/crvsim/crv/internal/mixture"
+	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/variate"
+)
+
+var (
+	shapeParameter = parameter{"shape", 1e-4, 1e4, ""}
+	sdlogParameter = parameter{"sdlog", 0.01, 3, ""}
+)
+
+// Scores is the law of the scores of a Scored vector.
+type Scores struct {
+	name     string
+	settings []setting
+	moment   func(order float64) float64
+	// exponent is −log E exp(−rate·S).
+	exponent func(rate float64) float64
+	inverse  func() *variate.Inverse
+	// product prepares the sum of counts[k] scores times factors[k], and returns the
+	// step that multiplies a directing shape's jumps by it.
+	product func(factors, counts []float64) func(directing *shape) (*shape, error)
+}
+
+func (s Scores) key() string { return fmt.Sprint(s.name, s.settings) }
+
+// GammaScores returns the gamma law of the given shape and rate 1.
+func GammaScores(shape float64) (Scores, error) {
+	if err := shapeParameter.check(shape); err != nil {
+		return Scores{}, err
+	}
+	return gammaScores(shape), nil
+}
+
+func gammaScores(a float64) Scores {
+	return Scores{
+		name: "gamma", settings: []setting{shapeParameter.setting(a)},
+		moment:   func(order float64) float64 { return risingPower(a, order) },
+		exponent: func(rate float64) float64 { return a * math.Log1p(rate) },
+		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewGamma(a) }),
+		product: func(factors, counts []float64) func(*shape) (*shape, error) {
+			sum := gammaLaw(a * counts[0]).Scaled(factors[0])
+			for k := 1; k < len(factors); k++ {
+				sum = sum.Plus(gammaLaw(a * counts[k]).Scaled(factors[k]))
+			}
+			return smoothProduct(sum)
+		},
+	}
+}
+
+func gammaLaw(a float64) mixture.Law {
+	peak, logMean := special.LogGammaPeak(a), math.Log(a)
+	return mixture.Law{
+		Log:     func(z float64) float64 { return peak + a*(z-logMean-math.Expm1(z-logMean)) },
+		LogMean: logMean, Variation: 1 / a, Error: 1e-15 * math.Sqrt(a),
+	}
+}
+
+// LognormalScores returns the law of exp(sdlog·Z), for a standard normal Z.
+func LognormalScores(sdlog float64) (Scores, error) {
+	if err := sdlogParameter.check(sdlog); err != nil {
+		return Scores{}, err
+	}
+	normal := func(z float64) float64 { return -z*z/2 - math.Log(2*math.Pi)/2 }
+	law := mixture.Law{
+		Log:     func(z float64) float64 { return normal(z/sdlog) - math.Log(sdlog) },
+		LogMean: sdlog * sdlog / 2, Variation: math.Expm1(sdlog * sdlog),
+	}
+	logScore := func(z float64) float64 { return sdlog * z }
+	return Scores{
+		name: "lognormal", settings: []setting{sdlogParameter.setting(sdlog)},
+		moment:   func(order float64) float64 { return math.Exp(order * order * law.LogMean) },
+		exponent: tabulatedExponent(normal, logScore, law.LogMean),
+		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(cumul.Density{Log: normal}, logScore, 1) }),
+		product: func(factors, counts []float64) func(*shape) (*shape, error) {
+			return smoothProduct(weightedSum(factors, counts, law.Scaled, mixture.Law.Plus))
+		},
+	}, nil
+}
+
+// smoothProduct multiplies a directing shape's jumps by a variable with a smooth density.
+func smoothProduct(sum mixture.Law) func(directing *shape) (*shape, error) {
+	return func(directing *shape) (*shape, error) {
+		logDensity := directing.mixture(sum.LogMean, func(logSize, logX float64) float64 { return sum.Log(logX - logSize) })
+		return fitted(logDensity, directing.logSize(directing.centre())+sum.LogMean, directing.density.Noise+sum.Error)
+	}
+}
+
+// tabulatedExponent returns −log E exp(−rate·S) where log S is logScore(y), and y has
+// the given log-density. It fits log(1 − E exp(−rate·S)), which is straight at both ends.
+func tabulatedExponent(logDensity, logScore func(y float64) float64, logMean float64) func(rate float64) float64 {
+	curve := sync.OnceValue(func() *mixture.Curve {
+		return mixture.Fit(func(logRate float64) float64 {
+			return mixture.LogIntegral(func(y float64) float64 {
+				logProduct := logRate + logScore(y)
+				if logProduct < -40 {
+					return logDensity(y) + logProduct
+				}
+				return logDensity(y) + math.Log(-math.Expm1(-math.Exp(logProduct)))
+			}, 0, -logRate)
+		}, -logMean, 1, mixture.Tolerance/10)
+	})
+	return func(rate float64) float64 { return -math.Log1p(-math.Exp(min(curve().At(wideLog(rate)), 0))) }
+}
