@@ -55,21 +55,6 @@ func (t Transport) Map(sum float64) float64 {
 	return t.target.InverseTail(t.average.Tail(sum / float64(t.dim)))
 }
 
-// LineCost returns ∫|Q₊(t)/d − Q_b(t)|^order dt over arrival times t > from,
-// where Q₊ is the inverse tail of the sum of a jump's coordinates. In one
-// dimension LineCost(p, 0) is W*_p^p. In d dimensions,
-//
-//	W*₂² = a.Scatter() + d·LineCost(2, 0).
-func (t Transport) LineCost(order, from float64) (Estimate, error) {
-	if err := validOrder(order); err != nil {
-		return Estimate{}, err
-	}
-	if !(from >= 0 && from <= 1e200) {
-		return Estimate{}, fmt.Errorf("the first arrival time is %g; it must be from 0 to 1e200", from)
-	}
-	return lineCost(t.average, t.target, order, from, 0)
-}
-
 // cost returns W*_p^p. Unless the source is comonotone too, p must be 2. Both
 // terms are non-negative, so nothing cancels near complete dependence.
 func (t Transport) cost(order float64) (Estimate, error) {

@@ -37,20 +37,6 @@ func TestMapAndPotentialsInClosedForm(t *testing.T) {
 		require.NoError(t, err)
 		assert.InDelta(t, 1.5*x*x-0.75*math.Pow(x, 4.0/3), target.Value, target.Error)
 	}
-	for _, from := range []float64{0, 1e-3, 2, 50} {
-		// The integral of (e^(−t/3)/3 − e^−t)².
-		want := math.Exp(-2*from/3)/6 - math.Exp(-4*from/3)/2 + math.Exp(-2*from)/2
-		got, err := tr.LineCost(2, from)
-		require.NoError(t, err)
-		assert.InDelta(t, want, got.Value, got.Error)
-		assert.Less(t, got.Error, 1e-10*want)
-	}
-}
-
-func TestLineCostBeyondTheLastJumpIsZero(t *testing.T) {
-	got, err := transport(t, parse(t, "gengamma:sigma=-1"), parse(t, "gengamma:sigma=-1,mass=2")).LineCost(1, 3)
-	require.NoError(t, err)
-	assert.Zero(t, got)
 }
 
 // integrateRays integrates a potential against a model whose jumps lie on rays.
@@ -112,15 +98,10 @@ func TestTransportRefusesBadInput(t *testing.T) {
 	assert.ErrorContains(t, err, "only towards a comonotone vector")
 
 	tr := transport(t, a, a.Comonotone())
-	_, err = tr.LineCost(2, -1)
-	assert.ErrorContains(t, err, "arrival time is -1")
 	_, err = tr.SourcePotential([]float64{1})
 	assert.ErrorContains(t, err, "1 coordinates")
 	_, err = tr.TargetPotential([]float64{1, math.NaN()})
 	assert.ErrorContains(t, err, "coordinate 2")
 	_, err = tr.SourcePotential([]float64{1e6, 1})
 	assert.ErrorContains(t, err, "no jumps that large")
-
-	_, err = transport(t, parse(t, "gengamma:sigma=0.5,rate=0"), parse(t, "gamma")).LineCost(2, 0)
-	assert.ErrorContains(t, err, "infinite")
 }
