@@ -41,24 +41,51 @@ type claytonLaw struct {
 	common Measure // the marginal
 	dim    int
 
-	total                              func() (Measure, error)
 	covariance, spread, spreadVariance func() float64
+
+	// Whoever fills the turn may use the total, which is nil until it is known.
+	turn  chan struct{}
+	total *claytonTotal
+
+	// A Laplace exponent takes milliseconds, and each test of the law asks for the same ones.
+	mutex     sync.Mutex
+	exponents map[string]float64
+}
+
+type claytonTotal struct {
+	Measure
+	err error
 }
 
 func newClaytonLaw(marginal Measure, dim int, theta float64) *claytonLaw {
 	copula := clayton.New(claytonMarginal{marginal}, dim, theta)
-	c := &claytonLaw{copula: copula, common: marginal, dim: dim}
-	c.total = sync.OnceValues(c.sumMeasure)
+	c := &claytonLaw{copula: copula, common: marginal, dim: dim, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
 	c.covariance, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
 	return c
 }
 
 func (c *claytonLaw) prepare(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	_, err := c.total()
+	_, err := c.sumOnce(ctx)
 	return err
+}
+
+// sumOnce computes the total, unless that has been done. A cancelled attempt leaves no trace.
+func (c *claytonLaw) sumOnce(ctx context.Context) (Measure, error) {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return Measure{}, ctx.Err()
+	}
+	if c.total == nil {
+		sum, err := c.copula.Sum(ctx)
+		if err != nil {
+			return Measure{}, err
+		}
+		measure, err := c.sumMeasure(sum)
+		c.total = &claytonTotal{measure, err}
+	}
+	return c.total.Measure, c.total.err
 }
 
 func (c *claytonLaw) marginal() (Measure, error) { return c.common, nil }
@@ -72,11 +99,29 @@ func (c *claytonLaw) sum(factors []float64) (Measure, error) {
 	if factors != nil {
 		return Measure{}, ErrNoTotal
 	}
-	return c.total()
+	return c.sumOnce(context.Background())
 }
 
 func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
-	return c.copula.LaplaceExponent(distinct(lambda))
+	const remembered = 1000
+	rates, counts := distinct(lambda)
+	if len(rates) > 2 {
+		return c.copula.LaplaceExponent(rates, counts)
+	}
+	key := fmt.Sprint(rates, counts)
+	c.mutex.Lock()
+	exponent, known := c.exponents[key]
+	c.mutex.Unlock()
+	if known {
+		return exponent
+	}
+	exponent = c.copula.LaplaceExponent(rates, counts)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if len(c.exponents) < remembered {
+		c.exponents[key] = exponent
+	}
+	return exponent
 }
 
 // series ranks the jumps by their largest coordinate.
@@ -95,8 +140,7 @@ func (c *claytonLaw) series() series {
 
 // sumMeasure tabulates the fitted density of the sum. Its second moment is known
 // by another route, and a miss that the fit did not foresee lowers the accuracy.
-func (c *claytonLaw) sumMeasure() (Measure, error) {
-	sum := c.copula.Sum()
+func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
 	tabulate := func(noise float64) Measure {
 		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: noise, Irregular: sum.Bounded}
 		return newMeasure((&shape{density: density, bounded: sum.Bounded}).tabulated(), sum.Weight, sum.Scale)

@@ -118,10 +118,9 @@ func between(from, to float64, points []float64) []float64 {
 	return slices.Compact(points)
 }
 
-// inParallel calls job with 0 to n − 1, on all cores.
-func inParallel(n int, job func(i int)) {
-	// Nothing here fails or cancels, so Run has no error to give.
-	_ = blocks.Run(context.Background(), n, 0, func() blocks.Worker {
+// inParallel calls job with 0 to n − 1, on all cores, until the context ends.
+func inParallel(ctx context.Context, n int, job func(i int)) error {
+	return blocks.Run(ctx, n, 0, func() blocks.Worker {
 		return func(i int) func() error {
 			job(i)
 			return func() error { return nil }

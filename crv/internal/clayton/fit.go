@@ -74,7 +74,7 @@ func bySize(s sample) float64 { return s.size }
 // so that minus its slope is a density with the right mass.
 type fitter struct {
 	axis
-	tails func(sizes []float64) []estimate
+	tails func(sizes []float64) ([]estimate, error)
 	kinks []float64 // as coordinates
 	// ends keeps the first value found at each end of a panel. Where the tail all
 	// but jumps, a second search might find another, and break the continuity.
@@ -83,10 +83,10 @@ type fitter struct {
 
 // fit splits the panel whose error matters most, until none needs it or the
 // splits are used up. The errors of the samples it returns include the pieces'.
-func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, samples []sample) {
-	var panels []panel
-	for i := 1; i < len(breaks); i++ {
-		panels = append(panels, f.newPanel(breaks[i-1], breaks[i]))
+func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, samples []sample, err error) {
+	panels, err := f.newPanels(breaks...)
+	if err != nil {
+		return nil, nil, err
 	}
 	for range splits {
 		i := worstPanel(panels)
@@ -101,8 +101,11 @@ func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, samples []sa
 		} else if right && !left {
 			share = 0.75
 		}
-		middle := from + share*(to-from)
-		panels = slices.Replace(panels, i, i+1, f.newPanel(from, middle), f.newPanel(middle, to))
+		halves, err := f.newPanels(from, from+share*(to-from), to)
+		if err != nil {
+			return nil, nil, err
+		}
+		panels = slices.Replace(panels, i, i+1, halves...)
 	}
 	for _, p := range panels {
 		pieces = append(pieces, p.pieces...)
@@ -111,7 +114,7 @@ func (f *fitter) fit(breaks []float64, splits int) (pieces []piece, samples []sa
 			samples = append(samples, s)
 		}
 	}
-	return pieces, samples
+	return pieces, samples, nil
 }
 
 // worstPanel returns the index of the panel to split next, or −1.
@@ -132,7 +135,15 @@ func worstPanel(panels []panel) int {
 	return worst
 }
 
-func (f *fitter) newPanel(from, to float64) panel {
+func (f *fitter) newPanels(breaks ...float64) (panels []panel, err error) {
+	panels = make([]panel, max(len(breaks)-1, 0))
+	for i := 0; i < len(panels) && err == nil; i++ {
+		panels[i], err = f.newPanel(breaks[i], breaks[i+1])
+	}
+	return panels, err
+}
+
+func (f *fitter) newPanel(from, to float64) (panel, error) {
 	const n = poly.MaxNodes
 	// The places are the two ends, and between them the nodes in increasing order.
 	var places, sizes, logs [n + 2]float64
@@ -143,8 +154,12 @@ func (f *fitter) newPanel(from, to float64) panel {
 	for j, y := range places {
 		sizes[j] = f.size(y)
 	}
+	tails, err := f.tails(sizes[:])
+	if err != nil {
+		return panel{}, err
+	}
 	p := panel{from: from, to: to}
-	for j, tail := range f.tails(sizes[:]) {
+	for j, tail := range tails {
 		if first, ok := f.ends[places[j]]; ok {
 			tail = first
 		} else if j == 0 || j == n+1 {
@@ -159,7 +174,7 @@ func (f *fitter) newPanel(from, to float64) panel {
 	p.floor = meanError(p.samples, bySize)/4 + fitTolerance*(1+fall/8+math.Abs(logs[0])/32) + jitter*fall
 	p.blur = jitter * (p.samples[0].value - p.samples[n+1].value) * sizes[n+1] * sizes[n+1]
 	p.interpolate(places[:], logs[:])
-	return p
+	return p, nil
 }
 
 // interpolate sets one polynomial through the values if that falls and is the

@@ -1,6 +1,9 @@
 package clayton
 
-import "math"
+import (
+	"context"
+	"math"
+)
 
 // Probes are the integrals ∫ (1 − e^(−λΣsᵢ))² dν = 2ψ(λ) − ψ(2λ), for λ doubling from
 // a first rate. The Laplace exponent ψ gives them exactly, and together they
@@ -12,7 +15,7 @@ type probes struct {
 	centre float64
 }
 
-func (c *Copula) newProbes() probes {
+func (c *Copula) newProbes(ctx context.Context) (probes, error) {
 	d, typical := float64(c.dim), c.typicalSize()
 	correlation := 1.0
 	if second := c.marginal.Moment(2); !math.IsInf(second, 1) {
@@ -22,13 +25,13 @@ func (c *Copula) newProbes() probes {
 	p := probes{firstRate: 1 / (8 * typicalSum)}
 	p.centre = -math.Log(1/c.marginal.Tail(typical) - 1/c.total)
 	exponents := make([]float64, int(math.Log2(128*typicalSum/typical))+2)
-	inParallel(len(exponents), func(k int) {
+	err := inParallel(ctx, len(exponents), func(k int) {
 		exponents[k] = c.LaplaceExponent([]float64{math.Ldexp(p.firstRate, k)}, []float64{d})
 	})
 	for k, next := range exponents[1:] {
 		p.exact = append(p.exact, 2*exponents[k]-next)
 	}
-	return p
+	return p, err
 }
 
 // measure sets shares to the probes' values on the jumps of one shape, over

@@ -1,6 +1,7 @@
 package clayton
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -37,27 +38,46 @@ type cloud struct {
 // their exact values. Where the marginal has a cliff the probes are too noisy to
 // help, and the weights stay as drawn. The seed is fixed: the result depends on
 // the model alone.
-func (c *Copula) newCloud() *cloud {
-	known := c.newProbes()
-	shapes, weights, features := c.drawShapes(&known)
-	plain := c.weigh(shapes, weights, func(kept []float64) []float64 { return kept })
-	raked := c.weigh(shapes, weights, func(kept []float64) []float64 { return rake(kept, features) })
-	sizes := floats.LogSpan(make([]float64, 7), c.typicalSize()/2, min(1/known.firstRate, 0.9*float64(c.dim)*c.upper))
-	if raked.roughness(sizes) < plain.roughness(sizes) {
-		return raked
+func (c *Copula) newCloud(ctx context.Context) (*cloud, error) {
+	known, err := c.newProbes(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return plain
+	shapes, weights, features, err := c.drawShapes(ctx, &known)
+	if err != nil {
+		return nil, err
+	}
+	sizes := floats.LogSpan(make([]float64, 7), c.typicalSize()/2, min(1/known.firstRate, 0.9*float64(c.dim)*c.upper))
+	var best *cloud
+	var least float64
+	for _, adjust := range []func(kept []float64) []float64{
+		func(kept []float64) []float64 { return kept },
+		func(kept []float64) []float64 { return rake(kept, features) },
+	} {
+		weighted, err := c.weigh(ctx, shapes, weights, adjust)
+		if err != nil {
+			return nil, err
+		}
+		roughness, err := weighted.roughness(ctx, sizes)
+		if err != nil {
+			return nil, err
+		}
+		if best == nil || roughness < least {
+			best, least = weighted, roughness
+		}
+	}
+	return best, nil
 }
 
 // drawShapes returns the shapes with their weights up to a factor. A row of
 // features holds 1 and the probes' shares, and should have mean 1.
-func (c *Copula) drawShapes(known *probes) (shapes []shape, weights []float64, features *mat.Dense) {
+func (c *Copula) drawShapes(ctx context.Context, known *probes) (shapes []shape, weights []float64, features *mat.Dense, err error) {
 	// The work goes with the coordinates that count, and at small θ few do.
 	busy := float64(c.dim) * min(max(c.theta, 0.1), 1)
 	rule := newLattice(min(int(12000/(busy+20))+24, 400), c.dim+1)
 	n := replicates * 2 * rule.n
 	shapes, weights, features = make([]shape, n), make([]float64, n), mat.NewDense(n, 1+len(known.exact), nil)
-	inParallel(replicates, func(r int) {
+	err = inParallel(ctx, replicates, func(r int) {
 		random := rand.New(rand.NewPCG(1, uint64(r)))
 		shift, u := make([]float64, c.dim+1), make([]float64, c.dim+1)
 		for half, tilted := range [2]bool{true, false} {
@@ -75,14 +95,14 @@ func (c *Copula) drawShapes(known *probes) (shapes []shape, weights []float64, f
 			}
 		}
 	})
-	return shapes, weights, features
+	return shapes, weights, features, err
 }
 
 // weigh gives the shapes each set of weights: those that it keeps, scaled to sum
 // to 1, adjusted, and times κ.
-func (c *Copula) weigh(shapes []shape, weights []float64, adjust func(kept []float64) []float64) *cloud {
+func (c *Copula) weigh(ctx context.Context, shapes []shape, weights []float64, adjust func(kept []float64) []float64) (*cloud, error) {
 	weighted, each, kappa := &cloud{c, slices.Clone(shapes)}, len(shapes)/replicates, c.Crowding()
-	inParallel(replicates+1, func(r int) {
+	return weighted, inParallel(ctx, replicates+1, func(r int) {
 		kept := slices.Clone(weights)
 		clear(kept[r*each : min((r+1)*each, len(kept))])
 		floats.Scale(1/floats.Sum(kept), kept)
@@ -90,16 +110,16 @@ func (c *Copula) weigh(shapes []shape, weights []float64, adjust func(kept []flo
 			weighted.shapes[i].weights[r] = kappa * w
 		}
 	})
-	return weighted
 }
 
 // roughness is the mean relative error of the tail at sizes in geometric progression.
-func (c *cloud) roughness(sizes []float64) float64 {
+func (c *cloud) roughness(ctx context.Context, sizes []float64) (float64, error) {
+	tails, err := c.tails(ctx, sizes)
 	var samples []sample
-	for i, tail := range c.tails(sizes) {
+	for i, tail := range tails {
 		samples = append(samples, sample{tail, sizes[i], sizes[i]})
 	}
-	return meanError(samples, bySize)
+	return meanError(samples, bySize), err
 }
 
 // drawShape draws from the shapes' own law or from that without the tilt Mᵃ, and
@@ -134,14 +154,16 @@ func (c *Copula) descend(largest float64, uniforms []float64) (ratios []float64,
 
 // tails estimates ν(Σsᵢ > s) at increasing sizes. A shape exceeds s as long as
 // U(largest) is below a root, so the tail is the weighted sum of the roots.
-func (c *cloud) tails(sizes []float64) []estimate {
+func (c *cloud) tails(ctx context.Context, sizes []float64) ([]estimate, error) {
 	goals := make([]goal, len(sizes))
 	for i, s := range sizes {
 		goals[i] = goal{math.Log(s), max(c.exactLevel(s), -700), max(c.exactLevel(s/float64(c.dim)), -700)}
 	}
 	var sums [replicates][][replicates + 1]float64
 	each := len(c.shapes) / replicates
-	inParallel(replicates, func(r int) { sums[r] = c.sumRoots(c.shapes[r*each:(r+1)*each], goals) })
+	if err := inParallel(ctx, replicates, func(r int) { sums[r] = c.sumRoots(c.shapes[r*each:(r+1)*each], goals) }); err != nil {
+		return nil, err
+	}
 	estimates := make([]estimate, len(sizes))
 	for i := range estimates {
 		var tails [replicates + 1]float64
@@ -153,7 +175,7 @@ func (c *cloud) tails(sizes []float64) []estimate {
 		jackknife := stat.StdDev(tails[:replicates], nil) * (replicates - 1) / math.Sqrt(replicates)
 		estimates[i] = estimate{value, rootError + confidence*jackknife}
 	}
-	return estimates
+	return estimates, nil
 }
 
 // sumRoots sums the shapes' roots for each goal, under each set of weights.

@@ -1,6 +1,7 @@
 package clayton
 
 import (
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -56,25 +57,28 @@ type Sum struct {
 	samples []sample
 }
 
-// Sum computes the measure of the sum.
-func (c *Copula) Sum() *Sum {
+// Sum computes the measure of the sum. It fails only if the context ends.
+func (c *Copula) Sum(ctx context.Context) (*Sum, error) {
 	if c.dim > 3 {
-		return c.sampledSum()
+		return c.sampledSum(ctx)
 	}
-	return c.fitSum(func(sizes []float64) []estimate {
+	return c.fitSum(func(sizes []float64) ([]estimate, error) {
 		tails := make([]estimate, len(sizes))
-		inParallel(len(sizes), func(i int) { tails[i] = c.exactTail(sizes[i]) })
-		return tails
+		return tails, inParallel(ctx, len(sizes), func(i int) { tails[i] = c.exactTail(sizes[i]) })
 	}, 2, 400/(c.dim*c.dim))
 }
 
-func (c *Copula) sampledSum() *Sum {
-	return c.fitSum(c.newCloud().tails, 4, 12)
+func (c *Copula) sampledSum(ctx context.Context) (*Sum, error) {
+	cloud, err := c.newCloud(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.fitSum(func(sizes []float64) ([]estimate, error) { return cloud.tails(ctx, sizes) }, 4, 12)
 }
 
 // fitSum fits the tail on panels that widen by the given factor away from the
 // typical size, and makes at most the given number of splits.
-func (c *Copula) fitSum(tails func(sizes []float64) []estimate, widening float64, splits int) *Sum {
+func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), widening float64, splits int) (*Sum, error) {
 	d, typical := float64(c.dim), c.typicalSize()
 	f := fitter{axis: axis{scale: typical}, tails: tails, ends: map[float64]estimate{}}
 	if !math.IsInf(c.upper, 1) {
@@ -93,10 +97,17 @@ func (c *Copula) fitSum(tails func(sizes []float64) []estimate, widening float64
 	if !math.IsInf(c.total, 1) {
 		smallest = max(smallest, c.marginal.InverseTail(c.total*(1-1e-7)))
 	}
-	s := &Sum{Weight: tails([]float64{typical})[0].value, Scale: f.scale, Bounded: f.bounded, copula: c}
-	last := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)
-	s.pieces, s.samples = f.fit(between(f.coordinate(smallest), last, breaks), splits)
-	return s
+	weight, err := tails([]float64{typical})
+	if err != nil {
+		return nil, err
+	}
+	s := &Sum{Weight: weight[0].value, Scale: f.scale, Bounded: f.bounded, copula: c}
+	last, err := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)
+	if err != nil {
+		return nil, err
+	}
+	s.pieces, s.samples, err = f.fit(between(f.coordinate(smallest), last, breaks), splits)
+	return s, err
 }
 
 // Error estimates the relative error of a table of the tail, made from
@@ -127,23 +138,27 @@ func sumsOf(values []float64, n int) []float64 {
 
 // end returns a coordinate between low and high at which the tail has grown
 // faint, but not vanished, beside the given one.
-func (f *fitter) end(low, high, typicalTail float64) float64 {
+func (f *fitter) end(low, high, typicalTail float64) (float64, error) {
 	if high = min(high, low+farthest); f.bounded {
 		high = min(high, nearestToEnd)
 	}
 	y := high
 	for range 40 {
-		switch share := f.tails([]float64{f.size(y)})[0].value / typicalTail; {
+		tail, err := f.tails([]float64{f.size(y)})
+		if err != nil {
+			return 0, err
+		}
+		switch share := tail[0].value / typicalTail; {
 		case share < lostTail:
 			high = y
 		case share > faintTail && y < high:
 			low = y
 		default:
-			return y
+			return y, nil
 		}
 		y = (low + high) / 2
 	}
-	return low
+	return low, nil
 }
 
 // LogDensity returns the logarithm of the density at y. Past the fit, large

@@ -1,9 +1,11 @@
 package clayton_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,5 +116,32 @@ func BenchmarkIndex(b *testing.B) {
 				require.NoError(b, err)
 			}
 		})
+	}
+}
+
+// An endingContext ends once it has been asked so many times.
+type endingContext struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *endingContext) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestACancelledSetUpStopsAndLeavesNoTrace(t *testing.T) {
+	for _, settings := range []string{"d=2,theta=2", "d=5,theta=2"} {
+		m := parse(t, settings)
+		for _, asked := range []int64{0, 3, 15, 30, 60, 120} {
+			ctx := &endingContext{Context: t.Context()}
+			ctx.left.Store(asked)
+			require.ErrorIs(t, m.Prepare(ctx), context.Canceled)
+			assert.Greater(t, ctx.left.Load(), int64(-3), "the work went on")
+		}
+		require.NoError(t, m.Prepare(t.Context()))
+		assert.Equal(t, totalOf(t, parse(t, settings)).Tail(1), totalOf(t, m).Tail(1))
 	}
 }
