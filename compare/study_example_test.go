@@ -40,3 +40,20 @@ func ExampleStudyTightness() {
 	fmt.Printf("%.4f ≤ %.4f ≤ %.4f\n", points[0].Lower, *points[0].Distance, points[0].Bound)
 	// Output: 1.0824 ≤ 1.0921 ≤ 1.1142
 }
+
+func ExampleStudyPrior() {
+	family, err := crv.ParseFamily("additive:d=3")
+	if err != nil {
+		log.Fatal(err)
+	}
+	uniform, err := compare.ParsePrior("uniform(0,1)")
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := compare.StudyPrior(context.Background(), family, compare.PriorOptions{Prior: uniform})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("a uniform z gives a mean index of %.3f\n", result.MeanIndex)
+	// Output: a uniform z gives a mean index of 0.560
+}

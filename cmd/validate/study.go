@@ -18,12 +18,13 @@ import (
 func (a *app) studyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "study KIND MODEL",
-		Short: "Study the error of truncation, of sampling, or of the bound",
-		Long: `Answer one of three questions about a model with a table, a row a point, and with
+		Short: "Study a cut, a sample size, the bound, or a prior",
+		Long: `Answer one of four questions about a model with a table, a row a point, and with
 --plot a figure. Each takes a few seconds with no flag but the model.`,
 		Example: `  validate study truncation gengamma:sigma=0.5 --plot truncation.svg
   validate study convergence compound:d=3,phi=1
-  validate study tightness independent:d=2 --out tightness.csv`,
+  validate study tightness independent:d=2 --out tightness.csv
+  validate study prior additive:d=3 --prior 'beta(2,2)'`,
 		// Only a wrong kind gets here, and its flags would hide that.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -31,15 +32,15 @@ func (a *app) studyCommand() *cobra.Command {
 			if len(args) > 0 {
 				problem = fmt.Sprintf("%.80q is not a kind of study", args[0])
 			}
-			return fmt.Errorf("%s: give truncation, convergence or tightness, and then a model", problem)
+			return fmt.Errorf("%s: give truncation, convergence, tightness or prior, and then a model", problem)
 		},
 	}
-	cmd.AddCommand(a.truncationCommand(), a.convergenceCommand(), a.tightnessCommand())
+	cmd.AddCommand(a.truncationCommand(), a.convergenceCommand(), a.tightnessCommand(), a.priorCommand())
 	return cmd
 }
 
-// runStudy makes cmd deliver a record for each point of a study.
-func runStudy[Point any](a *app, cmd *cobra.Command, kind string, study func(context.Context, crv.Model) ([]Point, error), row func(model string, p Point) results.Body) {
+// runStudy makes cmd deliver a record for each row that a study makes of its argument.
+func (a *app) runStudy(cmd *cobra.Command, kind string, study func(ctx context.Context, text string) ([]results.Body, error)) {
 	a.resultFlags(cmd)
 	a.plotFlag(cmd)
 	cmd.Args = arguments(1, 1)
@@ -49,27 +50,36 @@ func runStudy[Point any](a *app, cmd *cobra.Command, kind string, study func(con
 			return err
 		}
 		defer d.abort()
-		records, err := await(cmd.Context(), func() (records []results.Record, err error) {
-			model, err := a.parseModel(args[0])
-			if err != nil {
-				return nil, err
-			}
-			points, err := study(cmd.Context(), model)
-			for _, p := range points {
-				records = append(records, results.Record{Meta: a.meta(kind), Body: row(model.String(), p)})
-			}
-			results.Enumerate(records)
-			return records, err
-		})
+		rows, err := await(cmd.Context(), func() ([]results.Body, error) { return study(cmd.Context(), args[0]) })
 		if err != nil {
 			return err
 		}
+		records := make([]results.Record, len(rows))
+		for i, row := range rows {
+			records[i] = results.Record{Meta: a.meta(kind), Body: row}
+		}
+		results.Enumerate(records)
 		err = d.send(cmd.Context(), records)
 		if report.Failed(records) {
 			a.verdict = compare.Fail
 		}
 		return err
 	}
+}
+
+// studyModel is runStudy for a study of one model, with a row for each point.
+func studyModel[Point any](a *app, cmd *cobra.Command, kind string, study func(context.Context, crv.Model) ([]Point, error), row func(model string, p Point) results.Body) {
+	a.runStudy(cmd, kind, func(ctx context.Context, text string) (rows []results.Body, err error) {
+		model, err := a.parseModel(text)
+		if err != nil {
+			return nil, err
+		}
+		points, err := study(ctx, model)
+		for _, p := range points {
+			rows = append(rows, row(model.String(), p))
+		}
+		return rows, err
+	})
 }
 
 func (a *app) truncationCommand() *cobra.Command {
@@ -92,7 +102,7 @@ The exit status is 1 if simulation and formula disagree.`,
 	draws := wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what a few seconds allow)")
 	level := numberFlag(cmd, "level", compare.DefaultLevel, fraction, "bound on the chance of any false failure")
 	a.seedFlag(cmd)
-	runStudy(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
+	studyModel(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
 		return compare.StudyTruncation(ctx, model, compare.TruncationOptions{
 			Tolerance: *tolerance, Jumps: wholeGrid(*jumps), Thresholds: *thresholds, Draws: *draws, Level: *level,
 			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
@@ -118,7 +128,7 @@ for coupled samples; the index from pooled jumps; and the limit of Proposition 1
 	radii := gridFlag(cmd, "radii", false, positive, "values of r, for Proposition 1")
 	replicates := wholeFlag(cmd, "replicates", "", compare.DefaultReplicates, 2, compare.MaxReplicates, "replicates at the largest size")
 	a.seedFlag(cmd)
-	runStudy(a, cmd, report.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
+	studyModel(a, cmd, report.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
 		return compare.StudyConvergence(ctx, model, compare.ConvergenceOptions{
 			Draws: wholeGrid(*draws), Pooled: *pooled, Radii: *radii, Replicates: *replicates,
 			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
@@ -139,7 +149,7 @@ bounds, as the mass varies. Nothing is simulated.`,
   validate study tightness compound:d=3,phi=1 --masses 0.01:100:25:log --plot tightness.svg`,
 	}
 	masses := gridFlag(cmd, "masses", false, positive, "masses (default: 0.01 to 1e4, and the model's own)")
-	runStudy(a, cmd, report.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
+	studyModel(a, cmd, report.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
 		return compare.StudyTightness(ctx, model, compare.TightnessOptions{Masses: *masses, Workers: a.workers, Progress: a.progress.update})
 	}, func(model string, p compare.TightnessPoint) results.Body {
 		return &report.Tightness{Model: model, TightnessPoint: p}

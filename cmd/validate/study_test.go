@@ -39,13 +39,14 @@ func TestStudyRecordsReproduceThemselves(t *testing.T) {
 		"study truncation compound:phi=2 --jumps 1:4:3 -n 100 --seed 5",
 		"study convergence additive:z=0.5 -n 10,30 --pooled 20,50 --radii 1,2 --replicates 3",
 		"study tightness independent --masses 2",
+		"study prior compound --index-prior beta(2,2) --probabilities 0.1,0.5",
 	} {
 		plot := filepath.Join(t.TempDir(), "plot.svg")
 		first := mustInvokeWords(t, line, "--format", "json", "--plot", plot, "--workers", "1")
 		assert.FileExists(t, plot)
 		records, err := results.Read(strings.NewReader(first), line)
 		require.NoError(t, err)
-		assert.Equal(t, first, mustInvokeWords(t, strings.TrimPrefix(records[0].Command, "validate"), "--format", "json"))
+		assert.Equal(t, first, mustInvokeWords(t, strings.ReplaceAll(strings.TrimPrefix(records[0].Command, "validate"), "'", ""), "--format", "json"))
 	}
 }
 
@@ -93,8 +94,10 @@ func TestIndexFromAtoms(t *testing.T) {
 
 func TestStudyErrorsNameTheirCause(t *testing.T) {
 	for line, want := range map[string]string{
-		"study":                                        "give truncation, convergence or tightness",
+		"study":                                        "give truncation, convergence, tightness or prior",
 		"study truncate gamma --jumps 3":               `"truncate" is not a kind of study`,
+		"study prior additive":                         "give --prior",
+		"study prior additive --prior normal(0,1)":     "beta(a,b)",
 		"study tightness":                              "an argument is missing",
 		"study tightness gamma":                        "its own comonotone vector",
 		"study truncation gamma --jumps 2.5":           "not a whole number",

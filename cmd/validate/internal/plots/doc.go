@@ -5,7 +5,7 @@
 //	...
 //	err = plots.Run(cases).Write(w, format)
 //
-// Truncation, Convergence and Tightness draw the studies, and Paper the figures
+// Truncation, Convergence, Tightness and Prior draw the studies, and Paper the figures
 // of the index paper. Sweep draws results against the varied keys, Run sets each
 // estimate against its target, Quantiles compares a sample with its model, and
 // Atoms shows one draw's jumps.

@@ -29,6 +29,9 @@ func Figure(job []results.Record) (chart.Figure, error) {
 		return plots.Convergence(first.Model, points(job, func(c *Convergence) compare.ConvergencePoint { return c.ConvergencePoint })), nil
 	case *Tightness:
 		return plots.Tightness(first.Model, points(job, func(t *Tightness) compare.TightnessPoint { return t.TightnessPoint })), nil
+	case *Prior:
+		study := compare.PriorResult{PriorSummary: first.PriorSummary, Points: points(job, func(p *Prior) compare.PriorPoint { return p.PriorPoint })}
+		return plots.Prior(first.Model, first.Prior, first.IndexPrior, study), nil
 	case results.Validated:
 		return runFigure(job), nil
 	}

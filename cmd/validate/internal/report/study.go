@@ -17,12 +17,14 @@ const (
 	TruncationKind  = "study truncation"
 	ConvergenceKind = "study convergence"
 	TightnessKind   = "study tightness"
+	PriorKind       = "study prior"
 )
 
 func init() {
 	results.Register(TruncationKind, func() results.Body { return new(Truncation) })
 	results.Register(ConvergenceKind, func() results.Body { return new(Convergence) })
 	results.Register(TightnessKind, func() results.Body { return new(Tightness) })
+	results.Register(PriorKind, func() results.Body { return new(Prior) })
 }
 
 // bodies returns the bodies of one type in a job.
