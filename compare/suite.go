@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
 )
 
 // maxSuiteBytes is the size of the largest suite file.
@@ -37,6 +38,8 @@ type Suite struct {
 	Level float64
 	Seed  *uint64
 	Cases []Case
+	// Files are the suite's own file, and those of its models and samples.
+	Files []string
 }
 
 // BuiltinSuite returns the suite that validates every family and dependence.
@@ -48,8 +51,8 @@ func BuiltinSuite() Suite {
 	return suite
 }
 
-// LoadSuite reads a suite from a TOML file, and checks every case's settings. A
-// sample file's path is taken from the suite's folder.
+// LoadSuite reads a suite from a TOML file, and checks every case's settings. The
+// path of a sample, or of a model given as @FILE, is taken from the suite's folder.
 func LoadSuite(path string) (Suite, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -60,6 +63,7 @@ func LoadSuite(path string) (Suite, error) {
 	if err != nil {
 		return Suite{}, fmt.Errorf("suite %s: %w", path, err)
 	}
+	suite.Files = append(suite.Files, path)
 	return suite, nil
 }
 
@@ -114,7 +118,7 @@ func readSuite(r io.Reader, folder string) (Suite, error) {
 	for i, table := range file.Cases {
 		c, err := caseOf(table)
 		if err == nil {
-			err = c.settle(folder)
+			err = suite.settle(&c, folder)
 		}
 		if err != nil {
 			return Suite{}, fmt.Errorf("case %d: %w", i+1, err)
@@ -161,17 +165,32 @@ func explainTOML(err error) error {
 	return err
 }
 
-// settle takes a case's paths from the suite's folder, and checks its settings.
-func (c *Case) settle(folder string) error {
+// settle takes a case's paths from the suite's folder, reads the files of its
+// models, and checks its settings.
+func (s *Suite) settle(c *Case, folder string) (err error) {
+	locate := func(path string) string {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
+		}
+		s.Files = append(s.Files, path)
+		return path
+	}
 	if c.Model == "" {
 		return errors.New("model is missing")
 	}
-	if c.File != "" && !filepath.IsAbs(c.File) {
-		c.File = filepath.Join(folder, c.File)
+	if c.File != "" {
+		c.File = locate(c.File)
+	}
+	for _, text := range []*string{&c.Model, &c.Other} {
+		if path, ok := strings.CutPrefix(*text, "@"); ok {
+			if *text, err = crv.ReadFile(locate(path)); err != nil {
+				return err
+			}
+		}
 	}
 	if _, _, err := c.models(); err != nil {
 		return err
 	}
-	_, err := c.over(RunOptions{}).withDefaults()
+	_, err = c.over(RunOptions{}).withDefaults()
 	return err
 }

@@ -12,7 +12,7 @@ func TestSuiteAsWindowsSavesIt(t *testing.T) {
 	text := "\uFEFFlevel = 1e-3\r\nseed = 7\r\n[[case]]\r\nmodel = 'gamma'\r\nother = 'beta:c=2'\r\norder = 1\r\nn = 1e5\r\n[[case]]\r\nmodel = 'gamma'\r\nfile = 'x.csv'\r\n"
 	suite, err := readSuite(strings.NewReader(text), ".")
 	require.NoError(t, err)
-	assert.Equal(t, Suite{Level: 1e-3, Seed: new(uint64(7)), Cases: []Case{
+	assert.Equal(t, Suite{Level: 1e-3, Seed: new(uint64(7)), Files: []string{"x.csv"}, Cases: []Case{
 		{Model: "gamma", Other: "beta:c=2", Order: 1, Draws: 100_000}, {Model: "gamma", File: "x.csv"},
 	}}, suite)
 }

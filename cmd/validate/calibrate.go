@@ -16,10 +16,11 @@ func (a *app) calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibrate MODEL [MODEL]",
 		Short: "Find the dependence parameter that gives an index",
-		Long: `Find the dependence parameter (z, phi or theta) that the first model leaves out,
-so that its index is --index, or that of the second model.`,
+		Long: `Find the dependence parameter (z, phi, theta, keep, alpha, shape, a, b or sdlog) that
+the first model leaves out, so that its index is --index, or that of the second model.`,
 		Example: `  validate calibrate additive:d=3 --index 0.8
   validate calibrate compound:d=3 additive:d=3,z=0.5
+  validate calibrate hierarchical:d=3 thinned:d=3,keep=0.5
   validate calibrate compound --vary index=0.1:0.9:9`,
 		Args: arguments(1, 2),
 	}
@@ -29,8 +30,10 @@ so that its index is --index, or that of the second model.`,
 	j := a.jobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return j.runGrid(cmd, args, sweepable{"index", index, indices}, func(p point) (task, error) {
-			if _, _, err := p.family(); err != nil {
-				return task{}, err
+			if p.swept { // as in vet
+				if _, _, err := p.family(); err != nil {
+					return task{}, err
+				}
 			}
 			if math.IsNaN(p.number) == (p.other == "") {
 				return task{}, errors.New("give one target: --index, --vary index=VALUES, or a second model whose index to match")

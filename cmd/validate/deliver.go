@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
@@ -38,7 +39,7 @@ func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error)
 
 // newDelivery checks the outputs. The caller defers abort.
 func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
-	d = &delivery{targets: targets{inputs: inputs}, app: a, format: results.Format(a.format), figure: report.Figure}
+	d = &delivery{targets: targets{inputs: slices.Concat(a.inputs, inputs)}, app: a, format: results.Format(a.format), figure: report.Figure}
 	if a.format == "" {
 		if d.format = results.FormatOf(a.out); d.format == results.JUnit && !givesVerdicts(a.name) {
 			return nil, fmt.Errorf("%s asks for JUnit, which holds the verdicts of run and check: give --out another ending", a.out)

@@ -26,8 +26,7 @@ vectors. With one model, the second is the comonotone vector with its marginals.
 	j := a.jobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return j.runGrid(cmd, args, order, func(p point) (task, error) {
-			_, _, err := p.models()
-			return task{a.replayMeta(p.set, "distance", p.model, p.other, "--order", decimal(p.number)), p.distance}, err
+			return task{a.replayMeta(p.set, "distance", p.model, p.other, "--order", decimal(p.number)), p.distance}, p.vet()
 		})
 	}
 	return cmd

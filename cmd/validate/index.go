@@ -14,7 +14,7 @@ func (a *app) indexCommand() *cobra.Command {
 		Use:   "index MODEL",
 		Short: "Compute the Wasserstein index of dependence",
 		Long: `Compute the Wasserstein index of dependence: 0 for independent coordinates, and 1
-for identical ones. It depends on neither the mass nor the rate.`,
+for identical ones. The coordinates must have equal marginals.`,
 		Example: `  validate index compound:d=3,phi=1
   validate index additive --vary d=2,3,5 --vary z=0:1:21 --plot index.svg`,
 		Args: arguments(1, 1),
@@ -22,8 +22,7 @@ for identical ones. It depends on neither the mass nor the rate.`,
 	j := a.jobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return j.runGrid(cmd, args, sweepable{}, func(p point) (task, error) {
-			_, _, err := p.models()
-			return task{a.replayMeta(p.set, "index", p.model), p.index}, err
+			return task{a.replayMeta(p.set, "index", p.model), p.index}, p.vet()
 		})
 	}
 	a.indexFrom(cmd)

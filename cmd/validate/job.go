@@ -32,7 +32,6 @@ type job struct {
 	vary   *[]string
 	shard  results.Shard
 	resume *bool
-	inputs []string // files that no output may replace
 }
 
 // jobFlags declares the flags of a command that can sweep.
@@ -68,7 +67,7 @@ func (j *job) runAlone(cmd *cobra.Command, t task) error {
 
 // runAll does the tasks of this shard, and writes each record as it is finished.
 func (j *job) runAll(ctx context.Context, tasks []task) error {
-	d, err := j.app.newDelivery(j.inputs...)
+	d, err := j.app.newDelivery()
 	if err != nil {
 		return err
 	}

@@ -42,8 +42,9 @@ type app struct {
 	workers   int
 	quiet     bool
 
-	name     string // of the command that runs
-	command  string // the invocation, less the flags that change no result
+	name     string   // of the command that runs
+	command  string   // the invocation, less the flags that change no result
+	inputs   []string // files that no output may replace
 	progress *progress
 	verdict  compare.Verdict
 }
@@ -95,10 +96,16 @@ of dependence, and check each against the other.
 
 A model is one word, name:key=value,key=value:
 
-  gamma:rate=2,mass=10   gengamma:sigma=0.5   beta:c=2   stable-beta:c=1,sigma=0.5
-  independent:d=3        comonotone:d=3       additive:d=3,z=0.5
-  compound:d=3,phi=1     clayton:d=2,theta=2  blocks:sizes=2+2+3
+  gamma:rate=2,mass=10   gengamma:sigma=0.5     beta:c=2   stable-beta:c=1,sigma=0.5
+  independent:d=3        comonotone:d=3         additive:d=3,z=0.5
+  compound:d=3,phi=1     clayton:d=2,theta=2    blocks:sizes=2+2+3
+  thinned:d=3,keep=0.5   hierarchical:alpha=2   scored:scores=gamma,shape=0.5
   additive:d=4,z=0.3,marginal=gengamma,sigma=0.5,rate=2,mass=10
+
+  'levy:density=exp(-s^2)/s'       a typed Lévy density
+  'gamma:on=1+2;beta:c=2,on=2+3'   a sum of terms, each on some coordinates
+  'gamma:rate=1+x'                 a parameter that depends on the location x
+  @prior.txt                       the string from a file, a term a line
 
 The defaults are d=2, marginal=gamma, rate=1 and mass=1.
 
@@ -111,13 +118,17 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(cmd *cobra.Command, args []string) {
+		PersistentPreRunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.readModels(cmd, args); err != nil {
+				return err
+			}
 			a.name, a.command = cmd.Name(), commandLine(cmd, args)
 			if !a.quiet {
 				a.progress.attach(a.stderr, cmd.Name())
 			}
 			// Not every routine takes a number of workers.
 			runtime.GOMAXPROCS(min(a.workers, runtime.GOMAXPROCS(0)))
+			return nil
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,23 @@ func parseSet(text string) (string, error) {
 	}
 	from, to, err := crv.ParseInterval(text)
 	return decimal(from) + ":" + decimal(to), err
+}
+
+// readModels replaces each model argument @FILE by the string in the file, so that
+// results and their commands do not depend on it.
+func (a *app) readModels(cmd *cobra.Command, args []string) (err error) {
+	for i, arg := range args[:min(len(args), modelCount(cmd))] {
+		path, ok := strings.CutPrefix(arg, "@")
+		if !ok {
+			continue
+		}
+		// Opening a named pipe waits for its writer.
+		if args[i], err = await(cmd.Context(), func() (string, error) { return crv.ReadFile(path) }); err != nil {
+			return fmt.Errorf("model %s: %w", arg, err)
+		}
+		a.inputs = append(a.inputs, path)
+	}
+	return nil
 }
 
 // parseModel returns the model of an argument, on the locations of --set.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -47,5 +48,35 @@ func TestSetsOfASweepOrASuiteReplay(t *testing.T) {
 			assert.Equal(t, row["extended"], alone["extended"])
 			assert.Equal(t, row["set"], alone["set"])
 		}
+	}
+}
+
+func TestModelFromAFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("cases", 0o777))
+	const saved = "\uFEFF# my prior\r\ngamma:on=1+2  # shared\r\n\r\ngamma:on=1\r\ngamma:on=2"
+	put(t, "cases/prior.txt", saved)
+	put(t, "cases/s.toml", "[[case]]\nmodel = '@prior.txt'\nresolution = 1\n")
+
+	o := object(t, "index @cases/prior.txt")
+	assert.InDelta(t, object(t, "index additive:z=0.5")["index"], o["index"], 1e-10)
+	assert.Equal(t, "validate index 'gamma:on=1+2;gamma:on=1;gamma:on=2'", o["command"])
+	assert.Contains(t, object(t, "run --suite cases/s.toml")["replay"], "run 'gamma:on=1+2;gamma:on=1;gamma:on=2' ")
+	assert.Contains(t, object(t, "index @cases/prior.txt --vary 1.mass=3")["replay"], "'gamma:on=1+2,mass=3;")
+
+	refused(t, "index @lost.txt", "model @lost.txt: ")
+	refused(t, "index @cases/prior.txt --out cases/prior.txt", "is an input")
+	refused(t, "run --suite cases/s.toml --out cases/prior.txt", "is an input")
+	refused(t, "run --suite cases/s.toml --out cases/s.toml", "is an input")
+	assert.Equal(t, saved, content(t, "cases/prior.txt"))
+}
+
+func TestCalibrateEveryNewParameter(t *testing.T) {
+	for family, key := range map[string]string{
+		"thinned:d=3": "keep", "hierarchical": "alpha", "scored:scores=gamma": "shape", "scored:scores=lognormal": "sdlog",
+	} {
+		o := object(t, "calibrate "+family+" --index 0.6")
+		assert.Equal(t, key, o["parameter"])
+		assert.InDelta(t, 0.6, object(t, "index "+o["model"].(string))["index"], 1e-8, family)
 	}
 }

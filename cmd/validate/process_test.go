@@ -140,3 +140,10 @@ func TestFullDisk(t *testing.T) {
 		assert.Contains(t, stderr.String(), "no space left", line)
 	}
 }
+
+func TestReplayMeansTheSameToAShell(t *testing.T) {
+	words := []string{"gamma:on=1;gamma:on=2", "levy:density=exp(-s^2)/s", "rate=x<0.5?1:2*x", "it's $HOME `id` \\ \"é\"\n#~&|!{a,b}", "*", ""}
+	out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", `printf '%s\0' `+shellLine(words...)).Output()
+	require.NoError(t, err)
+	assert.Equal(t, strings.Join(words, "\x00")+"\x00", string(out))
+}

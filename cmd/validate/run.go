@@ -65,8 +65,7 @@ of one command share --level equally.`,
 			return err
 		}
 		return s.runGrid(cmd, args, s.order, func(p point) (task, error) {
-			_, _, err := p.models()
-			return s.task(compare.Case{Model: p.model, Other: p.other, Set: p.set, Order: p.number, Claim: s.claim}, p.cases), err
+			return s.task(compare.Case{Model: p.model, Other: p.other, Set: p.set, Order: p.number, Claim: s.claim}, p.cases), p.vet()
 		})
 	}
 	return cmd

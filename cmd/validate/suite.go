@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
@@ -16,19 +17,20 @@ import (
 
 // runSuite runs a suite. Flags win over the file's level and seed, and a case's
 // own settings win over flags.
-func (s runSettings) runSuite(cmd *cobra.Command) (err error) {
+func (s runSettings) runSuite(cmd *cobra.Command) error {
 	if err := refuse(cmd, "needs a MODEL: it does not apply to a suite", "vary", "claim"); err != nil {
 		return err
 	}
-	suite := compare.BuiltinSuite()
-	if s.suite != "" {
-		if suite, err = await(cmd.Context(), func() (compare.Suite, error) { return compare.LoadSuite(s.suite) }); err != nil {
-			return err
+	suite, err := await(cmd.Context(), func() (compare.Suite, error) {
+		if s.suite != "" {
+			return compare.LoadSuite(s.suite)
 		}
-		s.inputs = []string{s.suite}
-	} else if err := refuse(cmd, "needs a MODEL or --suite: the built-in suite's known values hold on the whole space", "set"); err != nil {
+		return compare.BuiltinSuite(), refuse(cmd, "needs a MODEL or --suite: the built-in suite's known values hold on the whole space", "set")
+	})
+	if err != nil {
 		return err
 	}
+	s.app.inputs = suite.Files
 	if suite.Level != 0 && !cmd.Flags().Changed("level") {
 		*s.level = suite.Level
 	}
@@ -37,14 +39,17 @@ func (s runSettings) runSuite(cmd *cobra.Command) (err error) {
 	}
 	tasks := make([]task, len(suite.Cases))
 	for i, c := range suite.Cases {
-		if c.File != "" {
-			if _, err := os.Stat(c.File); err != nil && s.shard.Holds(i+1) {
+		if c.File != "" && s.shard.Holds(i+1) {
+			if _, err := os.Stat(c.File); err != nil {
 				return fmt.Errorf("suite %s: case %d: %w", s.suite, i+1, err)
 			}
-			s.inputs = append(s.inputs, c.File)
 		}
 		tasks[i] = s.task(c, len(tasks))
 		tasks[i].meta.Name = caseName(c)
+		if c.Reference != (compare.Reference{}) { // which no flag gives, so the replay lacks it
+			known, _ := json.Marshal(c.Reference)
+			tasks[i].meta.Job = string(known)
+		}
 	}
 	return s.runAll(cmd.Context(), tasks)
 }

@@ -113,6 +113,15 @@ func TestResumeKeepsFinishedCases(t *testing.T) {
 	refused(t, "run --suite s.toml --resume --out r.json", "the cases have changed")
 }
 
+func TestResumeNoticesAnEditedReference(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const suite = "[[case]]\nmodel = 'independent'\nresolution = 1\nreference = { mean = 1 }\n"
+	put(t, "s.toml", suite)
+	succeed(t, "run --suite s.toml --out r.json")
+	put(t, "s.toml", strings.Replace(suite, "mean = 1", "mean = 2", 1))
+	refused(t, "run --suite s.toml --resume --out r.json", "the cases have changed")
+}
+
 func TestResumeRefusesOtherFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	succeed(t, smallSweep+" --shard 1/2 --out r.json")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,8 @@ type point struct {
 	number float64
 	cases  int  // in the whole grid
 	swept  bool // by --vary
+	// models parses the strings. With no second, it is the zero Model.
+	models func() (model, other crv.Model, err error)
 }
 
 // A sweepable is the one flag of a command that --vary can set, such as --order.
@@ -53,6 +56,7 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 	err = sweep.Run(cmd.Context(), len(grid), j.app.workers, func(_ context.Context, i int) (t task, err error) {
 		p, err := locate(args, j.app.set, flag, grid[i])
 		if p.cases, p.swept = len(grid), len(*j.vary) > 0; err == nil {
+			p.models = p.parser()
 			t, err = prepare(p)
 		}
 		if t.meta.Vary = grid[i]; err != nil && len(grid[i]) > 0 {
@@ -108,13 +112,33 @@ func locate(args []string, set string, flag sweepable, settings results.Settings
 	return p, nil
 }
 
-// models parses the point's models. With no second, it is the zero Model. Tasks
-// parse again when they run: the tables of a whole grid would fill the memory.
-func (p point) models() (model, other crv.Model, err error) {
-	if model, err = crv.ParseOn(p.model, p.set); err == nil && p.other != "" {
-		other, err = crv.ParseOn(p.other, p.set)
+// keptModels is the size of the largest grid that keeps its models from vet until
+// they run. The tables of a larger one could fill the memory, so it parses twice.
+const keptModels = 64
+
+// parser returns the function for p.models.
+func (p point) parser() func() (model, other crv.Model, err error) {
+	both := func() (models [2]crv.Model, err error) {
+		if models[0], err = crv.ParseOn(p.model, p.set); err == nil && p.other != "" {
+			models[1], err = crv.ParseOn(p.other, p.set)
+		}
+		return models, err
 	}
-	return model, other, err
+	if p.cases <= keptModels {
+		both = sync.OnceValues(both)
+	}
+	return func() (model, other crv.Model, err error) {
+		models, err := both()
+		return models[0], models[1], err
+	}
+}
+
+// vet finds a bad model in a sweep before any case runs. A lone case finds its own.
+func (p point) vet() (err error) {
+	if p.swept {
+		_, _, err = p.models()
+	}
+	return err
 }
 
 // replayMeta starts the record of a task that the words would do alone, on a set of

@@ -77,11 +77,12 @@ func emptyBody(kind string) (Body, error) {
 	return empty(), nil
 }
 
-// Enumerate makes the records, in order, the cases of one job.
+// Enumerate makes the records, in order, the cases of one job. Its digest covers
+// their names, their replays, and whatever Job held before.
 func Enumerate(records []Record) {
 	digest := sha256.New()
 	for _, r := range records {
-		_, _ = fmt.Fprintf(digest, "%q%q", r.Name, r.Replay) // a hash takes every write
+		_, _ = fmt.Fprintf(digest, "%q%q%s", r.Name, r.Replay, r.Job) // a hash takes every write
 	}
 	job := fmt.Sprintf("j%x", digest.Sum(nil)[:6]) // the letter keeps it from reading as a number
 	for i := range records {
