@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
@@ -41,8 +43,9 @@ func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error)
 func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
 	d = &delivery{targets: targets{inputs: slices.Concat(a.inputs, inputs)}, app: a, format: results.Format(a.format), figure: report.Figure}
 	if a.format == "" {
-		if d.format = results.FormatOf(a.out); d.format == results.JUnit && !givesVerdicts(a.name) {
-			return nil, fmt.Errorf("%s asks for JUnit, which holds the verdicts of run and check: give --out another ending", a.out)
+		d.format = results.FormatOf(a.out)
+		if err := a.checkEnding(); err != nil {
+			return nil, err
 		}
 	}
 	if a.plot != "" {
@@ -58,6 +61,21 @@ func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
 		return nil, err
 	}
 	return d, nil
+}
+
+// foreignEndings promise a kind of file that no --format gives by itself.
+var foreignEndings = strings.Fields(".html .htm .svg .png .pdf .npy .npz .gz .zip .parquet .feather .xlsx .xls .mat .rds .h5 .yaml .yml .toml")
+
+// checkEnding refuses an --out whose name would belie its content.
+func (a *app) checkEnding() error {
+	ending := strings.ToLower(filepath.Ext(a.out))
+	switch {
+	case results.FormatOf(a.out) == results.JUnit && !givesVerdicts(a.name):
+		return fmt.Errorf("%s asks for JUnit, which holds the verdicts of run and check: give --out another ending", a.out)
+	case slices.Contains(foreignEndings, ending):
+		return fmt.Errorf("%s does not write %s files to --out: give it another ending, such as .csv, or say what to write with --format", a.name, ending)
+	}
+	return nil
 }
 
 // write fills --out, or else standard output.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,10 @@ func (a *app) readModels(cmd *cobra.Command, args []string) (err error) {
 	for i, arg := range args[:min(len(args), modelCount(cmd))] {
 		path, ok := strings.CutPrefix(arg, "@")
 		if !ok {
+			// No model has a dot in its name.
+			if name, _, _ := strings.Cut(arg, ":"); strings.Contains(name, ".") && exists(arg) {
+				return fmt.Errorf("%s is a file, where a model belongs: @%[1]s reads a model from it\nUsage: %s", arg, cmd.UseLine())
+			}
 			continue
 		}
 		// Opening a named pipe waits for its writer.
@@ -58,6 +63,11 @@ func (a *app) readModels(cmd *cobra.Command, args []string) (err error) {
 		a.inputs = append(a.inputs, path)
 	}
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // parseModel returns the model of an argument, on the locations of --set.
