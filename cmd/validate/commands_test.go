@@ -21,7 +21,7 @@ import (
 
 func sampleIn(t *testing.T, path string) *samplefile.Table {
 	t.Helper()
-	table, err := samplefile.ReadFile(t.Context(), path, samplefile.Options{})
+	table, err := samplefile.ReadFile(t.Context(), path, samplefile.Options{Atoms: true}) // which keeps every column
 	require.NoError(t, err)
 	return table
 }

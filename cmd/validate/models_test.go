@@ -67,7 +67,7 @@ func TestModelFromAFile(t *testing.T) {
 	refused(t, "index @lost.txt", "model @lost.txt: ")
 	refused(t, "index @cases/prior.txt --out cases/prior.txt", "is an input")
 	refused(t, "run --suite cases/s.toml --out cases/prior.txt", "is an input")
-	refused(t, "run --suite cases/s.toml --out cases/s.toml", "is an input")
+	refused(t, "run --suite cases/s.toml --out cases/s.toml --format json", "is an input")
 	assert.Equal(t, saved, content(t, "cases/prior.txt"))
 }
 
