@@ -22,6 +22,6 @@
 //
 // The tags are also the CSV columns; they must differ from those of [Meta]. A slice
 // or a struct becomes JSON text in one CSV cell. NaN and a nil pointer are both null.
-// Older files lack a new key, so a table must make sense when it is zero. Row gives
+// Older files lack a new key, which then reads as NaN, nil or empty. Row gives
 // the table's line. For more, implement [Detailed], [Annotated] or [Summarized].
 package results

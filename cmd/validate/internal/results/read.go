@@ -9,6 +9,9 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxBytes is the size of the largest result file that can be read.
@@ -38,14 +41,14 @@ func tooLarge(name string) error {
 // Read reads records in JSON or CSV. Errors begin with name. An empty file, which
 // a shard with no cases leaves, holds no records.
 func Read(r io.Reader, name string) ([]Record, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	if len(data) > MaxBytes {
 		return nil, tooLarge(name)
 	}
-	data = bytes.TrimLeft(data, "\ufeff \t\r\n")
+	data = bytes.TrimLeft(data, " \t\r\n")
 	read := readCSV
 	if len(data) == 0 || data[0] == '{' {
 		read = readJSON

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -74,7 +77,15 @@ func emptyBody(kind string) (Body, error) {
 	if !ok {
 		return nil, fmt.Errorf("results of kind %.40q are unknown to this version of validate", kind)
 	}
-	return empty(), nil
+	// A number that a file lacks is absent, not 0.
+	body := empty()
+	value := reflect.ValueOf(body).Elem()
+	for _, f := range reflect.VisibleFields(value.Type()) {
+		if name, options, _ := strings.Cut(f.Tag.Get("json"), ","); f.Type.Kind() == reflect.Float64 && name != "" && name != "-" && options == "" {
+			value.FieldByIndex(f.Index).SetFloat(math.NaN())
+		}
+	}
+	return body, nil
 }
 
 // Enumerate makes the records, in order, the cases of one job. Its digest covers

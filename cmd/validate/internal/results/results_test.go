@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/crvsim/crvsim/analytic"
@@ -77,6 +78,16 @@ func TestAStoredRecordKeepsItsKeys(t *testing.T) {
 	records, err := Read(strings.NewReader(line), "file")
 	require.NoError(t, err)
 	assert.Equal(t, line, written(t, JSON, records))
+	assert.Regexp(t, `to comonotone +-\n`, written(t, Table, records), "a number that it lacks is not 0")
+}
+
+func TestReadAsPowerShellSavesIt(t *testing.T) {
+	text := written(t, JSON, job(2, 0))
+	saved, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+	require.NoError(t, err)
+	records, err := Read(strings.NewReader(saved), "file")
+	require.NoError(t, err)
+	assert.Equal(t, text, written(t, JSON, records))
 }
 
 func TestMixedColumnsWriteNothing(t *testing.T) {
