@@ -71,6 +71,7 @@ func TestWhatIsLeftOutAndSettled(t *testing.T) {
 		{npyFile(t, "'<f8'", "(2, 2)", 0.5, 1.5, 0.25, 0.75), Options{Transpose: yes}, "1 2"},
 		{npyFile(t, `[('.draw', '<f8'), ("a'", '<f8'), ('b', '<f8')]`, "(2,)", 1, 0.5, 0.25, 2, 1.5, 0.75), Options{}, "a' b"},
 		{gzipped(t, lines("a,b / 0.5,0.25 / 1.5,0.75")), Options{}, "a b"},
+		{npyFile(t, "[('\xe9', '<f8'), ('b', '<f8')]", "(2,)", 0.5, 0.25, 1.5, 0.75), Options{}, "é b"},
 		{gzipped(t, array), Options{}, "1 2"},
 		{zipped(t, array, "arr_0.npy"), Options{}, "1 2"},
 	} {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // The format is that of numpy.lib.format. The header is parsed here because
@@ -52,6 +54,9 @@ func readNPYHeader(r io.Reader) (npyHeader, error) {
 	dict := make([]byte, length)
 	if _, err := io.ReadFull(r, dict); err != nil {
 		return npyHeader{}, cutShort(err, "inside its .npy header")
+	}
+	if prefix[6] < 3 { // only version 3 is in UTF-8
+		dict, _ = charmap.ISO8859_1.NewDecoder().Bytes(dict) // every byte is a character
 	}
 	h, err := parseNPYHeader(string(dict))
 	h.offset = int64(prefixLength) + int64(length)

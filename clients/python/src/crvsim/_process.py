@@ -1,0 +1,137 @@
+"""Turns keywords into flags, and runs the command."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+# Exit statuses that come with a result: done or pass, fail, inconclusive.
+RESULT_STATUSES = (0, 1, 3)
+# Seconds after which a call is slow enough for the command's notes to be shown.
+PATIENCE = 1.0
+
+
+class Error(RuntimeError):
+    """The command refused its input, or could not finish. The message is the command's."""
+
+
+def program() -> str:
+    """Return the path of the command: CRVSIM_VALIDATE, or else the one installed with this package."""
+    return os.environ.get("CRVSIM_VALIDATE") or installed_program()
+
+
+@functools.cache
+def installed_program() -> str:
+    """Look in the scripts folder beside this package, which need not be on the path."""
+    folders = [parent / name for parent in Path(__file__).parents[1:5] for name in ("bin", "Scripts")]
+    for folder in [*folders, Path(sysconfig.get_path("scripts"))]:
+        path = folder / ("validate.exe" if os.name == "nt" else "validate")
+        if path.is_file():
+            return str(path)
+    raise Error("the validate command is missing: install crvsim again, or set CRVSIM_VALIDATE to its path")
+
+
+def spell(value: object, separator: str = ",") -> str:
+    """Write a flag's value, with every digit of a number."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, str | os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, Integral):
+        return str(int(value))
+    if isinstance(value, Real):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, Iterable) and not isinstance(value, bytes | Mapping):
+        return separator.join(spell(item, ":") for item in value)
+    raise TypeError(f"expected text, a number or a list of them, not {type(value).__name__}")
+
+
+def flags(options: Mapping[str, Any]) -> list[str]:
+    """Return a flag for each keyword that is not None."""
+    words = []
+    for key, value in options.items():
+        if key in ("out", "format", "help"):
+            raise TypeError(f"{key}= does not apply: the result is returned")
+        if value is None:
+            continue
+        if key == "vary":
+            words += [f"--vary={name}={spell(values)}" for name, values in value.items()]
+            continue
+        text = spell(value, ":" if key == "set" else ",")
+        if key.endswith("header"):
+            text = {"true": "yes", "false": "no"}.get(text, text)
+        words.append(f"{'-' if len(key) == 1 else '--'}{key.replace('_', '-')}={text}")
+    return words
+
+
+def execute(words: Sequence[str], *, verbose: bool = False, folder: str = "") -> str:
+    """Run the command, with no shell, and return what it prints.
+
+    Its notes go to sys.stderr if verbose or if it takes long. The name of the
+    temporary folder is taken out of its output.
+    """
+    hidden = folder + os.sep if folder else ""
+    try:
+        child = subprocess.Popen(
+            [program(), *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+    except OSError as cause:
+        raise Error(f"cannot start {program()}: {cause.strerror}") from cause
+    with child:
+        try:
+            output, notes = wait(child)
+        except BaseException:
+            stop(child)
+            raise
+    if child.returncode not in RESULT_STATUSES:
+        _, found, message = ("\n" + notes.replace(hidden, "")).partition("\nvalidate: ")
+        raise Error(message.strip() if found else f"validate ended with status {child.returncode}\n{notes}".strip())
+    if verbose:
+        sys.stderr.write(notes)
+    return output.replace(json.dumps(hidden, ensure_ascii=False)[1:-1], "")
+
+
+def wait(child: subprocess.Popen[bytes]) -> tuple[str, str]:
+    """Return the child's output, and those of its notes that were not shown while waiting."""
+    shown = 0
+    while True:
+        try:
+            output, notes = child.communicate(timeout=PATIENCE)
+        except subprocess.TimeoutExpired as slow:
+            so_far = (slow.stderr or b"").partition(b"validate: ")[0]
+            sys.stderr.write(so_far[shown:].decode(errors="replace"))
+            shown = len(so_far)
+        else:
+            return output.decode(errors="replace"), notes[shown:].decode(errors="replace")
+
+
+def stop(child: subprocess.Popen[bytes]) -> None:
+    """End the child, after a moment in which to remove its unfinished files."""
+    child.terminate()
+    try:
+        child.wait(PATIENCE)
+    except subprocess.TimeoutExpired:
+        pass
+    finally:
+        child.kill()
+        child.wait()
+
+
+def records(
+    command: Sequence[str], arguments: Sequence[str | None], options: Mapping[str, Any], folder: str = ""
+) -> list[dict[str, Any]]:
+    """Run a command, and return its JSON objects."""
+    given = [spell(argument) for argument in arguments if argument is not None]
+    words = [*command, "--format=json", *flags(options), "--", *given]
+    output = execute(words, verbose=options.get("quiet") is False, folder=folder)
+    return [json.loads(line) for line in output.split("\n") if line]

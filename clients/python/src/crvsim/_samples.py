@@ -1,0 +1,87 @@
+"""The commands that take or give samples."""
+
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arrays import Floats, Sample, scratch, store
+from ._options import CheckOptions, SimulateOptions, WassersteinOptions
+from ._process import execute, flags, records, spell
+from .results import Validation, Wasserstein
+
+
+def simulate(model: str, draws: int | None = None, **options: Unpack[SimulateOptions]) -> Floats:
+    """Draw from a model, and return an array with a row for each draw (1000 by default).
+
+    With ``sets=`` or ``path=``, a row has the d coordinates of each set in turn.
+    With ``atoms=True``, a row is one atom: the number of its draw, its location,
+    and its d jumps. ``quiet=False`` prints the error of cutting the series.
+
+    >>> simulate("additive:d=3,z=0.5", 10_000, seed=7).shape
+    (10000, 3)
+    """
+    with scratch() as folder:
+        path = Path(folder, "draws.npy")
+        words = ["simulate", f"--out={path}", *flags({"draws": draws, **options}), "--", spell(model)]
+        execute(words, verbose=options.get("quiet") is False, folder=folder)
+        rows: Floats = np.load(path)
+    return rows
+
+
+def check(model: str, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
+    """Test whether the rows of a sample are independent draws of a model.
+
+    For atoms, sets or normalised weights, give the keywords that `simulate` would
+    take to make them. The result is true only if its verdict is "pass".
+
+    >>> check("gamma:mass=2", np.random.default_rng(1).gamma(2, size=20_000)).verdict
+    'pass'
+    """
+    with scratch() as folder:
+        file, _ = store(draws, Path(folder, "draws.npy"))
+        return Validation(records(["check"], [model, file], options, folder)[0])
+
+
+def assert_law(model: str, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
+    """Raise AssertionError, with the findings, unless `check` passes.
+
+    Too few draws also fail. A correct sampler fails with a chance of at most ``level``, 1e-6 by default.
+    """
+    __tracebackhide__ = True  # pytest then points at the caller
+    result = check(model, draws, **options)
+    if not result:
+        raise AssertionError(f"the draws do not pass as {model}: the verdict is {result.verdict}\n{result!r}")
+    return result
+
+
+def wasserstein(
+    first: Sample,
+    second: Sample,
+    *,
+    weights: str | int | ArrayLike | None = None,
+    other_weights: str | int | ArrayLike | None = None,
+    plan: bool = False,
+    potentials: bool = False,
+    **options: Unpack[WassersteinOptions],
+) -> Wasserstein:
+    """Compute the exact Wasserstein distance between two samples.
+
+    ``weights`` is an array for the first sample, or a column of both.
+    ``other_weights`` is either of those for the second sample.
+    ``plan=True`` and ``potentials=True`` add those arrays to the result.
+
+    >>> wasserstein([0.0, 1.0], [2.0, 3.0], order=1).distance
+    2.0
+    """
+    with scratch() as folder:
+        file, column = store(first, Path(folder, "first.npy"), weights)
+        other_file, other_column = store(second, Path(folder, "second.npy"), other_weights)
+        if column and other_weights is None:
+            other_column = "none"
+        wanted = {"plan": plan, "potentials": potentials}
+        outputs = {name: Path(folder, f"{name}.npy") for name, yes in wanted.items() if yes}
+        given = {"weights": column or weights, "other_weights": other_column or other_weights, **outputs, **options}
+        record = records(["wasserstein"], [file, other_file], given, folder)[0]
+        return Wasserstein(record | {name: np.load(path) for name, path in outputs.items()})

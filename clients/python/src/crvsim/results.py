@@ -1,0 +1,221 @@
+"""The results of the commands. Their attributes are the JSON keys that docs/commands.md describes."""
+
+from typing import Literal, TypeAlias
+
+from ._arrays import Floats
+from ._result import Record
+from ._result import Results as Results
+
+Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
+
+
+class Result(Record):
+    """The keys that every result has."""
+
+    _unshown = frozenset(("format", "version", "kind", "seed", "command", "job", "case", "cases", "shard", "replay"))
+
+    format: int
+    version: str
+    kind: str
+    seed: int
+    command: str
+    set: str | None
+    # These place a result in its sweep, suite or study.
+    job: str | None
+    case: int | None
+    cases: int | None
+    shard: str | None
+    replay: str | None
+    name: str | None
+    vary: dict[str, float | str] | None
+
+
+class Index(Result):
+    """A model's index of dependence, from 0 for independence to 1 for a comonotone vector."""
+
+    model: str
+    index: float
+    distance_sq: float
+    independence_sq: float
+    error: float
+
+
+class IndexEstimate(Result):
+    """The index of a sampler's atoms, with a 95% interval."""
+
+    index: float
+    lower: float
+    upper: float
+    cut: float
+    draws: int
+    atoms: int
+    file: str
+    columns: list[str]
+
+
+class Distance(Result):
+    """The extended distance W* between two models, and the bounds ``lower`` and ``bound`` on W."""
+
+    model: str
+    other: str
+    order: float
+    extended: float
+    error: float
+    cost: float
+    cost_error: float
+    mean_gap: float
+    lower: float
+    bound: float
+    hypothesis: str
+    method: str
+
+
+class Calibration(Result):
+    """The ``value`` of a ``parameter`` that gives an index. In a sweep, it is NaN where there is a ``problem``."""
+
+    model: str
+    parameter: str
+    value: float
+    error: float
+    index: float
+    index_error: float
+    other: str | None
+    problem: str | None
+
+
+class Check(Record):
+    """One test of a validation: an estimate against its target, within a margin."""
+
+    name: str
+    estimate: float
+    target: float
+    margin: float
+    side: Literal["=", "<=", ">="]
+    verdict: Verdict
+    note: str | None
+
+
+class Unseen(Record):
+    """The errors that a sample of this size could have hidden."""
+
+    scale: float | None
+    correlation: float | None
+
+
+class Validation(Result):
+    """The outcome of `run` or `check`. It is true only if the verdict is "pass"."""
+
+    verdict: Verdict
+    model: str
+    other: str | None
+    file: str | None
+    columns: list[str]
+    draws: int
+    needed_draws: int | None
+    order: float
+    empirical: float | None
+    extended: float | None
+    error: float | None
+    lower: float | None
+    bound: float | None
+    index: float | None
+    claim: float | None
+    level: float
+    resolution: float | None
+    unseen: Unseen | None
+    findings: list[str]
+    checks: list[Check]
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+
+class Wasserstein(Result):
+    """The exact distance between two samples.
+
+    If asked for, ``plan`` has the columns from, to and mass, and ``potentials`` has
+    sample, row and potential. Rows count from 1 there, and row 0 is the origin.
+    """
+
+    distance: float
+    cost: float
+    gap: float
+    method: str
+    order: float
+    reservoir: bool
+    dim: int
+    file: str
+    rows: int
+    columns: list[str]
+    weights: str | None
+    other_file: str
+    other_rows: int
+    other_columns: list[str]
+    other_weights: str | None
+    plan: Floats | None
+    potentials: Floats | None
+
+
+class TruncationRow(Result):
+    """The error of one cut of the series, and the ``flags`` that make `simulate` use it."""
+
+    model: str
+    method: str
+    remainder: str
+    jumps: float | None
+    threshold: float | None
+    exact: float | None
+    simulated: float | None
+    low: float | None
+    high: float | None
+    empirical: float | None
+    draws: int
+    verdict: str
+    tolerance: float | None
+    unit: str
+    note: str | None
+    flags: str
+    level: float
+
+
+class ConvergenceRow(Result):
+    """One estimate at one sample size, over its replicates."""
+
+    model: str
+    series: str
+    size: float | None
+    replicates: int
+    mean: float | None
+    spread: float | None
+    p10: float | None
+    p90: float | None
+    target: float | None
+    rmse: float | None
+    rate: float | None
+    lower: float | None
+    bound: float | None
+    above_bound: float | None
+    note: str | None
+
+
+class TightnessRow(Result):
+    """The true distance beside its bounds, at one mass."""
+
+    model: str
+    mass: float
+    lower: float
+    distance: float | None
+    bound: float
+    ratio: float | None
+    distance_sq: float | None
+    error: float | None
+    note: str | None
+
+
+class PriorRow(Result):
+    """One quantile of a prior: the parameter's value, and the index there."""
+
+    model: str
+    probability: float
+    value: float
+    index: float

@@ -1,0 +1,128 @@
+# Turns arguments into flags, and runs the command.
+
+# Exit statuses that come with a result: done or pass, fail, inconclusive.
+result_statuses <- c(0L, 1L, 3L)
+
+# Milliseconds after which a call is slow enough for the command's notes to be shown.
+patience <- 1000
+
+`%or%` <- function(value, fallback) if (is.null(value)) fallback else value
+
+crv_program <- function() {
+  given <- Sys.getenv("CRVSIM_VALIDATE")
+  name <- if (.Platform$OS.type == "windows") "validate.exe" else "validate"
+  if (nzchar(given)) given else file.path(getNamespaceInfo("crvsim", "path"), "bin", name)
+}
+
+refuse <- function(...) {
+  stop(errorCondition(paste0(...), class = "crv_error"))
+}
+
+# Writes a flag's value, with every digit of a number.
+spell <- function(value, separator = ",") {
+  if (is.list(value)) {
+    value <- vapply(value, spell, "", separator = ":")
+  } else if (anyNA(value)) {
+    refuse("an argument is NA")
+  } else if (is.logical(value)) {
+    value <- tolower(value)
+  } else if (is.numeric(value)) {
+    short <- sprintf("%.15g", as.double(value))
+    value <- ifelse(as.double(short) == value & abs(value) < 1e15, short, sprintf("%.20g", as.double(value)))
+  }
+  paste(value, collapse = separator)
+}
+
+flag <- function(key, value) {
+  if (key %in% c("out", "format", "help")) {
+    refuse("`", key, "` does not apply: the result is returned")
+  }
+  if (key == "vary") {
+    if (length(value) > 0 && (!is.list(value) || is.null(names(value)))) {
+      refuse("`vary` must be a named list, such as list(z = c(0, 0.5, 1))")
+    }
+    return(sprintf("--vary=%s=%s", names(value), vapply(value, spell, "")))
+  }
+  text <- spell(value, if (key == "set") ":" else ",")
+  if (endsWith(key, "header") && is.logical(value)) {
+    text <- if (value) "yes" else "no"
+  }
+  if (key %in% c("plot", "suite")) {
+    text <- path.expand(text)
+  }
+  paste0(if (nchar(key) == 1) "-" else "--", chartr("_.", "--", key), "=", text)
+}
+
+# Returns the words of a command line. Options and arguments that are NULL are left out.
+command_line <- function(command, arguments, options) {
+  options <- Filter(Negate(is.null), options)
+  arguments <- Filter(Negate(is.null), arguments)
+  if (!all(nzchar(names(options)))) {
+    refuse("an argument has no name: give it that of its flag, as in seed = 2")
+  }
+  if (!all(vapply(arguments, is_text, NA))) {
+    refuse("a model must be one string, such as \"additive:d=3,z=0.5\"; `vary` sweeps a parameter")
+  }
+  c(command, unlist(Map(flag, names(options), options), use.names = FALSE), "--", unlist(arguments))
+}
+
+is_text <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
+
+# Calls work with a new folder, which is removed however work ends.
+with_scratch <- function(work) {
+  folder <- tempfile("crvsim-", tempdir(check = TRUE))
+  on.exit(unlink(folder, recursive = TRUE))
+  dir.create(folder)
+  work(folder)
+}
+
+# Runs the command, with no shell, and returns the lines that it prints. Its notes
+# become messages if it takes long, or if the option quiet is FALSE.
+execute <- function(command, arguments, options, folder) {
+  output <- file.path(folder, "output")
+  notes <- file.path(folder, "notes")
+  words <- command_line(command, arguments, options)
+  child <- processx::process$new(crv_program(), words, stdout = output, stderr = notes, poll_connection = FALSE)
+  on.exit(end_child(child))
+  shown <- 0
+  repeat {
+    child$wait(patience)
+    status <- child$get_exit_status()
+    lines <- read_lines(notes, folder)
+    failure <- cumsum(startsWith(lines, "validate: ")) > 0
+    if (is.null(status) || isFALSE(options[["quiet"]])) {
+      for (line in lines[!failure & seq_along(lines) > shown]) message(line)
+      shown <- length(lines)
+    }
+    if (!is.null(status)) break
+  }
+  if (!status %in% result_statuses) {
+    lines <- if (any(failure)) lines[failure] else c(paste("validate ended with status", status), lines)
+    refuse(sub("^validate: ", "", paste(lines, collapse = "\n")))
+  }
+  read_lines(output, folder)
+}
+
+# Ends the child, after a moment in which to remove its unfinished files.
+end_child <- function(child) {
+  if (child$is_alive()) {
+    child$signal(tools::SIGTERM)
+    child$wait(patience)
+    child$kill()
+  }
+}
+
+# Reads the command's text, less the name of the temporary folder, which JSON may have escaped.
+read_lines <- function(path, folder) {
+  lines <- readLines(path, warn = FALSE, encoding = "UTF-8")
+  for (spelling in c(folder, gsub("\\", "\\\\", folder, fixed = TRUE))) {
+    lines <- gsub(paste0(spelling, "/"), "", lines, fixed = TRUE)
+  }
+  lines
+}
+
+# Runs a command, and returns a result for each line of its JSON.
+records <- function(command, arguments, options, folder) {
+  lines <- execute(c(command, "--format=json"), arguments, options, folder)
+  lapply(jsonlite::parse_json(paste0("[", paste(lines, collapse = ","), "]")), new_result)
+}

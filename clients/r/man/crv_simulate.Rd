@@ -1,0 +1,22 @@
+\name{crv_simulate}
+\alias{crv_simulate}
+\title{Draw from a Model}
+\description{Draws a completely random vector's totals, its measures of several sets, or its atoms.}
+\usage{
+crv_simulate(model, draws = NULL, ...)
+}
+\arguments{
+\item{model}{a model string; see \link{crvsim}.}
+\item{draws}{the number of draws: by default 1000, or 1 with \code{atoms = TRUE}.}
+\item{\dots}{flags of \command{validate simulate}, such as \code{seed}, \code{sets}, \code{path}, \code{atoms} and
+  \code{normalize}. \code{tolerance}, \code{jumps} or \code{threshold} cuts the series, and \code{quiet = FALSE}
+  reports the error of that cut.}
+}
+\value{
+A matrix with a row for each draw, and the columns \code{x1}, \code{x2}, \dots{} for each set in turn. With
+\code{atoms = TRUE}, a row is one atom, and starts with \code{draw} and \code{location}.
+}
+\examples{
+cor(crv_simulate("additive:d=3,z=0.5", 1e4, seed = 7))
+crv_simulate("compound:d=2,phi=1", atoms = TRUE, jumps = 5)
+}

@@ -1,0 +1,21 @@
+\name{crv_study}
+\alias{crv_study}
+\title{Studies of a Model}
+\description{
+\code{"truncation"} shows the error of cutting the series, \code{"convergence"} how estimates near their targets,
+\code{"tightness"} how close the bound is to the true distance, and \code{"prior"} what a prior on the dependence
+parameter implies for the index.
+}
+\usage{
+crv_study(kind = c("truncation", "convergence", "tightness", "prior"), model, ...)
+}
+\arguments{
+\item{kind}{the study.}
+\item{model}{a model string; see \link{crvsim}.}
+\item{\dots}{flags of that study, such as \code{plot}, \code{tolerance}, \code{observations}, \code{masses}, \code{prior} and
+  \code{index_prior}.}
+}
+\value{A data frame with a row for each point of the study.}
+\examples{
+crv_study("tightness", "independent:d=2", masses = c(0.5, 2))
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(crvsim)
+
+test_check("crvsim")

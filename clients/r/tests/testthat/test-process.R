@@ -1,0 +1,43 @@
+test_that("an error carries the message, and leaves no file", {
+  before <- dir(tempdir(), recursive = TRUE, all.files = TRUE, include.dirs = TRUE)
+  expect_error(crv_check("additive:z=2", 1.5), "z.*2", class = "crv_error")
+  expect_error(crv_simulate("gamma", no_such = 1), "unknown flag: --no-such")
+  expect_error(crv_simulate("gamma", out = "draws.csv"), "`out` does not apply")
+  expect_error(crv_simulate("gamma", 10, 2), "has no name")
+  expect_error(crv_simulate("gamma", seed = NA), "is NA")
+  expect_error(crv_index(c("gamma", "beta")), "one string")
+  expect_error(crv_index("additive", vary = 1:2), "named list")
+  crv_simulate("gamma")
+  expect_identical(dir(tempdir(), recursive = TRUE, all.files = TRUE, include.dirs = TRUE), before)
+})
+
+test_that("a model is only text", {
+  for (model in c("gamma; touch made", "$(touch made)", "gamma > made", "--out=made", "--help")) {
+    expect_error(crv_index(model), class = "crv_error")
+  }
+  expect_false(file.exists("made"))
+})
+
+test_that("an interrupt ends the child, and leaves no file", {
+  skip_on_os("windows")
+  skip_if_not_installed("ps")
+  script <- "
+    work <- function() crvsim::crv_simulate('compound:d=3,phi=1', 1e5, jumps = 1e5, workers = 1)
+    tryCatch(work(), interrupt = function(e) cat('files left:', length(dir(tempdir())), '\\n'))
+    Sys.sleep(60)"
+  session <- processx::process$new(
+    file.path(R.home("bin"), "Rscript"), c("-e", gsub("\n", ";", trimws(script))),
+    stdout = "|", env = c("current", R_TESTS = "", TMPDIR = tempdir())
+  )
+  on.exit(session$kill_tree())
+  running <- function() {
+    Filter(function(child) tryCatch(ps::ps_name(child) == "validate", error = function(e) FALSE),
+           ps::ps_children(session$as_ps_handle()))
+  }
+  while (length(children <- running()) == 0 && session$is_alive()) Sys.sleep(0.05)
+  Sys.sleep(0.2)
+  session$interrupt()
+  session$poll_io(30000)
+  expect_identical(session$read_output_lines(), "files left: 0 ")
+  expect_false(ps::ps_is_running(children[[1]]))
+})
