@@ -40,7 +40,7 @@ class BuildCommand(BuildHookInterface[Any]):
             check=True,
         )
         build_data["shared_scripts"] = {str(binary): binary.name}
-        build_data["extra_metadata"] = {str(path): path.name for path in checkout.glob("LICENSE*")}
+        build_data["extra_metadata"] = {str(checkout / name): name for name in ("LICENSE", "NOTICE")}
         build_data["tag"] = f"py3-none-{PLATFORM_TAGS[platform]}"
         build_data["pure_python"] = False
 
