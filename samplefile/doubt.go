@@ -59,6 +59,8 @@ func (t *Table) doubtAbout(k int, typed bool, opt Options) string {
 		return "is a second counter of draws, where one must number them all:"
 	case !typed && t.counts(k):
 		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:", t.at(0, k), t.at(1, k), t.at(2, k))
+	case t.identifies(k):
+		return "holds whole numbers that never repeat, so it may hold row numbers or a coordinate:"
 	case isAmong(name, weightNames) && opt.Weights == "" && opt.Dim == 0 && !opt.Atoms:
 		return "may hold weights or a coordinate: name it with --weights, or"
 	}
@@ -87,6 +89,22 @@ func (t *Table) counts(k int) bool {
 		}
 	}
 	return !startsOver || !allWhole(t.Values)
+}
+
+// identifies reports whether coordinate k starts with many different whole numbers,
+// beside fractions, as a counter does once the rows are shuffled or filtered.
+func (t *Table) identifies(k int) bool {
+	const least, enough = 10, 1000
+	rows := min(t.Len(), enough)
+	seen := map[float64]bool{}
+	for i := range rows {
+		x := t.at(i, k)
+		if x != math.Trunc(x) || math.Abs(x) >= 1<<53 || seen[x] { // every large float64 is whole
+			return false
+		}
+		seen[x] = true
+	}
+	return rows >= least && !allWhole(t.Values[:rows*t.Dim])
 }
 
 // endsWith reports whether the last row is the "sum" or the "mean" of two or more
