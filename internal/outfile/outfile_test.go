@@ -78,3 +78,16 @@ func TestBadPaths(t *testing.T) {
 	assert.EqualError(t, put(".", ""), "cannot write .: it is a folder")
 	assert.ErrorContains(t, put("", ""), "empty")
 }
+
+func TestReserveLeavesTheContentAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.npy")
+	f, err := Create(path)
+	require.NoError(t, err)
+	f.Reserve(8 << 20)
+	_, err = f.Write([]byte("short"))
+	require.NoError(t, err)
+	require.NoError(t, f.Commit())
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "short", string(data))
+}
