@@ -108,7 +108,8 @@ func (t *Table) identifies(k int) bool {
 }
 
 // endsWith reports whether the last row is the "sum" or the "mean" of two or more
-// rows above it, to the digits that it shows, and is no copy of one of them.
+// rows above it, to the digits that it shows. A copy of one of them is not, and nor
+// is the next of equal steps, as in 0.1, 0.2, 0.3.
 func (t *Table) endsWith(statistic string) bool {
 	// Agreement to fewer digits than this, relative to the spread, is left to chance.
 	const closeness = 1e-3
@@ -116,6 +117,7 @@ func (t *Table) endsWith(statistic string) bool {
 	if above < 2 {
 		return false
 	}
+	steps := true
 	for k := range t.Dim {
 		last, sum, spread := t.at(above, k), 0.0, 0.0
 		for i := range above {
@@ -131,13 +133,14 @@ func (t *Table) endsWith(statistic string) bool {
 		if !(math.Abs(last-target) <= tolerance) {
 			return false
 		}
+		steps = steps && math.Abs(last-2*t.at(above-1, k)+t.at(above-2, k)) <= tolerance
 	}
 	for row := range slices.Chunk(t.Values[:above*t.Dim], t.Dim) {
 		if slices.Equal(row, t.Values[above*t.Dim:]) {
 			return false
 		}
 	}
-	return true
+	return !steps
 }
 
 // lastDigit returns the worth of the last digit in the shortest decimal form of x.

@@ -151,6 +151,8 @@ func TestOrdinarySamplesRaiseNoDoubt(t *testing.T) {
 	}
 	_, err := readString(grid.String(), Options{Weights: "3"})
 	assert.NoError(t, err)
+	_, err = readString(lines("0.1,0.25 / 0.2,0.5 / 0.3,0.75"), Options{})
+	assert.NoError(t, err)
 }
 
 func TestAtoms(t *testing.T) {
