@@ -24,7 +24,7 @@ func (c *cut) bands() (bands []crv.Band) {
 			bands = append(bands, c.rayOf(p).bands(0, horizon)...)
 		default:
 			if kernels == nil {
-				kernels = c.newKernelBounds()
+				kernels = &kernelBounds{c, c.fourthMoment()}
 			}
 			bands = append(bands, kernels.bands(p, horizon)...)
 		}

@@ -102,20 +102,32 @@ func (c *cut) pairs() float64 {
 	return pairs
 }
 
-// missed bounds, by Markov's inequality, the expected number of jumps that are
-// below their part's threshold and yet have a sum above leastSum.
-func (c *cut) missed() (count float64) {
+// missed bounds the partners that are lost because a jump below its part's threshold
+// has a sum above leastSum: their expected number, by Markov's inequality, and the mean
+// and variance of their total.
+func (c *cut) missed() (count, mean, variance float64) {
 	for i, p := range c.parts {
 		if !math.IsInf(p.Reach, 1) {
 			continue
 		}
-		least := math.Inf(1)
-		for k := 1.0; k <= 16; k *= 2 {
-			least = min(least, p.logSumMoment(k, c.logSizes[i])-k*math.Log(c.leastSum))
+		// Above leastSum, a power of the sum is at most a higher one over a power of leastSum.
+		moments := [3]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
+		for k := 1; k <= 8; k *= 2 {
+			logMoment := p.logSumMoment(float64(k), c.logSizes[i])
+			for j := range min(k, 2) + 1 {
+				moments[j] = min(moments[j], math.Exp(logMoment-float64(k-j)*math.Log(c.leastSum)))
+			}
 		}
-		count += math.Exp(least)
+		slope := c.slopeFrom(c.leastSum)
+		count, mean, variance = count+moments[0], mean+slope*moments[1], variance+slope*slope*moments[2]
 	}
-	return min(count, c.lastOwn)
+	if count == 0 {
+		return 0, 0, 0
+	}
+	// Nor can they outweigh as many of the largest partners.
+	count = min(count, c.lastOwn)
+	size := c.target.InverseTail(count)
+	return count, min(mean, count*size+c.target.MomentAbove(1, size)), min(variance, count*size*size+c.target.MomentAbove(2, size))
 }
 
 // leftOut returns the coupling but for its bands.
@@ -174,10 +186,7 @@ func (c *cut) allowForLoneJumps(coupling *crv.Coupling) {
 	d, partner := float64(c.model.Dim()), &coupling.Rest[1]
 	coupling.RestCost[0] = -c.sums.MomentBelow(2, c.leastSum)
 	meanSquare := partner.Variance
-	if missed := c.missed(); missed > 0 {
-		// At worst the missed partners are the largest ones.
-		size := c.target.InverseTail(missed)
-		mean, variance := missed*size+c.target.MomentAbove(1, size), missed*size*size+c.target.MomentAbove(2, size)
+	if missed, mean, variance := c.missed(); mean > 0 {
 		meanSquare += variance + mean*mean
 		coupling.RestCost[1] += d * variance
 		// They take at most min(λ·mean, missed) from the Laplace exponent, which is concave.

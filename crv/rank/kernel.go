@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/crv"
 )
 
@@ -14,20 +16,30 @@ type kernelBounds struct {
 	*cut
 	// whole is the bound over all the pairs.
 	whole float64
-	// slopes[i] bounds partner/sum from sums[i] on.
-	sums, slopes []float64
 }
 
-func (c *cut) newKernelBounds() *kernelBounds {
-	const step, faint = 1.25, 1e-40
-	k := &kernelBounds{cut: c, whole: c.fourthMoment()}
-	for sum := c.leastSum; c.sums.Tail(sum) > faint && sum < 1e150; sum *= step {
-		k.sums, k.slopes = append(k.sums, sum), append(k.slopes, k.mostPartner(step*sum)/sum)
+// slopes bounds the ratio of a partner to its jump's sum: ratios[i] holds from sums[i] on.
+type slopes struct{ sums, ratios []float64 }
+
+func (r *Ranks) newSlopes() (s slopes) {
+	const step, faint, huge = 1.1, 1e-40, 1e150
+	fine := 1e-6 * typical(r.sums)
+	for sum, next := smallest/2, 0.0; sum < huge && (s.sums == nil || r.sums.Tail(sum) > faint); sum = next {
+		if next = step * sum; sum < fine {
+			next = 4 * sum // such sums weigh little
+		}
+		s.sums, s.ratios = append(s.sums, sum), append(s.ratios, r.mostPartner(next)/sum)
 	}
-	for i := len(k.slopes) - 2; i >= 0; i-- {
-		k.slopes[i] = max(k.slopes[i], k.slopes[i+1])
+	for i := len(s.ratios) - 2; i >= 0; i-- {
+		s.ratios[i] = max(s.ratios[i], s.ratios[i+1])
 	}
-	return k
+	return s
+}
+
+// slopeFrom bounds partner/sum over the sums from the given one on.
+func (r *Ranks) slopeFrom(sum float64) float64 {
+	s := r.slopes()
+	return s.ratios[max(sort.SearchFloat64s(s.sums, sum)-1, 0)]
 }
 
 // fourthMoment bounds ∫‖s − partner‖⁴ over all the pairs. The squared distance is a
@@ -48,8 +60,8 @@ func (c *cut) fourthMoment() float64 {
 }
 
 // mostPartner bounds the partner of a jump with at most the given sum.
-func (c *cut) mostPartner(sum float64) float64 {
-	return c.target.InverseTail(max(c.sums.Tail(sum*(1+2*cellWidth)), 1e-300))
+func (r *Ranks) mostPartner(sum float64) float64 {
+	return r.target.InverseTail(max(r.sums.Tail(sum*(1+2*cellWidth)), 1e-300))
 }
 
 // small bounds the norm of order 4 of the pairs between two times by the lengths of
@@ -57,11 +69,11 @@ func (c *cut) mostPartner(sum float64) float64 {
 func (k *kernelBounds) small(p *part, from, to float64) float64 {
 	logSize := p.Size.LogInverseTail(from)
 	length := math.Exp((p.LogNormMomentBelow(4, logSize+cellWidth) - math.Log(to-from)) / 4)
-	// For any x, a partner is at most that of x plus the slope from x on times the sum.
-	x := max(math.Sqrt(float64(len(p.Groups[0])))*length, k.leastSum)
-	partner := k.mostPartner(x)
-	if len(k.slopes) > 0 {
-		partner += x * k.slopes[max(sort.SearchFloat64s(k.sums, x)-1, 0)]
+	// For any x, a partner is at most that of x, or the slope from x on times the sum.
+	sum, partner := math.Sqrt(float64(len(p.Groups[0])))*length, math.Inf(1)
+	for _, x := range []float64{sum / 8, sum, 4 * sum} {
+		x = max(x, k.leastSum)
+		partner = min(partner, floats.Norm([]float64{k.mostPartner(x), k.slopeFrom(x) * sum}, 4))
 	}
 	if !math.IsInf(p.Reach, 1) {
 		partner = min(partner, k.mostPartner(p.Reach*math.Exp(logSize)))

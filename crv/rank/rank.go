@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
@@ -30,6 +31,7 @@ type Ranks struct {
 	crowded        bool
 	tails, partner *lookup.Table // U₊ and Q
 	blur           float64       // see crv.Coupling
+	slopes         func() slopes
 }
 
 // A part is a crv.Part with tables of its sizes by arrival time, and of the reverse.
@@ -63,6 +65,7 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 	}
 	r.crowded = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0
 	r.tails, r.partner = lookup.Within(r.sums.Tail, 1e-11, 1e-300), lookup.New(r.target.InverseTail)
+	r.slopes = sync.OnceValue(r.newSlopes)
 	relative := 1e-9 + 2*(r.sums.Accuracy()+r.target.Accuracy())
 	if r.crowded {
 		relative += 2 * cellWidth

@@ -143,8 +143,8 @@ func (r *run) addCost(ctx context.Context, p plan) (analytic.Estimate, error) {
 		return analytic.Estimate{}, err
 	}
 	needed := t.needed(r.opt.caught(theory.Cost), level)
-	if theory.Cost == 0 {
-		needed = fewestPairs // every pair must then cost nothing
+	if theory.Cost <= theory.CostError && excess == 0 {
+		needed = fewestPairs // the cost is zero but for rounding, and so must every pair's be
 	}
 	n := needed
 	perDraw, _ := p.forVectors.Load()

@@ -73,7 +73,8 @@ func cutForVectors(ranks *rank.Ranks, a, b crv.Model) crv.Coupling {
 	const fine, coarse, manyPairs = 1e-4, 1e-2, 2000
 	varianceA, varianceB := a.Marginal().Moment(2), b.Marginal().Moment(2)
 	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
-		unseen := max(c.Rest[0].Variance/varianceA, c.Rest[1].Variance/varianceB)
+		drift := c.Rest[1].Drift * c.Rest[1].Drift / float64(c.Dim)
+		unseen := max(c.Rest[0].Variance/varianceA, max(c.Rest[1].Variance, drift)/varianceB)
 		return unseen <= fine || unseen <= coarse && pairs > manyPairs
 	}))
 }
