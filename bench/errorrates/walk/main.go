@@ -21,12 +21,15 @@ func main() {
 	first := flag.Int("first", 1, "number of the first setting, which is also its seed")
 	count := flag.Int("count", 1000, "number of settings")
 	verbose := flag.Bool("v", false, "print every setting, with its time")
+	limit := flag.Duration("limit", time.Minute, "time after which a setting counts as an error")
 	flag.Parse()
 
 	tally := map[compare.Verdict]int{}
 	for number := *first; number < *first+*count; number++ {
 		start := time.Now()
-		verdict, report := visit(context.Background(), number)
+		ctx, stop := context.WithTimeout(context.Background(), *limit)
+		verdict, report := visit(ctx, number)
+		stop()
 		if tally[verdict]++; *verbose || verdict == compare.Fail || verdict == broke {
 			fmt.Printf("%d %s %.2fs: %s\n", number, verdict, time.Since(start).Seconds(), report)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
@@ -75,13 +76,20 @@ func (p picker) vector(d int) string {
 	return fmt.Sprintf("%s,on=1-%d;%s,on=2-%d,scale=%s", p.measure(":"), d-1, p.measure(":"), d, p.scale(0.01, 100))
 }
 
-// valid draws until the text is a model, since some ranges depend on other settings.
-func valid(draw func() string) string {
+// withMass draws until the text is a model, since some ranges depend on other settings.
+// It then chooses the mass at which a draw has about so many large jumps, as far as the
+// range of masses allows, and returns how many it has.
+func withMass(draw func() string, wanted float64) (text string, jumps float64) {
 	for {
-		text := draw()
-		if _, err := crv.Parse(text); err == nil {
-			return text
+		text = draw()
+		model, err := crv.Parse(text)
+		if err != nil {
+			continue
 		}
+		marginal := model.Marginal()
+		jumps = 6 * marginal.Moment(2) * (marginal.Moment(2) / marginal.Moment(4))
+		mass := min(max(wanted/jumps, 1e-9), 1e9)
+		return strings.ReplaceAll(text+";", ";", fmt.Sprintf(",mass=%.2g;", mass)), mass * jumps
 	}
 }
 
@@ -90,18 +98,19 @@ func valid(draw func() string) string {
 func setting(number int) compare.Case {
 	p := picker{rand.New(rand.NewPCG(uint64(number), 0))}
 	c := compare.Case{Resolution: 0.2, Draws: 4000}
-	mass := choose(p, 1e-9, 0.01, 0.3, 1, 1, 1, 1, 1, 3, 3, 30, 1e9)
-	if mass > 30 {
-		c.Draws = 0 // as many as the budget allows
-	}
-	withMass := func(draw func() string) string {
-		return valid(func() string { return fmt.Sprintf("%s,mass=%g", draw(), mass) })
+	wanted := choose(p, 1e-20, 0.3, 0.3, 1, 1, 1, 1, 1, 1, 1, 3, 3, 3, 20, 20, 1e20)
+	model := func(draw func() string) string {
+		text, jumps := withMass(draw, wanted)
+		if jumps > 100 {
+			c.Draws = 0 // as many as the budget allows
+		}
+		return strings.TrimSuffix(text, ";")
 	}
 	if d := choose(p, 1, 1, 2, 2, 2, 2, 3, 3, 5, 12); d == 1 {
 		scalar := func() string { return p.measure(":") }
-		c.Model, c.Other, c.Order = withMass(scalar), withMass(scalar), choose(p, 1, 1.5, 2, 3, 4)
-	} else if c.Model = withMass(func() string { return p.vector(d) }); p.IntN(3) == 0 {
-		c.Other = withMass(func() string { return fmt.Sprintf("comonotone:d=%d,marginal=%s", d, p.measure(",")) })
+		c.Model, c.Other, c.Order = model(scalar), model(scalar), choose(p, 1, 1.5, 2, 3, 4)
+	} else if c.Model = model(func() string { return p.vector(d) }); p.IntN(3) == 0 {
+		c.Other = model(func() string { return fmt.Sprintf("comonotone:d=%d,marginal=%s", d, p.measure(",")) })
 	}
 	if p.IntN(8) == 0 {
 		c.Jumps = choose(p, 1, 3, 30)

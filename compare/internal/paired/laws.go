@@ -27,12 +27,17 @@ func (r *run) mostDraws() float64 {
 }
 
 // drawsForJumps returns how many draws hold so many of the jumps that carry the variance.
-func (r *run) drawsForJumps(jumps float64) (draws float64) {
+// A draw has about M₁²/M₂ or 6·M₂²/M₄ of them; for a gamma measure each is the mass.
+func (r *run) drawsForJumps(jumps float64) float64 {
+	perJump := 0.0
 	for _, m := range r.models {
 		marginal := m.Marginal()
-		draws = max(draws, math.Ceil(jumps*(marginal.Moment(2)/marginal.Moment(1))/marginal.Moment(1)*(1-1e-9)))
+		first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
+		if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {
+			perJump = max(perJump, fourth/second/second/6)
+		}
 	}
-	return draws
+	return math.Ceil(jumps * perJump * (1 - 1e-9))
 }
 
 // neededDraws is the number of draws that a test of a law takes.
