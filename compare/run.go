@@ -59,8 +59,8 @@ type RunResult struct {
 	// NeededDraws is Needed if the run had too few draws and nothing failed, and otherwise 0.
 	NeededDraws int64   `json:"needed_draws,omitempty"`
 	Order       float64 `json:"order"`
-	// Empirical is the exact distance between the two samples. It is NaN if Draws is 0,
-	// which it is at a mass so large that a single draw is too much work.
+	// Empirical is the exact distance between the two samples. It is NaN where the
+	// mass is so extreme that none were drawn at it.
 	Empirical float64 `json:"empirical"`
 	// Extended is the analytic W*ₚ, and Error estimates its absolute error.
 	Extended float64 `json:"extended"`
@@ -74,7 +74,7 @@ type RunResult struct {
 	Claim      *float64 `json:"claim"`
 	Level      float64  `json:"level"`
 	Resolution float64  `json:"resolution"`
-	// Findings say why a verdict is inconclusive.
+	// Findings say why a verdict is inconclusive, and if the vectors were drawn at another mass.
 	Findings []string `json:"findings,omitempty"`
 	Checks   []Check  `json:"checks"`
 }

@@ -27,8 +27,8 @@ func ExampleRun() {
 	// law of X: pass
 	// law of Y: pass
 	// series of X: pass
-	// cost: pass
 	// lower bound: pass
 	// upper bound: pass
+	// cost: pass
 	// index: pass
 }

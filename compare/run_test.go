@@ -89,11 +89,20 @@ func TestJumpsThatCrowdAtTheEndOfTheSupport(t *testing.T) {
 }
 
 func TestTheBudgetHoldsAtAnyMass(t *testing.T) {
-	r := runCase(t, Case{Model: "gamma:mass=1e9", Other: "gamma:mass=1e9,rate=2", Order: 1}, RunOptions{})
+	for _, c := range []Case{
+		{Model: "gamma:mass=1e9", Other: "gamma:mass=1e9,rate=2", Order: 1, Claim: new(5e8)},
+		{Model: "gamma:mass=1e-9", Other: "gamma:mass=1e-9,rate=2", Claim: new(0.25e-9)},
+	} {
+		r := runCase(t, c, RunOptions{})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+		assert.Contains(t, r.Findings[0], "times the mass")
+		assert.True(t, math.IsNaN(r.Empirical))
+	}
+	// No one mass suits both of these.
+	r := runCase(t, Case{Model: "gamma:mass=1e9", Other: "gamma"}, RunOptions{})
 	assert.Equal(t, Inconclusive, r.Verdict)
 	assert.Equal(t, Pass, verdictOf(r, "cost"))
 	assert.Zero(t, r.Draws)
-	assert.True(t, math.IsNaN(r.Empirical))
 }
 
 func TestEveryOrderOfTheManualRuns(t *testing.T) {

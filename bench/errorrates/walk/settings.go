@@ -77,40 +77,30 @@ func (p picker) vector(d int) string {
 }
 
 // withMass draws until the text is a model, since some ranges depend on other settings.
-// It then chooses the mass at which a draw has about so many large jumps, as far as the
-// range of masses allows, and returns how many it has.
-func withMass(draw func() string, wanted float64) (text string, jumps float64) {
+// It then sets the mass at which a draw has about so many large jumps, as far as the
+// range of masses allows.
+func withMass(draw func() string, jumps float64) string {
 	for {
-		text = draw()
-		model, err := crv.Parse(text)
-		if err != nil {
-			continue
+		text := draw()
+		if model, err := crv.Parse(text); err == nil {
+			second, fourth := model.Marginal().Moment(2), model.Marginal().Moment(4)
+			mass := fmt.Sprintf(",mass=%.2g", min(max(jumps*fourth/second/second/6, 1e-9), 1e9))
+			return strings.ReplaceAll(text, ";", mass+";") + mass
 		}
-		marginal := model.Marginal()
-		jumps = 6 * marginal.Moment(2) * (marginal.Moment(2) / marginal.Moment(4))
-		mass := min(max(wanted/jumps, 1e-9), 1e9)
-		return strings.ReplaceAll(text+";", ";", fmt.Sprintf(",mass=%.2g;", mass)), mass * jumps
 	}
 }
 
-// setting returns the case that has the given number. Its resolution is coarse, and its
-// draws few, to leave time for many settings.
+// setting returns the case that has the given number. Its resolution is coarse, to leave
+// time for many settings.
 func setting(number int) compare.Case {
 	p := picker{rand.New(rand.NewPCG(uint64(number), 0))}
-	c := compare.Case{Resolution: 0.2, Draws: 4000}
-	wanted := choose(p, 1e-20, 0.3, 0.3, 1, 1, 1, 1, 1, 1, 1, 3, 3, 3, 20, 20, 1e20)
-	model := func(draw func() string) string {
-		text, jumps := withMass(draw, wanted)
-		if jumps > 100 {
-			c.Draws = 0 // as many as the budget allows
-		}
-		return strings.TrimSuffix(text, ";")
-	}
+	c := compare.Case{Resolution: 0.2}
+	jumps := choose(p, 1e-20, 0.05, 0.3, 1, 1, 1, 1, 1, 1, 3, 3, 20, 1e20)
 	if d := choose(p, 1, 1, 2, 2, 2, 2, 3, 3, 5, 12); d == 1 {
 		scalar := func() string { return p.measure(":") }
-		c.Model, c.Other, c.Order = model(scalar), model(scalar), choose(p, 1, 1.5, 2, 3, 4)
-	} else if c.Model = model(func() string { return p.vector(d) }); p.IntN(3) == 0 {
-		c.Other = model(func() string { return fmt.Sprintf("comonotone:d=%d,marginal=%s", d, p.measure(",")) })
+		c.Model, c.Other, c.Order = withMass(scalar, jumps), withMass(scalar, jumps), choose(p, 1, 1.5, 2, 3, 4)
+	} else if c.Model = withMass(func() string { return p.vector(d) }, jumps); p.IntN(3) == 0 {
+		c.Other = withMass(func() string { return fmt.Sprintf("comonotone:d=%d,marginal=%s", d, p.measure(",")) }, jumps)
 	}
 	if p.IntN(8) == 0 {
 		c.Jumps = choose(p, 1, 3, 30)

@@ -9,94 +9,14 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/sim"
 )
-
-const (
-	// fewestDraws is the least number of draws on which a law can pass.
-	fewestDraws = 1000
-	// Where they are cheap, more draws than that sharpen the checks.
-	generousDraws, generousWork = 100_000, 1e7
-	// No more of a sample than this is drawn.
-	keptDraws, keptNumbers = 1_000_000, 10_000_000
-)
-
-func (r *run) mostDraws() float64 {
-	return float64(max(fewestDraws, min(keptDraws, keptNumbers/r.models[0].Dim())))
-}
-
-// drawsForJumps returns how many draws hold so many of the jumps that carry the variance.
-// A draw has about M₁²/M₂ or 6·M₂²/M₄ of them; for a gamma measure each is the mass.
-func (r *run) drawsForJumps(jumps float64) float64 {
-	perJump := 0.0
-	for _, m := range r.models {
-		marginal := m.Marginal()
-		first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
-		if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {
-			perJump = max(perJump, fourth/second/second/6)
-		}
-	}
-	return math.Ceil(jumps * perJump * (1 - 1e-9))
-}
-
-// neededDraws is the number of draws that a test of a law takes.
-func (r *run) neededDraws() float64 {
-	return max(fewestDraws, min(r.drawsForJumps(1000), r.mostDraws()))
-}
-
-// chooseDraws returns the size of a sample, given the work of one draw.
-func (r *run) chooseDraws(work float64) int {
-	needed := r.neededDraws()
-	switch {
-	case r.opt.Draws > 0:
-		return int(min(float64(r.opt.Draws), r.mostDraws()))
-	case needed*work > workBudget:
-		return int(glanceBudget / work)
-	}
-	return int(max(needed, min(generousDraws, generousWork/work, r.mostDraws())))
-}
-
-// shortfall says why so many draws are too few to test a law, if they are.
-func (r *run) shortfall(draws int) string {
-	const fewestJumps = 100
-	switch needed := r.neededDraws(); {
-	case r.drawsForJumps(fewestJumps) > r.mostDraws():
-		return fmt.Sprintf("the mass is too small to test the laws: the %.0f draws that a run can keep hold under %d large jumps", r.mostDraws(), fewestJumps)
-	case float64(draws) >= needed:
-		return ""
-	case r.opt.Draws > 0:
-		return fmt.Sprintf("to test the laws takes %.0f draws, and this run made %d", needed, draws)
-	default:
-		return fmt.Sprintf("to test the laws takes %.0f draws, which is more work than a run takes on by itself", needed)
-	}
-}
-
-// drawVectors draws the two vectors together. There are none if one is too much work.
-func (r *run) drawVectors(ctx context.Context, p plan) (rows [2][]float64, err error) {
-	pairs, work := p.forVectors.Load()
-	draws := r.chooseDraws(work)
-	r.Draws, r.Needed = max(draws, r.opt.Draws), r.neededDraws()
-	if draws == 0 {
-		return rows, nil
-	}
-	if err := (stream.Schedule{Jumps: pairs, Work: work}).Check(r.Draws); err != nil {
-		return rows, err
-	}
-	s := r.schedule(vectorStage)
-	coupled, err := sim.FromCoupling(p.forVectors, sim.CoupledOptions{Seed: s.Seed, Workers: s.Workers, Progress: s.Progress})
-	if err != nil {
-		return rows, err
-	}
-	block, err := coupled.Sample(ctx, draws)
-	return [2][]float64{block.X, block.Partner}, err
-}
 
 var sideNames = [2]string{"X", "Y"}
 
 // addLaws tests the coupled vectors, and then the series by which each model is simulated
 // on its own. The series of a model's own comonotone partner adds nothing.
-func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]float64, ownPartner bool) error {
+func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]float64) error {
 	for side, rest := range coupling.Rest {
 		check, draws, err := r.testLaw(ctx, "law of "+sideNames[side], r.models[side], vectors[side], lawShare, rest)
 		if err != nil {
@@ -104,7 +24,7 @@ func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]f
 		}
 		r.addUnless(r.shortfall(draws), check)
 	}
-	if err := r.addSeries(ctx, 0); err != nil || ownPartner {
+	if err := r.addSeries(ctx, 0); err != nil || r.ownPartner {
 		return err
 	}
 	return r.addSeries(ctx, 1)
@@ -157,7 +77,7 @@ func (r *run) addSeries(ctx context.Context, side int) error {
 	check, draws, err := r.testLaw(ctx, "series of "+sideNames[side], model, rows, seriesShare, rest)
 	reason := r.shortfall(draws)
 	if cut != (sim.Truncation{}) && sampler.RelativeError() > r.opt.Resolution {
-		reason = fmt.Sprintf("the cut moves %s by %.2g%% of a standard deviation, which is more than the resolution", sideNames[side], 100*sampler.RelativeError())
+		reason = fmt.Sprintf("the cut moves %s by %.3g%% of a standard deviation, which is more than the resolution", sideNames[side], 100*sampler.RelativeError())
 	}
 	r.addUnless(reason, check)
 	return err

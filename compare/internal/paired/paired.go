@@ -3,7 +3,7 @@
 //
 //   - Pairs of jumps test the coupling's cost, and with it W* and the index (cost.go).
 //   - Pairs of vectors test that the coupling has the two laws (laws.go), and their
-//     exact distance is held between the bounds on W (bounds.go).
+//     exact distance is held between the bounds on W (bounds.go). vectors.go draws them.
 package paired
 
 import (
@@ -63,6 +63,8 @@ type run struct {
 	Outcome
 	opt    Options
 	models [2]crv.Model
+	// ownPartner says that the second model is the first one's comonotone vector.
+	ownPartner bool
 }
 
 // The stages of a run. Each has random streams of its own, and an equal part of the progress.
@@ -86,24 +88,15 @@ func Run(ctx context.Context, model, other crv.Model, opt Options) (Outcome, err
 
 // test holds the plan against draws.
 func (p plan) test(ctx context.Context, model, other crv.Model, opt Options) (Outcome, error) {
-	r := &run{Outcome: Outcome{Theory: p.theory}, opt: opt, models: [2]crv.Model{model, other}}
-	ownPartner := other.Equal(model.Comonotone())
-
-	vectors, err := r.drawVectors(ctx, p)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if err := r.addLaws(ctx, p.forVectors, vectors, ownPartner); err != nil {
+	r := &run{Outcome: Outcome{Theory: p.theory}, opt: opt, models: [2]crv.Model{model, other}, ownPartner: other.Equal(model.Comonotone())}
+	if err := r.addVectors(ctx, p); err != nil {
 		return Outcome{}, err
 	}
 	cost, err := r.addCost(ctx, p)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if err := r.addBounds(ctx, p.forVectors, vectors); err != nil {
-		return Outcome{}, err
-	}
-	if ownPartner && model.Dim() > 1 && model.EqualMarginals() == nil {
+	if r.ownPartner && model.Dim() > 1 && model.EqualMarginals() == nil {
 		if err := r.addIndex(ctx, cost); err != nil {
 			return Outcome{}, err
 		}
