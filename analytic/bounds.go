@@ -12,7 +12,10 @@ import (
 // measures. norm(k) bounds (∫‖δ‖ᵏ dπ)^(1/k), for δ the difference of two coupled
 // jumps, and is +Inf where nothing is known.
 func (r *DistanceResult) setBound(norm func(k float64) float64) error {
-	best := bound.Least(r.Order, r.MeanGap, norm)
+	return r.adopt(bound.Least(r.Order, r.MeanGap, norm, nil))
+}
+
+func (r *DistanceResult) adopt(best bound.Bound) error {
 	if !(best.Value < math.Inf(1)) {
 		return fmt.Errorf("the bound of order %g is beyond floating point: bring the rate or the mass nearer to 1", r.Order)
 	}
@@ -20,18 +23,27 @@ func (r *DistanceResult) setBound(norm func(k float64) float64) error {
 	return nil
 }
 
-// lineNorm returns the norms of the coupling by rank, for a pair that has a formula.
-// Off a line that is known only at the order of the result, which is then 2.
-func (r *DistanceResult) lineNorm(a, b crv.Model) func(k float64) float64 {
-	return func(k float64) float64 {
+// setBoundByRank is setBound for a pair that has a formula, whose coupling is by rank.
+// Off a line its moments are known only at the order of the result, which is then 2.
+func (r *DistanceResult) setBoundByRank(a, b crv.Model) error {
+	measures, root := [2]crv.Measure{a.Marginal(), b.Marginal()}, math.Sqrt(float64(a.Dim()))
+	cost := func(k float64, oneSided bool) Estimate {
+		if onOneLine(a, b) && !math.IsInf(measures[0].Moment(k)+measures[1].Moment(k), 1) {
+			if cost, err := (&line{measures: measures, order: k, oneSided: oneSided}).cost(0, 0); err == nil {
+				return cost
+			}
+		}
+		return Estimate{Error: math.Inf(1)}
+	}
+	norm := func(k float64) float64 {
 		if k == r.Order {
 			return r.Extended + r.Error
 		}
-		if onOneLine(a, b) && !math.IsInf(a.Marginal().Moment(k)+b.Marginal().Moment(k), 1) {
-			if cost, err := lineCost(a.Marginal(), b.Marginal(), k, 0, 0); err == nil {
-				return math.Sqrt(float64(a.Dim())) * math.Pow(cost.high(), 1/k)
-			}
-		}
-		return math.Inf(1)
+		return root * math.Pow(cost(k, false).high(), 1/k)
 	}
+	signed := func(k float64) float64 {
+		whole, positive := cost(k, false), cost(k, true)
+		return root * math.Pow(math.Abs(2*positive.Value-whole.Value)+2*positive.Error+whole.Error, 1/k)
+	}
+	return r.adopt(bound.Least(r.Order, r.MeanGap, norm, signed))
 }

@@ -10,7 +10,7 @@ import (
 func TestBoundsBetweenTwoGammaLaws(t *testing.T) {
 	a, b := gammaLaw{10, 1}, gammaLaw{20, 2}
 	for order, want := range map[float64][2]float64{
-		1.5: {0.8316, 1.0985}, 2.5: {1.0371, 1.2697}, 3: {1.1448, 1.3984}, 4: {1.3728, 1.5777}, 6: {1.8508, 2.0888},
+		1.5: {0.8316, 1.0985}, 2.5: {1.0371, 1.2697}, 3: {1.1448, 1.3984}, 4: {1.3728, 1.5777}, 6: {1.8508, 2.0883},
 	} {
 		assert.InDelta(t, want[0], math.Pow(gammaCost(a, b, order), 1/order), 1e-4, "order %g", order)
 		assert.InDelta(t, want[1], distance(t, a.model(t), b.model(t), order).Bound, 1e-4, "order %g", order)

@@ -79,7 +79,7 @@ func Distance(ctx context.Context, a, b crv.Model, order float64) (DistanceResul
 		r.Hypothesis = "no closed bound is known without the other moments of the coupling"
 		return r, nil
 	}
-	if err := r.setBound(r.lineNorm(a, b)); err != nil {
+	if err := r.setBoundByRank(a, b); err != nil {
 		return DistanceResult{}, err
 	}
 	return r, nil

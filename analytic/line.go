@@ -33,6 +33,7 @@ var errNotANumber = errors.New("a Lévy measure's tail is not a number over part
 type line struct {
 	measures [2]crv.Measure
 	order    float64
+	oneSided bool      // only the times at which Q₁ > Q₂ count
 	logUnit  float64   // the logarithm of the largest integrand seen
 	corners  []float64 // values of log t that must be knots and breaks
 }
@@ -57,8 +58,11 @@ func (k knot) gap() float64 {
 // lineCost returns ∫|Q₁ − Q₂|^order dt over t > from. It may stop refining at an
 // error of absTol.
 func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
-	l := &line{measures: [2]crv.Measure{a, b}, order: order, logUnit: math.Inf(-1)}
-	l.corners = append(corners(a), corners(b)...)
+	return (&line{measures: [2]crv.Measure{a, b}, order: order}).cost(from, absTol)
+}
+
+func (l *line) cost(from, absTol float64) (Estimate, error) {
+	l.logUnit, l.corners = math.Inf(-1), append(corners(l.measures[0]), corners(l.measures[1])...)
 	slices.Sort(l.corners)
 	knots := l.survey(max(math.Log(from), -logEdge))
 	if math.IsNaN(l.logUnit) {
@@ -89,7 +93,7 @@ func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
 		return Estimate{}, errNotANumber
 	}
 	if logCost := l.logUnit + math.Log(value+absErr); math.Abs(logCost) > 700 {
-		return Estimate{}, fmt.Errorf("the cost of order %g is about 1e%.0f, beyond floating point: bring the rate or the mass nearer to 1", order, logCost/math.Ln10)
+		return Estimate{}, fmt.Errorf("the cost of order %g is about 1e%.0f, beyond floating point: bring the rate or the mass nearer to 1", l.order, logCost/math.Ln10)
 	}
 	root := math.Exp(l.logUnit / 2)
 	return Estimate{value * root * root, absErr * root * root}, nil
@@ -133,6 +137,9 @@ func (l *line) at(v float64) knot {
 func (l *line) height(k knot) float64 { return k.v + l.order*k.top() }
 
 func (l *line) integrand(k knot) float64 {
+	if l.oneSided && k.apart() < 0 {
+		return 0
+	}
 	if l.order == 2 { // the index's case, where neither factor can overflow
 		gap := k.gap()
 		return math.Exp(l.height(k)-l.logUnit) * gap * gap

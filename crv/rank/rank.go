@@ -61,10 +61,10 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 		return nil, err
 	}
 	for _, p := range r.model.Parts() {
-		r.parts = append(r.parts, part{p, lookup.New(p.Size.InverseTail), lookup.Within(p.Size.Tail, 1e-11, 1e-300)})
+		r.parts = append(r.parts, part{p, tabulate(p.Size.InverseTail), tabulate(p.Size.Tail)})
 	}
 	r.crowded = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0
-	r.tails, r.partner = lookup.Within(r.sums.Tail, 1e-11, 1e-300), lookup.New(r.target.InverseTail)
+	r.tails, r.partner = tabulate(r.sums.Tail), tabulate(r.target.InverseTail)
 	r.slopes = sync.OnceValue(r.newSlopes)
 	relative := 1e-9 + 2*(r.sums.Accuracy()+r.target.Accuracy())
 	if r.crowded {
@@ -73,6 +73,8 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 	r.blur = relative * math.Sqrt(float64(model.Dim())) * math.Pow(max(model.Marginal().Moment(order), r.target.Moment(order)), 1/order)
 	return r, nil
 }
+
+func tabulate(f func(float64) float64) *lookup.Table { return lookup.Within(f, 2e-11, 1e-300) }
 
 // Where jumps crowd at the end of a bounded support, their distance from that end
 // decides their rank, and float64 loses it: with beta marginals and c = 0.02, half

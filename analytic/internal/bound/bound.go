@@ -29,8 +29,11 @@ const (
 
 // Least returns the least of the bounds that apply at the order p. gap is ‖Δm‖, and
 // norm(k) bounds m(k)^(1/k), or is +Inf. Every k must refer to the same coupling.
-func Least(p, gap float64, norm func(k float64) float64) Bound {
-	m := &differences{norm: norm, logMoments: map[float64]float64{}}
+//
+// If all the differences lie on one line, signed(k) may bound |∫δᵏ dπ|^(1/k) at odd k,
+// which sharpens the even moments. Otherwise it is nil.
+func Least(p, gap float64, norm, signed func(k float64) float64) Bound {
+	m := &differences{norm: norm, signed: signed, logCumulants: map[int]float64{}, logMoments: map[float64]float64{}}
 	best := Bound{Value: math.Inf(1)}
 	try := func(value float64, words string) {
 		// An earlier, plainer bound wins a tie.
@@ -87,8 +90,9 @@ func taylorConstant(p float64) float64 {
 // differences gives the moments m(k) = ∫‖δ‖ᵏ dπ of one coupling. It works in
 // logarithms, since the moments of high orders overflow.
 type differences struct {
-	norm       func(k float64) float64
-	logMoments map[float64]float64
+	norm, signed func(k float64) float64
+	logCumulants map[int]float64
+	logMoments   map[float64]float64
 }
 
 func (m *differences) log(k float64) float64 {
@@ -100,6 +104,22 @@ func (m *differences) log(k float64) float64 {
 	return m.logMoments[k]
 }
 
+// logCumulant bounds the logarithm of the size of Z's k-th cumulant, in any direction.
+func (m *differences) logCumulant(k int) float64 {
+	whole := m.log(float64(k))
+	// Beyond the first few orders it gains too little to be worth its quadratures.
+	if k%2 == 0 || k > 7 || m.signed == nil || math.IsInf(whole, 0) {
+		return whole
+	}
+	if _, known := m.logCumulants[k]; !known {
+		m.logCumulants[k] = float64(k) * math.Log(m.signed(float64(k)))
+	}
+	if m.logCumulants[k] < whole {
+		return m.logCumulants[k]
+	}
+	return whole
+}
+
 // logSumMoments returns log Bₙ for n up to last: the moments of a variable with
 // the cumulants gap, m(2), m(3), …. At an even n, E‖Δm + Z‖ⁿ ≤ Bₙ.
 func (m *differences) logSumMoments(gap float64, last int) []float64 {
@@ -107,7 +127,7 @@ func (m *differences) logSumMoments(gap float64, last int) []float64 {
 	for n := 1; n <= last; n++ {
 		terms := []float64{math.Log(gap) + logs[n-1]}
 		for k := 2; k <= n; k++ {
-			terms = append(terms, logBinomial(n-1, k-1)+m.log(float64(k))+logs[n-k])
+			terms = append(terms, logBinomial(n-1, k-1)+m.logCumulant(k)+logs[n-k])
 		}
 		logs[n] = logSum(terms)
 	}

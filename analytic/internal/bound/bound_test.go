@@ -26,6 +26,14 @@ func (s poissonSum) norm(k float64) float64 {
 	return math.Pow(moment, 1/k)
 }
 
+func (s poissonSum) signed(k float64) float64 {
+	moment := 0.0
+	for i, step := range s.steps {
+		moment += s.rates[i] * math.Pow(step[0], k)
+	}
+	return math.Pow(math.Abs(moment), 1/k)
+}
+
 // moment sums E‖at + the steps from the first on‖ᵖ over every count that matters.
 func (s poissonSum) moment(p float64, at []float64, first int) (sum float64) {
 	if first == len(s.steps) {
@@ -62,6 +70,10 @@ func TestBoundsHoldForExactPoissonSums(t *testing.T) {
 			s.rates, s.steps = append(s.rates, math.Exp(8*random.Float64()-6)), append(s.steps, vector(d))
 		}
 		truth := math.Pow(s.moment(p, s.gap, 0), 1/p)
+		var signed func(k float64) float64
+		if d == 1 {
+			signed = s.signed
+		}
 		// Hiding the moments above or below p brings out the bounds that do without them.
 		for _, hidden := range []func(k float64) bool{
 			func(float64) bool { return false },
@@ -73,7 +85,7 @@ func TestBoundsHoldForExactPoissonSums(t *testing.T) {
 					return math.Inf(1)
 				}
 				return s.norm(k)
-			})
+			}, signed)
 			require.False(t, math.IsInf(b.Value, 1), "order %g", p)
 			require.LessOrEqual(t, truth, b.Value*(1+1e-12), "order %g, %+v: %s", p, s, b.Words)
 			tightest[b.Words[:14]] = max(tightest[b.Words[:14]], truth/b.Value)
