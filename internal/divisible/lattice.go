@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/crvsim/crvsim/internal/quad"
 	"gonum.org/v1/gonum/dsp/fourier"
 )
 
@@ -56,14 +57,18 @@ func (l *lattice) window(m Measure, low, width float64) []point {
 
 	offset, start := int(math.Mod(first, float64(n)))+n, drift-low+(first+0.5)*step
 	points := make([]point, 0, l.cells+l.cells/zoom+2)
-	below := 0.0
+	chance := func(j int) float64 { return l.period[(offset+j)%n] / (float64(n) * l.tilt[j]) }
+	below, next := 0.0, chance(0)
 	for j := 0; j < cap(points); j++ {
 		size := start + float64(j)*step
 		if size > width {
 			break
 		}
-		below += l.period[(offset+j)%n] / (float64(n) * l.tilt[j])
-		points = append(points, point{size, below})
+		// The chances are the density at the lattice, so their sum is a midpoint
+		// rule. Its leading error is the slope at the end, over 24.
+		here := next
+		below, next = below+here, chance(j+1)
+		points = append(points, point{size, below + (next-here)/24})
 	}
 	return points
 }
@@ -90,14 +95,33 @@ func (l *lattice) placeJumps(m Measure, step float64) {
 		rates[k+1] += right + excess/4
 		rates[k+2] -= excess / 4
 	}
-	// The variance of the jumps below one step, as steps up and down.
-	spread := m.MomentBelow(2, step) / step / step
-	rates[0] -= spread
-	rates[1] += spread / 2
+	// The jumps below one step, as rates of one and two steps up and down that
+	// have mean zero and their second to fourth moments.
+	m2, m3, m4 := smallMoments(m, step)
+	even := [3]float64{m4/4 - 5*m2/4, 2*m2/3 - m4/6, (m4 - m2) / 24}
+	odd := [3]float64{0, -m3 / 6, m3 / 12}
+	for k := range even {
+		rates[k] += even[k] + odd[k]
+	}
 	for k := range l.cells + 3 {
 		rates[k] *= l.tilt[k]
 	}
-	rates[len(rates)-1] = spread / 2 / l.tilt[1]
+	for k := 1; k < len(even); k++ {
+		rates[len(rates)-k] = (even[k] - odd[k]) / l.tilt[k]
+	}
+}
+
+// smallMoments returns the moments of the jumps below one step, in steps. The
+// third and fourth come from the second, by parts.
+func smallMoments(m Measure, step float64) (m2, m3, m4 float64) {
+	m2 = m.MomentBelow(2, step) / step / step
+	higher := func(power float64) float64 {
+		value, _ := quad.Adaptive(func(logY float64) float64 {
+			return power * math.Exp(power*logY) * (m2 - m.MomentBelow(2, step*math.Exp(logY))/step/step)
+		}, []float64{-24, -4, 0}, 1e-5, 1e-9*m2)
+		return value
+	}
+	return m2, higher(1), higher(2)
 }
 
 // cellMoments returns the moment of each cell [k, k+1]·step for k from 1 to

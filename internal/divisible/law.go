@@ -65,18 +65,13 @@ func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err 
 	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + blur*(blur+2*math.Sqrt(value)), nil
 }
 
-// law joins the windows of one measure, from the widest inwards.
-func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
-	mean, deviation := m.Moment(1), math.Sqrt(m.Moment(2))
-	low := lowerEnd(m, deviation)
+// points joins the windows of one measure from the widest inwards, until enough
+// accepts the lowest point so far. The points are in decreasing order, and their
+// sizes are measured from low.
+func (l *lattice) points(m Measure, low float64, enough func(lowest point) bool) (points []point) {
 	// Bernstein's inequality, given no jump larger than the largest likely one.
-	width := mean - low + 8*deviation + 10*m.InverseTail(unresolved/100)
-
-	var points []point // in decreasing order
+	width := m.Moment(1) - low + 8*math.Sqrt(m.Moment(2)) + 10*m.InverseTail(unresolved/100)
 	for limit := math.Inf(1); ; width /= zoom {
-		if err := ctx.Err(); err != nil {
-			return law{}, err
-		}
 		var last point
 		for _, p := range slices.Backward(l.window(m, low, width)) {
 			if p.size < width/zoom {
@@ -86,11 +81,23 @@ func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
 				points, last = append(points, p), p
 			}
 		}
-		limit = last.size
-		// Stop when what is left has too little mass or too little room to matter.
-		if !(last.below > 10*unresolved && last.below*last.size > unresolved*deviation) {
-			break
+		if enough(last) {
+			return points
 		}
+		// Two points that nearly coincide would spoil interpolation.
+		limit = last.size - width/zoom/float64(2*l.cells)
+	}
+}
+
+// law returns the law of the sum of a measure's jumps.
+func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
+	mean, deviation, low := m.Moment(1), math.Sqrt(m.Moment(2)), lowerEnd(m)
+	points := l.points(m, low, func(last point) bool {
+		// What is left has too little mass or too little room to matter.
+		return ctx.Err() != nil || !(last.below > 10*unresolved && last.below*last.size > unresolved*deviation)
+	})
+	if err := ctx.Err(); err != nil {
+		return law{}, err
 	}
 	points = append(points, point{})
 	slices.Reverse(points)
@@ -110,8 +117,8 @@ func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
 
 // lowerEnd returns a size that the sum falls below with chance under e^−40. The
 // sum of the jumps below any ε has a sub-Gaussian lower tail; it takes the best ε.
-func lowerEnd(m Measure, deviation float64) float64 {
-	low := 0.0
+func lowerEnd(m Measure) float64 {
+	low, deviation := 0.0, math.Sqrt(m.Moment(2))
 	for size := 100 * deviation; size > unresolved*deviation; size /= 2 {
 		low = max(low, m.MomentBelow(1, size)-math.Sqrt(80*m.MomentBelow(2, size)))
 	}

@@ -20,7 +20,7 @@ var grid = poly.NewGrid(terms)
 // use, and its values do not depend on the order of the calls.
 type Table struct {
 	exact   func(float64) float64
-	allowed func(value float64) float64
+	allowed Allowance
 	octaves [1 << 12]atomic.Pointer[octave] // by sign and exponent
 }
 
@@ -30,13 +30,16 @@ type octave struct{ cells []cell }
 // A cell is a polynomial on [−1, 1), or NaN where the check failed.
 type cell [terms]float64
 
+// An Allowance gives the absolute error that a value may have.
+type Allowance func(value float64) float64
+
 // New tabulates f with a relative error below 1e-12, and near 1e-13 where |f|
 // is within e^±100. Where rounding x alone moves f by more, it may reach 1e-10.
 func New(f func(float64) float64) *Table {
-	return &Table{exact: f, allowed: func(value float64) float64 {
+	return Allowing(f, func(value float64) float64 {
 		size := math.Abs(value) + 1e-300
 		return size * (1e-13 + 5e-16*math.Abs(math.Log(size)))
-	}}
+	})
 }
 
 // NewLog tabulates a logarithm f, with an error near 1e-13 + 2e-15·|f|.
@@ -44,7 +47,12 @@ func NewLog(f func(float64) float64) *Table { return Within(f, 2e-15, 1e-13) }
 
 // Within tabulates f with an error near relTol·|f| + absTol.
 func Within(f func(float64) float64, relTol, absTol float64) *Table {
-	return &Table{exact: f, allowed: func(value float64) float64 { return relTol*math.Abs(value) + absTol }}
+	return Allowing(f, func(value float64) float64 { return relTol*math.Abs(value) + absTol })
+}
+
+// Allowing tabulates f with an error near what is allowed.
+func Allowing(f func(float64) float64, allowed Allowance) *Table {
+	return &Table{exact: f, allowed: allowed}
 }
 
 // At returns the function's value at x.

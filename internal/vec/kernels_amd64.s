@@ -1469,20 +1469,20 @@ round0:
 	RET
 
 // func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
-// Requires: AVX, AVX2
-TEXT ·mapAVX2(SB), NOSPLIT, $256-68
+// Requires: AVX, AVX2, CMOV
+TEXT ·mapAVX2(SB), $2240-68
 	MOVQ         cells+8(FP), AX
 	MOVQ         layout+0(FP), CX
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	VPBROADCASTQ (CX), Y0
-	VMOVUPD      Y0, 128(SP)
+	VMOVUPD      Y0, 2112(SP)
 	VPBROADCASTQ 8(CX), Y0
-	VMOVUPD      Y0, 160(SP)
+	VMOVUPD      Y0, 2144(SP)
 	VPBROADCASTQ 16(CX), Y0
-	VMOVUPD      Y0, 192(SP)
+	VMOVUPD      Y0, 2176(SP)
 	VPBROADCASTQ 24(CX), Y0
-	VMOVUPD      Y0, 224(SP)
+	VMOVUPD      Y0, 2208(SP)
 	MOVQ         values_base+16(FP), CX
 	MOVQ         xs_base+40(FP), BX
 	MOVQ         xs_len+48(FP), SI
@@ -1492,61 +1492,82 @@ TEXT ·mapAVX2(SB), NOSPLIT, $256-68
 	MOVQ         $0x0000000000000000, DI
 	VMOVQ        DI, X1
 	VPBROADCASTQ X1, Y2
-	VPADDQ       192(SP), Y0, Y0
-	VMOVUPD      224(SP), Y1
+	VPADDQ       2176(SP), Y0, Y0
+	VMOVUPD      2208(SP), Y1
+	SHRQ         $0x02, SI
 
-round:
-	VMOVUPD        (BX), Y3
-	VSUBPD         Y3, Y1, Y4
-	VCMPPD         $0x01, Y3, Y4, Y5
-	VPAND          Y0, Y5, Y5
-	VMINPD         Y4, Y3, Y3
-	VPSRLVQ        128(SP), Y3, Y4
-	VPSLLVQ        128(SP), Y4, Y6
-	VSUBPD         Y6, Y3, Y6
-	VPSUBD         160(SP), Y4, Y4
-	VPMINUD        192(SP), Y4, Y4
-	VPADDQ         Y5, Y4, Y4
-	VPSLLQ         $0x06, Y4, Y4
-	VMOVUPD        Y4, (DX)
-	MOVQ           (DX), DI
-	MOVQ           8(DX), R8
-	MOVQ           16(DX), R9
-	MOVQ           24(DX), R10
-	VBROADCASTF128 32(AX)(DI*1), Y4
-	VINSERTF128    $0x01, 32(AX)(R9*1), Y4, Y4
-	VBROADCASTF128 32(AX)(R8*1), Y5
-	VINSERTF128    $0x01, 32(AX)(R10*1), Y5, Y5
-	VUNPCKHPD      Y5, Y4, Y3
-	VMULPD         Y6, Y3, Y3
-	VUNPCKLPD      Y5, Y4, Y4
-	VADDPD         Y4, Y3, Y3
-	VMULPD         Y6, Y3, Y3
-	VBROADCASTF128 16(AX)(DI*1), Y5
-	VINSERTF128    $0x01, 16(AX)(R9*1), Y5, Y5
-	VBROADCASTF128 16(AX)(R8*1), Y7
-	VINSERTF128    $0x01, 16(AX)(R10*1), Y7, Y7
-	VUNPCKHPD      Y7, Y5, Y4
-	VADDPD         Y4, Y3, Y3
-	VMULPD         Y6, Y3, Y3
-	VUNPCKLPD      Y7, Y5, Y4
-	VADDPD         Y4, Y3, Y3
-	VMULPD         Y6, Y3, Y3
-	VBROADCASTF128 (AX)(DI*1), Y5
-	VINSERTF128    $0x01, (AX)(R9*1), Y5, Y5
-	VBROADCASTF128 (AX)(R8*1), Y7
-	VINSERTF128    $0x01, (AX)(R10*1), Y7, Y7
-	VUNPCKHPD      Y7, Y5, Y4
-	VADDPD         Y4, Y3, Y3
-	VMULPD         Y6, Y3, Y3
-	VUNPCKLPD      Y7, Y5, Y4
-	VADDPD         Y4, Y3, Y3
-	VMOVUPD        Y3, (CX)
-	VADDPD         Y3, Y2, Y2
+chunk:
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQLT SI, DI
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunkLocate:
+	VMOVUPD (BX), Y3
+	ADDQ    $0x20, BX
+	VSUBPD  Y3, Y1, Y5
+	VCMPPD  $0x01, Y3, Y5, Y4
+	VPAND   Y0, Y4, Y4
+	VMINPD  Y5, Y3, Y3
+	VPSRLVQ 2112(SP), Y3, Y5
+	VPSLLVQ 2112(SP), Y5, Y6
+	VSUBPD  Y6, Y3, Y6
+	VPSUBD  2144(SP), Y5, Y5
+	VPMINUD 2176(SP), Y5, Y5
+	VPADDQ  Y4, Y5, Y5
+	VPSLLQ  $0x06, Y5, Y5
+	VMOVUPD Y5, (R8)
+	VMOVUPD Y6, 32(R8)
+	ADDQ    $0x00000040, R8
+	DECQ    R9
+	JG      chunkLocate
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunkEvaluate:
+	VMOVUPD        32(R8), Y3
+	MOVQ           (R8), R10
+	MOVQ           8(R8), R11
+	MOVQ           16(R8), R12
+	MOVQ           24(R8), R13
+	VBROADCASTF128 32(AX)(R10*1), Y5
+	VINSERTF128    $0x01, 32(AX)(R12*1), Y5, Y5
+	VBROADCASTF128 32(AX)(R11*1), Y6
+	VINSERTF128    $0x01, 32(AX)(R13*1), Y6, Y6
+	VUNPCKHPD      Y6, Y5, Y4
+	VMULPD         Y3, Y4, Y4
+	VUNPCKLPD      Y6, Y5, Y5
+	VADDPD         Y5, Y4, Y4
+	VMULPD         Y3, Y3, Y5
+	VMULPD         Y5, Y4, Y4
+	VBROADCASTF128 16(AX)(R10*1), Y7
+	VINSERTF128    $0x01, 16(AX)(R12*1), Y7, Y7
+	VBROADCASTF128 16(AX)(R11*1), Y8
+	VINSERTF128    $0x01, 16(AX)(R13*1), Y8, Y8
+	VUNPCKHPD      Y8, Y7, Y6
+	VMULPD         Y3, Y6, Y6
+	VUNPCKLPD      Y8, Y7, Y7
+	VADDPD         Y7, Y6, Y6
+	VADDPD         Y6, Y4, Y4
+	VMULPD         Y5, Y4, Y4
+	VBROADCASTF128 (AX)(R10*1), Y6
+	VINSERTF128    $0x01, (AX)(R12*1), Y6, Y6
+	VBROADCASTF128 (AX)(R11*1), Y7
+	VINSERTF128    $0x01, (AX)(R13*1), Y7, Y7
+	VUNPCKHPD      Y7, Y6, Y5
+	VMULPD         Y3, Y5, Y5
+	VUNPCKLPD      Y7, Y6, Y3
+	VADDPD         Y3, Y5, Y5
+	VADDPD         Y5, Y4, Y4
+	VMOVUPD        Y4, (CX)
 	ADDQ           $0x20, CX
-	ADDQ           $0x20, BX
-	SUBQ           $0x04, SI
-	JG             round
+	VADDPD         Y4, Y2, Y2
+	ADDQ           $0x00000040, R8
+	DECQ           R9
+	JG             chunkEvaluate
+	SUBQ           DI, SI
+	JG             chunk
 	VCMPPD         $0x03, Y2, Y2, Y2
 	VMOVMSKPD      Y2, AX
 	MOVL           AX, ret+64(FP)
@@ -1554,8 +1575,8 @@ round:
 	RET
 
 // func mapAVX512(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
-// Requires: AVX, AVX512F
-TEXT ·mapAVX512(SB), NOSPLIT, $128-68
+// Requires: AVX, AVX512F, CMOV
+TEXT ·mapAVX512(SB), $4160-68
 	MOVQ         cells+8(FP), AX
 	MOVQ         layout+0(FP), CX
 	LEAQ         63(SP), DX
@@ -1575,75 +1596,96 @@ TEXT ·mapAVX512(SB), NOSPLIT, $128-68
 	VPBROADCASTQ X5, Z5
 	VPADDQ       Z2, Z4, Z4
 	VMOVUPD      Z3, Z3
+	SHRQ         $0x03, SI
 
-round:
-	VMOVUPD    (BX), Z6
-	VSUBPD     Z6, Z3, Z7
-	VCMPPD     $0x01, Z6, Z7, K1
-	VMOVAPD.Z  Z4, K1, Z8
-	VMINPD     Z7, Z6, Z6
-	VPSRLVQ    Z0, Z6, Z7
-	VPSLLVQ    Z0, Z7, Z9
-	VSUBPD     Z9, Z6, Z9
-	VPSUBD     Z1, Z7, Z7
-	VPMINUD    Z2, Z7, Z7
-	VPADDQ     Z8, Z7, Z7
-	VPSLLQ     $0x06, Z7, Z7
-	VMOVUPD    Z7, (DX)
-	MOVQ       (DX), DI
-	MOVQ       8(DX), R8
-	MOVQ       16(DX), R9
-	MOVQ       24(DX), R10
-	MOVQ       32(DX), R11
-	MOVQ       40(DX), R12
-	MOVQ       48(DX), R13
-	MOVQ       56(DX), R14
-	VMOVUPD    (AX)(DI*1), Z6
-	VMOVUPD    (AX)(R8*1), Z7
-	VUNPCKLPD  Z7, Z6, Z8
-	VUNPCKHPD  Z7, Z6, Z6
-	VMOVUPD    (AX)(R9*1), Z7
+chunk:
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQLT SI, DI
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunkLocate:
+	VMOVUPD   (BX), Z6
+	ADDQ      $0x40, BX
+	VSUBPD    Z6, Z3, Z8
+	VCMPPD    $0x01, Z6, Z8, K1
+	VMOVAPD.Z Z4, K1, Z7
+	VMINPD    Z8, Z6, Z6
+	VPSRLVQ   Z0, Z6, Z8
+	VPSLLVQ   Z0, Z8, Z9
+	VSUBPD    Z9, Z6, Z9
+	VPSUBD    Z1, Z8, Z8
+	VPMINUD   Z2, Z8, Z8
+	VPADDQ    Z7, Z8, Z8
+	VPSLLQ    $0x06, Z8, Z8
+	VMOVUPD   Z8, (R8)
+	VMOVUPD   Z9, 64(R8)
+	ADDQ      $0x00000080, R8
+	DECQ      R9
+	JG        chunkLocate
+	MOVQ      DX, R8
+	MOVQ      DI, R9
+
+chunkEvaluate:
+	VMOVUPD    64(R8), Z6
+	MOVQ       (R8), R10
+	VMOVUPD    (AX)(R10*1), Z7
+	MOVQ       8(R8), R10
+	VMOVUPD    (AX)(R10*1), Z8
+	VUNPCKLPD  Z8, Z7, Z9
+	VUNPCKHPD  Z8, Z7, Z7
+	MOVQ       16(R8), R10
+	VMOVUPD    (AX)(R10*1), Z8
+	MOVQ       24(R8), R10
 	VMOVUPD    (AX)(R10*1), Z10
-	VUNPCKLPD  Z10, Z7, Z11
-	VUNPCKHPD  Z10, Z7, Z7
-	VMOVUPD    (AX)(R11*1), Z10
-	VMOVUPD    (AX)(R12*1), Z12
+	VUNPCKLPD  Z10, Z8, Z11
+	VUNPCKHPD  Z10, Z8, Z8
+	MOVQ       32(R8), R10
+	VMOVUPD    (AX)(R10*1), Z10
+	MOVQ       40(R8), R10
+	VMOVUPD    (AX)(R10*1), Z12
 	VUNPCKLPD  Z12, Z10, Z13
 	VUNPCKHPD  Z12, Z10, Z10
-	VMOVUPD    (AX)(R13*1), Z12
-	VMOVUPD    (AX)(R14*1), Z14
+	MOVQ       48(R8), R10
+	VMOVUPD    (AX)(R10*1), Z12
+	MOVQ       56(R8), R10
+	VMOVUPD    (AX)(R10*1), Z14
 	VUNPCKLPD  Z14, Z12, Z15
 	VUNPCKHPD  Z14, Z12, Z12
-	VSHUFF64X2 $0x88, Z11, Z8, Z14
+	VSHUFF64X2 $0x88, Z11, Z9, Z14
 	VSHUFF64X2 $0x88, Z15, Z13, Z16
 	VSHUFF64X2 $0x88, Z16, Z14, Z17
 	VSHUFF64X2 $0xdd, Z16, Z14, Z14
-	VSHUFF64X2 $0xdd, Z11, Z8, Z8
+	VSHUFF64X2 $0xdd, Z11, Z9, Z9
 	VSHUFF64X2 $0xdd, Z15, Z13, Z11
-	VSHUFF64X2 $0x88, Z11, Z8, Z8
-	VSHUFF64X2 $0x88, Z7, Z6, Z11
+	VSHUFF64X2 $0x88, Z11, Z9, Z9
+	VSHUFF64X2 $0x88, Z8, Z7, Z11
 	VSHUFF64X2 $0x88, Z12, Z10, Z13
 	VSHUFF64X2 $0x88, Z13, Z11, Z15
 	VSHUFF64X2 $0xdd, Z13, Z11, Z11
-	VSHUFF64X2 $0xdd, Z7, Z6, Z6
-	VSHUFF64X2 $0xdd, Z12, Z10, Z7
-	VSHUFF64X2 $0x88, Z7, Z6, Z6
-	VMULPD     Z9, Z11, Z11
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7
+	VSHUFF64X2 $0xdd, Z12, Z10, Z8
+	VSHUFF64X2 $0x88, Z8, Z7, Z7
+	VMULPD     Z6, Z11, Z11
 	VADDPD     Z14, Z11, Z11
-	VMULPD     Z9, Z11, Z11
-	VADDPD     Z6, Z11, Z11
-	VMULPD     Z9, Z11, Z11
-	VADDPD     Z8, Z11, Z11
-	VMULPD     Z9, Z11, Z11
+	VMULPD     Z6, Z6, Z8
+	VMULPD     Z8, Z11, Z11
+	VMULPD     Z6, Z7, Z7
+	VADDPD     Z9, Z7, Z7
+	VADDPD     Z7, Z11, Z11
+	VMULPD     Z8, Z11, Z11
+	VMULPD     Z6, Z15, Z15
+	VADDPD     Z17, Z15, Z15
 	VADDPD     Z15, Z11, Z11
-	VMULPD     Z9, Z11, Z11
-	VADDPD     Z17, Z11, Z11
 	VMOVUPD    Z11, (CX)
-	VADDPD     Z11, Z5, Z5
 	ADDQ       $0x40, CX
-	ADDQ       $0x40, BX
-	SUBQ       $0x08, SI
-	JG         round
+	VADDPD     Z11, Z5, Z5
+	ADDQ       $0x00000080, R8
+	DECQ       R9
+	JG         chunkEvaluate
+	SUBQ       DI, SI
+	JG         chunk
 	VCMPPD     $0x03, Z5, Z5, K1
 	KMOVW      K1, AX
 	MOVL       AX, ret+64(FP)
@@ -1651,20 +1693,20 @@ round:
 	RET
 
 // func sumLanesAVX2(layout *[4]uint64, cells *float64, state *[4][8]uint64, sums *[8]float64, horizons *[8]float64, counts *[8]int64, steps int64)
-// Requires: AVX, AVX2
-TEXT ·sumLanesAVX2(SB), NOSPLIT, $256-56
+// Requires: AVX, AVX2, CMOV
+TEXT ·sumLanesAVX2(SB), $2240-56
 	MOVQ         cells+8(FP), AX
 	MOVQ         layout+0(FP), CX
 	LEAQ         63(SP), DX
 	ANDQ         $-64, DX
 	VPBROADCASTQ (CX), Y0
-	VMOVUPD      Y0, 128(SP)
+	VMOVUPD      Y0, 2112(SP)
 	VPBROADCASTQ 8(CX), Y0
-	VMOVUPD      Y0, 160(SP)
+	VMOVUPD      Y0, 2144(SP)
 	VPBROADCASTQ 16(CX), Y0
-	VMOVUPD      Y0, 192(SP)
+	VMOVUPD      Y0, 2176(SP)
 	VPBROADCASTQ 24(CX), Y0
-	VMOVUPD      Y0, 224(SP)
+	VMOVUPD      Y0, 2208(SP)
 	MOVQ         state+16(FP), CX
 	MOVQ         $0x3ff0000000000000, BX
 	VMOVQ        BX, X0
@@ -1690,69 +1732,89 @@ TEXT ·sumLanesAVX2(SB), NOSPLIT, $256-56
 	MOVQ         counts+40(FP), DI
 	VPSUBQ       (DI), Y8, Y8
 
-step0:
-	VPADDQ         Y2, Y5, Y9
-	VPSLLQ         $0x17, Y9, Y10
-	VPSRLQ         $0x29, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPADDQ         Y2, Y9, Y9
-	VPSRLQ         $0x0c, Y9, Y9
-	VORPD          Y0, Y9, Y9
-	VSUBPD         Y1, Y9, Y9
-	VPSLLQ         $0x11, Y3, Y10
-	VXORPD         Y2, Y4, Y4
-	VXORPD         Y3, Y5, Y5
-	VXORPD         Y4, Y3, Y3
-	VXORPD         Y5, Y2, Y2
-	VXORPD         Y10, Y4, Y4
-	VPSLLQ         $0x2d, Y5, Y10
-	VPSRLQ         $0x13, Y5, Y5
-	VPOR           Y10, Y5, Y5
-	VMULPD         (BX), Y9, Y9
-	VPSRLVQ        128(SP), Y9, Y10
-	VPSLLVQ        128(SP), Y10, Y11
-	VSUBPD         Y11, Y9, Y11
-	VPSUBD         160(SP), Y10, Y10
-	VPMINUD        192(SP), Y10, Y10
-	VPSLLQ         $0x06, Y10, Y10
-	VMOVUPD        Y10, (DX)
-	MOVQ           (DX), DI
-	MOVQ           8(DX), R8
-	MOVQ           16(DX), R9
-	MOVQ           24(DX), R10
-	VBROADCASTF128 32(AX)(DI*1), Y10
-	VINSERTF128    $0x01, 32(AX)(R9*1), Y10, Y10
-	VBROADCASTF128 32(AX)(R8*1), Y12
-	VINSERTF128    $0x01, 32(AX)(R10*1), Y12, Y12
-	VUNPCKHPD      Y12, Y10, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y12, Y10, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VBROADCASTF128 16(AX)(DI*1), Y12
-	VINSERTF128    $0x01, 16(AX)(R9*1), Y12, Y12
-	VBROADCASTF128 16(AX)(R8*1), Y13
-	VINSERTF128    $0x01, 16(AX)(R10*1), Y13, Y13
-	VUNPCKHPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VBROADCASTF128 (AX)(DI*1), Y12
-	VINSERTF128    $0x01, (AX)(R9*1), Y12, Y12
-	VBROADCASTF128 (AX)(R8*1), Y13
-	VINSERTF128    $0x01, (AX)(R10*1), Y13, Y13
-	VUNPCKHPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VADDPD         Y9, Y6, Y9
-	VBLENDVPD      Y8, Y9, Y6, Y6
+chunk0:
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQLT SI, DI
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk0Locate:
+	VPADDQ  Y2, Y5, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y10, Y9, Y9
+	VPADDQ  Y2, Y9, Y9
+	VPSRLQ  $0x0c, Y9, Y9
+	VORPD   Y0, Y9, Y9
+	VSUBPD  Y1, Y9, Y9
+	VPSLLQ  $0x11, Y3, Y10
+	VXORPD  Y2, Y4, Y4
+	VXORPD  Y3, Y5, Y5
+	VXORPD  Y4, Y3, Y3
+	VXORPD  Y5, Y2, Y2
+	VXORPD  Y10, Y4, Y4
+	VPSLLQ  $0x2d, Y5, Y10
+	VPSRLQ  $0x13, Y5, Y5
+	VPOR    Y10, Y5, Y5
+	VMULPD  (BX), Y9, Y9
+	VPSRLVQ 2112(SP), Y9, Y10
+	VPSLLVQ 2112(SP), Y10, Y11
+	VSUBPD  Y11, Y9, Y11
+	VPSUBD  2144(SP), Y10, Y10
+	VPMINUD 2176(SP), Y10, Y10
+	VPSLLQ  $0x06, Y10, Y10
+	VMOVUPD Y10, (R8)
+	VMOVUPD Y11, 32(R8)
+	ADDQ    $0x00000040, R8
+	DECQ    R9
+	JG      chunk0Locate
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk0Evaluate:
+	VMOVUPD        32(R8), Y9
+	MOVQ           (R8), R10
+	MOVQ           8(R8), R11
+	MOVQ           16(R8), R12
+	MOVQ           24(R8), R13
+	VBROADCASTF128 32(AX)(R10*1), Y11
+	VINSERTF128    $0x01, 32(AX)(R12*1), Y11, Y11
+	VBROADCASTF128 32(AX)(R11*1), Y12
+	VINSERTF128    $0x01, 32(AX)(R13*1), Y12, Y12
+	VUNPCKHPD      Y12, Y11, Y10
+	VMULPD         Y9, Y10, Y10
+	VUNPCKLPD      Y12, Y11, Y11
+	VADDPD         Y11, Y10, Y10
+	VMULPD         Y9, Y9, Y11
+	VMULPD         Y11, Y10, Y10
+	VBROADCASTF128 16(AX)(R10*1), Y13
+	VINSERTF128    $0x01, 16(AX)(R12*1), Y13, Y13
+	VBROADCASTF128 16(AX)(R11*1), Y14
+	VINSERTF128    $0x01, 16(AX)(R13*1), Y14, Y14
+	VUNPCKHPD      Y14, Y13, Y12
+	VMULPD         Y9, Y12, Y12
+	VUNPCKLPD      Y14, Y13, Y13
+	VADDPD         Y13, Y12, Y12
+	VADDPD         Y12, Y10, Y10
+	VMULPD         Y11, Y10, Y10
+	VBROADCASTF128 (AX)(R10*1), Y12
+	VINSERTF128    $0x01, (AX)(R12*1), Y12, Y12
+	VBROADCASTF128 (AX)(R11*1), Y13
+	VINSERTF128    $0x01, (AX)(R13*1), Y13, Y13
+	VUNPCKHPD      Y13, Y12, Y11
+	VMULPD         Y9, Y11, Y11
+	VUNPCKLPD      Y13, Y12, Y9
+	VADDPD         Y9, Y11, Y11
+	VADDPD         Y11, Y10, Y10
+	VADDPD         Y10, Y6, Y10
+	VBLENDVPD      Y8, Y10, Y6, Y6
 	VPSUBQ         Y7, Y8, Y8
-	DECQ           SI
-	JG             step0
+	ADDQ           $0x00000040, R8
+	DECQ           R9
+	JG             chunk0Evaluate
+	SUBQ           DI, SI
+	JG             chunk0
 	MOVQ           sums+24(FP), BX
 	VMOVUPD        Y6, (BX)
 	VMOVUPD        Y2, (CX)
@@ -1784,69 +1846,89 @@ step0:
 	MOVQ           counts+40(FP), DI
 	VPSUBQ         32(DI), Y8, Y8
 
-step4:
-	VPADDQ         Y2, Y5, Y9
-	VPSLLQ         $0x17, Y9, Y10
-	VPSRLQ         $0x29, Y9, Y9
-	VPOR           Y10, Y9, Y9
-	VPADDQ         Y2, Y9, Y9
-	VPSRLQ         $0x0c, Y9, Y9
-	VORPD          Y0, Y9, Y9
-	VSUBPD         Y1, Y9, Y9
-	VPSLLQ         $0x11, Y3, Y10
-	VXORPD         Y2, Y4, Y4
-	VXORPD         Y3, Y5, Y5
-	VXORPD         Y4, Y3, Y3
-	VXORPD         Y5, Y2, Y2
-	VXORPD         Y10, Y4, Y4
-	VPSLLQ         $0x2d, Y5, Y10
-	VPSRLQ         $0x13, Y5, Y5
-	VPOR           Y10, Y5, Y5
-	VMULPD         32(BX), Y9, Y9
-	VPSRLVQ        128(SP), Y9, Y10
-	VPSLLVQ        128(SP), Y10, Y11
-	VSUBPD         Y11, Y9, Y11
-	VPSUBD         160(SP), Y10, Y10
-	VPMINUD        192(SP), Y10, Y10
-	VPSLLQ         $0x06, Y10, Y10
-	VMOVUPD        Y10, (DX)
-	MOVQ           (DX), DI
-	MOVQ           8(DX), R8
-	MOVQ           16(DX), R9
-	MOVQ           24(DX), R10
-	VBROADCASTF128 32(AX)(DI*1), Y10
-	VINSERTF128    $0x01, 32(AX)(R9*1), Y10, Y10
-	VBROADCASTF128 32(AX)(R8*1), Y12
-	VINSERTF128    $0x01, 32(AX)(R10*1), Y12, Y12
-	VUNPCKHPD      Y12, Y10, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y12, Y10, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VBROADCASTF128 16(AX)(DI*1), Y12
-	VINSERTF128    $0x01, 16(AX)(R9*1), Y12, Y12
-	VBROADCASTF128 16(AX)(R8*1), Y13
-	VINSERTF128    $0x01, 16(AX)(R10*1), Y13, Y13
-	VUNPCKHPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VBROADCASTF128 (AX)(DI*1), Y12
-	VINSERTF128    $0x01, (AX)(R9*1), Y12, Y12
-	VBROADCASTF128 (AX)(R8*1), Y13
-	VINSERTF128    $0x01, (AX)(R10*1), Y13, Y13
-	VUNPCKHPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VMULPD         Y11, Y9, Y9
-	VUNPCKLPD      Y13, Y12, Y10
-	VADDPD         Y10, Y9, Y9
-	VADDPD         Y9, Y6, Y9
-	VBLENDVPD      Y8, Y9, Y6, Y6
+chunk4:
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQLT SI, DI
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk4Locate:
+	VPADDQ  Y2, Y5, Y9
+	VPSLLQ  $0x17, Y9, Y10
+	VPSRLQ  $0x29, Y9, Y9
+	VPOR    Y10, Y9, Y9
+	VPADDQ  Y2, Y9, Y9
+	VPSRLQ  $0x0c, Y9, Y9
+	VORPD   Y0, Y9, Y9
+	VSUBPD  Y1, Y9, Y9
+	VPSLLQ  $0x11, Y3, Y10
+	VXORPD  Y2, Y4, Y4
+	VXORPD  Y3, Y5, Y5
+	VXORPD  Y4, Y3, Y3
+	VXORPD  Y5, Y2, Y2
+	VXORPD  Y10, Y4, Y4
+	VPSLLQ  $0x2d, Y5, Y10
+	VPSRLQ  $0x13, Y5, Y5
+	VPOR    Y10, Y5, Y5
+	VMULPD  32(BX), Y9, Y9
+	VPSRLVQ 2112(SP), Y9, Y10
+	VPSLLVQ 2112(SP), Y10, Y11
+	VSUBPD  Y11, Y9, Y11
+	VPSUBD  2144(SP), Y10, Y10
+	VPMINUD 2176(SP), Y10, Y10
+	VPSLLQ  $0x06, Y10, Y10
+	VMOVUPD Y10, (R8)
+	VMOVUPD Y11, 32(R8)
+	ADDQ    $0x00000040, R8
+	DECQ    R9
+	JG      chunk4Locate
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk4Evaluate:
+	VMOVUPD        32(R8), Y9
+	MOVQ           (R8), R10
+	MOVQ           8(R8), R11
+	MOVQ           16(R8), R12
+	MOVQ           24(R8), R13
+	VBROADCASTF128 32(AX)(R10*1), Y11
+	VINSERTF128    $0x01, 32(AX)(R12*1), Y11, Y11
+	VBROADCASTF128 32(AX)(R11*1), Y12
+	VINSERTF128    $0x01, 32(AX)(R13*1), Y12, Y12
+	VUNPCKHPD      Y12, Y11, Y10
+	VMULPD         Y9, Y10, Y10
+	VUNPCKLPD      Y12, Y11, Y11
+	VADDPD         Y11, Y10, Y10
+	VMULPD         Y9, Y9, Y11
+	VMULPD         Y11, Y10, Y10
+	VBROADCASTF128 16(AX)(R10*1), Y13
+	VINSERTF128    $0x01, 16(AX)(R12*1), Y13, Y13
+	VBROADCASTF128 16(AX)(R11*1), Y14
+	VINSERTF128    $0x01, 16(AX)(R13*1), Y14, Y14
+	VUNPCKHPD      Y14, Y13, Y12
+	VMULPD         Y9, Y12, Y12
+	VUNPCKLPD      Y14, Y13, Y13
+	VADDPD         Y13, Y12, Y12
+	VADDPD         Y12, Y10, Y10
+	VMULPD         Y11, Y10, Y10
+	VBROADCASTF128 (AX)(R10*1), Y12
+	VINSERTF128    $0x01, (AX)(R12*1), Y12, Y12
+	VBROADCASTF128 (AX)(R11*1), Y13
+	VINSERTF128    $0x01, (AX)(R13*1), Y13, Y13
+	VUNPCKHPD      Y13, Y12, Y11
+	VMULPD         Y9, Y11, Y11
+	VUNPCKLPD      Y13, Y12, Y9
+	VADDPD         Y9, Y11, Y11
+	VADDPD         Y11, Y10, Y10
+	VADDPD         Y10, Y6, Y10
+	VBLENDVPD      Y8, Y10, Y6, Y6
 	VPSUBQ         Y7, Y8, Y8
-	DECQ           SI
-	JG             step4
+	ADDQ           $0x00000040, R8
+	DECQ           R9
+	JG             chunk4Evaluate
+	SUBQ           DI, SI
+	JG             chunk4
 	MOVQ           sums+24(FP), AX
 	VMOVUPD        Y6, 32(AX)
 	VMOVUPD        Y2, 32(CX)
@@ -1857,8 +1939,8 @@ step4:
 	RET
 
 // func sumLanesAVX512(layout *[4]uint64, cells *float64, state *[4][8]uint64, sums *[8]float64, horizons *[8]float64, counts *[8]int64, steps int64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·sumLanesAVX512(SB), NOSPLIT, $128-56
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·sumLanesAVX512(SB), $4160-56
 	MOVQ         cells+8(FP), AX
 	MOVQ         layout+0(FP), CX
 	LEAQ         63(SP), DX
@@ -1892,50 +1974,66 @@ TEXT ·sumLanesAVX512(SB), NOSPLIT, $128-56
 	MOVQ         counts+40(FP), DI
 	VPSUBQ       (DI), Z11, Z11
 
-step0:
-	VPADDQ     Z5, Z8, Z12
-	VPROLQ     $0x17, Z12, Z12
-	VPADDQ     Z5, Z12, Z12
-	VPSRLQ     $0x0c, Z12, Z12
-	VORPD      Z3, Z12, Z12
-	VSUBPD     Z4, Z12, Z12
-	VPSLLQ     $0x11, Z6, Z13
-	VXORPD     Z5, Z7, Z7
-	VXORPD     Z6, Z8, Z8
-	VXORPD     Z7, Z6, Z6
-	VXORPD     Z8, Z5, Z5
-	VXORPD     Z13, Z7, Z7
-	VPROLQ     $0x2d, Z8, Z8
-	VMULPD     (BX), Z12, Z12
-	VPSRLVQ    Z0, Z12, Z13
-	VPSLLVQ    Z0, Z13, Z14
-	VSUBPD     Z14, Z12, Z14
-	VPSUBD     Z1, Z13, Z13
-	VPMINUD    Z2, Z13, Z13
-	VPSLLQ     $0x06, Z13, Z13
-	VMOVUPD    Z13, (DX)
-	MOVQ       (DX), DI
-	MOVQ       8(DX), R8
-	MOVQ       16(DX), R9
-	MOVQ       24(DX), R10
-	MOVQ       32(DX), R11
-	MOVQ       40(DX), R12
-	MOVQ       48(DX), R13
-	MOVQ       56(DX), R14
-	VMOVUPD    (AX)(DI*1), Z12
-	VMOVUPD    (AX)(R8*1), Z13
-	VUNPCKLPD  Z13, Z12, Z15
-	VUNPCKHPD  Z13, Z12, Z12
-	VMOVUPD    (AX)(R9*1), Z13
+chunk0:
+	MOVQ    $0x00000020, DI
+	CMPQ    SI, DI
+	CMOVQLT SI, DI
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk0Locate:
+	VPADDQ  Z5, Z8, Z12
+	VPROLQ  $0x17, Z12, Z12
+	VPADDQ  Z5, Z12, Z12
+	VPSRLQ  $0x0c, Z12, Z12
+	VORPD   Z3, Z12, Z12
+	VSUBPD  Z4, Z12, Z12
+	VPSLLQ  $0x11, Z6, Z13
+	VXORPD  Z5, Z7, Z7
+	VXORPD  Z6, Z8, Z8
+	VXORPD  Z7, Z6, Z6
+	VXORPD  Z8, Z5, Z5
+	VXORPD  Z13, Z7, Z7
+	VPROLQ  $0x2d, Z8, Z8
+	VMULPD  (BX), Z12, Z12
+	VPSRLVQ Z0, Z12, Z13
+	VPSLLVQ Z0, Z13, Z14
+	VSUBPD  Z14, Z12, Z14
+	VPSUBD  Z1, Z13, Z13
+	VPMINUD Z2, Z13, Z13
+	VPSLLQ  $0x06, Z13, Z13
+	VMOVUPD Z13, (R8)
+	VMOVUPD Z14, 64(R8)
+	ADDQ    $0x00000080, R8
+	DECQ    R9
+	JG      chunk0Locate
+	MOVQ    DX, R8
+	MOVQ    DI, R9
+
+chunk0Evaluate:
+	VMOVUPD    64(R8), Z12
+	MOVQ       (R8), R10
+	VMOVUPD    (AX)(R10*1), Z13
+	MOVQ       8(R8), R10
+	VMOVUPD    (AX)(R10*1), Z14
+	VUNPCKLPD  Z14, Z13, Z15
+	VUNPCKHPD  Z14, Z13, Z13
+	MOVQ       16(R8), R10
+	VMOVUPD    (AX)(R10*1), Z14
+	MOVQ       24(R8), R10
 	VMOVUPD    (AX)(R10*1), Z16
-	VUNPCKLPD  Z16, Z13, Z17
-	VUNPCKHPD  Z16, Z13, Z13
-	VMOVUPD    (AX)(R11*1), Z16
-	VMOVUPD    (AX)(R12*1), Z18
+	VUNPCKLPD  Z16, Z14, Z17
+	VUNPCKHPD  Z16, Z14, Z14
+	MOVQ       32(R8), R10
+	VMOVUPD    (AX)(R10*1), Z16
+	MOVQ       40(R8), R10
+	VMOVUPD    (AX)(R10*1), Z18
 	VUNPCKLPD  Z18, Z16, Z19
 	VUNPCKHPD  Z18, Z16, Z16
-	VMOVUPD    (AX)(R13*1), Z18
-	VMOVUPD    (AX)(R14*1), Z20
+	MOVQ       48(R8), R10
+	VMOVUPD    (AX)(R10*1), Z18
+	MOVQ       56(R8), R10
+	VMOVUPD    (AX)(R10*1), Z20
 	VUNPCKLPD  Z20, Z18, Z21
 	VUNPCKHPD  Z20, Z18, Z18
 	VSHUFF64X2 $0x88, Z17, Z15, Z20
@@ -1945,28 +2043,32 @@ step0:
 	VSHUFF64X2 $0xdd, Z17, Z15, Z15
 	VSHUFF64X2 $0xdd, Z21, Z19, Z17
 	VSHUFF64X2 $0x88, Z17, Z15, Z15
-	VSHUFF64X2 $0x88, Z13, Z12, Z17
+	VSHUFF64X2 $0x88, Z14, Z13, Z17
 	VSHUFF64X2 $0x88, Z18, Z16, Z19
 	VSHUFF64X2 $0x88, Z19, Z17, Z21
 	VSHUFF64X2 $0xdd, Z19, Z17, Z17
-	VSHUFF64X2 $0xdd, Z13, Z12, Z12
-	VSHUFF64X2 $0xdd, Z18, Z16, Z13
-	VSHUFF64X2 $0x88, Z13, Z12, Z12
-	VMULPD     Z14, Z17, Z17
+	VSHUFF64X2 $0xdd, Z14, Z13, Z13
+	VSHUFF64X2 $0xdd, Z18, Z16, Z14
+	VSHUFF64X2 $0x88, Z14, Z13, Z13
+	VMULPD     Z12, Z17, Z17
 	VADDPD     Z20, Z17, Z17
+	VMULPD     Z12, Z12, Z14
 	VMULPD     Z14, Z17, Z17
-	VADDPD     Z12, Z17, Z17
+	VMULPD     Z12, Z13, Z13
+	VADDPD     Z15, Z13, Z13
+	VADDPD     Z13, Z17, Z17
 	VMULPD     Z14, Z17, Z17
-	VADDPD     Z15, Z17, Z17
-	VMULPD     Z14, Z17, Z17
+	VMULPD     Z12, Z21, Z21
+	VADDPD     Z23, Z21, Z21
 	VADDPD     Z21, Z17, Z17
-	VMULPD     Z14, Z17, Z17
-	VADDPD     Z23, Z17, Z17
 	VPMOVQ2M   Z11, K1
 	VADDPD     Z17, Z9, K1, Z9
 	VPSUBQ     Z10, Z11, Z11
-	DECQ       SI
-	JG         step0
+	ADDQ       $0x00000080, R8
+	DECQ       R9
+	JG         chunk0Evaluate
+	SUBQ       DI, SI
+	JG         chunk0
 	MOVQ       sums+24(FP), AX
 	VMOVUPD    Z9, (AX)
 	VMOVUPD    Z5, (CX)

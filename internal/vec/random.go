@@ -1,7 +1,6 @@
 package vec
 
 import (
-	"math"
 	"math/bits"
 	"math/rand/v2"
 )
@@ -39,7 +38,7 @@ func uniformsPlain(r *Random, values []float64) {
 	for lane := range Lanes {
 		a, b, c, d := r.load(lane)
 		for i := uint(lane); i < uint(len(values)); i += Lanes {
-			values[i] = output(a, d)
+			values[i] = Unit(output(a, d))
 			a, b, c, d = step(a, b, c, d)
 		}
 		r.store(lane, a, b, c, d)
@@ -54,8 +53,8 @@ func (r *Random) store(lane int, a, b, c, d uint64) {
 	r.state[0][lane], r.state[1][lane], r.state[2][lane], r.state[3][lane] = a, b, c, d
 }
 
-// output is the uniform number of a state, of which it needs two words.
-func output(a, d uint64) float64 { return Unit(bits.RotateLeft64(a+d, 23) + a) }
+// output is the random word of a state, of which it needs two words.
+func output(a, d uint64) uint64 { return bits.RotateLeft64(a+d, 23) + a }
 
 func step(a, b, c, d uint64) (_, _, _, _ uint64) {
 	c ^= a
@@ -63,5 +62,9 @@ func step(a, b, c, d uint64) (_, _, _, _ uint64) {
 	return a ^ d, b ^ c, c ^ b<<17, bits.RotateLeft64(d, 45)
 }
 
+const ulp = 0x1p-53
+
 // Unit maps a random word to an odd multiple of 2⁻⁵³ in (0, 1).
-func Unit(word uint64) float64 { return math.Float64frombits(word>>12|1023<<52) - (1 - 0x1p-53) }
+func Unit(word uint64) float64 { return ulp * odd(word) }
+
+func odd(word uint64) float64 { return float64(int64(word>>11 | 1)) }

@@ -34,15 +34,15 @@ type layout struct {
 	mirror      float64 // an argument x above half of this is at mirror − x on the other side
 }
 
-// NewTable covers the octaves from low to high, both powers of two, with
-// perOctave cells each, a power of two up to 2²⁰. fit gives the cell between two
-// sizes, or NoCell, and outside gives the values that no cell does.
+// NewTable covers the arguments from low to high with perOctave cells to an
+// octave, a power of two up to 2²⁰. fit gives the cell between two arguments, or
+// NoCell, and outside gives the values that no cell does.
 //
 // A mirrored table is for a function on (0, 1) that is steep at both ends. It has
 // a second side, whose cells are fitted with upper set, and are in 1 − x.
 func NewTable(low, high float64, perOctave int, mirrored bool, fit func(from, to float64, upper bool) Cell, outside func(x float64) float64) *Table {
 	shift := uint64(52 - bits.TrailingZeros(uint(perOctave)))
-	first, end := math.Float64bits(low)>>shift, math.Float64bits(high)>>shift
+	first, end := math.Float64bits(low)>>shift, (math.Float64bits(high)-1)>>shift+1
 	t := &Table{layout: layout{shift, first, end - first, math.Inf(1)}, outside: outside}
 	sides := []bool{false}
 	if mirrored {
@@ -60,8 +60,9 @@ func NewTable(low, high float64, perOctave int, mirrored bool, fit func(from, to
 
 // At evaluates the polynomial. The conversions forbid fusing.
 func (c *Cell) At(x float64) float64 {
-	u := x - c.Start
-	return c.Coef[0] + float64(u*(c.Coef[1]+float64(u*(c.Coef[2]+float64(u*(c.Coef[3]+float64(u*(c.Coef[4]+float64(u*c.Coef[5])))))))))
+	u, k := x-c.Start, &c.Coef
+	v := u * u
+	return k[0] + float64(u*k[1]) + float64(v*(k[2]+float64(u*k[3])+float64(v*(k[4]+float64(u*k[5])))))
 }
 
 // At returns the table's value at a finite x > 0, below 1 if it is mirrored.
@@ -131,16 +132,30 @@ func (t *Table) sumRound(r *Random, sums, horizons *[Lanes]float64, counts *[Lan
 	}
 	before := *r
 	sumLanes(t, r, sums, horizons, counts, steps)
-	for lane, sum := range sums {
-		if !math.IsNaN(sum) {
-			continue
+	if slices.ContainsFunc(sums[:], math.IsNaN) {
+		t.sumAgain(&before, sums, horizons, counts, steps)
+	}
+}
+
+// sumAgain goes over the numbers of a round that met an argument with no cell.
+func (t *Table) sumAgain(r *Random, sums, horizons *[Lanes]float64, counts *[Lanes]int64, steps int64) {
+	const chunk = 32
+	var xs, values [chunk * Lanes]float64
+	*sums = [Lanes]float64{}
+	for done := int64(0); done < steps; done += chunk {
+		n := Lanes * min(chunk, steps-done)
+		r.Uniforms(xs[:n])
+		for i := range n {
+			xs[i] *= horizons[i%Lanes]
 		}
-		// The lane met an argument with no cell: go over its numbers again.
-		sums[lane] = 0
-		a, b, c, d := before.load(lane)
-		for range counts[lane] {
-			sums[lane] += t.At(horizons[lane] * output(a, d))
-			a, b, c, d = step(a, b, c, d)
+		mapRounds(t, values[:n], xs[:n])
+		for lane, count := range counts {
+			for i := int64(lane); i < Lanes*min(chunk, count-done); i += Lanes {
+				if math.IsNaN(values[i]) {
+					values[i] = t.outside(xs[i])
+				}
+				sums[lane] += values[i]
+			}
 		}
 	}
 }
@@ -160,8 +175,8 @@ func sumLanesPlain(t *Table, r *Random, sums, horizons *[Lanes]float64, counts *
 func sumLane(t *Table, r *Random, lane int, horizon float64, count int64) (sum float64) {
 	shift, first, cells := t.shift&63, t.first, t.cells[:t.span]
 	a, b, c, d := r.load(lane)
-	for ; count > 0; count-- {
-		x := float64(horizon * output(a, d))
+	for horizon *= ulp; count > 0; count-- {
+		x := float64(horizon * odd(output(a, d)))
 		a, b, c, d = step(a, b, c, d)
 		if i := math.Float64bits(x)>>shift - first; i < uint64(len(cells)) {
 			sum += cells[i].At(x)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -10,27 +11,28 @@ import (
 
 func init() { kernels = append(kernels, mapTable, sumLanes) }
 
-// terms is the number of coefficients in a cell.
-const terms = 6
+const (
+	terms = 6  // the number of coefficients in a cell
+	chunk = 32 // rounds
+)
 
 // A table evaluates a piecewise polynomial. It loads each lane's cell whole and
 // transposes, which is several times as fast as a gather for each coefficient.
 type table struct {
 	isa
-	cells   reg.Register
-	layout  Mem
-	offsets Mem // on the stack: where each lane's cell is
+	cells  reg.Register
+	layout Mem
+	notes  reg.Register // on the stack, for each round of a chunk: where the cells are, and the places in them
 	// The fields of the layout, in every lane: in registers, or on the stack under AVX2.
 	shift, first, span, mirror Op
 }
 
 func loadTable(s isa) *table {
 	t := &table{isa: s, cells: Load(Param("cells"), GP64()), layout: Mem{Base: Load(Param("layout"), GP64())}}
-	// A store that straddles two cache lines is slow to read back.
-	aligned := GP64()
-	LEAQ(AllocLocal(128).Offset(63), aligned)
-	ANDQ(I8(-64), aligned)
-	t.offsets = Mem{Base: aligned}
+	// An access that straddles two cache lines is slow.
+	t.notes = GP64()
+	LEAQ(AllocLocal(64+2*8*s.width*chunk).Offset(63), t.notes)
+	ANDQ(I8(-64), t.notes)
 	for i, field := range []*Op{&t.shift, &t.first, &t.span, &t.mirror} {
 		all := s.vector()
 		VPBROADCASTQ(t.layout.Offset(8*i), all)
@@ -42,8 +44,37 @@ func loadTable(s isa) *table {
 	return t
 }
 
-// at returns the values at x. side, unless nil, is added to each cell's number.
-func (t *table) at(x, side reg.VecVirtual) reg.VecVirtual {
+// rounds evaluates the table so many times. next gives a round's arguments, and
+// what to add to their cells' numbers, or nil; use takes its values.
+//
+// It finds the cells of a chunk of rounds before it evaluates any. In one loop the
+// chain would be too long for the processor to overlap the rounds.
+func (t *table) rounds(name string, left reg.Register, next func() (x, side reg.VecVirtual), use func(value reg.VecVirtual)) {
+	count := GP64()
+	eachRound := func(label string, body func(note Mem)) {
+		note, i := GP64(), GP64()
+		MOVQ(t.notes, note)
+		MOVQ(count, i)
+		Label(name + label)
+		body(Mem{Base: note})
+		ADDQ(U32(2*8*t.width), note)
+		DECQ(i)
+		JG(LabelRef(name + label))
+	}
+	Label(name)
+	MOVQ(U32(chunk), count)
+	CMPQ(left, count)
+	CMOVQLT(left, count)
+	eachRound("Locate", func(note Mem) {
+		x, side := next()
+		t.locate(x, side, note)
+	})
+	eachRound("Evaluate", func(note Mem) { use(t.evaluate(note)) })
+	SUBQ(count, left)
+	JG(LabelRef(name))
+}
+
+func (t *table) locate(x, side reg.VecVirtual, note Mem) {
 	key, u := t.vector(), t.vector()
 	VPSRLVQ(t.shift, x, key)
 	VPSLLVQ(t.shift, key, u)
@@ -55,27 +86,41 @@ func (t *table) at(x, side reg.VecVirtual) reg.VecVirtual {
 		VPADDQ(side, key, key)
 	}
 	VPSLLQ(U8(6), key, key)
-	VMOVUPD(key, t.offsets)
-	cells := make([]Mem, t.width)
-	for lane := range cells {
+	VMOVUPD(key, note)
+	VMOVUPD(u, note.Offset(8*t.width))
+}
+
+func (t *table) evaluate(note Mem) reg.VecVirtual {
+	u := t.vector()
+	VMOVUPD(note.Offset(8*t.width), u)
+	cell := func(lane int) Mem {
 		offset := GP64()
-		MOVQ(t.offsets.Offset(8*lane), offset)
-		cells[lane] = Mem{Base: t.cells, Index: offset, Scale: 1}
+		MOVQ(note.Offset(8*lane), offset)
+		return Mem{Base: t.cells, Index: offset, Scale: 1}
 	}
-	coefficient := t.narrowCoefficients(cells)
+	transpose := t.narrowCoefficients
 	if t.wide() {
-		coefficient = t.wideCoefficients(cells)
+		transpose = t.wideCoefficients
 	}
-	value := coefficient(terms - 1)
-	for k := terms - 2; k >= 0; k-- {
+	coefficient := transpose(cell)
+	pair := func(k int) reg.VecVirtual {
+		value := coefficient(k + 1)
 		VMULPD(u, value, value)
 		VADDPD(coefficient(k), value, value)
+		return value
+	}
+	value, square := pair(terms-2), t.vector()
+	VMULPD(u, u, square)
+	for k := terms - 4; k >= 0; k -= 2 {
+		VMULPD(square, value, value)
+		VADDPD(pair(k), value, value)
 	}
 	return value
 }
 
 // narrowCoefficients gives the coefficients of four cells, from the highest down.
-func (t *table) narrowCoefficients(cells []Mem) func(k int) reg.VecVirtual {
+func (t *table) narrowCoefficients(cell func(lane int) Mem) func(k int) reg.VecVirtual {
+	cells := [4]Mem{cell(0), cell(1), cell(2), cell(3)}
 	var pairs [2]reg.VecVirtual // two coefficients, of the even lanes and of the odd
 	return func(k int) reg.VecVirtual {
 		c := t.vector()
@@ -94,13 +139,13 @@ func (t *table) narrowCoefficients(cells []Mem) func(k int) reg.VecVirtual {
 }
 
 // wideCoefficients gives the coefficients of eight cells.
-func (t *table) wideCoefficients(cells []Mem) func(k int) reg.VecVirtual {
+func (t *table) wideCoefficients(cell func(lane int) Mem) func(k int) reg.VecVirtual {
 	// Each quarter of pairs[parity][p] is one coefficient of lanes 2p and 2p + 1.
 	var pairs [2][4]reg.VecVirtual
 	for p := range 4 {
 		left, right := t.vector(), t.vector()
-		VMOVUPD(cells[2*p], left)
-		VMOVUPD(cells[2*p+1], right)
+		VMOVUPD(cell(2*p), left)
+		VMOVUPD(cell(2*p+1), right)
 		pairs[0][p], pairs[1][p] = t.vector(), t.vector()
 		VUNPCKLPD(right, left, pairs[0][p])
 		VUNPCKHPD(right, left, pairs[1][p])
@@ -122,7 +167,7 @@ func (t *table) wideCoefficients(cells []Mem) func(k int) reg.VecVirtual {
 
 // mapTable returns a nonzero word if it left a NaN.
 func mapTable(s isa) {
-	TEXT("map"+s.name, NOSPLIT, "func(layout *[4]uint64, cells *float64, values, xs []float64) uint32")
+	TEXT("map"+s.name, 0, "func(layout *[4]uint64, cells *float64, values, xs []float64) uint32")
 	Pragma("noescape")
 	t := loadTable(s)
 	values, xs, left := Load(Param("values").Base(), GP64()), Load(Param("xs").Base(), GP64()), Load(Param("xs").Len(), GP64())
@@ -130,26 +175,28 @@ func mapTable(s isa) {
 	VPADDQ(t.span, otherSide, otherSide)
 	VMOVUPD(t.mirror, mirror)
 
-	Label("round")
-	x, far, side := s.vector(), s.vector(), s.vector()
-	VMOVUPD(Mem{Base: xs}, x)
-	VSUBPD(x, mirror, far)
-	if s.wide() {
-		upper := K()
-		VCMPPD(U8(lessThan), x, far, upper)
-		VMOVAPD_Z(otherSide, upper, side)
-	} else {
-		VCMPPD(U8(lessThan), x, far, side)
-		VPAND(otherSide, side, side)
-	}
-	VMINPD(far, x, x)
-	value := t.at(x, side)
-	VMOVUPD(value, Mem{Base: values})
-	VADDPD(value, checksum, checksum)
-	ADDQ(U8(8*s.width), values)
-	ADDQ(U8(8*s.width), xs)
-	SUBQ(U8(s.width), left)
-	JG(LabelRef("round"))
+	SHRQ(U8(bits.TrailingZeros(uint(s.width))), left)
+	t.rounds("chunk", left, func() (x, side reg.VecVirtual) {
+		x, side = s.vector(), s.vector()
+		far := s.vector()
+		VMOVUPD(Mem{Base: xs}, x)
+		ADDQ(U8(8*s.width), xs)
+		VSUBPD(x, mirror, far)
+		if s.wide() {
+			upper := K()
+			VCMPPD(U8(lessThan), x, far, upper)
+			VMOVAPD_Z(otherSide, upper, side)
+		} else {
+			VCMPPD(U8(lessThan), x, far, side)
+			VPAND(otherSide, side, side)
+		}
+		VMINPD(far, x, x)
+		return x, side
+	}, func(value reg.VecVirtual) {
+		VMOVUPD(value, Mem{Base: values})
+		ADDQ(U8(8*s.width), values)
+		VADDPD(value, checksum, checksum)
+	})
 
 	missed := GP32()
 	if s.wide() {
@@ -172,7 +219,7 @@ const (
 )
 
 func sumLanes(s isa) {
-	TEXT("sumLanes"+s.name, NOSPLIT, "func(layout *[4]uint64, cells *float64, state *[4][8]uint64, sums, horizons *[8]float64, counts *[8]int64, steps int64)")
+	TEXT("sumLanes"+s.name, 0, "func(layout *[4]uint64, cells *float64, state *[4][8]uint64, sums, horizons *[8]float64, counts *[8]int64, steps int64)")
 	Pragma("noescape")
 	t := loadTable(s)
 	for first := 0; first < lanes; first += s.width {
@@ -181,22 +228,21 @@ func sumLanes(s isa) {
 		sum, minusOne, surplus := s.splat(0), s.splat(1<<64-1), s.splat(0)
 		// surplus is the steps taken less the count: a lane adds while it is negative.
 		VPSUBQ(ofLanes("counts"), surplus, surplus)
-		loop := fmt.Sprint("step", first)
-		Label(loop)
-		x := g.next()
-		VMULPD(horizons, x, x)
-		value := t.at(x, nil)
-		if s.wide() {
-			busy := K()
-			VPMOVQ2M(surplus, busy)
-			VADDPD(value, sum, busy, sum)
-		} else {
-			VADDPD(value, sum, value)
-			VBLENDVPD(surplus, value, sum, sum)
-		}
-		VPSUBQ(minusOne, surplus, surplus)
-		DECQ(steps)
-		JG(LabelRef(loop))
+		t.rounds(fmt.Sprint("chunk", first), steps, func() (x, side reg.VecVirtual) {
+			x = g.next()
+			VMULPD(horizons, x, x)
+			return x, nil
+		}, func(value reg.VecVirtual) {
+			if s.wide() {
+				busy := K()
+				VPMOVQ2M(surplus, busy)
+				VADDPD(value, sum, busy, sum)
+			} else {
+				VADDPD(value, sum, value)
+				VBLENDVPD(surplus, value, sum, sum)
+			}
+			VPSUBQ(minusOne, surplus, surplus)
+		})
 		VMOVUPD(sum, ofLanes("sums"))
 		g.store()
 	}

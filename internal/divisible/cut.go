@@ -1,0 +1,33 @@
+package divisible
+
+// cut is a measure less its jumps above a size.
+type cut struct {
+	Measure
+	largest, above float64 // the size, and the rate of the jumps above it
+	moments        [2]float64
+}
+
+func newCut(m Measure, largest float64) *cut {
+	return &cut{m, largest, m.Tail(largest), [2]float64{m.MomentBelow(1, largest), m.MomentBelow(2, largest)}}
+}
+
+func (c *cut) Tail(x float64) float64 {
+	if x >= c.largest {
+		return 0
+	}
+	return max(c.Measure.Tail(x)-c.above, 0)
+}
+
+func (c *cut) InverseTail(tail float64) float64 { return c.Measure.InverseTail(tail + c.above) }
+
+// Moment serves the orders 1 and 2.
+func (c *cut) Moment(order float64) float64 { return c.moments[int(order)-1] }
+
+func (c *cut) MomentBelow(k int, x float64) float64 {
+	if x >= c.largest {
+		return c.moments[k-1]
+	}
+	return c.Measure.MomentBelow(k, x)
+}
+
+func (c *cut) MomentAbove(k int, x float64) float64 { return c.moments[k-1] - c.MomentBelow(k, x) }

@@ -1,0 +1,200 @@
+package divisible
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+const (
+	// rarest is the chance at each end past which quantiles are extrapolated. The
+	// lattice gives it to a few percent.
+	rarest = 100 * unresolved
+	// mostWindows bounds the work on a law that spans hundreds of decades.
+	mostWindows = 64
+	// tiniest is the size below which float64 starts to lose digits.
+	tiniest = 1e-300
+)
+
+// Quantiles is the quantile function of the sum of a measure's jumps up to a
+// size. It is safe for concurrent use.
+type Quantiles struct {
+	zero float64 // the chance of no jump at all
+	// The knots of the law given a jump: the logit of the distribution function,
+	// and the logarithm of the size.
+	logits, logs []float64
+	// Below the knots the size is this power of the chance. Above them it grows by
+	// this much for each unit of the logit.
+	power, growth float64
+}
+
+// An Error compares two quantile functions.
+type Error struct {
+	// W1 and W2 are the Wasserstein distances, and Kolmogorov is the largest gap
+	// between the distribution functions.
+	W1, W2, Kolmogorov float64
+	// Relative is the largest gap between quantiles as a share of their value.
+	Relative float64
+}
+
+// Tabulate returns the quantiles of the sum of the jumps up to largest, with their
+// error, which is taken as the whole difference from a lattice half as fine.
+// Relative leaves out the given chance at the lower end.
+//
+// excess gives an error as a multiple of what can be accepted. The lattice is
+// refined until that is a tenth or, once the work has become noticeable, 1. ok is
+// false if it cannot get there.
+func Tabulate(m Measure, largest, chance float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
+	const coarsest, noticeable = 128, 1024
+	c := newCut(m, largest)
+	low, before := lowerEnd(c), math.Inf(1)
+	coarse := newQuantiles(c, low, coarsest)
+	for cells := 2 * coarsest; cells <= finest && coarse != nil; cells *= 2 {
+		if q = newQuantiles(c, low, cells); q == nil {
+			break
+		}
+		e = q.against(coarse, chance)
+		now := excess(e)
+		if now <= 0.1 || now <= 1 && cells >= noticeable {
+			return q, e, true
+		}
+		// Give up if the last gain, kept up to the finest lattice, would not do.
+		if cells >= noticeable && !(now*math.Pow(now/before, math.Log2(finest/float64(cells))) <= 1) {
+			break
+		}
+		coarse, before = q, now
+	}
+	return nil, Error{}, false
+}
+
+// newQuantiles returns nil if the lower end is out of reach.
+func newQuantiles(c *cut, low float64, cells int) *Quantiles {
+	q := &Quantiles{zero: math.Exp(-c.Tail(0))}
+	given := func(p point) float64 { return (p.below - q.zero) / (1 - q.zero) }
+	windows := 0
+	points := newLattice(cells).points(c, low, func(lowest point) bool {
+		windows++
+		if low == 0 {
+			q.power = settledPower(c, lowest.size)
+		}
+		return !(given(lowest) > rarest) || q.power > 0 || windows > mostWindows
+	})
+	for _, p := range slices.Backward(points) {
+		u := given(p)
+		if u > 1-rarest {
+			break
+		}
+		switch logit := math.Log(u / (1 - u)); {
+		case !(u > rarest): // and what came before was noise
+			q.logits, q.logs = q.logits[:0], q.logs[:0]
+		case len(q.logits) == 0 || logit > q.logits[len(q.logits)-1]:
+			q.logits, q.logs = append(q.logits, logit), append(q.logs, math.Log(low+p.size))
+		}
+	}
+	if windows > mostWindows || len(q.logits) < 8 {
+		return nil
+	}
+	// Each end goes on with its slope over two units of the logit.
+	const span = 2
+	first, last := q.logits[0], q.logits[len(q.logits)-1]
+	if q.power == 0 {
+		q.power = (q.logAt(min(first+span, last)) - q.logs[0]) / span
+	}
+	q.growth = (math.Exp(q.logAt(last)) - math.Exp(q.logAt(max(last-span, first)))) / span
+	return q
+}
+
+// settledPower returns 1/θ if below a size the Lévy density is θ/x, as a gamma or
+// beta measure's comes to be, and otherwise 0. The chance of a sum below x is then
+// proportional to x^θ.
+func settledPower(m Measure, size float64) float64 {
+	middle := math.Sqrt(size) * math.Sqrt(tiniest)
+	theta := (m.Tail(tiniest) - m.Tail(middle)) / math.Log(middle/tiniest)
+	if gap := m.Tail(middle) - m.Tail(size) - theta*math.Log(size/middle); theta > 0 && math.Abs(gap) < 1e-7*theta {
+		return 1 / theta
+	}
+	return 0
+}
+
+// logAt interpolates the four knots round a logit, which lies among the knots.
+func (q *Quantiles) logAt(logit float64) float64 {
+	next := max(sort.SearchFloat64s(q.logits, logit), 1)
+	first := min(max(next-2, 0), len(q.logits)-4)
+	t, y := q.logits[first:first+4], [4]float64(q.logs[first:])
+	for level := 1; level < 4; level++ { // Neville's scheme
+		for i := range 4 - level {
+			y[i] += (y[i+1] - y[i]) * (logit - t[i]) / (t[i+level] - t[i])
+		}
+	}
+	return min(max(y[0], q.logs[next-1]), q.logs[next])
+}
+
+// atLogit is the quantile given that there is a jump.
+func (q *Quantiles) atLogit(logit float64) float64 {
+	last := len(q.logits) - 1
+	switch {
+	case logit < q.logits[0]:
+		return math.Exp(q.logs[0] + q.power*(logChance(logit)-logChance(q.logits[0])))
+	case logit > q.logits[last]:
+		return math.Exp(q.logs[last]) + q.growth*(logit-q.logits[last])
+	}
+	return math.Exp(q.logAt(logit))
+}
+
+func logChance(logit float64) float64 { return logit - math.Log1p(math.Exp(logit)) }
+
+// At returns the quantile at u if fromEnd is u > 0, and at 1 − u if it is −u.
+func (q *Quantiles) At(fromEnd float64) float64 {
+	below, above := fromEnd, 1-fromEnd
+	if fromEnd < 0 {
+		below, above = 1+fromEnd, -fromEnd
+	}
+	if below <= q.zero {
+		return 0
+	}
+	return q.atLogit(math.Log((below - q.zero) / above))
+}
+
+// against compares the quantiles with others, at and between its own knots and far
+// past them. Out there it takes the whole way from the last knot for an error.
+func (q *Quantiles) against(other *Quantiles, chance float64) (e Error) {
+	add := func(logit, width, doubt float64) {
+		u := 1 / (1 + math.Exp(-logit))
+		weight, x := u/(1+math.Exp(logit)), q.atLogit(logit)
+		gap := math.Abs(x-other.atLogit(logit)) + doubt
+		e.W1 += weight * width * gap
+		e.W2 += weight * width * gap * gap
+		if u > chance && u < 1-chance && x > tiniest {
+			e.Relative = max(e.Relative, gap/x)
+		}
+	}
+	first, last := q.logits[0], q.logits[len(q.logits)-1]
+	for i, logit := range q.logits[1:] {
+		width := logit - q.logits[i]
+		add(logit-width/2, width, 0)
+		e.Kolmogorov = max(e.Kolmogorov, math.Abs(math.Exp(logChance(logit))-other.below(q.logs[i+1])))
+	}
+	for beyond := 0.25; beyond < 20; beyond += 0.5 {
+		add(last+beyond, 0.5, q.growth*beyond)
+		add(first-beyond, 0.5, 0)
+	}
+	e.W2 = math.Sqrt(e.W2 + rarest*math.Pow(q.atLogit(-logRarest)-q.atLogit(-logRarest-1), 2))
+	return e
+}
+
+var logRarest = -math.Log(rarest)
+
+// below is the distribution function at a log size, by a step of the secant method.
+func (q *Quantiles) below(logSize float64) float64 {
+	next := sort.SearchFloat64s(q.logs, logSize)
+	switch next {
+	case 0:
+		return math.Exp(logChance(q.logits[0]) + (logSize-q.logs[0])/q.power)
+	case len(q.logs):
+		return 1
+	}
+	from, to := q.logits[next-1], q.logits[next]
+	slope := (to - from) / (q.logs[next] - q.logs[next-1])
+	logit := from + slope*(logSize-q.logs[next-1])
+	return math.Exp(logChance(logit + slope*(logSize-q.logAt(min(logit, to)))))
+}
