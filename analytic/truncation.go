@@ -1,12 +1,12 @@
 package analytic
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // Truncation gives the exact error of cutting a model's series short, and the
@@ -20,8 +20,8 @@ type Truncation struct{ series *truncation.Series }
 type TruncationError struct {
 	// MeanSquared is E‖X − X̃‖², summed over the coordinates.
 	MeanSquared float64
-	// Relative is one coordinate's root mean squared error over its standard
-	// deviation. Where that is infinite, it is over the size that one jump
+	// Relative is the largest of the coordinates' root mean squared errors, each over its
+	// standard deviation. Where that is infinite, it is over the size that one jump
 	// exceeds on average.
 	Relative float64
 	// Jumps is the expected number of jumps in a draw.
@@ -31,8 +31,8 @@ type TruncationError struct {
 // NewTruncation describes the model's series, with the remainder dropped or
 // with its mean added.
 func NewTruncation(m crv.Model, drop bool) (Truncation, error) {
-	if m.Dim() == 0 {
-		return Truncation{}, errors.New("there is no model to truncate")
+	if err := m.Validate(); err != nil {
+		return Truncation{}, err
 	}
 	return Truncation{truncation.New(m, drop)}, nil
 }
@@ -45,11 +45,11 @@ func (t Truncation) Largest(jumps float64) (TruncationError, error) {
 	if err := t.series.CheckJumps(jumps); err != nil {
 		return TruncationError{}, err
 	}
-	value, absErr := t.series.JumpsError(jumps)
-	if !(absErr <= 1e-6*value+1e-290) {
-		return TruncationError{}, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", jumps, absErr/value)
+	e, accuracy := t.series.Largest(jumps)
+	if !(accuracy <= 1e-6) {
+		return TruncationError{}, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", jumps, accuracy)
 	}
-	return TruncationError{value, t.series.Relative(value), jumps}, nil
+	return TruncationError{e.MeanSquared, e.Relative, jumps}, nil
 }
 
 // Above returns the error of the series of the jumps above a threshold.
@@ -57,8 +57,8 @@ func (t Truncation) Above(threshold float64) (TruncationError, error) {
 	if !(threshold > 0) {
 		return TruncationError{}, fmt.Errorf("threshold = %g is out of range: it must be above 0", threshold)
 	}
-	value := t.series.ThresholdError(math.Log(threshold))
-	return TruncationError{value, t.series.Relative(value), t.series.Sizes.Tail(threshold)}, nil
+	e := t.series.ErrorOf(t.series.Missed(t.series.Below(special.Log(threshold))))
+	return TruncationError{e.MeanSquared, e.Relative, t.series.Sizes.Tail(threshold)}, nil
 }
 
 // ThresholdKeeping returns the threshold above which a draw has that many jumps on average.
@@ -83,7 +83,7 @@ func (t Truncation) ThresholdFor(tolerance float64) (float64, error) {
 	if err := truncation.CheckTolerance(tolerance); err != nil {
 		return 0, err
 	}
-	threshold := math.Exp(t.series.LogThreshold(math.Log(tolerance * t.series.Spread())))
+	threshold := math.Exp(t.series.LogThresholdWithin(tolerance))
 	if !(threshold > 1e-300) {
 		return 0, fmt.Errorf("tolerance %g takes a threshold below 1e-300", tolerance)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv/internal/formula"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 const densityKey = "density"
@@ -105,7 +106,7 @@ func (u *userDensity) at(y float64) (logDensity, exactY float64) {
 	if u.bounded {
 		value *= (u.scale - x) / u.scale
 	}
-	return wideLog(value), y
+	return special.Log(value), y
 }
 
 // A line is the power law that continues a log-density from y on.

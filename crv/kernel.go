@@ -7,6 +7,8 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // A Kernel turns the size of a jump into a random jump in a fixed number of
@@ -183,7 +185,7 @@ func (l *kernelLaw) plainFillLog(logSize float64, uniforms, logJump []float64) {
 	within := max(logSize, -300)
 	l.kernel.Fill(math.Exp(within), uniforms, logJump)
 	for i, value := range logJump {
-		logJump[i] = wideLog(value) + logSize - within
+		logJump[i] = special.Log(value) + logSize - within
 	}
 }
 

@@ -30,7 +30,7 @@ func wholeOrder(k int) float64 {
 
 // MomentBelow returns ∫ sᵏ dν(s) over s ≤ x. It panics unless k is at least 1.
 func (m Measure) MomentBelow(k int, x float64) float64 {
-	return math.Exp(m.LogMomentBelow(k, wideLog(max(x, 0))))
+	return math.Exp(m.LogMomentBelow(k, special.Log(max(x, 0))))
 }
 
 // LogMomentBelow returns the logarithm of MomentBelow(k, exp(logX)), also where

@@ -107,5 +107,5 @@ func tabulatedExponent(logDensity, logScore func(y float64) float64, logMean flo
 			}, 0, -logRate)
 		}, -logMean, 1, mixture.Tolerance/10)
 	})
-	return func(rate float64) float64 { return -math.Log1p(-math.Exp(min(curve().At(wideLog(rate)), 0))) }
+	return func(rate float64) float64 { return -math.Log1p(-math.Exp(min(curve().At(special.Log(rate)), 0))) }
 }

@@ -99,15 +99,7 @@ func (s *shape) coordinate(x, scale float64) float64 {
 	if ratio := x / scale; ratio > 1e-300 && ratio < 1e300 {
 		return math.Log(ratio)
 	}
-	return wideLog(x) - math.Log(scale)
-}
-
-// wideLog is math.Log, which on some machines is wrong for subnormal numbers.
-func wideLog(x float64) float64 {
-	if x < 1e-300 {
-		return math.Log(x*0x1p100) - 100*math.Ln2
-	}
-	return math.Log(x)
+	return special.Log(x) - math.Log(scale)
 }
 
 func (s *shape) coordinateAtLog(logX float64) float64 {

@@ -19,7 +19,12 @@ type Atoms struct {
 	// Jumps holds a row of Dim coordinates for each atom.
 	Jumps     []float64
 	Locations []float64
+	// Remainder is the mean of the jumps left out, if Options.RemainderRow asks for it.
+	Remainder []float64
 }
+
+// RemainderLocation marks the row that ends a streamed draw with its Remainder.
+const RemainderLocation = -1
 
 // A Base draws a location from the base distribution. It is called from all
 // workers at once.

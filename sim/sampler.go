@@ -12,31 +12,6 @@ import (
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// Limits on the shape of a request.
-const (
-	// MaxSets is the largest number of sets.
-	MaxSets = 1000
-	// MaxHeld is the most numbers that Sample, or one draw of atoms, keeps in memory.
-	MaxHeld = 1 << 28
-)
-
-// Options say how to draw. The zero value is a sound default.
-type Options struct {
-	Truncation Truncation
-	// Sets asks for the joint evaluations on disjoint sets with these shares of
-	// the mass, which sum to at most 1. A row then holds the first set's
-	// coordinates, then the second's, and so on. Each set is truncated on its own.
-	Sets []float64
-	// Normalize divides each coordinate by its total over the whole space. It
-	// needs Sets, or atoms.
-	Normalize bool
-	Seed      uint64
-	// Workers is the number of cores to use, or 0 for all. It changes no result.
-	Workers int
-	// Progress, if set, is told the number of draws made, one call at a time.
-	Progress func(done, total int64)
-}
-
 // NewSource returns the PCG stream that a seed and a stream number name.
 // Different pairs give unrelated streams: the generator's whole state is a hash
 // of the pair. A Source is not safe for concurrent use.
@@ -55,14 +30,14 @@ type Sampler struct {
 // New prepares to draw from the model. It refuses a truncation that would take
 // an absurd number of jumps.
 func New(model crv.Model, opt Options) (*Sampler, error) {
-	if err := checkRequest(model, opt); err != nil {
+	if err := errors.Join(checkRequest(model, opt), opt.Check(false)); err != nil {
 		return nil, err
 	}
 	shares, err := opt.shares()
 	if err != nil {
 		return nil, err
 	}
-	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets)), normalize: opt.Normalize}
+	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets), opt.Path), normalize: opt.Normalize}
 	byShare := map[float64]*truncated{}
 	for _, share := range shares {
 		if byShare[share] == nil {
@@ -82,47 +57,8 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	return s, stream.CheckDraw(s.schedule.Jumps, s.schedule.Work, "")
 }
 
-func checkRequest(model crv.Model, opt Options) error {
-	switch {
-	case model.Dim() == 0:
-		return errors.New("there is no model to draw from")
-	case !opt.Normalize && model.Marginal().Tail(1e300) > 1e-12:
-		return fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass, or normalize", model)
-	}
-	return opt.Truncation.check()
-}
-
 func (opt Options) schedule() stream.Schedule {
 	return stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress}
-}
-
-// shares returns the shares of the sets to draw.
-func (opt Options) shares() ([]float64, error) {
-	switch {
-	case len(opt.Sets) > MaxSets:
-		return nil, fmt.Errorf("%d sets are too many: the limit is %d", len(opt.Sets), MaxSets)
-	case len(opt.Sets) > 0:
-	case opt.Normalize:
-		return nil, errors.New("normalized, the whole space always has measure 1: ask for sets or for atoms")
-	default:
-		return []float64{1}, nil
-	}
-	rest := 1.0
-	for _, share := range opt.Sets {
-		if !(share > 0 && share <= 1) {
-			return nil, fmt.Errorf("a set's share of %g is out of range: it must be above 0 and at most 1", share)
-		}
-		rest -= share
-	}
-	// Thirds and the like come typed to six or seven digits.
-	rounding := min(1e-6*float64(len(opt.Sets)), slices.Min(opt.Sets)/100)
-	if rest < -rounding {
-		return nil, fmt.Errorf("the sets' shares sum to %.7g: disjoint sets have at most 1", 1-rest)
-	}
-	if opt.Normalize && rest > rounding {
-		return append(slices.Clone(opt.Sets), rest), nil
-	}
-	return opt.Sets, nil
 }
 
 // Width returns the number of values in a row.
@@ -237,5 +173,5 @@ func (s *Sampler) Filler() func(source rand.Source, rows []float64) error {
 
 // mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
 func (s *truncated) mayLeaveRange() bool {
-	return s.series.LogSmallDraw(1e-18) < -600 || s.series.Sizes.Tail(1e300) > 1e-30
+	return s.series.MayUnderflow(1e-18) || s.series.Sizes.Tail(1e300) > 1e-30
 }

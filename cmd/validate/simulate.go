@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -23,11 +22,9 @@ import (
 // A simulation is the flags of simulate.
 type simulation struct {
 	*app
-	draws, jumps         *int
-	tolerance, threshold *float64
-	remainder            string
-	sets                 []float64
-	atoms, normalize     *bool
+	draws *int
+	opt   sim.Options
+	atoms bool
 }
 
 // A drawer is a sim.Sampler or a sim.AtomSampler.
@@ -50,24 +47,15 @@ a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
   validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png`,
 		Args: arguments(1, 1),
 	}
-	s := &simulation{
-		app:       a,
-		draws:     wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default 1000, or 1 with --atoms)"),
-		tolerance: numberFlag(cmd, "tolerance", sim.DefaultTolerance, fraction, "root mean squared error, as a share of the standard deviation"),
-		jumps:     wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "keep so many of the largest jumps"),
-		threshold: numberFlag(cmd, "threshold", 0, positive, "keep the jumps above this size"),
-		atoms:     cmd.Flags().Bool("atoms", false, "write each jump and its location, uniform on (0, 1)"),
-		normalize: cmd.Flags().Bool("normalize", false, "divide each coordinate by its total; needs --sets or --atoms"),
-	}
-	choiceFlag(cmd, &s.remainder, "remainder", []string{"mean", "drop"}, "add the mean of the jumps left out (default), or drop them")
-	cmd.Flags().Var(&checkedValue{"A,B", "", s.setShares}, "sets", "evaluate on disjoint sets with these shares of the mass")
+	s := &simulation{app: a, draws: wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default 1000, or 1 with --atoms)")}
+	form := formFlags(cmd)
 	choiceFlag(cmd, &a.format, "format", []string{"csv", "npy"}, "how to write draws (default: by the ending of --out, else csv)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	textFlag(cmd, &a.plot, "plot", "FILE", "with --atoms, draw the first draw in this .svg, .png or .pdf file")
 	a.seedFlag(cmd)
 	a.workFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := s.settle(cmd); err != nil {
+		if err := s.settle(cmd, form); err != nil {
 			return err
 		}
 		return s.run(cmd.Context(), args[0])
@@ -75,26 +63,10 @@ a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
 	return cmd
 }
 
-func (s *simulation) setShares(text string) (string, error) {
-	s.sets = nil
-	for word := range strings.SplitSeq(text, ",") {
-		share, err := positive.parse(word)
-		if err != nil {
-			return "", errors.New("give shares above 0 that add up to at most 1, as in 0.2,0.3,0.5")
-		}
-		s.sets = append(s.sets, share)
-	}
-	return text, nil
-}
-
 // settle refuses flags that do not go together, and fills in the defaults.
-func (s *simulation) settle(cmd *cobra.Command) error {
-	given := cmd.Flags().Changed
-	if given("jumps") || given("threshold") {
-		if given("tolerance") || given("jumps") && given("threshold") {
-			return errors.New("give only one of --tolerance, --jumps and --threshold")
-		}
-		*s.tolerance = 0
+func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
+	if s.opt, s.atoms, err = form.options(); err != nil {
+		return err
 	}
 	if s.format == "" && samplefile.FormatOf(s.out) == samplefile.NPY {
 		s.format = "npy"
@@ -102,14 +74,10 @@ func (s *simulation) settle(cmd *cobra.Command) error {
 	switch {
 	case s.format == "" && results.FormatOf(s.out) == results.JSON:
 		return errors.New("simulate writes CSV or .npy, not JSON: give --out one of those endings")
-	case *s.normalize && !*s.atoms && s.sets == nil:
-		return errors.New("--normalize needs --sets or --atoms: the whole space always has probability 1")
-	case *s.atoms && s.remainder == "mean":
-		return errors.New("--remainder mean does not apply to --atoms: a list of jumps has no place for it")
-	case *s.atoms:
+	case s.atoms:
 		*s.draws = max(*s.draws, 1)
-		return refuse(cmd, "does not apply to --atoms: their locations give any set's measure", "sets")
-	case !given("draws"):
+		return nil
+	case *s.draws == 0:
 		*s.draws = 1000
 	}
 	return refuse(cmd, "needs --atoms", "plot")
@@ -121,7 +89,7 @@ func (s *simulation) run(ctx context.Context, text string) error {
 		return err
 	}
 	defer d.abort()
-	if s.format == "npy" && *s.atoms && (d.out == nil || d.out.isStream()) {
+	if s.format == "npy" && s.atoms && (d.out == nil || d.out.isStream()) {
 		return errors.New("--atoms as .npy needs --out with a file: the number of rows is known only at the end")
 	}
 	var model crv.Model
@@ -154,14 +122,12 @@ func (s *simulation) run(ctx context.Context, text string) error {
 
 // newDrawer prepares the draws. A bar would garble rows that go to the screen.
 func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
-	opt := sim.Options{
-		Truncation: sim.Truncation{Tolerance: *s.tolerance, Jumps: *s.jumps, Threshold: *s.threshold, Drop: s.remainder == "drop"},
-		Sets:       s.sets, Normalize: *s.normalize, Seed: s.seed, Workers: s.workers,
-	}
+	opt := s.opt
+	opt.Seed, opt.Workers = s.seed, s.workers
 	if withBar {
 		opt.Progress = s.progress.update
 	}
-	if *s.atoms {
+	if s.atoms {
 		return sim.NewAtoms(model, nil, opt)
 	}
 	return sim.New(model, opt)
@@ -169,12 +135,12 @@ func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
 
 func (s *simulation) columns(dim int) []string {
 	var names []string
-	if *s.atoms {
+	if s.atoms {
 		names = []string{"draw", "location"}
 	}
-	for set := range max(1, len(s.sets)) {
+	for set := range max(1, len(s.opt.Sets)) {
 		prefix := "x"
-		if s.sets != nil {
+		if s.opt.Sets != nil {
 			prefix = fmt.Sprintf("set%d_x", set+1)
 		}
 		for i := range dim {
@@ -202,7 +168,7 @@ func (s *simulation) stream(ctx context.Context, sampler drawer, names []string,
 	if err == nil {
 		_, err = out.Write(nil) // there may have been no atoms
 	}
-	if err == nil && format == samplefile.NPY && *s.atoms {
+	if err == nil && format == samplefile.NPY && s.atoms {
 		_, err = w.(io.WriterAt).WriteAt(encoder.Header(values.Load()/int64(len(names))), 0)
 	}
 	return err
@@ -233,14 +199,14 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 		return
 	}
 	remainder := "mean added"
-	if *s.atoms || s.remainder == "drop" {
+	if s.atoms || s.opt.Truncation.Drop {
 		remainder = "dropped"
 	}
 	scale := "the standard deviation"
 	if math.IsInf(model.Covariance(0, 0), 1) {
 		scale = "a typical largest jump"
 	}
-	if *s.normalize {
+	if s.opt.Normalize {
 		scale += ", before normalizing"
 	}
 	jumps := sampler.JumpsPerDraw()
