@@ -48,7 +48,7 @@ func (g gammaMasses) fillLog(logSize float64, uniforms, logJump []float64) {
 // Sum mixes the Gamma(k·alpha·size) densities.
 func (g gammaMasses) Sum(sizes Measure, k int) (Measure, error) {
 	shapes := sizes.Stretched(float64(k) * g.alpha)
-	return shapes.mixed(logGammaDensity, 1, func(source, image term) {
+	annotate := func(source, image term) {
 		if source.key != "" {
 			image.key = fmt.Sprint("gamma masses ", source.scale, source.key)
 		}
@@ -62,7 +62,9 @@ func (g gammaMasses) Sum(sizes Measure, k int) (Measure, error) {
 			value, _ := own.Integrate(func(a float64) float64 { return risingPower(a, order) })
 			return value / math.Pow(image.scale, order)
 		}
-	})
+	}
+	// A gamma variable of a large shape is that shape, to within what the quadrature could resolve.
+	return shapes.mixed(mixing{logDensity: logGammaDensity, leastScale: 1, exactAbove: 1e11, annotate: annotate})
 }
 
 // logGammaDensity is the logarithm of the density of log x under a gamma law of rate 1.

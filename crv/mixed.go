@@ -14,17 +14,24 @@ import (
 // one's size; it must be safe for concurrent use. The result is tabulated, which
 // takes some milliseconds, and its Accuracy tells how well.
 func (m Measure) Mixed(logDensity func(logSize, logX float64) float64) (Measure, error) {
-	return m.mixed(logDensity, 0, func(term, term) {})
+	return m.mixed(mixing{logDensity: logDensity, exactAbove: math.Inf(1), annotate: func(term, term) {}})
 }
 
-// mixed is Mixed, with the least scale of a new jump, and a step that adds what is
-// known of each term's image.
-func (m Measure) mixed(logDensity func(logSize, logX float64) float64, leastScale float64, annotate func(source, image term)) (Measure, error) {
+// A mixing is the argument of Mixed, with what a built-in kernel knows besides.
+type mixing struct {
+	logDensity func(logSize, logX float64) float64
+	// New jumps spread to leastScale however small the old are, and equal them above exactAbove.
+	leastScale, exactAbove float64
+	// annotate adds closed forms to the image of a term.
+	annotate func(source, image term)
+}
+
+func (m Measure) mixed(how mixing) (Measure, error) {
 	images := make([]Measure, len(m.terms))
 	for i, t := range m.terms {
-		scale := max(t.scale, leastScale)
+		scale := max(t.scale, how.leastScale)
 		logScale := math.Log(scale)
-		kernel := func(logSize, logX float64) float64 { return logDensity(logSize+t.logScale, logX+logScale) }
+		kernel := func(logSize, logX float64) float64 { return how.logDensity(logSize+t.logScale, logX+logScale) }
 		// A typical size, and its likeliest image.
 		logSize := t.logSize(t.centre())
 		centre := logSize
@@ -33,12 +40,18 @@ func (m Measure) mixed(logDensity func(logSize, logX float64) float64, leastScal
 				centre = y
 			}
 		}
-		image, err := fitted(t.mixture(centre-logSize, kernel), centre, t.density.Noise)
+		mixed := t.mixture(centre-logSize, kernel)
+		image, err := fitted(func(logX float64) float64 {
+			if logX+logScale > math.Log(how.exactAbove) {
+				return t.logDensityAtLog(logX + logScale - t.logScale)
+			}
+			return mixed(logX)
+		}, centre, t.density.Noise)
 		if err != nil {
 			return Measure{}, err
 		}
 		images[i] = newMeasure(image, t.weight, scale)
-		annotate(t, images[i].terms[0])
+		how.annotate(t, images[i].terms[0])
 	}
 	return Measure{}.Plus(images...), nil
 }
@@ -61,15 +74,7 @@ func (s *shape) centre() float64 {
 
 // mixture returns the log-density of log x, where a size makes an x near size·e^shift.
 func (s *shape) mixture(shift float64, logDensity func(logSize, logX float64) float64) func(logX float64) float64 {
-	marks := []float64{s.centre()}
-	if s.density.Irregular { // its table has found its steps and gaps
-		edges := s.tail().Edges(1e-30 * min(1, s.tail().Total()))
-		for i := 1; i < len(edges); i++ {
-			if edges[i]-edges[i-1] < 1e-9 && edges[i]-marks[len(marks)-1] > 1e-3 {
-				marks = append(marks, edges[i]-1e-6, edges[i]+1e-6)
-			}
-		}
-	}
+	marks := append(s.steps(), s.centre())
 	return func(logX float64) float64 {
 		return mixture.LogIntegral(func(y float64) float64 {
 			own := s.density.Log(y)
@@ -79,6 +84,37 @@ func (s *shape) mixture(shift float64, logDensity func(logSize, logX float64) fl
 			return own + logDensity(s.logSize(y), logX)
 		}, append(marks[:len(marks):len(marks)], s.coordinateAtLog(logX-shift))...)
 	}
+}
+
+// steps returns a pair of marks round each step of the density. Its table has
+// closed in on them with ever narrower panels.
+func (s *shape) steps() (marks []float64) {
+	if !s.density.Irregular {
+		return nil
+	}
+	edges := s.tail().Edges(0)
+	width := func(i int) float64 { return edges[i+1] - edges[i] }
+	for i := 0; i+1 < len(edges); i++ {
+		first := i
+		for i+1 < len(edges) && width(i) < 1e-6 {
+			i++
+		}
+		if i == first {
+			continue
+		}
+		low, high := edges[first], edges[i]
+		below, above := math.Exp(s.density.Log(low)), math.Exp(s.density.Log(high))
+		for k := 0; k < 60 && high-low > mixture.StepWidth; k++ {
+			middle := (low + high) / 2
+			if value := math.Exp(s.density.Log(middle)); math.Abs(value-below) < math.Abs(value-above) {
+				low = middle
+			} else {
+				high = middle
+			}
+		}
+		marks = append(marks, low, high)
+	}
+	return marks
 }
 
 // fitted returns the shape with a costly log-density, which has the given relative

@@ -171,7 +171,7 @@ func (g Grain) Blurred(a Atoms) Law {
 		blurredMean += atom.Chance * atom.Value * math.Exp(-width*width/2)
 		second += atom.Chance * atom.Value * atom.Value
 	}
-	l := Law{LogMean: math.Log(blurredMean), Variation: second/(blurredMean*blurredMean) - 1, Error: 1 - blurredMean/mean}
+	l := Law{LogMean: math.Log(blurredMean), Variation: second/(blurredMean*blurredMean) - 1, Error: 2 * (1 - blurredMean/mean)}
 	l.Log = Fit(func(z float64) float64 {
 		return logSum(len(bells), func(j int) float64 {
 			distance := (z - bells[j].centre) / bells[j].width

@@ -16,6 +16,8 @@ const (
 	// stride is the width of the first pieces, in the coordinate t.
 	stride    = 1.5
 	maxPieces = 400
+	// Where a curve is remote below its centre, an error counts for this share only.
+	remote, remoteShare = 150, 1e-5
 )
 
 // A Curve stands in for a costly log-density on the whole line. It is a piecewise
@@ -25,6 +27,7 @@ type Curve struct {
 	Error float64
 
 	centre, width float64
+	base          float64 // the value at the centre
 	pieces        []piece
 	left, right   line
 }
@@ -51,7 +54,7 @@ func (l line) at(y float64) float64 {
 // Fit interpolates f to a tolerance. Its features are about width wide near the
 // centre, where it must not have vanished, and wider further out.
 func Fit(f func(float64) float64, centre, width, tolerance float64) *Curve {
-	c := &Curve{centre: centre, width: 2 * width}
+	c := &Curve{centre: centre, width: 2 * width, base: f(centre)}
 	var below, above []float64
 	var ends sync.WaitGroup
 	ends.Go(func() { below, c.left = c.walk(f, -1, tolerance) })
@@ -88,8 +91,7 @@ func (c *Curve) y(t float64) float64 { return c.centre + c.width*math.Sinh(t) }
 // values of t on the way, and the line that goes on from the last.
 func (c *Curve) walk(f func(float64) float64, outward, tolerance float64) (edges []float64, beyond line) {
 	s := survey{f: f}
-	last := line{point: s.at(c.centre)}
-	base := last.value
+	last, base := line{point: point{c.centre, c.base}}, c.base
 	for t := 0.0; ; {
 		step := outward * stride
 		next := s.at(c.y(t + step))
@@ -108,7 +110,8 @@ func (c *Curve) walk(f func(float64) float64, outward, tolerance float64) (edges
 		}
 		t += step
 		edges = append(edges, t)
-		noise := tolerance * (1 + math.Abs(next.value))
+		// Far out, f also carries the rounding of y.
+		noise := tolerance * (1 + math.Abs(next.value) + min(math.Abs(next.x), 1e4)/10)
 		straight := math.Abs(next.x-c.centre) > 100 && math.Abs(last.at(next.x)-next.value) < noise
 		slope := (next.value - last.value) / (next.x - last.x)
 		if math.Abs(next.value-last.value) < noise {
@@ -133,6 +136,9 @@ func (c *Curve) interpolate(f func(float64) float64, pieces []piece) {
 		}
 		// A narrow piece holds little of any integral.
 		p.err = poly.Fine.Interpolate(values[:], p.fit[:]) / (1 + size) * min(1, 16*half)
+		if slices.Max(values[:]) < c.base-remote {
+			p.err *= remoteShare
+		}
 	})
 }
 

@@ -17,6 +17,8 @@ const (
 	steepest = 24
 	// farthest bounds the search along the line.
 	farthest = 0x1p44
+	// StepWidth is how close two marks stand to say that f has a step between them.
+	StepWidth = 1e-13
 )
 
 type point struct{ x, value float64 }
@@ -45,15 +47,17 @@ func LogIntegral(f func(float64) float64, marks ...float64) float64 {
 		return floor // far beyond float64, and too noisy to integrate
 	}
 	var breaks []float64
-	top, narrowest := s.top(), math.Inf(1)
+	top, sharpness := s.top(), 0.0
 	for i := range len(s.points) - 1 {
 		if left, right := s.points[i], s.points[i+1]; s.depth(i, floor) < negligible {
 			breaks = append(breaks, left.x, right.x)
-			narrowest = min(narrowest, (right.x-left.x)/(1+math.Abs(left.x)))
+			if fall := math.Abs(left.value - right.value); max(left.value, right.value) == top && fall < 2*steepest && right.x-left.x > 2*StepWidth {
+				sharpness = max(sharpness, (1+math.Abs(left.x))*math.Sqrt(fall)/(right.x-left.x))
+			}
 		}
 	}
 	// f carries the rounding of its value, and of x times its slope.
-	noise := 4e-16*math.Abs(top) + min(1e-15/narrowest, 1e-11)
+	noise := 4e-16*math.Abs(top) + 2e-16*sharpness
 	value, _ := quad.Adaptive(func(x float64) float64 { return math.Exp(s.at(x).value - top) }, breaks, 1e-13+noise, 0)
 	return top + math.Log(value)
 }
@@ -73,14 +77,20 @@ func (s *survey) seed(marks []float64) {
 	marks = slices.DeleteFunc(slices.Clone(marks), func(x float64) bool { return !(math.Abs(x) < farthest) })
 	slices.Sort(marks)
 	xs := slices.Clone(marks)
+	isStep := func(i int) bool {
+		return i > 0 && marks[i]-marks[i-1] < 2*StepWidth || i+1 < len(marks) && marks[i+1]-marks[i] < 2*StepWidth
+	}
 	for i, right := range marks[1:] {
+		if gap := right - marks[i]; gap > 2*StepWidth && gap < 0.01 && !isStep(i) && !isStep(i+1) {
+			xs[i+1] = xs[i] // one of two close marks is enough
+		}
 		for step := first; step < (right-marks[i])/2.5; step *= growth {
 			xs = append(xs, marks[i]+step, right-step)
 		}
 	}
 	slices.Sort(xs)
 	for i, x := range xs {
-		if i == 0 || x > s.points[len(s.points)-1].x+0.01 {
+		if i == 0 || x > s.points[len(s.points)-1].x {
 			s.points = append(s.points, s.at(x))
 		}
 	}
@@ -109,11 +119,12 @@ func (s *survey) depth(i int, floor float64) float64 {
 // neighbour, where a peak or a cliff could hide. It returns a low estimate of the
 // logarithm of the integral.
 func (s *survey) refine() (floor float64) {
-	width := func(i int) float64 {
-		if i < 0 || i+1 >= len(s.points) {
+	width := func(i int) float64 { return s.points[i+1].x - s.points[i].x }
+	neighbour := func(i int) float64 {
+		if i < 0 || i+1 >= len(s.points) || width(i) < 2*StepWidth {
 			return math.Inf(1)
 		}
-		return s.points[i+1].x - s.points[i].x
+		return width(i)
 	}
 	for range 100 {
 		top := s.top()
@@ -126,8 +137,8 @@ func (s *survey) refine() (floor float64) {
 		finer := append(make([]point, 0, 2*len(s.points)), s.points[0])
 		for i, right := range s.points[1:] {
 			left, depth := s.points[i], s.depth(i, floor)
-			rough := math.Abs(left.value-right.value) > steepest+max(depth, 0)+1e-13*math.Abs(top) || width(i) > 8*min(width(i-1), width(i+1))
-			if rough && depth < negligible && width(i) > 1e-14*(1+math.Abs(left.x)) {
+			rough := math.Abs(left.value-right.value) > steepest+max(depth, 0)+1e-13*math.Abs(top) || width(i) > 8*min(neighbour(i-1), neighbour(i+1))
+			if rough && depth < negligible && width(i) > max(2*StepWidth, 1e-15*math.Abs(left.x)) {
 				finer = append(finer, s.at((left.x+right.x)/2))
 			}
 			finer = append(finer, right)
