@@ -49,7 +49,9 @@ func reference(t *testing.T, name string) []row {
 	for _, record := range records[1:] {
 		r := row{}
 		for i, name := range records[0] {
-			r[name] = strings.ReplaceAll(record[i], ";", ",")
+			if r[name] = record[i]; name != "model" { // there a semicolon joins terms
+				r[name] = strings.ReplaceAll(record[i], ";", ",")
+			}
 		}
 		rows = append(rows, r)
 	}

@@ -2,6 +2,7 @@ package crv
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -75,16 +76,28 @@ func (m Model) Equal(other Model) bool {
 	if !m.Homogeneous() || !other.Homogeneous() {
 		return m.equalEverywhere(other)
 	}
-	if len(m.body.summands) != len(other.body.summands) {
-		return false
+	if m.body == other.body {
+		return alike(m.mass, other.mass)
 	}
+	return maps.EqualFunc(m.sourcesByGroup(), other.sourcesByGroup(), func(a, b []Measure) bool {
+		return len(a) == len(b) && !slices.ContainsFunc(a, func(source Measure) bool { return !slices.ContainsFunc(b, source.equal) })
+	})
+}
+
+// sourcesByGroup lists what each rule is given on each group of coordinates: one
+// measure, unless the rule is not linear.
+func (m Model) sourcesByGroup() map[string][]Measure {
+	sources := map[string][]Measure{}
 	for _, s := range m.body.summands {
-		if !slices.ContainsFunc(other.body.summands, func(t summand) bool {
-			return s.kind == t.kind && s.values == t.values && s.source.Times(s.weight*m.mass).equal(t.source.Times(t.weight*other.mass)) &&
-				slices.EqualFunc(s.groups, t.groups, slices.Equal) && slices.EqualFunc(s.factors, t.factors, alike)
-		}) {
-			return false
+		source, prefix := s.source.Times(s.weight*m.mass), fmt.Sprintf("%s %s %.13g", s.kind, s.values, s.factors)
+		for _, group := range s.groups {
+			key := fmt.Sprint(prefix, group)
+			if known := sources[key]; known != nil && !s.nonlinear {
+				known[0] = known[0].Plus(source)
+			} else {
+				sources[key] = append(known, source)
+			}
 		}
 	}
-	return true
+	return sources
 }

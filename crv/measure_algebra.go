@@ -1,7 +1,9 @@
 package crv
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 )
@@ -101,28 +103,37 @@ func (m Measure) byShape(image func(*shape) (Measure, error)) (Measure, error) {
 }
 
 // alike reports whether two numbers differ by rounding alone.
-func alike(a, b float64) bool { return math.Abs(a-b) <= 1e-14*math.Abs(a) }
+func alike(a, b float64) bool { return math.Abs(a-b) <= 5e-14*math.Abs(a) }
 
 // shareOf returns the w for which m is w times whole, term by term, or 0.
 func (m Measure) shareOf(whole Measure) float64 {
-	if len(m.terms) != len(whole.terms) {
+	mine, theirs := m.termsByShape(), whole.termsByShape()
+	share := 0.0
+	if !maps.EqualFunc(mine, theirs, func(a, b []term) bool {
+		return slices.EqualFunc(a, b, func(t, u term) bool {
+			share = cmp.Or(share, t.weight/u.weight)
+			return alike(t.scale, u.scale) && alike(share, t.weight/u.weight)
+		})
+	}) {
 		return 0
 	}
-	share := 0.0
-	for i, t := range m.terms {
-		matches := func(u term) bool { return u.identity() == t.identity() && alike(u.scale, t.scale) }
-		if !matches(whole.terms[i]) {
-			if i = slices.IndexFunc(whole.terms, matches); i < 0 {
-				return 0
-			}
-		}
-		if ratio := t.weight / whole.terms[i].weight; share == 0 {
-			share = ratio
-		} else if !alike(share, ratio) {
-			return 0
-		}
+	if len(m.terms) > 1 { // the order of a map must not reach the last digit
+		return m.sum(func(term) float64 { return 1 }) / whole.sum(func(term) float64 { return 1 })
 	}
 	return share
+}
+
+// termsByShape lists each shape's terms by scale, with those of one scale added up.
+func (m Measure) termsByShape() map[identity][]term {
+	lists := map[identity][]term{}
+	for _, t := range slices.SortedStableFunc(slices.Values(m.terms), func(a, b term) int { return cmp.Compare(a.scale, b.scale) }) {
+		if list := lists[t.identity()]; len(list) > 0 && alike(list[len(list)-1].scale, t.scale) {
+			list[len(list)-1].weight += t.weight
+		} else {
+			lists[t.identity()] = append(list, t)
+		}
+	}
+	return lists
 }
 
 // equal reports whether two measures are equal by construction.
