@@ -1,33 +1,31 @@
 //go:build unix
 
 // Command speed times each command of validate, and its library call, beside a
-// peer or a stated baseline, and prints the table of docs/performance.md.
+// peer or a stated baseline, and prints the tables of docs/methods/speed.md.
 //
 //	go run ./bench/speed [-python PATH] [-only REGEXP]
 //
 // Run it from the module's root on a quiet machine. The Python needs NumPy,
-// SciPy, pandas and POT.
+// SciPy, mpmath, pandas and POT, and an Rscript beside it or on the path.
 package main
 
 import (
 	"context"
-	_ "embed"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 )
-
-//go:embed peers.py
-var peersScript []byte
 
 // A benchmark is one row of the table. Its files are in the working directory.
 type benchmark struct {
@@ -36,13 +34,17 @@ type benchmark struct {
 	prepare func(ctx context.Context) (call func() error, err error)
 	// commands are run one after the other, and their times added.
 	commands []string
-	// The baseline is a function of peers.py with its arguments, the name of an
-	// earlier benchmark, or a number of seconds.
+	// The baseline is a script of this folder with its arguments (peers.py, if none is
+	// named), the name of an earlier benchmark, or a number of seconds. A script
+	// prints the seconds of its own work.
 	peer, earlier string
 	seconds       float64
 	baseline      string
 	// target is the least ratio, baseline over library, that the project aims at.
 	target float64
+	// If the baseline is a client of ours, it aims to take at most so many times the
+	// library's time, or so many seconds more.
+	mostTimes, mostExtra float64
 }
 
 type timing struct {
@@ -52,12 +54,13 @@ type timing struct {
 
 func main() {
 	python := flag.String("python", "python3", "Python with NumPy, SciPy, pandas and POT")
-	only := flag.String("only", "", "run the benchmarks whose names match this regular expression")
+	only := flag.String("only", "", "run the benchmarks whose names, after their section's, match this regular expression")
+	section := flag.String("section", "", "the section of -library")
 	library := flag.Int("library", -1, "time the library call of this benchmark alone, and print the seconds")
 	flag.Parse()
 	var err error
 	if *library >= 0 {
-		err = timeLibrary(benchmarks()[*library])
+		err = timeLibrary(sections[*section]()[*library])
 	} else {
 		err = run(*python, *only)
 	}
@@ -91,18 +94,23 @@ func run(python, only string) error {
 	if out, err := exec.Command("go", "build", "-o", folder, "./cmd/validate").CombinedOutput(); err != nil {
 		return fmt.Errorf("building validate: %w: %s", err, out)
 	}
-	if err := os.WriteFile(filepath.Join(folder, "peers.py"), peersScript, 0o600); err != nil {
+	root, err := os.Getwd()
+	if err != nil {
 		return err
 	}
 	if err := os.Chdir(folder); err != nil {
 		return err
 	}
-	r := runner{python: python, known: map[string]timing{}}
-	fmt.Println("| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |")
-	fmt.Println("|---|---|---|---|---|---|---|---|---|")
-	for i, b := range benchmarks() {
-		if wanted.MatchString(b.name) {
-			if err := r.row(i, b); err != nil {
+	r := runner{python: python, root: root, known: map[string]timing{}}
+	for _, section := range slices.Sorted(maps.Keys(sections)) {
+		heading := "\n### " + section + "\n\n| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |\n|---|---|---|---|---|---|---|---|---|\n"
+		for i, b := range sections[section]() {
+			if !wanted.MatchString(section + ": " + b.name) {
+				continue
+			}
+			fmt.Print(heading)
+			heading = ""
+			if err := r.row(section, i, b); err != nil {
 				return fmt.Errorf("%s: %w", b.name, err)
 			}
 		}
@@ -112,11 +120,12 @@ func run(python, only string) error {
 
 type runner struct {
 	python string
+	root   string            // of the module; scripts find it in CRVSIM_ROOT
 	known  map[string]timing // by benchmark's name, and by peer's call
 }
 
-func (r runner) row(i int, b benchmark) error {
-	ours, err := measure(i, b)
+func (r runner) row(section string, i int, b benchmark) error {
+	ours, err := measure(section, i, b)
 	if err != nil {
 		return err
 	}
@@ -136,23 +145,33 @@ func (r runner) row(i int, b benchmark) error {
 	} else {
 		theirs.library, ours.library = theirs.command, ours.command
 	}
-	if b.target > 0 {
-		if target = times(b.target); theirs.library/ours.library < b.target {
-			target += ", **short**"
-		}
+	met := true
+	switch {
+	case b.target > 0:
+		target, met = times(b.target), theirs.library/ours.library >= b.target
+	case b.mostTimes > 0:
+		target, met = "at most "+times(b.mostTimes), theirs.library/ours.library <= b.mostTimes
+	case b.mostExtra > 0:
+		target, met = "at most "+duration(b.mostExtra)+" more", theirs.library-ours.library <= b.mostExtra
 	}
-	fmt.Printf("| %s | %s | %s | %d MiB | %s | %s | %s | %s | %s |\n", b.name, library, duration(ours.command), ours.memory>>20,
-		b.baseline, duration(theirs.library), ratio, times(theirs.command/ours.command), target)
+	if !met {
+		target += ", **short**"
+	}
+	command, memory, commandRatio := "", "", ""
+	if b.commands != nil {
+		command, memory, commandRatio = duration(ours.command), fmt.Sprintf("%d MiB", ours.memory>>20), times(theirs.command/ours.command)
+	}
+	fmt.Printf("| %s |\n", strings.Join([]string{b.name, library, command, memory, b.baseline, duration(theirs.library), ratio, commandRatio, target}, " | "))
 	return nil
 }
 
-func measure(i int, b benchmark) (t timing, err error) {
+func measure(section string, i int, b benchmark) (t timing, err error) {
 	if b.prepare != nil {
 		self, err := os.Executable()
 		if err != nil {
 			return t, err
 		}
-		if t.library, err = printedSeconds(self, "-library", strconv.Itoa(i)); err != nil {
+		if t.library, err = printedSeconds(exec.Command(self, "-section", section, "-library", strconv.Itoa(i))); err != nil {
 			return t, err
 		}
 	}
@@ -204,7 +223,7 @@ func (r runner) timePeer(call string) (timing, error) {
 	t.library = time.Hour.Seconds()
 	var err error
 	t.command, err = fastest(func() error {
-		seconds, err := printedSeconds(r.python, append([]string{"peers.py"}, strings.Fields(call)...)...)
+		seconds, err := printedSeconds(r.script(strings.Fields(call)))
 		t.library = min(t.library, seconds)
 		return err
 	})
@@ -212,8 +231,21 @@ func (r runner) timePeer(call string) (timing, error) {
 	return t, err
 }
 
-func printedSeconds(program string, args ...string) (float64, error) {
-	cmd := exec.Command(program, args...)
+func (r runner) script(words []string) *exec.Cmd {
+	program := r.python
+	switch filepath.Ext(words[0]) {
+	case ".py":
+	case ".R":
+		program = filepath.Join(filepath.Dir(r.python), "Rscript")
+	default:
+		words = append([]string{"peers.py"}, words...)
+	}
+	cmd := exec.Command(program, append([]string{filepath.Join(r.root, "bench", "speed", words[0])}, words[1:]...)...)
+	cmd.Env = append(os.Environ(), "CRVSIM_ROOT="+r.root, "PYTHONDONTWRITEBYTECODE=1")
+	return cmd
+}
+
+func printedSeconds(cmd *exec.Cmd) (float64, error) {
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
