@@ -25,6 +25,9 @@
 //		return cmd
 //	}
 //
+// A command whose usage starts with MODEL gets --set and @FILE, and reads its model
+// with app.parseModel.
+//
 // A command declares only the flags that apply to it, and the flag types of
 // flags.go refuse values out of range. app.deliver checks the outputs before the
 // work, stops on Ctrl-C, writes the records in the chosen format, serves --plot
