@@ -6,7 +6,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
@@ -22,7 +23,8 @@ const exponentError = 1e-9
 // Lévy measure that was simulated.
 func Check(ctx context.Context, name string, model crv.Model, rows []float64, level, unseen, tailError float64, workers int) (verdict.Check, error) {
 	const summation = 1e-11 // the rounding of a long series
-	battery, err := New(ctx, model, Slack{Unseen: unseen, Exponent: tailError, Relative: summation, Absolute: 0x1p-1022})
+	slack := Slack{Cut: math.Sqrt(unseen), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
+	battery, err := New(ctx, []crv.Model{model}, func(int, int) Slack { return slack })
 	if err != nil {
 		return verdict.Check{}, err
 	}
@@ -30,205 +32,151 @@ func Check(ctx context.Context, name string, model crv.Model, rows []float64, le
 	if err != nil {
 		return verdict.Check{}, err
 	}
-	return Worst(name, readings), nil
+	return battery.Worst(name, readings), nil
 }
 
-// A Battery holds every probe of a model. It does not depend on the draws.
+// A Battery holds every probe of a model on disjoint sets. It does not depend on the draws.
 type Battery struct {
-	model crv.Model
-	dim   int
-	// marginal probes each coordinate, and total their sum. In one dimension
-	// total is nil.
-	marginal, total *ladder
-	Pairs           []Pair
-}
+	Layout Layout
+	Pairs  []Pair
 
-// A Pair is two coordinates and their probes. Pairs with the same law share
-// a class.
-type Pair struct {
-	I, J  int
-	class *class
-}
+	sets []crv.Model
+	// marginals probes each column. Columns of one law share an entry.
+	marginals []*marginal
+	// total probes the columns' sum, each times its weight. It is nil for one column.
+	total   *ladder
+	weights []float64
 
-// A class holds the probes of a pair at every rung.
-type class [len(rungs)]joint
-
-// New builds the probes of a model, for draws as exact as the slack says.
-func New(ctx context.Context, model crv.Model, slack Slack) (*Battery, error) {
-	slack.Exponent += exponentError
-	var fault error
 	// Probes are built by plain arithmetic, so a fault is kept for the end.
-	guard := func(exponent func() float64) float64 {
-		if fault == nil {
-			fault = ctx.Err()
-		}
-		if fault != nil {
-			return math.NaN()
-		}
-		value := exponent()
-		if !(value >= 0) {
-			fault = fmt.Errorf("a Laplace exponent of %s came out as %g, so its law cannot be checked", model, value)
-		}
-		return value
-	}
-	exponent := func(lambda []float64) float64 {
-		return guard(func() float64 { return model.LaplaceExponent(lambda) })
-	}
-
-	d, marginal := model.Dim(), model.Marginal()
-	jump := typicalJump(marginal)
-	b := &Battery{model: model, dim: d}
-	b.marginal = newLadder(func(lambda float64) float64 {
-		return guard(func() float64 { return marginal.LaplaceExponent(lambda) })
-	}, jump, slack)
-	if d == 1 {
-		return b, fault
-	}
-	slack.Unseen *= float64(d) * float64(d)
-	slack.Absolute *= float64(d)
-	b.total = newLadder(func(lambda float64) float64 { return exponent(slices.Repeat([]float64{lambda}, d)) }, jump, slack)
-	b.addPairs(model, exponent)
-	return b, fault
+	fault error
 }
 
-// Rescaled builds the probes of factor·X alone, where X has the Lévy measure mass·m.
-func Rescaled(m crv.Measure, factor, mass float64, slack Slack) *Battery {
-	slack.Unseen *= mass * factor * factor
-	exponent := func(lambda float64) float64 { return mass * m.LaplaceExponent(factor*lambda) }
-	return &Battery{dim: 1, marginal: newLadder(exponent, factor*typicalJump(m), slack)}
+// A marginal holds the probes of a column.
+type marginal struct {
+	measure crv.Measure
+	slack   Slack
+	jump    float64
+	*ladder
+	// series is the measure's inverse tail at the times that matched uses, once it has.
+	series []float64
+}
+
+// New builds the probes of rows that hold each set's coordinates in turn. slack
+// says how exact the draws of a coordinate are; it must depend only on their law.
+func New(ctx context.Context, sets []crv.Model, slack func(set, coordinate int) Slack) (*Battery, error) {
+	b := &Battery{Layout: Layout{Dim: sets[0].Dim(), Sets: len(sets)}, sets: sets}
+	var roles []*roles
+	for s, set := range sets {
+		if s > 0 && set.Homogeneous() && set.Equal(sets[s-1]) {
+			roles, b.marginals = append(roles, roles[s-1]), append(b.marginals, b.marginals[(s-1)*set.Dim():]...)
+			continue
+		}
+		roles = append(roles, newRoles(set))
+		known := map[string]*marginal{}
+		for i, role := range roles[s].alone {
+			if known[role] == nil {
+				known[role] = b.newMarginal(ctx, set.MarginalOf(i), slack(s, i))
+			}
+			b.marginals = append(b.marginals, known[role])
+		}
+	}
+	if len(b.marginals) > 1 {
+		b.addTotal(ctx, roles)
+		b.addPairs(ctx, roles)
+	}
+	return b, b.fault
+}
+
+// Alone builds the probes of one variable with the given Lévy measure.
+func Alone(ctx context.Context, m crv.Measure, slack Slack) *Battery {
+	b := &Battery{Layout: Layout{Dim: 1, Sets: 1}}
+	b.marginals = []*marginal{b.newMarginal(ctx, m, slack)}
+	return b
+}
+
+// guard computes an exponent, unless the work is cancelled or has gone wrong.
+func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
+	if b.fault = cmp.Or(b.fault, ctx.Err()); b.fault != nil {
+		return math.NaN()
+	}
+	value := exponent()
+	if !(value >= 0) {
+		b.fault = fmt.Errorf("a Laplace exponent came out as %g, so the model's law cannot be checked", value)
+	}
+	return value
+}
+
+func (b *Battery) newMarginal(ctx context.Context, m crv.Measure, slack Slack) *marginal {
+	slack.Exponent += exponentError
+	exponent := func(lambda float64) float64 { return b.guard(ctx, func() float64 { return m.LaplaceExponent(lambda) }) }
+	jump := typicalJump(m)
+	return &marginal{measure: m, slack: slack, jump: jump, ladder: newLadder(exponent, jump, slack)}
 }
 
 // typicalJump returns the size of the jumps that carry most of the variance, which
 // is 1/rate for the gamma measure, or zero if the tail is too heavy to say.
 func typicalJump(m crv.Measure) float64 {
-	if jump := m.Moment(3) / m.Moment(2) / 2; jump < math.Inf(1) {
+	jump := m.Moment(3) / m.Moment(2)
+	// The next such ratio is at most twice this one if the tail is exponential. Under
+	// lognormal scores both are far out in the tail, and this power brings them back.
+	heaviness := max(1, m.Moment(4)/m.Moment(3)/jump/2)
+	if jump /= 2 * math.Pow(heaviness, 2.5); jump < math.Inf(1) {
 		return jump
 	}
 	return 0
 }
 
-// addPairs pairs each coordinate with the next few round a ring. That makes all
-// pairs up to seven coordinates, and keeps the work linear above.
-func (b *Battery) addPairs(model crv.Model, exponent func([]float64) float64) {
-	const neighbours = 3
-	// Two pairs have the same law if the same parts hold them together.
-	parts := model.Parts()
-	groupOf := make([][]int, len(parts))
-	for p, part := range parts {
-		groupOf[p] = make([]int, b.dim)
-		for g, group := range part.Groups {
-			for _, i := range group {
-				groupOf[p][i] = g + 1 // zero is for a coordinate that the part leaves out
-			}
-		}
+// addTotal weights each coordinate by a power of two, so that one on a small
+// scale still has a say in the sum.
+func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
+	var slack Slack
+	var jump float64
+	for c, m := range b.marginals {
+		weight := math.Exp2(math.Round(math.Log2(b.marginals[c%b.Layout.Dim].lambda() / b.marginals[0].lambda())))
+		b.weights = append(b.weights, weight)
+		slack.Cut, slack.Absolute = slack.Cut+weight*m.slack.Cut, slack.Absolute+weight*m.slack.Absolute
+		slack.Exponent, slack.Relative = max(slack.Exponent, m.slack.Exponent), max(slack.Relative, m.slack.Relative)
+		jump = max(jump, weight*m.jump)
 	}
-	classes := map[string]*class{}
-	for i := range b.dim {
-		for j := i + 1; j < b.dim; j++ {
-			if min(j-i, b.dim+i-j) > neighbours {
-				continue
+	lambdas := make([]float64, b.Layout.Dim)
+	b.total = newLadder(func(lambda float64) (sum float64) {
+		floats.ScaleTo(lambdas, lambda, b.weights[:len(lambdas)])
+		var exponent float64
+		for s, set := range b.sets {
+			if s == 0 || roles[s] != roles[s-1] {
+				exponent = b.guard(ctx, func() float64 { return set.LaplaceExponent(lambdas) })
 			}
-			together := make([]bool, len(parts))
-			for p := range parts {
-				together[p] = groupOf[p][i] > 0 && groupOf[p][i] == groupOf[p][j]
-			}
-			key := fmt.Sprint(together)
-			if classes[key] == nil {
-				classes[key] = new(class)
-				lambda := make([]float64, b.dim)
-				for r := range rungs {
-					classes[key][r] = newJoint(b.marginal[r].moments, func(first, second float64) float64 {
-						lambda[i], lambda[j] = first, second
-						return exponent(lambda)
-					})
-				}
-			}
-			b.Pairs = append(b.Pairs, Pair{i, j, classes[key]})
+			sum += exponent
 		}
-	}
+		return sum
+	}, jump, slack)
 }
 
-// columns counts the variables that have a ladder: the coordinates, then their sum.
-func (b *Battery) columns() int {
+// lambda returns the λ that suits the bulk of the law.
+func (m *marginal) lambda() float64 { return m.ladder[0].moments.u.lambda }
+
+// Marginal returns the Lévy measure of a column, and the slack of its draws.
+func (b *Battery) Marginal(column int) (crv.Measure, Slack) {
+	return b.marginals[column].measure, b.marginals[column].slack
+}
+
+// ladders counts the variables that have a ladder: the columns, then their sum.
+func (b *Battery) ladders() int {
 	if b.total == nil {
-		return b.dim
+		return 1
 	}
-	return b.dim + 1
+	return len(b.marginals) + 1
 }
 
 func (b *Battery) ladder(column int) *ladder {
-	if column == b.dim {
+	if column == len(b.marginals) {
 		return b.total
 	}
-	return b.marginal
+	return b.marginals[column].ladder
 }
 
 // Size counts the statistics.
-func (b *Battery) Size() int { return len(rungs) * (degrees*b.columns() + len(b.Pairs)) }
+func (b *Battery) Size() int { return len(rungs) * (degrees*b.ladders() + len(b.Pairs)) }
 
 // sideLevel shares a level equally among both sides of every statistic.
 func (b *Battery) sideLevel(level float64) float64 { return level / float64(2*b.Size()) }
-
-// A Kind says what a statistic looks at.
-type Kind int
-
-// The kinds of statistic.
-const (
-	OfCoordinate Kind = iota
-	OfPair
-	OfSum
-)
-
-// A Reading is the outcome of one statistic, in its probe's unit.
-type Reading struct {
-	Kind Kind
-	// I is the coordinate, and J the second of a pair.
-	I, J         int
-	Rung, Degree int
-	Lambda       float64
-	// The estimate is Target + Gap.
-	Target, Gap, Margin float64
-}
-
-// Excess is the gap in margins. A NaN is further out than anything.
-func (r Reading) Excess() float64 {
-	if math.IsNaN(r.Gap) {
-		return math.Inf(1)
-	}
-	return math.Abs(r.Gap) / r.Margin
-}
-
-// Failed reports whether the gap is beyond the margin.
-func (r Reading) Failed() bool { return !(r.Excess() <= 1) }
-
-func (r Reading) check(name string) verdict.Check {
-	return verdict.Judge(name, r.Target+r.Gap, r.Target, r.Margin, verdict.TwoSided)
-}
-
-func (r Reading) String() string {
-	if r.Kind == OfPair {
-		return fmt.Sprintf("correlation of exp(−λX) between coordinates %d and %d at λ = %.3g", r.I+1, r.J+1, r.Lambda)
-	}
-	subject := "the sum"
-	if r.Kind == OfCoordinate {
-		subject = fmt.Sprintf("coordinate %d", r.I+1)
-	}
-	feature := [degrees]string{"size", "spread", "skewness"}[r.Degree-1]
-	return fmt.Sprintf("%s of %s at λ = %.3g, in standard deviations", feature, subject, r.Lambda)
-}
-
-// Furthest returns the first of the readings that are furthest out.
-func Furthest(readings []Reading) Reading {
-	return slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(a.Excess(), b.Excess()) })
-}
-
-// Worst sums up readings as the check of the one that is furthest out.
-func Worst(name string, readings []Reading) verdict.Check {
-	if len(readings) == 0 {
-		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: "truncation and rounding could hide any error"}
-	}
-	worst := Furthest(readings)
-	check := worst.check(name)
-	check.Note = fmt.Sprintf("worst of %d: %s", len(readings), worst)
-	return check
-}

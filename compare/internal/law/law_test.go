@@ -50,6 +50,48 @@ func TestCheckAllowsForWhatTruncationHid(t *testing.T) {
 	require.Equal(t, verdict.Fail, verdictOf(t, model, rows, 0))
 }
 
+func TestCheckOfUnequalMarginals(t *testing.T) {
+	const n = 20_000
+	shared, err := crv.Compose(crv.Term{Model: plain.Model(t, "comonotone:d=2"), On: []int{0, 1}, Scale: []float64{1, 1000}},
+		crv.Term{Model: plain.Model(t, "gamma:mass=3,rate=1e-3"), On: []int{1}}, crv.Term{Model: plain.Model(t, "gamma:mass=0.2"), On: []int{2}})
+	require.NoError(t, err)
+	draw := func(common, third float64) (rows []float64) {
+		r := plain.Random(7)
+		for range n {
+			x := plain.Gamma(r, common)
+			rows = append(rows, x+plain.Gamma(r, 1-common), 1000*(x+plain.Gamma(r, 4-common)), plain.Gamma(r, third))
+		}
+		return rows
+	}
+	require.Equal(t, verdict.Pass, verdictOf(t, shared, draw(1, 0.2), 0))
+	require.Equal(t, verdict.Fail, verdictOf(t, shared, draw(0.8, 0.2), 0))
+	require.Equal(t, verdict.Fail, verdictOf(t, shared, draw(1, 0.23), 0))
+}
+
+func TestMatchedJumpsOfScaledMeasuresAreComonotone(t *testing.T) {
+	for _, text := range []string{"gamma:mass=1e-3", "gamma:mass=1e6", "gengamma:sigma=0.7", "beta:c=2"} {
+		m := plain.Model(t, "%s", text).Marginal()
+		product := matched(&marginal{measure: m}, &marginal{measure: m.Stretched(3)}, func(x, y float64) float64 { return x * y })
+		require.InEpsilon(t, 3*m.Moment(2), product, 1e-4, text)
+	}
+}
+
+func TestRingPairsNeighbours(t *testing.T) {
+	for size := range 12 {
+		var got, want [][2]int
+		for i, j := range Ring(size).Pairs {
+			got = append(got, [2]int{i, j})
+		}
+		for k := range size * size {
+			if i, j := k/size, k%size; i < j && min(j-i, size+i-j) <= 3 {
+				want = append(want, [2]int{i, j})
+			}
+		}
+		require.Equal(t, want, got)
+		require.Equal(t, len(got) == size*(size-1)/2, Ring(size).Complete())
+	}
+}
+
 func TestCheckOfAStableLaw(t *testing.T) {
 	// ψ(λ) = 2√λ belongs to 2/Z² for a standard normal Z.
 	r := plain.Random(4)
@@ -77,7 +119,7 @@ func TestCheckIsTheSameOnAnyWorkers(t *testing.T) {
 }
 
 func TestTransformIsTheExponential(t *testing.T) {
-	m, u := moments{lambda: 1, shift: 3}, []float64{0}
+	m, u := variable{lambda: 1, shift: 3}, []float64{0}
 	for x := -300.0; x < 300; x += 0.0371 {
 		m.transform(u, []float64{x})
 		logU := max(-200, min(200, 3-x))
@@ -95,17 +137,19 @@ func evaluate(p *poly, u, v float64) (value float64) {
 func TestProbesBoundTheirRounding(t *testing.T) {
 	const n, relative, absolute = 2000, 5e-6, 5e-7
 	for _, mass := range []float64{0.1, 2, 1e4} {
-		battery, err := New(t.Context(), plain.Model(t, "additive:z=0.9,mass=%g", mass), Slack{Relative: relative, Absolute: absolute})
+		battery, err := New(t.Context(), []crv.Model{plain.Model(t, "additive:z=0.9,mass=%g", mass)}, func(int, int) Slack {
+			return Slack{Relative: relative, Absolute: absolute}
+		})
 		require.NoError(t, err)
-		rows, joint := plain.Additive(6, n, 2, 0.9, mass, plain.Gamma), &battery.Pairs[0].class[0]
+		rows, joint := plain.Additive(6, n, 2, 0.9, mass, plain.Gamma), &battery.Pairs[0].class.joints[0]
 		exact, rounded := make([]float64, 2*n), make([]float64, 2*n)
-		joint.moments.transform(exact, rows)
+		joint.moments.u.transform(exact, rows)
 		for k := range rows {
 			rows[k] += float64(1-k%2*2) * (relative*rows[k] + absolute)
 		}
-		joint.moments.transform(rounded, rows)
+		joint.moments.u.transform(rounded, rows)
 		var closest float64
-		for _, probe := range append(battery.marginal[0].probes[:], joint.probe) {
+		for _, probe := range append(battery.marginals[0].ladder[0].probes[:], joint.probe) {
 			var squares float64
 			for k := 0; k < 2*n; k += 2 {
 				squares += math.Pow(evaluate(probe.poly, exact[k], exact[k+1])-evaluate(probe.poly, rounded[k], rounded[k+1]), 2)

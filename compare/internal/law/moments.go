@@ -31,23 +31,28 @@ func (p *poly) times(q *poly) *poly {
 
 // Slack says how far correct draws may be from exact draws of the model.
 type Slack struct {
-	// Unseen bounds the variance of the small jumps that a coordinate has in
-	// the form of their mean.
-	Unseen float64
+	// Cut bounds the standard deviation of the small jumps that a coordinate has
+	// in the form of their mean.
+	Cut float64
 	// Exponent bounds the relative error of the Laplace exponent.
 	Exponent float64
 	// A value x may be stored as anything within Relative·x + Absolute of it.
 	Relative, Absolute float64
 }
 
-// moments gives the moments of u = exp(shift − λX) and v = exp(shift − λY)
-// for two variables with a known joint Laplace exponent ψ. The shift is
-// ψ(λ, 0), so u and v have mean 1 and do not underflow at any mass.
-type moments struct {
+// A variable is exp(shift − λX). The shift is X's Laplace exponent at λ, so the
+// variable has mean 1 and does not underflow at any mass.
+type variable struct {
 	lambda, shift float64
-	// exponent[a][b] is ψ(aλ, bλ), for the powers that are needed.
+	Slack
+}
+
+// moments gives the moments of two variables with a known joint Laplace exponent.
+// For one alone, v is zero.
+type moments struct {
+	u, v variable
+	// exponent[a][b] is ψ(a·u.lambda, b·v.lambda), for the powers that are needed.
 	exponent poly
-	slack    Slack
 }
 
 // arithmeticError covers the rounding of one term of a polynomial.
@@ -56,10 +61,10 @@ const arithmeticError = 1e-14
 // moment returns E uᵃvᵇ, and a bound on how far truncation and the error of
 // the exponent can move it.
 func (m *moments) moment(a, b int) (value, doubt float64) {
-	k, exponent := float64(a+b), m.exponent[a][b]
-	value = math.Exp(k*m.shift - exponent)
-	hidden := k * m.lambda * math.Sqrt(m.slack.Unseen)
-	return value, value * (math.Expm1(m.slack.Exponent*exponent+hidden*hidden/2) + arithmeticError)
+	i, j, exponent := float64(a), float64(b), m.exponent[a][b]
+	value = math.Exp(i*m.u.shift + j*m.v.shift - exponent)
+	hidden := i*m.u.lambda*m.u.Cut + j*m.v.lambda*m.v.Cut
+	return value, value * (math.Expm1(max(m.u.Exponent, m.v.Exponent)*exponent+hidden*hidden/2) + arithmeticError)
 }
 
 // mean is moment for a polynomial.
@@ -100,7 +105,8 @@ func (m *moments) residual(p poly, earlier ...*poly) *poly {
 // uses ℓ ≤ deepest, since smaller values of u are lost in arithmeticError.
 func (m *moments) rounding(p *poly) float64 {
 	const deepest = 50
-	step := m.slack.Relative*m.shift + m.lambda*m.slack.Absolute
+	relative := max(m.u.Relative, m.v.Relative)
+	stepU, stepV := relative*m.u.shift+m.u.lambda*m.u.Absolute, relative*m.v.shift+m.v.lambda*m.v.Absolute
 	var slopeU, slopeV poly
 	var change float64
 	for a, b := range p.terms {
@@ -112,11 +118,11 @@ func (m *moments) rounding(p *poly) float64 {
 		}
 		var term poly
 		term[a][b] = p[a][b]
-		eta := float64(a+b) * (step + deepest*m.slack.Relative)
+		eta := float64(a)*stepU + float64(b)*stepV + float64(a+b)*deepest*relative
 		change += m.norm(&term) * (math.Expm1(eta) - eta)
 	}
 	u, uLess1 := poly{1: {1}}, poly{{-1}, {1}}
 	v, vLess1 := poly{{0, 1}}, poly{{-1, 1}}
-	change += step * (m.norm(slopeU.times(&u)) + m.norm(slopeV.times(&v)))
-	return change + m.slack.Relative*(m.norm(slopeU.times(&uLess1))+m.norm(slopeV.times(&vLess1)))
+	change += stepU*m.norm(slopeU.times(&u)) + stepV*m.norm(slopeV.times(&v))
+	return change + relative*(m.norm(slopeU.times(&uLess1))+m.norm(slopeV.times(&vLess1)))
 }

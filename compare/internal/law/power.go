@@ -5,15 +5,14 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
-	"github.com/crvsim/crvsim/crv"
 )
 
 // catches reports whether n exact draws with the given moments would fail the
 // probe, except with chance verdict.Miss. It is the probe's own tail bound,
 // applied under the wrong law.
-func (b *Battery) catches(p probe, wrong moments, n int, sideLevel float64) bool {
+func catches(p probe, wrong moments, n int, sideLevel float64) bool {
 	test, ok := p.test(n, sideLevel)
-	wrong.slack.Unseen = 0
+	wrong.u.Cut, wrong.v.Cut = 0, 0
 	gap, doubt := wrong.mean(p.poly)
 	norm := wrong.norm(p.poly)
 	stray := catoni.Stray(test.gain, norm*norm, n, verdict.Miss)
@@ -43,62 +42,58 @@ func SmallestCaught(caught func(size float64) bool) float64 {
 }
 
 // Unseen returns the errors that n draws would catch: in the scale of a
-// coordinate, and in the correlation of a pair.
+// column, and in the correlation of a pair.
 func (b *Battery) Unseen(n int, sideLevel float64) (scaleError, correlationError float64) {
-	for _, power := range []float64{1, -1} {
-		scaleError = max(scaleError, SmallestCaught(func(size float64) bool {
-			return b.catchesScale(math.Pow(1+size, power), n, sideLevel)
-		}))
+	// worsen raises an error to the smallest share of room that is caught.
+	worsen := func(worst *float64, room float64, caught func(share float64) bool) {
+		if *worst < room && !caught(*worst/room) {
+			*worst = max(*worst, room*SmallestCaught(caught))
+		}
 	}
-	done := map[*class]bool{}
-	for _, pair := range b.Pairs {
-		if done[pair.class] {
+	marginals, classes := map[*marginal]bool{}, map[*class]bool{}
+	for _, m := range b.marginals {
+		if marginals[m] {
 			continue
 		}
-		done[pair.class] = true
-		correlation := b.Correlation(pair)
-		for comonotone, room := range map[bool]float64{true: 1 - correlation, false: correlation} {
-			share := SmallestCaught(func(share float64) bool { return b.catchesBlend(pair.class, share, comonotone, n, sideLevel) })
-			correlationError = max(correlationError, share*room)
+		marginals[m] = true
+		worsen(&scaleError, 1, func(size float64) bool { return m.catchesScale(1+size, n, sideLevel) })
+		worsen(&scaleError, 1, func(size float64) bool { return m.catchesScale(1/(1+size), n, sideLevel) })
+	}
+	for _, pair := range b.Pairs {
+		c := pair.class
+		if classes[c] {
+			continue
 		}
+		classes[c] = true
+		worsen(&correlationError, c.highest-c.correlation, func(share float64) bool { return c.catchesBlend(share, true, n, sideLevel) })
+		worsen(&correlationError, c.correlation, func(share float64) bool { return c.catchesBlend(share, false, n, sideLevel) })
 	}
 	return scaleError, correlationError
 }
 
 // catchesScale uses only the probes of size. They are monotone in the
 // coordinate, so any larger error is caught too.
-func (b *Battery) catchesScale(factor float64, n int, sideLevel float64) bool {
-	marginal := b.model.Marginal()
-	for _, scale := range b.marginal {
+func (m *marginal) catchesScale(factor float64, n int, sideLevel float64) bool {
+	for _, scale := range m.ladder {
 		wrong := scale.moments
 		for k := 1; k <= 2; k++ {
-			wrong.exponent[k][0] = marginal.LaplaceExponent(float64(k) * factor * wrong.lambda)
+			wrong.exponent[k][0] = m.measure.LaplaceExponent(float64(k) * factor * wrong.u.lambda)
 		}
-		if b.catches(scale.probes[0], wrong, n, sideLevel) {
+		if catches(scale.probes[0], wrong, n, sideLevel) {
 			return true
 		}
 	}
 	return false
 }
 
-func (b *Battery) catchesBlend(class *class, share float64, comonotone bool, n int, sideLevel float64) bool {
-	for _, joint := range class {
-		if b.catches(joint.probe, *joint.moments.blend(share, comonotone), n, sideLevel) {
+func (c *class) catchesBlend(share float64, comonotone bool, n int, sideLevel float64) bool {
+	for r := range c.joints {
+		if j := &c.joints[r]; catches(j.probe, j.blend(share, comonotone), n, sideLevel) {
 			return true
 		}
 	}
 	return false
 }
 
-// Correlation returns the model's correlation of a pair. If the variance is
-// infinite, it is that of the jumps s after the map 1 − exp(−λs).
-func (b *Battery) Correlation(pair Pair) float64 {
-	if HasVariance(b.model) {
-		return b.model.Covariance(pair.I, pair.J) / b.model.Marginal().Moment(2)
-	}
-	m := &pair.class[0].moments
-	return (2*m.shift - m.exponent[1][1]) / (2*m.shift - m.exponent[2][0])
-}
-
-// HasVariance reports whether the model's coordinates have a finite variance.
-func HasVariance(model crv.Model) bool { return model.Marginal().Moment(2) < math.Inf(1) }
+// Correlation returns the model's correlation of the pair, if its variances are finite.
+func (p Pair) Correlation() float64 { return p.class.correlation }

@@ -65,12 +65,10 @@ func newLadder(exponent func(float64) float64, jump float64, slack Slack) *ladde
 	for r, rung := range rungs {
 		lambda := solveLambda(exponent, rung.logSquare, rung.perJump/jump)
 		m := &l[r].moments
-		m.lambda, m.slack = lambda, slack
 		for k := 1; k < len(m.exponent); k++ {
 			m.exponent[k][0] = exponent(float64(k) * lambda)
-			m.exponent[0][k] = m.exponent[k][0]
 		}
-		m.shift = m.exponent[1][0]
+		m.u = variable{lambda: lambda, shift: m.exponent[1][0], Slack: slack}
 		var earlier []*poly
 		for k := range degrees {
 			// The sign makes each probe grow with the variable.
@@ -108,55 +106,4 @@ func solveLambda(exponent func(float64) float64, logSquare, most float64) float6
 		}
 		at, value = next, nextValue
 	}
-}
-
-// A joint holds the probe of two coordinates at one λ: the product uv, less
-// the part that each coordinate explains alone. With the marginals right, its
-// mean is the error in the covariance of u and v.
-type joint struct {
-	moments moments
-	probe   probe
-	// correlation is that of u and v under the model.
-	correlation float64
-}
-
-// newJoint extends the marginal's moments by the exponent of a pair, which
-// is symmetric in every model.
-func newJoint(marginal moments, exponent func(a, b float64) float64) joint {
-	j := joint{moments: marginal}
-	m := &j.moments
-	for _, powers := range [][2]int{{1, 1}, {2, 1}, {3, 1}, {2, 2}} {
-		a, b := powers[0], powers[1]
-		m.exponent[a][b] = exponent(float64(a)*m.lambda, float64(b)*m.lambda)
-		m.exponent[b][a] = m.exponent[a][b]
-	}
-	linear := m.residual(poly{{0, 1}, {1}})
-	square := m.residual(poly{{0, 0, 1}, {}, {1}}, linear)
-	j.probe = newProbe(m, m.residual(poly{1: {0, 1}}, linear, square))
-	j.probe.unit = math.Expm1(2*m.shift - m.exponent[2][0])
-	j.correlation = math.Expm1(2*m.shift-m.exponent[1][1]) / j.probe.unit
-
-	// Near complete dependence the probe hardly varies, and a score scaled to
-	// that would clip the evidence of a fault. Scale it to the farther extreme.
-	far := m.blend(1, j.correlation < 0.5)
-	gap, _ := far.mean(j.probe.poly)
-	meanSquare, _ := far.mean(j.probe.poly.times(j.probe.poly))
-	j.probe.reach = meanSquare / math.Abs(gap)
-	return j
-}
-
-// blend returns the moments of a pair in which the given share of the Lévy
-// measure has become comonotone, or else independent.
-func (m *moments) blend(share float64, comonotone bool) *moments {
-	blend := *m
-	for a := 1; a < len(m.exponent); a++ {
-		for b := 1; a+b < len(m.exponent); b++ {
-			extreme := m.exponent[a][0] + m.exponent[b][0]
-			if comonotone {
-				extreme = m.exponent[a+b][0]
-			}
-			blend.exponent[a][b] += share * (extreme - m.exponent[a][b])
-		}
-	}
-	return &blend
 }

@@ -22,10 +22,10 @@ type scan struct {
 // by rung, the columns and then the pairs.
 func (b *Battery) statistics(yield func(*probe, Reading) bool) {
 	for r := range rungs {
-		for c := range b.columns() {
+		for c := range b.ladders() {
 			scale := &b.ladder(c)[r]
-			reading := Reading{Kind: OfCoordinate, I: c, Rung: r, Lambda: scale.moments.lambda}
-			if c == b.dim {
+			reading := Reading{Kind: OfCoordinate, I: c, Rung: r, Lambda: scale.moments.u.lambda}
+			if c == len(b.marginals) {
 				reading.Kind = OfSum
 			}
 			for k := range scale.probes {
@@ -36,8 +36,11 @@ func (b *Battery) statistics(yield func(*probe, Reading) bool) {
 			}
 		}
 		for _, p := range b.Pairs {
-			joint := &p.class[r]
-			reading := Reading{Kind: OfPair, I: p.I, J: p.J, Rung: r, Lambda: joint.moments.lambda, Target: joint.correlation}
+			joint := &p.class.joints[r]
+			reading := Reading{Kind: OfPair, I: p.I, J: p.J, Rung: r, Lambda: joint.moments.u.lambda, Target: joint.correlation}
+			if p.I/b.Layout.Dim != p.J/b.Layout.Dim {
+				reading.Kind = OfSets
+			}
 			if !yield(&joint.probe, reading) {
 				return
 			}
@@ -47,7 +50,7 @@ func (b *Battery) statistics(yield func(*probe, Reading) bool) {
 
 // Read takes every statistic that can see anything from the rows.
 func (b *Battery) Read(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]Reading, error) {
-	n := len(rows) / b.dim
+	n := len(rows) / len(b.marginals)
 	scan := scan{Battery: b}
 	for probe := range b.statistics {
 		test, _ := probe.test(n, sideLevel)
@@ -73,15 +76,16 @@ func (b *Battery) Read(ctx context.Context, rows []float64, sideLevel float64, w
 // sum adds up each statistic's scores, in batches of rows that fit in the cache.
 func (s scan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
 	const cacheValues, batchesPerBlock = 1 << 15, 8
-	batch := max(32, min(512, cacheValues/s.columns()))
-	pieces := slices.Collect(slices.Chunk(rows, batchesPerBlock*batch*s.dim))
+	width := len(s.marginals)
+	batch := max(32, min(512, cacheValues/s.ladders()))
+	pieces := slices.Collect(slices.Chunk(rows, batchesPerBlock*batch*width))
 	total := make([]float64, len(s.tests))
 	err := blocks.Run(ctx, len(pieces), workers, func() blocks.Worker {
 		sums := make([]float64, len(s.tests))
-		x, u := make([]float64, batch*s.columns()), make([]float64, batch*s.columns())
+		x, u := make([]float64, batch*s.ladders()), make([]float64, batch*s.ladders())
 		return func(block int) func() error {
 			clear(sums)
-			for some := range slices.Chunk(pieces[block], batch*s.dim) {
+			for some := range slices.Chunk(pieces[block], batch*width) {
 				s.addBatch(sums, some, x, u)
 			}
 			return func() error {
@@ -96,27 +100,30 @@ func (s scan) sum(ctx context.Context, rows []float64, workers int) ([]float64, 
 // addBatch adds the scores of a few rows to sums. x and u are scratch space,
 // laid out column after column.
 func (s scan) addBatch(sums, rows, x, u []float64) {
-	n := len(rows) / s.dim
+	width := len(s.marginals)
+	n := len(rows) / width
 	for row := range n {
-		var total float64
-		for c, value := range rows[row*s.dim:][:s.dim] {
+		for c, value := range rows[row*width:][:width] {
 			x[c*n+row] = value
-			total += value
 		}
-		if s.total != nil {
-			x[s.dim*n+row] = total
+	}
+	if s.total != nil {
+		total := x[width*n:][:n]
+		clear(total)
+		for c, weight := range s.weights {
+			floats.AddScaled(total, weight, x[c*n:][:n])
 		}
 	}
 	next := 0
 	for r := range rungs {
-		for c := range s.columns() {
+		for c := range s.ladders() {
 			scale, column := &s.ladder(c)[r], u[c*n:][:n]
-			scale.moments.transform(column, x[c*n:][:n])
+			scale.moments.u.transform(column, x[c*n:][:n])
 			scale.addScores(sums[next:], s.tests[next:], column)
 			next += degrees
 		}
 		for _, p := range s.Pairs {
-			sums[next] += p.class[r].score(s.tests[next].gain, u[p.I*n:][:n], u[p.J*n:][:n])
+			sums[next] += p.class.joints[r].score(s.tests[next].gain, u[p.I*n:][:n], u[p.J*n:][:n])
 			next++
 		}
 	}
@@ -136,9 +143,9 @@ var powersOfTwo = func() (powers [256]float64) {
 //
 // Calls of math.Exp would take half the time of a check, so the exponential is
 // written out: a power of two from the table, times a short series.
-func (m *moments) transform(u, x []float64) {
+func (v *variable) transform(u, x []float64) {
 	const mostLog, step, rounder = 200, math.Ln2 / 256, 0x1.8p52
-	shift, lambda := m.shift, m.lambda
+	shift, lambda := v.shift, v.lambda
 	for k, value := range x {
 		logU := shift - lambda*value
 		if logU*logU > mostLog*mostLog {
@@ -174,11 +181,11 @@ func (s *scale) addScores(sums []float64, tests []test, column []float64) {
 // score returns the sum of the probe's scores over two columns.
 func (j *joint) score(gain float64, first, second []float64) float64 {
 	p := j.probe.poly
-	constant, linear, square, product := gain*p[0][0], gain*p[1][0], gain*p[2][0], gain*p[1][1]
+	constant, byU, byV, byUU, byVV, byUV := gain*p[0][0], gain*p[1][0], gain*p[0][1], gain*p[2][0], gain*p[0][2], gain*p[1][1]
 	var sum float64
 	for k, u := range first {
 		v := second[k]
-		sum += catoni.Flat(constant + linear*(u+v) + square*(u*u+v*v) + product*u*v)
+		sum += catoni.Flat(constant + u*(byU+byUU*u+byUV*v) + v*(byV+byVV*v))
 	}
 	return sum
 }

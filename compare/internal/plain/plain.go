@@ -97,17 +97,3 @@ func Chain(seed uint64, n int, mass, rho float64) []float64 {
 func LogGamma(r *rand.Rand, shape float64) float64 {
 	return math.Log(distuv.Gamma{Alpha: shape + 1, Beta: 1, Src: r}.Rand()) - r.ExpFloat64()/shape
 }
-
-// Largest draws the count largest jumps of a gamma measure, from the largest
-// down, by breaking its total into sticks.
-func Largest(r *rand.Rand, mass float64, count int) []float64 {
-	top := make([]float64, count+1)
-	for rest := Gamma(r, mass); rest > top[count-1]; {
-		left := rest * math.Exp(-r.ExpFloat64()/mass)
-		top[count], rest = rest-left, left
-		for k := count; k > 0 && top[k] > top[k-1]; k-- {
-			top[k], top[k-1] = top[k-1], top[k]
-		}
-	}
-	return top[:count]
-}

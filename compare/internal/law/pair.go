@@ -1,0 +1,201 @@
+package law
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// A Pair is two columns and their probes. Pairs with the same law share a class.
+type Pair struct {
+	I, J  int
+	class *class
+}
+
+// A class holds the probes of a pair at every rung.
+type class struct {
+	joints [len(rungs)]joint
+	// correlation is the pair's, and highest what it would be if they were comonotone.
+	// With an infinite variance, they are those of the jumps s after the map 1 − exp(−λs).
+	correlation, highest float64
+}
+
+// roles says what a model's parts do with each coordinate. A kernel treats its
+// places alike, so that is all that the law of one or two coordinates depends on.
+type roles struct {
+	// alone spells out the parts that move a coordinate, and its factor in each.
+	alone []string
+	// group[p][i] is coordinate i's group in part p, from 1, or zero if it has none.
+	group [][]int32
+}
+
+func newRoles(model crv.Model) *roles {
+	r, alone := &roles{}, make([][]byte, model.Dim())
+	for p, part := range model.Parts() {
+		r.group = append(r.group, make([]int32, model.Dim()))
+		for g, group := range part.Groups {
+			for place, i := range group {
+				r.group[p][i] = int32(g + 1)
+				alone[i] = binary.AppendUvarint(binary.AppendUvarint(alone[i], uint64(p)), math.Float64bits(part.Factor(place)))
+			}
+		}
+	}
+	for _, role := range alone {
+		r.alone = append(r.alone, string(role))
+	}
+	return r
+}
+
+// together spells out the parts that move two coordinates at once.
+func (r *roles) together(i, j int) string {
+	var parts []byte
+	for p, group := range r.group {
+		if group[i] > 0 && group[i] == group[j] {
+			parts = binary.AppendUvarint(parts, uint64(p))
+		}
+	}
+	return string(parts)
+}
+
+func (b *Battery) addPairs(ctx context.Context, roles []*roles) {
+	type key struct {
+		first, second *marginal
+		together      string
+	}
+	classes, d := map[key]*class{}, b.Layout.Dim
+	for i, j := range b.Layout.Pairs {
+		k := key{first: b.marginals[i], second: b.marginals[j]}
+		if i/d == j/d {
+			k.together = roles[i/d].together(i%d, j%d)
+		}
+		if classes[k] == nil && b.fault == nil {
+			var exponent func(first, second float64) float64
+			var covariance float64
+			if set := b.sets[i/d]; k.together != "" {
+				lambda := make([]float64, d)
+				exponent = func(first, second float64) float64 {
+					lambda[i%d], lambda[j%d] = first, second
+					return b.guard(ctx, func() float64 { return set.LaplaceExponent(lambda) })
+				}
+				covariance = set.Covariance(i%d, j%d)
+			}
+			classes[k] = newClass(k.first, k.second, exponent, covariance)
+			b.fault = cmp.Or(b.fault, ctx.Err())
+		}
+		b.Pairs = append(b.Pairs, Pair{i, j, classes[k]})
+	}
+}
+
+// newClass builds the probes of a pair with a joint exponent, or nil if it is independent.
+func newClass(first, second *marginal, exponent func(a, b float64) float64, covariance float64) *class {
+	c := &class{highest: 1}
+	for r := range rungs {
+		c.joints[r] = newJoint(first, second, r, exponent)
+	}
+	if scale := math.Sqrt(first.measure.Moment(2)) * math.Sqrt(second.measure.Moment(2)); scale < math.Inf(1) {
+		if c.correlation = covariance / scale; first != second {
+			c.highest = matched(first, second, func(x, y float64) float64 { return x * y }) / scale
+		}
+		return c
+	}
+	j := &c.joints[0]
+	e := &j.moments.exponent
+	scale := math.Sqrt((2*e[1][0] - e[2][0]) * (2*e[0][1] - e[0][2]))
+	c.correlation, c.highest = (e[1][0]+e[0][1]-e[1][1])/scale, (e[1][0]+e[0][1]-j.comonotone[1][1])/scale
+	return c
+}
+
+// matched integrates f over the pairs of jumps that two measures make at the same
+// arrival time. It serves only statements of power, so a plain rule in log time will do.
+func matched(first, second *marginal, f func(x, y float64) float64) (sum float64) {
+	const earliest, latest, step = -40, 40, 0.2
+	time := func(k int) float64 { return math.Exp(earliest + step*float64(k)) }
+	for _, m := range []*marginal{first, second} {
+		for k := len(m.series); k < (latest-earliest)/step; k++ {
+			m.series = append(m.series, m.measure.InverseTail(time(k)))
+		}
+	}
+	for k, x := range first.series {
+		if x > 0 && second.series[k] > 0 {
+			sum += step * time(k) * f(x, second.series[k])
+		}
+	}
+	return sum
+}
+
+// mixed lists the powers of u and v in the square of a pair's probe.
+var mixed = [...][2]int{{1, 1}, {2, 1}, {3, 1}, {2, 2}, {1, 2}, {1, 3}}
+
+// A joint holds the probe of two columns at one rung: the product uv, less
+// the part that each column explains alone. With the marginals right, its
+// mean is the error in the covariance of u and v.
+type joint struct {
+	moments moments
+	probe   probe
+	// correlation is that of u and v under the model.
+	correlation float64
+	// comonotone holds the mixed exponents of the comonotone pair with these marginals.
+	comonotone poly
+}
+
+func newJoint(first, second *marginal, rung int, exponent func(a, b float64) float64) joint {
+	j, other := joint{moments: first.ladder[rung].moments}, &second.ladder[rung].moments
+	m, e := &j.moments, &j.moments.exponent
+	m.v = other.u
+	for k := range e {
+		e[0][k] = other.exponent[k][0]
+	}
+	for _, powers := range mixed {
+		a, b := powers[0], powers[1]
+		lambda, mu := float64(a)*m.u.lambda, float64(b)*m.v.lambda
+		switch {
+		case exponent == nil:
+			e[a][b] = e[a][0] + e[0][b]
+		case first == second && a < b:
+			e[a][b] = e[b][a]
+		default:
+			e[a][b] = exponent(lambda, mu)
+		}
+		if j.comonotone[a][b] = e[a+b][0]; first != second {
+			shared := matched(first, second, func(x, y float64) float64 { return math.Expm1(-lambda*x) * math.Expm1(-mu*y) })
+			j.comonotone[a][b] = e[a][0] + e[0][b] - shared
+		}
+	}
+	basis := []poly{{{0, 1}, {1}}, {{0, 0, 1}, {}, {1}}, {{0, -1}, {1}}, {{0, 0, -1}, {}, {1}}}
+	if first == second {
+		basis = basis[:2] // by symmetry, the differences explain nothing
+	}
+	var explained []*poly
+	for _, p := range basis {
+		explained = append(explained, m.residual(p, explained...))
+	}
+	j.probe = newProbe(m, m.residual(poly{1: {0, 1}}, explained...))
+	j.probe.unit = math.Sqrt(math.Expm1(2*m.u.shift-e[2][0]) * math.Expm1(2*m.v.shift-e[0][2]))
+	j.correlation = math.Expm1(m.u.shift+m.v.shift-e[1][1]) / j.probe.unit
+
+	// Near complete dependence the probe hardly varies, and a score scaled to
+	// that would clip the evidence of a fault. Scale it to the farther extreme.
+	far := j.blend(1, e[1][1] > (e[1][0]+e[0][1]+j.comonotone[1][1])/2)
+	gap, _ := far.mean(j.probe.poly)
+	meanSquare, _ := far.mean(j.probe.poly.times(j.probe.poly))
+	j.probe.reach = meanSquare / math.Abs(gap)
+	return j
+}
+
+// blend returns the moments of a pair in which the given share of the Lévy
+// measure has become comonotone, or else independent.
+func (j *joint) blend(share float64, comonotone bool) moments {
+	blend := j.moments
+	for _, powers := range mixed {
+		a, b := powers[0], powers[1]
+		extreme := blend.exponent[a][0] + blend.exponent[0][b]
+		if comonotone {
+			extreme = j.comonotone[a][b]
+		}
+		blend.exponent[a][b] += share * (extreme - blend.exponent[a][b])
+	}
+	return blend
+}
