@@ -1,40 +1,97 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
+	"slices"
+	"strings"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
+	"github.com/crvsim/crvsim/sim"
 )
 
-// SampleOptions say how CheckSample works. The zero value is a good default.
+// SampleOptions say how CheckSample works. The zero value is a good default, for
+// a sample whose rows are the totals of the coordinates.
 type SampleOptions struct {
 	// Level bounds the chance that correct draws fail. Zero means DefaultLevel.
 	Level float64
-	// Thin keeps the first row and every Thin-th after it, as for a Markov chain.
+	// Thin keeps the first draw and every Thin-th after it, as for a Markov chain.
 	// Zero keeps all.
 	Thin int
-	// Seed seeds the reference draws behind SampleResult.Empirical. The verdict
-	// does not depend on it.
+
+	// Sets, Path, Normalize and Truncation say what the rows hold, as in sim.Options.
+	Sets       []float64
+	Path       int
+	Normalize  bool
+	Truncation sim.Truncation
+	// Atoms says that a row is an atom, as sim.AtomSampler streams them: the number
+	// of its draw, its location, which may be left out, and its coordinates. With
+	// Truncation.Mean, each draw also has a row for its remainder.
+	Atoms bool
+
+	// Seed seeds the reference draws. The verdict on totals, sets and paths does not
+	// depend on it, unless their cut is coarser than the default.
 	Seed uint64
 	// Workers is the most goroutines to use. Zero means one for each core.
 	Workers int
+}
+
+func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
+	level, err := verdict.Level(opt.Level)
+	return audit.Claim{
+		Model: model, Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level,
+		Options: sim.Options{
+			Truncation: opt.Truncation, Sets: opt.Sets, Path: opt.Path, Normalize: opt.Normalize,
+			RemainderRow: opt.Atoms && opt.Truncation.Mean, Seed: opt.Seed, Workers: opt.Workers,
+		},
+	}, cmp.Or(err, verdict.Workers(opt.Workers))
+}
+
+// form names what the rows hold.
+func (opt SampleOptions) form() string {
+	form := "totals"
+	switch {
+	case opt.Atoms:
+		form = "atoms"
+	case opt.Path > 0:
+		form = "path"
+	case len(opt.Sets) > 0:
+		form = "sets"
+	}
+	if opt.Normalize {
+		return "normalized " + form
+	}
+	return form
+}
+
+// Reading completes the options for reading a file of such draws, for CheckTable.
+func (opt SampleOptions) Reading(model crv.Model, reading samplefile.Options) samplefile.Options {
+	reading.Atoms, reading.Dim = opt.Atoms, model.Dim()*max(1, len(opt.Sets), opt.Path)
+	if opt.Atoms {
+		reading.Dim += 2
+	}
+	return reading
 }
 
 // A SampleResult says whether draws fit a model.
 type SampleResult struct {
 	Verdict Verdict `json:"verdict"`
 	// Model is the model in full.
-	Model string  `json:"model"`
+	Model string `json:"model"`
+	// Form is "totals", "sets", "path" or "atoms", after "normalized" if they are.
+	Form string `json:"form"`
+	// Columns names the columns that CheckTable used.
+	Columns []string `json:"columns"`
+	// Draws counts those that were checked, after any thinning.
 	Draws int     `json:"draws"`
 	Level float64 `json:"level"`
-	// Checks holds the statistic that is furthest out in each family: "range",
-	// "independence", "marginals" and, with several coordinates, "dependence" and "joint law".
+	// Checks holds the statistic that is furthest out in each family, which
+	// docs/check.md lists. If "independence" fails, it is the only one.
 	Checks []Check `json:"checks"`
 	// Findings say in words what is off or, if nothing failed, what could have
 	// gone unseen. There is at least one.
@@ -46,14 +103,15 @@ type SampleResult struct {
 	// Empirical is W₂ from the draws to the model's comonotone vector, and Bound
 	// is what theory allows the true distance. Empirical is biased upward and
 	// often exceeds Bound for correct draws, so it has no part in the verdict.
-	// Each is nil if it does not exist, as when the variance is infinite, or
-	// cannot be computed.
+	// Both are nil for other forms than totals, if the variance is infinite, or
+	// if they cannot be computed.
 	Empirical *float64 `json:"empirical"`
 	Bound     *float64 `json:"bound"`
 }
 
 // Unseen gives the smallest errors that a check of so many draws is sure to
-// catch 9 times in 10. Smaller ones could have gone unseen.
+// catch 9 times in 10. Smaller ones could have gone unseen. A kind of error that
+// the check makes no statement about is zero.
 type Unseen struct {
 	// Scale stands for one coordinate multiplied or divided by 1 + Scale. It is
 	// at most 1, which means that even a factor of two might be missed.
@@ -63,75 +121,52 @@ type Unseen struct {
 	// zero in one dimension. Above seven dimensions it speaks only for the pairs
 	// that are tested: those at most three apart, round a ring.
 	Correlation float64 `json:"correlation"`
+	// Mass stands for the mass multiplied or divided by 1 + Mass, in atoms and in
+	// normalized weights. It is at most 1, like Scale.
+	Mass float64 `json:"mass,omitempty"`
+	// Chance is an error in the chance that a number which is held against
+	// reference draws, such as a weight or an atom's location, lies in a tested interval.
+	Chance float64 `json:"chance,omitempty"`
 }
 
-// CheckSample tests whether the rows of sample, made by any program, are
-// independent draws of the model: their range, each marginal, the dependence
-// of pairs, and the law of their sum. Correct draws fail with chance at most
-// opt.Level, for any number of rows. They may be rounded to six significant
+// CheckSample tests whether sample, made by any program, holds independent draws
+// of the model, in the form that opt states. Correct draws fail with chance at
+// most opt.Level, for any number of them. They may be rounded to six significant
 // digits, to float32 or to three or more decimals, and may come from a series
-// whose small jumps were replaced by their mean, with a root mean square error
-// of up to a thousandth of the standard deviation.
+// that is cut as finely as package sim cuts it by default.
 //
-// If nothing fails, but a factor of two in scale or an error of 0.5 in a
-// correlation might have been missed, the verdict is inconclusive. A sample of
-// the wrong dimension, with weights, with no rows, or with a value that is not
-// finite is an error. A negative value is a failure.
+// If nothing fails, but a gross error might have been missed, the verdict is
+// inconclusive. A sample with the wrong number of columns, with weights, with no
+// rows, or with a value that is not finite is an error. A negative value is a failure.
 func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (SampleResult, error) {
-	level, err := verdict.Level(opt.Level)
+	claim, err := opt.claim(model)
 	if err != nil {
 		return SampleResult{}, err
 	}
-	if err := verdict.Workers(opt.Workers); err != nil {
-		return SampleResult{}, err
-	}
-	if err := sampleFits(model, sample); err != nil {
-		return SampleResult{}, err
-	}
-	if opt.Thin < 0 {
-		return SampleResult{}, fmt.Errorf("thin = %d is out of range: it must be at least 1", opt.Thin)
-	}
-	if opt.Thin > 1 {
-		var kept []float64
-		for row := 0; row < sample.Len(); row += opt.Thin {
-			kept = append(kept, sample.Points[row*sample.Dim:][:sample.Dim]...)
-		}
-		sample.Points = kept
-	}
-	found, err := audit.Totals(ctx, model, sample, max(1, opt.Thin), level, opt.Workers)
+	found, err := audit.Run(ctx, claim, sample)
 	if err != nil {
 		return SampleResult{}, err
 	}
 	result := SampleResult{
-		Verdict: found.Verdict, Model: model.String(), Draws: sample.Len(), Level: level,
+		Verdict: found.Verdict, Model: model.String(), Form: opt.form(), Draws: found.Draws, Level: claim.Level,
 		Checks: found.Checks, Findings: found.Findings, Unseen: Unseen(found.Unseen), NeededDraws: found.NeededDraws,
 	}
-	result.Empirical, result.Bound = sampleDistance(ctx, model, sample, opt)
+	if result.Form == "totals" {
+		result.Empirical, result.Bound = sampleDistance(ctx, model, audit.Thinned(sample, claim.Thin), opt)
+	}
 	if err := ctx.Err(); err != nil {
 		return SampleResult{}, err
 	}
 	return result, nil
 }
 
-// sampleFits returns the first reason why sample cannot be held against model.
-func sampleFits(model crv.Model, sample empirical.Sample) error {
-	d := model.Dim()
-	switch {
-	case d < 1:
-		return errors.New("the model is empty; make one with crv.Parse")
-	case sample.Dim != d:
-		return fmt.Errorf("the number of columns is %d, but the model %s has dimension %d", sample.Dim, model, d)
-	case len(sample.Points)%d != 0:
-		return fmt.Errorf("%d values do not make whole rows of %d", len(sample.Points), d)
-	case len(sample.Points) == 0:
-		return errors.New("the sample has no rows")
-	case sample.Weights != nil:
-		return errors.New("the sample has weights; only plain independent draws can be checked")
+// CheckTable is CheckSample for a file that was read with opt.Reading.
+func CheckTable(ctx context.Context, model crv.Model, table *samplefile.Table, opt SampleOptions) (SampleResult, error) {
+	located := slices.ContainsFunc(table.Names, func(name string) bool { return strings.EqualFold(name, "location") })
+	if opt.Atoms && located && table.Dim != model.Dim()+2 {
+		return SampleResult{}, fmt.Errorf("the atoms have %d coordinates, but the model %s has dimension %d", table.Dim-2, model, model.Dim())
 	}
-	for k, x := range sample.Points {
-		if !(math.Abs(x) <= math.MaxFloat64) {
-			return fmt.Errorf("row %d, column %d is %g; it must be a finite number", k/d+1, k%d+1, x)
-		}
-	}
-	return nil
+	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values, Weights: table.Weights}, opt)
+	result.Columns = table.Columns
+	return result, err
 }

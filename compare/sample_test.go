@@ -20,10 +20,10 @@ import (
 	"github.com/crvsim/crvsim/sim"
 )
 
-// sampleJudge is CheckSample without the time that the distance takes.
+// sampleJudge is CheckSample on totals, without the time that the distance takes.
 func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) audit.Outcome {
 	t.Helper()
-	result, err := audit.Totals(t.Context(), model, empirical.Sample{Dim: model.Dim(), Points: rows}, 1, level, 0)
+	result, err := audit.Run(t.Context(), audit.Claim{Model: model, Thin: 1, Level: level}, empirical.Sample{Dim: model.Dim(), Points: rows})
 	require.NoError(t, err)
 	_, err = json.Marshal(result)
 	require.NoError(t, err)
@@ -85,7 +85,7 @@ func TestSampleFaultsAreCaughtAndNamed(t *testing.T) {
 		"not comonotone":   {"comonotone", plain.Additive(6, n, 2, 0.99, 1, plain.Gamma), `^coordinates 1 and 2 are less dependent`},
 		"same mean":        {"gamma:mass=2,rate=2", single(r.ExpFloat64), `^coordinate 1 is too spread out$`},
 		"normal":           {"gamma:mass=100", single(func() float64 { return 100 + 10*r.NormFloat64() }), `^coordinate 1 has the wrong shape$`},
-		"zeros":            {additive, make([]float64, n), `^coordinates 1, 2 and 3 are too small`},
+		"zeros":            {additive, make([]float64, n*d), `^coordinates 1, 2 and 3 are too small`},
 		"far too small":    {"gamma:mass=1e6", single(r.ExpFloat64)[:1000], `^coordinate 1 is too small, as if`},
 		"negative":         {additive, append([]float64{1, -1e-9, 1}, right...), `^row 1, coordinate 2 is negative`},
 		"missing as 99999": {additive, append([]float64{1, 1, 99999}, right...), `^row 1, coordinate 3 is too large`},
@@ -201,7 +201,7 @@ func TestSampleRefusesBadInput(t *testing.T) {
 	_, err := CheckSample(t.Context(), model, sample, SampleOptions{Level: math.NaN()})
 	require.ErrorContains(t, err, "level = NaN")
 	_, err = CheckSample(t.Context(), crv.Model{}, sample, SampleOptions{})
-	require.ErrorContains(t, err, "empty")
+	require.ErrorContains(t, err, crv.Model{}.Validate().Error())
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	_, err = CheckSample(ctx, model, sample, SampleOptions{})
@@ -224,6 +224,7 @@ func TestSampleQuantilesFollowTheGammaLaw(t *testing.T) {
 		for k, p := range q.Probabilities {
 			law, noise := distuv.Gamma{Alpha: mass, Beta: 1}, 5*math.Sqrt(p*(1-p)/20_000)
 			require.InDelta(t, p, law.CDF(q.Model[k]), noise, mass)
+			require.InDelta(t, q.Pairs[0].Model[k], q.Pairs[0].Sample[k], 0.03/math.Sqrt(p*(1-p)), mass)
 			require.InDelta(t, p, law.CDF(q.Sample[1][k]), noise, mass)
 		}
 	}

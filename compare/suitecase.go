@@ -3,10 +3,12 @@ package compare
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/samplefile"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // A Case is a model or a pair to validate or, if File is set, a sample to check
@@ -32,9 +34,19 @@ type Case struct {
 
 	Reference Reference `key:"reference,label" only:"run"`
 
-	Columns []string `key:"columns" only:"check"`
-	Header  string   `key:"header" only:"check"`
-	Thin    int      `key:"thin" only:"check"`
+	Columns   []string `key:"columns" only:"check"`
+	Header    string   `key:"header" only:"check"`
+	Footer    *bool    `key:"footer" only:"check"`
+	Transpose *bool    `key:"transpose" only:"check"`
+
+	Thin      int       `key:"thin" only:"check"`
+	Sets      []float64 `key:"sets" only:"check"`
+	Path      int       `key:"path" only:"check"`
+	Atoms     bool      `key:"atoms" only:"check"`
+	Normalize bool      `key:"normalize" only:"check"`
+	Tolerance float64   `key:"tolerance" only:"check"`
+	// Remainder is "law", "mean" or "drop".
+	Remainder string `key:"remainder" only:"check"`
 }
 
 // CaseResult is the outcome of a case. One of its fields is set.
@@ -62,12 +74,24 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 		result, err := Run(ctx, model, other, c.over(opt))
 		return CaseResult{Run: &result}, err
 	}
-	table, err := samplefile.ReadFile(ctx, c.File, samplefile.Options{Columns: c.Columns, Header: samplefile.Header(c.Header)})
-	if err != nil {
-		return CaseResult{}, err
-	}
-	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values}, SampleOptions{Level: opt.Level, Thin: c.Thin, Seed: opt.Seed, Workers: opt.Workers})
+	result, err := c.checkFile(ctx, model, opt)
 	return CaseResult{Sample: &result}, err
+}
+
+func (c Case) checkFile(ctx context.Context, model crv.Model, run RunOptions) (SampleResult, error) {
+	if !slices.Contains([]string{"", "law", "mean", "drop"}, c.Remainder) {
+		return SampleResult{}, fmt.Errorf("remainder = %q: it must be law, mean or drop", c.Remainder)
+	}
+	opt := SampleOptions{
+		Level: run.Level, Seed: run.Seed, Workers: run.Workers, Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
+		Truncation: sim.Truncation{Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold, Mean: c.Remainder == "mean", Drop: c.Remainder == "drop"},
+	}
+	reading := samplefile.Options{Columns: c.Columns, Header: samplefile.Header(c.Header), Footer: c.Footer, Transpose: c.Transpose}
+	table, err := samplefile.ReadFile(ctx, c.File, opt.Reading(model, reading))
+	if err != nil {
+		return SampleResult{}, err
+	}
+	return CheckTable(ctx, model, table, opt)
 }
 
 func (c Case) models() (model, other crv.Model, err error) {

@@ -74,10 +74,6 @@ func main() {
 		t, err := measureRun(context.Background(), c, *seeds, *level)
 		row(command, t, err)
 	}
-	for _, c := range sampleCases {
-		t, err := measureCheck(context.Background(), c, *seeds, *level)
-		row("check "+c.Model, t, err)
-	}
 	if !kept {
 		os.Exit(1)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -28,45 +29,115 @@ type Option func(*settings)
 
 type settings struct {
 	draws int
-	level float64
-	seed  uint64
+	compare.SampleOptions
 }
 
 // Draws sets the number of draws. By default Sampler makes 100,000 (fewer above
-// 100 coordinates), and Model as many as it needs.
+// 100 columns), Atoms 5,000, and Model as many as it needs.
 func Draws(n int) Option { return func(s *settings) { s.draws = n } }
 
 // Level sets the chance that correct code fails. The default is 1e-6.
-func Level(level float64) Option { return func(s *settings) { s.level = level } }
+func Level(level float64) Option { return func(s *settings) { s.Level = level } }
 
 // Seed sets the seed. The default is 1, and CRVTEST_SEED overrides either.
-func Seed(seed uint64) Option { return func(s *settings) { s.seed = seed } }
+func Seed(seed uint64) Option { return func(s *settings) { s.Seed = seed } }
+
+// Thin keeps one draw in so many, as for a Markov chain.
+func Thin(step int) Option { return func(s *settings) { s.Thin = step } }
+
+// Sets says that a row holds the measures of disjoint sets with these shares of
+// the locations, set after set.
+func Sets(shares ...float64) Option { return func(s *settings) { s.Sets = shares } }
+
+// Path says that a row holds the measures of the first 1, 2, …, n of n equal intervals.
+func Path(n int) Option { return func(s *settings) { s.Path = n } }
+
+// Normalized says that each coordinate is divided by its total.
+func Normalized() Option { return func(s *settings) { s.Normalize = true } }
+
+// Cut says how the sampler cuts its series, if that is coarser than the default of package sim.
+func Cut(t sim.Truncation) Option { return func(s *settings) { s.Truncation = t } }
+
+// OfAtoms tells Sample that a row is an atom: its draw's number, its location, and its coordinates.
+func OfAtoms() Option { return func(s *settings) { s.Atoms = true } }
 
 // Sampler fails the test unless draw makes independent draws of the model. draw
 // is called from one goroutine. It is handed a row of zeros with an entry for
-// each coordinate, and must take all its randomness from r for a replay to work.
+// each coordinate, on each set, and must take all its randomness from r for a replay to work.
 func Sampler[M Claim](t testing.TB, model M, draw func(r *rand.Rand, row []float64), options ...Option) compare.SampleResult {
 	t.Helper()
-	const usualDraws, usualValues, mostValues = 100_000, 10_000_000, 1_000_000_000
 	m, s := resolve(t, model), configure(t, options)
-	d := m.Dim()
-	n := cmp.Or(s.draws, min(usualDraws, usualValues/d))
-	if n < 1 || n > mostValues/d {
-		t.Fatalf("crvtest: the number of draws is %d; it must be from 1 to %d", n, mostValues/d)
+	const usualDraws, usualValues = 100_000, 10_000_000
+	sample := empirical.Sample{Dim: s.Reading(m, samplefile.Options{}).Dim}
+	zeros := make([]float64, sample.Dim)
+	s.each(t, min(usualDraws, usualValues/sample.Dim), sample.Dim, func(r *rand.Rand, k int) {
+		sample.Points = append(sample.Points, zeros...)
+		draw(r, sample.Points[k*sample.Dim:][:sample.Dim:sample.Dim])
+	})
+	return check(t, m, sample, s, replay(t, s.Seed))
+}
+
+// Atoms is Sampler for a function that draws atoms, in any order. It may leave out
+// their locations. It must give a remainder if the Cut has Mean set.
+func Atoms[M Claim](t testing.TB, model M, draw func(r *rand.Rand) sim.Atoms, options ...Option) compare.SampleResult {
+	t.Helper()
+	const usualDraws = 5000
+	m, s := resolve(t, model), configure(t, append(slices.Clip(options), OfAtoms()))
+	var draws []sim.Atoms
+	s.each(t, usualDraws, m.Dim(), func(r *rand.Rand, _ int) {
+		a := draw(r)
+		draws = append(draws, sim.Atoms{Jumps: slices.Clone(a.Jumps), Locations: slices.Clone(a.Locations), Remainder: slices.Clone(a.Remainder)})
+	})
+	sample, err := atomRows(draws, m.Dim())
+	if err != nil {
+		t.Fatalf("crvtest: %v\n%s", err, replay(t, s.Seed))
+	}
+	return check(t, m, sample, s, replay(t, s.Seed))
+}
+
+// atomRows lays out atoms as compare.CheckSample takes them.
+func atomRows(draws []sim.Atoms, dim int) (empirical.Sample, error) {
+	rows := empirical.Sample{Dim: dim + 1}
+	located := slices.ContainsFunc(draws, func(a sim.Atoms) bool { return len(a.Locations)+len(a.Remainder) > 0 })
+	if located {
+		rows.Dim++
+	}
+	for k, a := range draws {
+		if len(a.Jumps)%dim != 0 || located && len(a.Jumps) != dim*len(a.Locations) || len(a.Remainder) > 0 && len(a.Remainder) != dim {
+			return rows, fmt.Errorf("draw %d has %d locations, %d values in its jumps and %d in its remainder, which do not fit dimension %d",
+				k+1, len(a.Locations), len(a.Jumps), len(a.Remainder), dim)
+		}
+		locations := append(a.Locations, sim.RemainderLocation)
+		for atom, jump := range slices.Collect(slices.Chunk(append(a.Jumps, a.Remainder...), dim)) {
+			if rows.Points = append(rows.Points, float64(k+1)); located {
+				rows.Points = append(rows.Points, locations[atom])
+			}
+			rows.Points = append(rows.Points, jump...)
+		}
+	}
+	return rows, nil
+}
+
+// each calls draw for every draw that is asked for, each of at least so many values.
+func (s settings) each(t testing.TB, usual, values int, draw func(r *rand.Rand, k int)) {
+	t.Helper()
+	const mostValues = 1_000_000_000
+	n := cmp.Or(s.draws, usual)
+	if n < 1 || n > mostValues/values {
+		t.Fatalf("crvtest: the number of draws is %d; it must be from 1 to %d", n, mostValues/values)
 	}
 	// A cleanup also prints the replay if draw panics or stops the test.
 	finished := false
 	t.Cleanup(func() {
 		if !finished {
-			t.Log(replay(t, s.seed))
+			t.Log(replay(t, s.Seed))
 		}
 	})
-	r, points := rand.New(sim.NewSource(s.seed, 0)), make([]float64, n*d)
-	for row := range slices.Chunk(points, d) {
-		draw(r, row)
+	r := rand.New(sim.NewSource(s.Seed, 0))
+	for k := range n {
+		draw(r, k)
 	}
 	finished = true
-	return check(t, m, empirical.Sample{Dim: d, Points: points}, s, replay(t, s.seed))
 }
 
 // Sample fails the test unless the rows of sample are independent draws of the
@@ -81,17 +152,17 @@ func Sample[M Claim](t testing.TB, model M, sample empirical.Sample, options ...
 func Model[M Claim](t testing.TB, model M, options ...Option) compare.RunResult {
 	t.Helper()
 	m, s := resolve(t, model), configure(t, options)
-	result, err := compare.Run(t.Context(), m, crv.Model{}, compare.RunOptions{Level: s.level, Draws: s.draws, Seed: s.seed})
+	result, err := compare.Run(t.Context(), m, crv.Model{}, compare.RunOptions{Level: s.Level, Draws: s.draws, Seed: s.Seed})
 	if err != nil {
 		t.Fatalf("crvtest: %v", err)
 	}
-	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), result.Findings, result.Checks, replay(t, s.seed))
+	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), result.Findings, result.Checks, replay(t, s.Seed))
 	return result
 }
 
 func check(t testing.TB, model crv.Model, sample empirical.Sample, s settings, again string) compare.SampleResult {
 	t.Helper()
-	result, err := compare.CheckSample(t.Context(), model, sample, compare.SampleOptions{Level: s.level, Seed: s.seed})
+	result, err := compare.CheckSample(t.Context(), model, sample, s.SampleOptions)
 	if err != nil {
 		t.Fatalf("crvtest: %v\n%s", err, again)
 	}
@@ -142,17 +213,17 @@ func resolve[M Claim](t testing.TB, claim M) crv.Model {
 
 func configure(t testing.TB, options []Option) settings {
 	t.Helper()
-	s := settings{seed: 1}
+	s := settings{SampleOptions: compare.SampleOptions{Seed: 1}}
 	for _, option := range options {
 		option(&s)
 	}
 	switch text := os.Getenv(seedVariable); text {
 	case "":
 	case "random":
-		s.seed = rand.Uint64()
+		s.Seed = rand.Uint64()
 	default:
 		var err error
-		if s.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		if s.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 			t.Fatalf("crvtest: %s is %q; it must be \"random\" or a whole number from 0 to %d", seedVariable, text, uint64(math.MaxUint64))
 		}
 	}

@@ -6,8 +6,9 @@
 //		})
 //	}
 //
-// [Sampler] takes a function that makes one draw, and [Sample] takes draws that
-// are already made; both use [compare.CheckSample]. [Model] validates a model
+// [Sampler] takes a function that fills a row, [Atoms] one that draws atoms, and
+// [Sample] draws that are already made; all use [compare.CheckSample]. [Sets],
+// [Path], [Normalized] and [Cut] say what the draws hold. [Model] validates a model
 // of your own, such as one from [crv.FromDensity], through [compare.Run]. Each
 // takes a model string or a [crv.Model].
 //

@@ -3,48 +3,101 @@ package audit
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
-	"github.com/crvsim/crvsim/sim"
 )
 
-// storageSlack allows for the ways in which correct draws are made and stored.
-func storageSlack(model crv.Model, rounding tally.Rounding) law.Slack {
-	truncationError := sim.DefaultTolerance * truncation.New(model, false).Spread()
-	return law.Slack{
-		Unseen:   truncationError * truncationError,
-		Exponent: model.Marginal().Accuracy(),
-		Relative: rounding.Relative,
-		Absolute: rounding.Absolute,
+// checkRange fails a negative value, and one too large for any of so many
+// draws. The other tests hardly notice a few of either.
+func (t *rows) checkRange(level float64) (check verdict.Check, finding string) {
+	values, width := t.sample.Points, t.sample.Dim
+	place := func(at int) string { return fmt.Sprintf("row %d, %s", at/width*t.Thin+1, t.layout.Name(at%width)) }
+	at := floats.MinIdx(values)
+	check = verdict.Judge("range", values[at], 0, 0, verdict.AtLeast)
+	if check.Note = place(at) + " is the smallest value"; check.Verdict == verdict.Fail {
+		check.Note = fmt.Sprintf("%s is negative (%.6g), which no draw can be", place(at), values[at])
+		return check, check.Note + pick(t.Path > 1 && at%width >= t.layout.Dim, ": a path never falls", "")
+	}
+	if t.Normalize {
+		return t.checkSums()
+	}
+	ceilings, share := t.ceilings(level/float64(len(values))), 0.0
+	for first := 0; first < len(values); first += width {
+		for c, most := range ceilings {
+			if values[first+c] > share*most {
+				at, share = first+c, values[first+c]/most
+			}
+		}
+	}
+	if most := ceilings[at%width]; share > 0 {
+		check = verdict.Judge("range", values[at], most, t.rounding.Doubt(most), verdict.AtMost)
+		if check.Note = place(at) + " is the largest value"; check.Verdict == verdict.Fail {
+			check.Note = fmt.Sprintf("%s is too large (%.6g): no draw should exceed %.6g", place(at), values[at], most)
+		}
+	}
+	return check, check.Note
+}
+
+// ceilings returns the ceiling of each column.
+func (t *rows) ceilings(chance float64) []float64 {
+	ceilings := make([]float64, t.sample.Dim)
+	for s, set := range t.sets {
+		for _, class := range crv.Classes(set) {
+			most := ceiling(set.MarginalOf(class[0]), chance)
+			for _, i := range class {
+				ceilings[s*t.layout.Dim+i] = most
+			}
+		}
+	}
+	return ceilings
+}
+
+// checkSums fails weights that sum to more than 1 or, if the sets cover the space, to less.
+func (t *rows) checkSums() (check verdict.Check, finding string) {
+	side := verdict.AtMost
+	if t.covers {
+		side = verdict.TwoSided
+	}
+	sums := weightSums{side: side, margin: t.rounding.Relative + float64(t.layout.Sets)*t.rounding.Absolute}
+	draw := 0
+	for row := range slices.Chunk(t.sample.Points, t.sample.Dim) {
+		for i := range t.layout.Dim {
+			sums.add(draw, i, sumOver(row[i:], t.layout.Dim))
+		}
+		draw += t.Thin
+	}
+	return sums.check("row")
+}
+
+// weightSums keeps the sum of one coordinate's weights that is furthest from 1, on a side.
+type weightSums struct {
+	side             verdict.Side
+	margin           float64
+	draw, coordinate int
+	sum, gap         float64
+}
+
+func (w *weightSums) add(draw, coordinate int, sum float64) {
+	gap := sum
+	if w.side == verdict.TwoSided {
+		gap = math.Abs(sum - 1)
+	}
+	if gap >= w.gap {
+		w.draw, w.coordinate, w.sum, w.gap = draw, coordinate, sum, gap
 	}
 }
 
-// checkRange fails a negative value, and one too large for any of so many
-// draws. Laplace transforms hardly notice a few of either.
-func (a *totals) checkRange() verdict.Check {
-	values, d := a.sample.Points, a.sample.Dim
-	at := floats.MinIdx(values)
-	check := verdict.Judge("range", values[at], 0, 0, verdict.AtLeast)
-	what := "is the smallest value"
-	if check.Verdict == verdict.Fail {
-		what = fmt.Sprintf("is negative (%.6g), which no draw can be", values[at])
-	} else if most := ceiling(a.model.Marginal(), a.sideLevel/float64(len(values))); most < math.Inf(1) {
-		at = floats.MaxIdx(values)
-		check = verdict.Judge("range", values[at], most, most*a.slack.Relative+a.slack.Absolute, verdict.AtMost)
-		what = "is the largest value"
-		if check.Verdict == verdict.Fail {
-			what = fmt.Sprintf("is too large (%.6g): no draw should exceed %.6g", values[at], most)
-		}
-	}
-	check.Note = fmt.Sprintf("row %d, coordinate %d %s", at/d*a.thin+1, at%d+1, what)
-	return check
+func (w *weightSums) check(unit string) (check verdict.Check, finding string) {
+	// A sampler that works in float32 loses this much in a long sum.
+	const summation = 1e-5
+	check = verdict.Judge("range", w.sum, 1, w.margin+summation, w.side)
+	check.Note = fmt.Sprintf("in %s %d, the weights of coordinate %d sum to %.6g", unit, w.draw+1, w.coordinate+1, w.sum)
+	return check, check.Note + ", so they are not normalised"
 }
 
 // ceiling returns a value that a coordinate exceeds with at most the given

@@ -3,28 +3,46 @@ package audit
 import (
 	"fmt"
 	"math"
+	"strings"
 )
 
 // Unseen gives the smallest errors that are sure to be caught. compare.Unseen describes the fields.
-type Unseen struct{ Scale, Correlation float64 }
+type Unseen struct{ Scale, Correlation, Mass, Chance float64 }
 
-func (a *totals) unseen(n int) (u Unseen) {
-	u.Scale, u.Correlation = a.battery.Unseen(n, a.sideLevel)
+func (r *report) unseen(times float64) (u Unseen) {
+	for _, reach := range r.reaches {
+		reach(times, &u)
+	}
 	return u
 }
 
 // telling reports whether a pass would rule out gross errors.
-func (u Unseen) telling() bool { return u.Scale < 1 && u.Correlation < 0.499 }
+func (u Unseen) telling() bool {
+	return u != Unseen{} && u.Scale < 1 && u.Correlation < 0.499 && u.Mass < 1 && u.Chance < 0.25
+}
 
 func (u Unseen) words() string {
-	text := fmt.Sprintf("an error of up to %s%% in a coordinate's scale", roundUp(100*u.Scale))
-	if u.Scale >= 1 {
-		text = "even a factor of two in a coordinate's scale"
+	var errors []string
+	for _, factor := range []struct {
+		size float64
+		of   string
+	}{{u.Scale, "a coordinate's scale"}, {u.Mass, "the mass"}} {
+		if factor.size >= 1 {
+			errors = append(errors, "even a factor of two in "+factor.of)
+		} else if factor.size > 0 {
+			errors = append(errors, fmt.Sprintf("an error of up to %s%% in %s", roundUp(100*factor.size), factor.of))
+		}
 	}
 	if u.Correlation > 0 {
-		text += fmt.Sprintf(", or an error of up to %s in a correlation,", roundUp(u.Correlation))
+		errors = append(errors, fmt.Sprintf("an error of up to %s in a correlation", roundUp(u.Correlation)))
 	}
-	return text + " could have gone unseen"
+	if u.Chance > 0 {
+		errors = append(errors, fmt.Sprintf("an error of up to %s in the chance of an interval", roundUp(u.Chance)))
+	}
+	if len(errors) == 0 {
+		return "any error could have gone unseen"
+	}
+	return strings.Join(errors, ", or ") + pick(len(errors) > 1, ",", "") + " could have gone unseen"
 }
 
 // roundUp writes a positive number to two digits, never below its value.
@@ -33,19 +51,19 @@ func roundUp(x float64) string {
 	return fmt.Sprintf("%.3g", math.Ceil(x/step-1e-6)*step)
 }
 
-func tooFew(r Outcome) string {
-	if r.NeededDraws == 0 {
-		return "nothing failed, but the mass is too small or the rounding too coarse for even a billion draws to tell: " + r.Unseen.words()
+func tooFew(o Outcome) string {
+	if o.NeededDraws == 0 {
+		return "nothing failed, but the mass, the cut or the rounding leaves too little for even a billion draws to tell: " + o.Unseen.words()
 	}
-	return fmt.Sprintf("nothing failed, but there are too few draws to tell: %s; about %d are needed", r.Unseen.words(), r.NeededDraws)
+	return fmt.Sprintf("nothing failed, but there are too few draws to tell: %s; about %d are needed", o.Unseen.words(), o.NeededDraws)
 }
 
 // neededDraws returns a round number of draws, more than the sample has, at
 // which a pass would be telling, or zero if there is none.
-func (a *totals) neededDraws() int64 {
-	for decade := 10; decade <= 1e8; decade *= 10 {
+func (r *report) neededDraws() int64 {
+	for decade := 1; decade <= 1e8; decade *= 10 {
 		for _, n := range []int{2 * decade, 5 * decade, 10 * decade} {
-			if n > a.sample.Len() && a.unseen(n).telling() {
+			if n > r.draws && r.unseen(float64(n)/float64(r.draws)).telling() {
 				return int64(n)
 			}
 		}

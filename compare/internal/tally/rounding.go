@@ -12,6 +12,18 @@ type Span struct{ Low, High float64 }
 // Around returns the span of the values within doubt of x.
 func Around(x, doubt float64) Span { return Span{x - doubt, x + doubt} }
 
+// Exactly returns the span of one value.
+func Exactly(x float64) Span { return Span{x, x} }
+
+// Middle returns the centre of the span.
+func (s Span) Middle() float64 { return s.Low/2 + s.High/2 }
+
+// Doubt returns half of its length.
+func (s Span) Doubt() float64 { return s.High/2 - s.Low/2 }
+
+// Over returns the span divided by a positive number.
+func (s Span) Over(divisor float64) Span { return Span{s.Low / divisor, s.High / divisor} }
+
 // A Rounding says how correct values may have been stored: x as anything within
 // Relative·x + Absolute of it.
 type Rounding struct {
@@ -44,6 +56,18 @@ func RoundingOf(values []float64) Rounding {
 
 // Doubt bounds the distance from a stored x to its true value.
 func (r Rounding) Doubt(x float64) float64 { return r.Relative*math.Abs(x) + r.Absolute }
+
+// OfDifferences returns the rounding of the differences of values up to largest.
+// These can lose many digits, so it allows only for the rounding that the values show.
+func (r Rounding) OfDifferences(largest float64) Rounding {
+	const float32Digits = 9
+	relative := r.Relative
+	if r.Digits > float32Digits {
+		relative = max(0x1p-52, 5*math.Pow10(-r.Digits))
+	}
+	r.Absolute = 2 * (r.Absolute + relative*largest)
+	return r
+}
 
 // digits counts the significant digits of x, as a float32 if it is one.
 func digits(x float64) int {

@@ -73,9 +73,9 @@ func TestAtomsShareAScale(t *testing.T) {
 }
 
 func TestQuantilesPoolManyCoordinates(t *testing.T) {
-	q := compare.Quantiles{Model: []float64{1, 2}}
+	q := compare.Quantiles{}
 	for range 50 {
-		q.Sample = append(q.Sample, []float64{0, 2.5})
+		q.Sample, q.Marginals = append(q.Sample, []float64{0, 2.5}), append(q.Marginals, []float64{1, 2})
 	}
 	series := draws(t, Quantiles("check", q)).Panels[0].Series
 	require.Len(t, series, 2)

@@ -11,9 +11,9 @@ import (
 // maxCoordinates is the most coordinates that get a panel or a colour each.
 const maxCoordinates = 6
 
-// Quantiles sets each coordinate's quantiles against the model's: on linear
+// Quantiles sets each column's quantiles against the model's: on linear
 // axes, which show the upper tail, and on logarithmic ones, which show the
-// small values that a series cut early gets wrong.
+// small values that a series cut early gets wrong. A third panel shows the dependence.
 func Quantiles(title string, q compare.Quantiles) chart.Figure {
 	figure := chart.Figure{Title: title}
 	for _, log := range []bool{false, true} {
@@ -25,16 +25,33 @@ func Quantiles(title string, q compare.Quantiles) chart.Figure {
 			panel.Title = "Small values (log scales)"
 		}
 		if len(q.Sample) > maxCoordinates {
-			name := fmt.Sprintf("all %d coordinates", len(q.Sample))
-			panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: name, X: slices.Repeat(q.Model, len(q.Sample)), Y: slices.Concat(q.Sample...)})
+			name := fmt.Sprintf("all %d columns", len(q.Sample))
+			panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: name, X: slices.Concat(q.Marginals...), Y: slices.Concat(q.Sample...)})
 		} else {
 			for i, sample := range q.Sample {
-				panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: coordinateName(i), X: q.Model, Y: sample})
+				panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: q.Names[i], X: q.Marginals[i], Y: sample})
 			}
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
+	if len(q.Pairs) > 0 {
+		figure.Panels = append(figure.Panels, dependence(q))
+	}
 	return figure
+}
+
+// dependence draws each pair's sample as points, and the model as a line of the same colour.
+func dependence(q compare.Quantiles) chart.Panel {
+	panel := chart.Panel{
+		Title: "Dependence (lines: the model)", X: chart.Axis{Label: "probability of the quantiles", Include: []float64{0, 1}},
+		Y: chart.Axis{Label: "correlation of exceeding them", Include: []float64{0, 1}},
+	}
+	for _, pair := range q.Pairs {
+		panel.Series = append(panel.Series,
+			chart.Series{Kind: chart.Points, Name: pair.Name, X: q.Probabilities, Y: pair.Sample},
+			chart.Series{Kind: chart.Line, X: q.Probabilities, Y: pair.Model})
+	}
+	return panel
 }
 
 func coordinateName(i int) string { return fmt.Sprintf("coordinate %d", i+1) }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -49,14 +50,19 @@ func (c *Check) Row() []Cell { return c.Validation().row("-", "-", c.bound(4)) }
 // Detail implements Detailed.
 func (c *Check) Detail() string {
 	v := c.Validation()
-	return v.detail([][]string{
-		{"model", c.Model},
-		{"file", c.File},
+	lines := [][]string{{"model", c.Model}, {"file", c.File}}
+	if c.Columns != nil {
+		lines = append(lines, []string{"columns", ColumnList(c.Columns)})
+	}
+	if c.Form != "" && c.Form != "totals" {
+		return v.detail(append(lines, []string{"draws", fmt.Sprintf("%d, of %s", c.Draws, c.Form)}))
+	}
+	return v.detail(append(lines, [][]string{
 		{"draws", strconv.Itoa(c.Draws)},
 		{"order p", Exact(c.Order)},
 		{"empirical W", v.empirical()},
 		{"upper bound on W", c.bound(6)},
-	})
+	}...))
 }
 
 // Notes implements Annotated.

@@ -1,0 +1,145 @@
+// Package audit tests draws made elsewhere against a model, and says in words what it finds.
+//
+// It reads every form that package sim draws. Where theory gives the law of the
+// draws, it is used: the Laplace transform for totals (package law), the Poisson
+// process for the sizes of atoms (arrivals), and moments for normalised weights
+// (weights). For the rest, the draws are held against reference draws of the model.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/compare/internal/independence"
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// A Claim says what a sample is supposed to be: the draws that package sim makes
+// of a model with some options. Their seed is that of the reference draws.
+type Claim struct {
+	Model crv.Model
+	sim.Options
+	Atoms bool
+	// Thin keeps the first draw and every Thin-th after it. It is at least 1.
+	Thin  int
+	Level float64
+}
+
+// An Outcome is what an audit found. compare.SampleResult describes the fields.
+type Outcome struct {
+	Verdict     verdict.Verdict
+	Draws       int
+	Checks      []verdict.Check
+	Findings    []string
+	Unseen      Unseen
+	NeededDraws int64
+}
+
+// Shares of the level. What is left goes to the tests of the law.
+const (
+	independenceShare = 0.1
+	cutShare          = 0.02 // the chance that a series of some jumps ends unusually early
+	lawShare          = 1 - independenceShare - cutShare
+)
+
+// Run tests a sample against a claim.
+func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error) {
+	if err := c.admit(ctx, sample); err != nil {
+		return Outcome{}, err
+	}
+	c.Seed = referenceSeed(c.Seed, sample.Points)
+	run := c.auditRows
+	if c.Atoms {
+		run = c.auditAtoms
+	}
+	r, err := run(ctx, sample)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return r.outcome(), ctx.Err()
+}
+
+// admit returns the first reason why no verdict can be given, whatever the form.
+func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
+	switch err := c.Model.Validate(); {
+	case err != nil:
+		return err
+	case c.Thin < 1:
+		return fmt.Errorf("thin = %d is out of range: it must be at least 1", c.Thin)
+	case sample.Dim < 1 || len(sample.Points)%sample.Dim != 0:
+		return fmt.Errorf("%d values do not make whole rows of %d", len(sample.Points), sample.Dim)
+	case len(sample.Points) == 0:
+		return errors.New("the sample has no rows")
+	case sample.Weights != nil:
+		return errors.New("the sample has weights; only plain independent draws can be checked")
+	}
+	for k, x := range sample.Points {
+		if !(math.Abs(x) <= math.MaxFloat64) {
+			return fmt.Errorf("row %d, column %d is %g; it must be a finite number", k/sample.Dim+1, k%sample.Dim+1, x)
+		}
+	}
+	return cmp.Or(c.Options.Check(c.Atoms), c.Model.Prepare(ctx))
+}
+
+// A report gathers the tests of one audit.
+type report struct {
+	draws  int
+	checks []verdict.Check
+	// findings speak of failures, and remarks of what a pass has not looked at.
+	findings, remarks []string
+	// reaches each note the errors that a test would catch with so many times the draws.
+	reaches []func(times float64, u *Unseen)
+	// doubt, if set, says why the draws cannot pass though nothing failed.
+	doubt string
+}
+
+// add notes a check, and the finding if it failed.
+func (r *report) add(check verdict.Check, finding string) {
+	if r.checks = append(r.checks, check); check.Verdict == verdict.Fail {
+		r.findings = append(r.findings, finding)
+	}
+}
+
+func (r *report) failed() bool { return verdict.Overall(r.checks) == verdict.Fail }
+
+// begin starts a report with the test that the draws are independent. If they
+// are not, no other margin holds, and the report is complete.
+func (c Claim) begin(ctx context.Context, rows empirical.Sample, rounding tally.Rounding, unit string) (*report, error) {
+	table := independence.Table{Values: rows.Points, Width: rows.Dim, Rounding: rounding, Unit: unit, Thin: c.Thin}
+	check, finding, err := independence.Check(ctx, table, independenceShare*c.Level, c.Workers)
+	r := &report{draws: rows.Len()}
+	r.add(check, finding)
+	return r, err
+}
+
+func (r *report) outcome() Outcome {
+	o := Outcome{Verdict: verdict.Overall(r.checks), Draws: r.draws, Checks: r.checks, Unseen: r.unseen(1)}
+	switch {
+	case o.Verdict == verdict.Fail:
+		o.Findings = r.findings
+	case r.doubt != "":
+		o.Verdict, o.Findings = verdict.Inconclusive, []string{r.doubt}
+	case o.Verdict == verdict.Pass && o.Unseen.telling():
+		o.Findings = append([]string{"nothing is off; " + o.Unseen.words()}, r.remarks...)
+	default:
+		o.Verdict, o.NeededDraws = verdict.Inconclusive, r.neededDraws()
+		o.Findings = []string{tooFew(o)}
+	}
+	return o
+}
+
+// spread returns at most so many of the numbers below count, evenly spread from 0.
+func spread(count, most int) []int {
+	picked := make([]int, min(count, most))
+	for k := range picked {
+		picked[k] = k * count / len(picked)
+	}
+	return picked
+}

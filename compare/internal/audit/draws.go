@@ -1,0 +1,165 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// A trait is a number made from a whole draw of atoms.
+type trait struct {
+	feature
+	of func(a *atoms, draw int) tally.Span
+}
+
+// referenceAtoms draws up to n measures of the claim.
+func (m measures) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
+	sampler, err := sim.NewAtoms(m.Model, nil, m.Options)
+	if err != nil {
+		return nil, fmt.Errorf("the reference draws: %w", err)
+	}
+	values := sampler.JumpsPerDraw()*float64(m.width()) + 8
+	draws, err := sampler.Sample(ctx, affordable(n, 100*values, values))
+	return m.like(draws, m.series.size), err
+}
+
+// byDraws holds traits of whole draws against those of reference draws.
+func (m measures) byDraws(ctx context.Context, r *report, level float64) error {
+	reference, err := m.referenceAtoms(ctx, referenceDraws(m.draws()))
+	if err != nil {
+		return err
+	}
+	traits := m.traits()
+	features := make([]feature, len(traits))
+	for k, t := range traits {
+		features[k] = t.feature
+		features[k].of = func(row []float64) tally.Span { return tally.Span{Low: row[2*k], High: row[2*k+1]} }
+	}
+	return m.versus(ctx, r, features, m.tabulate(traits), reference.tabulate(traits), level)
+}
+
+// tabulate returns a row for each draw, with both ends of each trait.
+func (a *atoms) tabulate(traits []trait) empirical.Sample {
+	table := empirical.Sample{Dim: 2 * len(traits), Points: make([]float64, 0, 2*len(traits)*a.draws())}
+	for draw := range a.draws() {
+		for _, t := range traits {
+			span := t.of(a, draw)
+			table.Points = append(table.Points, span.Low, span.High)
+		}
+	}
+	return table
+}
+
+// traits lists what is compared. Unless the claim has a cut by hand, samplers may
+// differ in their smallest jumps, so no trait leans on those.
+func (m measures) traits() (traits []trait) {
+	const mostCoordinates = 6
+	noun := pick(m.Normalize, "weight", "jump")
+	add := func(family, name string, vital bool, of func(a *atoms, draw int) tally.Span) {
+		traits = append(traits, trait{feature{family: family, name: name, vital: vital}, of})
+	}
+	coordinates := spread(m.dim, mostCoordinates)
+	for _, i := range coordinates {
+		of := pick(m.dim > 1, fmt.Sprintf(" of coordinate %d", i+1), "")
+		add("marginals", "the largest "+noun+of, true, func(a *atoms, draw int) tally.Span {
+			largest := a.largest(draw, i)
+			return tally.Around(largest, a.rounding.Doubt(largest))
+		})
+		add("marginals", "the sum of the squared "+noun+"s"+of, false, func(a *atoms, draw int) tally.Span { return a.product(draw, i, i) })
+		if m.RemainderRow {
+			add("remainder", pick(m.cutByHand(), "the remainder", "the total")+of, false, func(a *atoms, draw int) tally.Span { return m.remainder(a, draw, i) })
+		}
+		if m.located {
+			add("locations", "the mean location"+of, false, func(a *atoms, draw int) tally.Span { return a.meanLocation(draw, i) })
+		}
+	}
+	for rank := 2; rank <= 64; rank *= 2 {
+		add("marginals", fmt.Sprintf("the %s of rank %d", noun, rank), false, func(a *atoms, draw int) tally.Span {
+			size := a.size(draw, rank-1)
+			return tally.Around(size, m.sizeRounding().Doubt(size)+m.leeway()*a.size(draw, 0))
+		})
+	}
+	for i, j := range law.Ring(m.dim).Pairs {
+		if slices.Contains(coordinates, i) {
+			add("dependence", fmt.Sprintf("the overlap of coordinates %d and %d", i+1, j+1), false, func(a *atoms, draw int) tally.Span { return a.overlap(draw, i, j) })
+		}
+	}
+	return traits
+}
+
+// leeway is the share of the largest jump by which the small ones may differ.
+func (m measures) leeway() float64 {
+	if m.cutByHand() {
+		return 0
+	}
+	return sim.DefaultTolerance
+}
+
+// remainder returns a coordinate's remainder or, as that depends on the cut, its total.
+func (m measures) remainder(a *atoms, draw, i int) tally.Span {
+	x := a.remainders[draw*a.dim+i]
+	if m.cutByHand() {
+		return tally.Around(x, a.rounding.Doubt(x)+0.01*x) // a formula for it need not be exact
+	}
+	rows := a.draw(draw)
+	x += sumOver(rows[min(jumpAt+i, len(rows)):], a.width())
+	return tally.Around(x, a.rounding.Doubt(x)+float64(a.count(draw))*a.rounding.Absolute)
+}
+
+// largest returns a coordinate's largest jump in a draw.
+func (a *atoms) largest(draw, i int) (largest float64) {
+	rows := a.draw(draw)
+	for at := jumpAt + i; at < len(rows); at += a.width() {
+		if rows[at] > largest {
+			largest = rows[at]
+		}
+	}
+	return largest
+}
+
+// product returns the sum of the products of two coordinates' jumps. For weights,
+// it is the chance that an observation of each falls on the same atom.
+func (a *atoms) product(draw, i, j int) tally.Span {
+	var product, sum float64
+	rows := a.draw(draw)
+	for at := jumpAt; at < len(rows); at += a.width() {
+		product, sum = product+rows[at+i]*rows[at+j], sum+rows[at+i]+rows[at+j]
+	}
+	absolute := a.rounding.Absolute
+	doubt := 3*a.rounding.Relative*product + 2*absolute*(sum+absolute*float64(a.count(draw))) + 0x1p-1000
+	if math.IsInf(product, 1) {
+		return tally.Exactly(math.MaxFloat64)
+	}
+	return tally.Around(product, doubt)
+}
+
+// overlap returns the cosine of the angle between two coordinates' jumps.
+func (a *atoms) overlap(draw, i, j int) tally.Span {
+	both, first, second := a.product(draw, i, j), a.product(draw, i, i), a.product(draw, j, j)
+	if !(first.Low > 0 && second.Low > 0 && first.High+second.High < math.MaxFloat64) {
+		return tally.Span{High: 1}
+	}
+	return tally.Span{
+		Low:  both.Low/math.Sqrt(first.High)/math.Sqrt(second.High) - sim.DefaultTolerance,
+		High: both.High/math.Sqrt(first.Low)/math.Sqrt(second.Low) + sim.DefaultTolerance,
+	}
+}
+
+// meanLocation returns the mean of the locations, weighted by a coordinate's squared
+// jumps, which the small ones hardly move.
+func (a *atoms) meanLocation(draw, i int) tally.Span {
+	squares, sum := a.product(draw, i, i), 0.0
+	if !(squares.Low > 0 && squares.High < math.MaxFloat64) {
+		return tally.Span{High: 1}
+	}
+	for row := range slices.Chunk(a.draw(draw), a.width()) {
+		sum += row[locationAt] * row[jumpAt+i] * row[jumpAt+i]
+	}
+	return tally.Around(sum/squares.Middle(), a.spotRounding.Doubt(1)+2*squares.Doubt()/squares.Low)
+}

@@ -1,0 +1,143 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/roots"
+)
+
+// explainMarginals takes the failed readings of each coordinate. It sorts the
+// coordinates into too small, too large and neither, and looks closely at the
+// worst of each sort.
+func (a *totals) explainMarginals(ctx context.Context, wrong [][]law.Reading) []string {
+	var sorts [3]struct {
+		columns  []int
+		readings []law.Reading
+	}
+	for i, readings := range wrong {
+		if readings == nil {
+			continue
+		}
+		sort := &sorts[2]
+		if at := slices.IndexFunc(readings, func(r law.Reading) bool { return r.Degree == 1 }); at >= 0 {
+			sort = &sorts[0]
+			if readings[at].Gap > 0 {
+				sort = &sorts[1]
+			}
+		}
+		sort.columns, sort.readings = append(sort.columns, i), append(sort.readings, readings...)
+	}
+	var findings []string
+	for _, sort := range sorts {
+		if sort.columns == nil {
+			continue
+		}
+		worst, plural := law.Furthest(sort.readings).I, len(sort.columns) > 1
+		phrase, fit := a.diagnose(ctx, worst, wrong[worst])
+		text := a.names(sort.columns) + " " + phrase.words(plural)
+		if fit != "" {
+			text += fmt.Sprintf(" (%s fits %s)", pick(plural, a.layout.Name(worst), "it"), fit)
+		}
+		findings = append(findings, text)
+	}
+	return findings
+}
+
+// diagnose names the fault of a column, and the changes to the model that
+// would let it pass.
+func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phrase predicate, fit string) {
+	column := Column(a.sample, c)
+	marginal, slack := a.battery.Marginal(c)
+	at := slices.IndexFunc(failed, func(r law.Reading) bool { return r.Degree == 1 })
+	if at < 0 {
+		return shape(column, marginal, plainest(failed)), ""
+	}
+	size := failed[at]
+	claimed, seen := marginal.LaplaceExponent(size.Lambda), exponentOf(column, size.Lambda)
+	var causes, fits []string
+	if size.Gap < 0 {
+		causes = append(causes, pick(lacksSmallJumps(column, marginal), "the series were cut early", "some jumps were lost"))
+	}
+	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, column, marginal.Stretched(factor), slack) {
+		causes = append(causes, pick(size.Gap < 0, "the rate were too high", "the rate were too low"))
+		fits = append(fits, factorText(factor)+" times the scale")
+	}
+	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, column, marginal.Times(factor), slack) {
+		causes = append(causes, pick(size.Gap < 0, "the mass were too low", "the mass were too high"))
+		fits = append(fits, factorText(factor)+" times the mass")
+	}
+	if fits == nil {
+		if size.Rung > 0 {
+			return shape(column, marginal, plainest(failed)), ""
+		}
+		// A wrong spread also moves the Laplace transform, but by far less than
+		// it moves the second difference.
+		claimedSpread := 2*claimed - marginal.LaplaceExponent(2*size.Lambda)
+		spread := math.Log((2*seen - exponentOf(column, 2*size.Lambda)) / claimedSpread)
+		shift := max(5*math.Abs(math.Log(seen/claimed)), 2*math.Abs(seen-claimed)/math.Sqrt(claimedSpread))
+		if shift < math.Abs(spread) {
+			return shape(column, marginal, law.Reading{Degree: 2, Gap: max(-1, min(spread/2, 1))}), ""
+		}
+	}
+	phrase = symptom(law.Reading{Degree: 1, Gap: size.Gap})
+	if causes != nil {
+		phrase.rest += ", as if " + strings.Join(causes, " or ")
+	}
+	return phrase, strings.Join(fits, ", or ")
+}
+
+// lacksSmallJumps reports whether a column has surely lost a smaller share of its
+// variance than of its mean, which the loss of large jumps does not bring about.
+func lacksSmallJumps(column []float64, m crv.Measure) bool {
+	mean, variance := stat.MeanVariance(column, nil)
+	noise := math.Sqrt((2 + m.Moment(4)/m.Moment(2)/m.Moment(2)) / float64(len(column)))
+	return variance/m.Moment(2)*(1-3*noise) > mean/m.Moment(1)
+}
+
+// shape is symptom, but blames the spread only if the variance bears that
+// out: a wrong skewness moves the probe of spread too.
+func shape(column []float64, m crv.Measure, r law.Reading) predicate {
+	ratio := stat.Variance(column, nil) / m.Moment(2)
+	if r.Degree == 2 && ratio > 0 && math.Log(ratio)/r.Gap < 0.5 {
+		r.Degree = 3
+	}
+	return symptom(r)
+}
+
+// factorText writes a factor with two digits of its distance from 1.
+func factorText(x float64) string {
+	return strconv.FormatFloat(x, 'g', 3+int(max(0, min(6, -math.Log10(math.Abs(x-1))-1))), 64)
+}
+
+// exponentOf estimates −log E exp(−λX), without underflow.
+func exponentOf(column []float64, lambda float64) float64 {
+	logs := floats.ScaleTo(make([]float64, len(column)), -lambda, column)
+	return math.Log(float64(len(column))) - floats.LogSumExp(logs)
+}
+
+// scaleFit returns the c at which ψ(cλ) = seen, or zero if it finds none.
+func scaleFit(m crv.Measure, lambda, seen float64) float64 {
+	const widest = 40 // on the scale of log c
+	excess := func(logFactor float64) float64 { return m.LaplaceExponent(lambda*math.Exp(logFactor)) - seen }
+	low, high := excess(-widest), excess(widest)
+	if !(low < 0 && high > 0) {
+		return 0
+	}
+	return math.Exp(roots.Brent(excess, -widest, widest, low, high, 1e-10))
+}
+
+// accepts reports whether a column would pass with the Lévy measure m.
+func (a *totals) accepts(ctx context.Context, column []float64, m crv.Measure, slack law.Slack) bool {
+	readings, err := law.Alone(ctx, m, slack).Read(ctx, column, a.sideLevel, a.Workers)
+	return err == nil && len(readings) > 0 && !law.Furthest(readings).Failed()
+}

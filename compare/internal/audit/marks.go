@@ -1,0 +1,198 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// The atoms are sorted into three bands of size, and two halves of the locations.
+const bands, halves = 3, 2
+
+// marks holds atoms of the sample, and of reference draws that are cut at the same sizes.
+type marks struct {
+	measures
+	// edges are the least sizes of the bands, and middle divides the locations.
+	edges  [bands]float64
+	middle float64
+	// unsure counts the atoms that rounding or a hidden jump may have misplaced.
+	unsure float64
+}
+
+// strata holds the atoms of each band and half.
+type strata [bands][halves]empirical.Sample
+
+// byMarks tests the atoms' directions and locations, given their sizes, against
+// those of a reference draw for each draw. Both are Poisson processes of one intensity.
+func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
+	const leastAtoms, mostAtoms, mostWork, pilotAtoms = 4000, 400_000, 2e7, 2000
+	features := m.markFeatures()
+	work := float64(len(features) + m.width())
+	budget := max(leastAtoms, min(mostAtoms, mostWork/work))
+	logCut := slices.Max(m.logCuts(m.Series, m.draws()))
+	if jumps := float64(m.Truncation.Jumps); jumps > 0 {
+		logCut = m.Sizes.LogInverseTail(jumps)
+	}
+	logCut = max(logCut, m.Sizes.LogInverseTail(min(budget, mostWork/work)/3), math.Log(1e-300))
+	if !m.latent {
+		logCut = max(logCut, math.Log(m.floor()))
+	}
+	opt := m.Options
+	opt.Truncation, opt.RemainderRow = sim.Truncation{Threshold: math.Exp(logCut)}, false
+	sampler, err := sim.NewAtoms(m.Model, nil, opt)
+	if err != nil {
+		return fmt.Errorf("the reference draws: %w", err)
+	}
+	perDraw := sampler.JumpsPerDraw()
+	picked := spread(m.draws(), int(max(1, min(budget/perDraw, 5*mostAtoms))))
+	drawn, err := sampler.Sample(ctx, len(picked)+int(min(1+pilotAtoms/perDraw, mostAtoms)))
+	if err != nil {
+		return err
+	}
+	k := m.newMarks(logCut, len(picked))
+	seen, expected := k.stratify(picked, m.like(drawn[:len(picked)], m.series.size))
+	pilot := empirical.Sample{Dim: m.width()}
+	for row := range slices.Chunk(m.like(drawn[len(picked):], m.series.size).rows, m.width()) {
+		if row[sizeAt] > k.edges[bands-1] && pilot.Len() < 2*pilotAtoms {
+			pilot.Points = append(pilot.Points, row...)
+		}
+	}
+	first := len(r.reaches)
+	err = m.contrasts(ctx, r, features, func(f feature) contrast {
+		return k.contrast(f, f.cuts(pilot), seen, expected, level/float64(len(features)))
+	})
+	if reach := r.reaches[first]; len(picked) < m.draws() { // more draws would not be looked at
+		r.reaches[first] = func(_ float64, u *Unseen) { reach(1, u) }
+	}
+	return err
+}
+
+func (m measures) newMarks(logCut float64, draws int) *marks {
+	from, to := m.Model.Set()
+	k, sizes, floor := &marks{measures: m, middle: (from + to) / 2}, m.Sizes, math.Exp(logCut)
+	if m.latent {
+		// The reference lacks the jumps below its cut, and the sample at most those.
+		hidden := m.hidden(slices.Repeat([]float64{logCut}, len(m.Parts)), func(int) bool { return true })
+		sizes = m.Model.Marginal()
+		floor = visible(sizes, hidden, m.floor(), draws)
+		mean := float64(draws) * hidden(floor)
+		k.unsure = mean + tally.CountMargin(mean, cutShare*m.Level)
+	}
+	for band, share := range [bands]float64{1.0 / 32, 1.0 / 4, 1} {
+		// Sizes can round to the end of their range, so no edge is put near it.
+		k.edges[band] = max(floor, min(sizes.InverseTail(share*sizes.Tail(floor)), 0.99*sizes.Upper()))
+	}
+	k.edges[bands-1] = floor
+	return k
+}
+
+// stratify sorts the atoms of some draws, and those of their reference draws down to the same sizes.
+func (k *marks) stratify(picked []int, reference *atoms) (seen, expected *strata) {
+	seen, expected = new(strata), new(strata)
+	rounding, width := k.sizeRounding(), k.width()
+	near := func(x, edge float64) bool { return math.Abs(x-edge) <= rounding.Doubt(edge) }
+	add := func(s *strata, row []float64) {
+		size, half := row[sizeAt], 0
+		if k.located && row[locationAt] > k.middle {
+			half = 1
+		}
+		if s == seen && (slices.ContainsFunc(k.edges[:], func(edge float64) bool { return near(size, edge) }) ||
+			k.located && math.Abs(row[locationAt]-k.middle) <= k.spotRounding.Doubt(k.middle)) {
+			k.unsure++
+		}
+		if band := slices.IndexFunc(k.edges[:], func(edge float64) bool { return size > edge }); band >= 0 {
+			s[band][half] = empirical.Sample{Dim: width, Points: append(s[band][half].Points, row...)}
+		}
+	}
+	for at, draw := range picked {
+		rows, last := k.draw(draw), k.atoms.size(draw, k.Truncation.Jumps-1)
+		if last > 0 {
+			rows = rows[:k.Truncation.Jumps*width]
+		}
+		for row := range slices.Chunk(rows, width) {
+			add(seen, row)
+		}
+		for row := range slices.Chunk(reference.draw(at), width) {
+			if last > 0 && near(row[sizeAt], last) {
+				k.unsure++
+			}
+			if row[sizeAt] > last {
+				add(expected, row)
+			}
+		}
+	}
+	return seen, expected
+}
+
+// contrast tests a feature in all atoms, in each band and in each half.
+func (k *marks) contrast(f feature, cuts []float64, seen, expected *strata, level float64) (worst contrast) {
+	const selections = 1 + bands + halves
+	var counts [2][selections][]tally.Histogram
+	for side, s := range []*strata{seen, expected} {
+		for band := range bands {
+			for half := range halves {
+				h := f.count(empirical.Sample{Dim: k.width(), Points: s[band][half].Points}, cuts)
+				for _, selection := range []int{0, 1 + band, 1 + bands + half} {
+					counts[side][selection] = append(counts[side][selection], h)
+				}
+			}
+		}
+	}
+	among := [selections]string{
+		"atoms", fmt.Sprintf("atoms of size above %.3g", k.edges[0]), fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[1], k.edges[0]),
+		fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[2], k.edges[1]), fmt.Sprintf("atoms left of %g", k.middle), fmt.Sprintf("atoms right of %g", k.middle),
+	}
+	for selection := range selections {
+		c := tally.Paired(tally.Cumulate(counts[0][selection]...), tally.Cumulate(counts[1][selection]...), k.unsure, level/selections)
+		if selection == 0 || c.Excess() > worst.Excess() {
+			which := fmt.Sprintf("%s whose %s %s", among[selection], f.name, interval(cuts, c))
+			worst = contrast{Count: c.Relative(), note: which + ", over the reference's", finding: fmt.Sprintf("the %s are off: there are %.0f %s, for %.0f in as many draws of the model", f.family, c.Seen, which, c.Expected)}
+		}
+	}
+	worst.reach = tally.PairedReach(tally.Cumulate(counts[1][0]...), k.unsure, level/selections)
+	return worst
+}
+
+// markFeatures lists the location and, as shares of the size, some coordinates, the
+// lesser of some pairs, and the sum or the largest of all.
+func (m measures) markFeatures() (features []feature) {
+	const mostCoordinates = 12
+	if m.located {
+		features = append(features, feature{family: "locations", name: "location", of: func(row []float64) tally.Span {
+			return tally.Around(row[locationAt], m.spotRounding.Doubt(row[locationAt]))
+		}})
+	}
+	if m.dim == 1 {
+		return features
+	}
+	add := func(name string, terms int, of func(jump []float64) float64) {
+		rounding, absolute := m.sizeRounding(), float64(terms)*m.rounding.Absolute
+		features = append(features, feature{family: "directions", name: name + ", as a share of the size,", of: func(row []float64) tally.Span {
+			each := 1 / row[sizeAt]
+			share := of(row[jumpAt:]) * each
+			// No size is within a hundred doubts of zero.
+			return tally.Around(share, 1.02*(2*rounding.Relative*share+(absolute+share*rounding.Absolute)*each))
+		}})
+	}
+	coordinates := spread(m.dim, mostCoordinates)
+	for _, i := range coordinates {
+		add(fmt.Sprintf("coordinate %d", i+1), 1, func(jump []float64) float64 { return jump[i] })
+	}
+	for i, j := range law.Ring(m.dim).Pairs {
+		if slices.Contains(coordinates, i) {
+			add(fmt.Sprintf("lesser of coordinates %d and %d", i+1, j+1), 1, func(jump []float64) float64 { return min(jump[i], jump[j]) })
+		}
+	}
+	if m.summed {
+		add("largest coordinate", 1, slices.Max)
+	} else {
+		add("sum", m.dim, func(jump []float64) float64 { return sumOver(jump, 1) })
+	}
+	return features
+}

@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/crvsim/crvsim/compare/internal/weights"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// mostMoments is the most columns whose exact moments are computed. The reference sees all.
+const mostMoments = 6
+
+// byMoments tests normalised weights against their exact moments.
+func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Column, level float64) error {
+	result, err := weights.Test(ctx, columns, level, c.Workers)
+	if result != nil {
+		r.add(result.Check, result.Finding)
+		r.alsoReaches(result.Mass)
+	}
+	return err
+}
+
+// alsoReaches notes an error in the mass that would be caught, where a pass does not rest on it.
+func (r *report) alsoReaches(mass func(times float64) float64) {
+	r.reaches = append(r.reaches, func(times float64, u *Unseen) {
+		if size := mass(times); size < 1 {
+			u.Mass = size
+		}
+	})
+}
+
+// coordinates shares the work on moments among the coordinates of a class.
+func (c Claim) coordinates() []*weights.Coordinate {
+	coordinates := make([]*weights.Coordinate, c.Model.Dim())
+	for _, class := range crv.Classes(c.Model) {
+		shared := weights.NewCoordinate(c.Model.MarginalOf(class[0]))
+		for _, i := range class {
+			coordinates[i] = shared
+		}
+	}
+	return coordinates
+}
+
+// weights picks the columns whose moments are tested.
+func (t *rows) weights() (columns []weights.Column) {
+	coordinates := t.coordinates()
+	from, to := t.Model.Set()
+	for _, c := range spread(t.sample.Dim, mostMoments) {
+		set, i := t.sets[c/t.layout.Dim], c%t.layout.Dim
+		a, b := set.Set()
+		column := weights.Column{
+			Name: "the weight of " + t.layout.Name(c), Coordinate: coordinates[i], Share: (b - a) / (to - from),
+			Values: Column(t.sample, c), Cut: sim.DefaultTolerance, Rounding: t.rounding.Doubt(1),
+		}
+		if !t.Model.Homogeneous() {
+			column.Set = new(set.MarginalOf(i))
+		}
+		columns = append(columns, column)
+	}
+	return columns
+}
+
+// squares gives the sums of some coordinates' squared weights, whose mean is known.
+func (m measures) squares() (columns []weights.Column) {
+	coordinates := m.coordinates()
+	for _, i := range spread(m.dim, mostMoments) {
+		c := weights.Column{
+			Name:       "the sum of the squared weights" + pick(m.dim > 1, fmt.Sprintf(" of coordinate %d", i+1), ""),
+			Coordinate: coordinates[i], Squares: true, Cut: sim.DefaultTolerance,
+		}
+		for draw := range m.draws() {
+			squares := m.product(draw, i, i)
+			c.Values, c.Rounding = append(c.Values, squares.Middle()), max(c.Rounding, squares.Doubt())
+		}
+		columns = append(columns, c)
+	}
+	return columns
+}

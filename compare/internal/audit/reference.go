@@ -1,0 +1,136 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// referenceSeed mixes a seed with the sample's first values. So the reference is
+// never the sample itself, and is a fresh one for each sample.
+func referenceSeed(seed uint64, values []float64) uint64 {
+	for _, x := range values[:min(len(values), 256)] {
+		seed = stream.New(seed, math.Float64bits(x)).Uint64()
+	}
+	return seed
+}
+
+// referenceDraws returns how many reference draws go with n draws. Four times as
+// many widen a margin by an eighth.
+func referenceDraws(n int) int { return max(5000, min(4*n, max(n/2, 400_000))) }
+
+// affordable lowers a number of draws to a few seconds' work, and 128 MB of values.
+func affordable(n int, work, values float64) int {
+	const mostWork, mostValues = 1e9, 1 << 24
+	return int(max(2, min(float64(n), mostWork/work, mostValues/values)))
+}
+
+// A feature is a number made from a row. Vital features speak for what a pass could have missed.
+type feature struct {
+	family, name string
+	vital        bool
+	of           func(row []float64) tally.Span
+}
+
+// cuts returns the feature's quantiles in some rows.
+func (f feature) cuts(pilot empirical.Sample) []float64 {
+	var spans []tally.Span
+	for row := range slices.Chunk(pilot.Points, pilot.Dim) {
+		spans = append(spans, f.of(row))
+	}
+	return tally.Cuts(spans)
+}
+
+func (f feature) count(rows empirical.Sample, cuts []float64) tally.Histogram {
+	h := tally.NewHistogram(len(cuts) + 1)
+	for row := range slices.Chunk(rows.Points, rows.Dim) {
+		h.Place(cuts, f.of(row))
+	}
+	return h
+}
+
+// A contrast is the interval in which a feature is furthest from the reference.
+type contrast struct {
+	tally.Count
+	family, note, finding string
+	// reach is zero unless the feature is vital.
+	reach tally.Reach
+}
+
+// interval says where the values between two edges lie.
+func interval(cuts []float64, c tally.Count) string {
+	switch {
+	case c.From == 0 && c.To > len(cuts):
+		return "takes any value"
+	case c.From == 0:
+		return fmt.Sprintf("is below %.4g", cuts[c.To-1])
+	case c.To > len(cuts):
+		return fmt.Sprintf("is above %.4g", cuts[c.From-1])
+	}
+	return fmt.Sprintf("is between %.4g and %.4g", cuts[c.From-1], cuts[c.To-1])
+}
+
+// versus holds the features of independent rows against those of reference rows.
+func (c Claim) versus(ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64) error {
+	// The cuts must not depend on the rows that are counted.
+	pilot, n, m := reference, sample.Len(), reference.Len()
+	split := max(1, min(m/5, 4000)) * reference.Dim
+	pilot.Points, reference.Points = reference.Points[:split], reference.Points[split:]
+	// Two samplers that meet the default tolerance differ by that much in a chance.
+	allowed := 2 * sim.DefaultTolerance
+	level /= float64(len(features))
+	return c.contrasts(ctx, r, features, func(f feature) contrast {
+		cuts := f.cuts(pilot)
+		seen, expected := tally.Cumulate(f.count(sample, cuts)), tally.Cumulate(f.count(reference, cuts))
+		found := contrast{Count: tally.Versus(seen, expected, allowed, level)}
+		event := f.name + " " + interval(cuts, found.Count)
+		found.note = "the share of the draws in which " + event
+		found.finding = fmt.Sprintf("%s in %.3g%% of the draws, for %.3g%% of the model's", event, 100*found.Seen, 100*found.Expected)
+		if f.vital {
+			found.reach = tally.VersusReach(seen, expected, allowed, level)
+			if m < referenceDraws(n) { // more draws would get no more reference draws
+				found.reach.Floor += found.reach.Noise * math.Sqrt(float64(n)/float64(n+m))
+				found.reach.Noise *= 1 - math.Sqrt(float64(n)/float64(n+m))
+			}
+		}
+		return found
+	})
+}
+
+// contrasts tests each feature, and reports the furthest out of each family. A
+// wrong family upsets those after it, so only the first gets a finding.
+func (c Claim) contrasts(ctx context.Context, r *report, features []feature, test func(feature) contrast) error {
+	var worst []contrast
+	var reach tally.Reach
+	err := blocks.Run(ctx, len(features), c.Workers, func() blocks.Worker {
+		return func(k int) func() error {
+			found := test(features[k])
+			found.family = features[k].family
+			return func() error {
+				reach = reach.Worse(found.reach)
+				if at := slices.IndexFunc(worst, func(w contrast) bool { return w.family == found.family }); at < 0 {
+					worst = append(worst, found)
+				} else if found.Excess() > worst[at].Excess() {
+					worst[at] = found
+				}
+				return nil
+			}
+		}
+	})
+	for _, w := range worst {
+		if check := w.Check(w.family, w.note); r.failed() {
+			r.checks = append(r.checks, check)
+		} else {
+			r.add(check, w.finding)
+		}
+	}
+	r.reaches = append(r.reaches, func(times float64, u *Unseen) { u.Chance = min(1, max(u.Chance, reach.With(times))) })
+	return err
+}

@@ -1,0 +1,219 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// rows holds draws that take a row each: the measures of disjoint sets, or their weights.
+type rows struct {
+	Claim
+	// sets holds the model on each set of the layout.
+	sets     []crv.Model
+	layout   law.Layout
+	sample   empirical.Sample
+	rounding tally.Rounding
+	// covers says, of weights, that the sets make up the whole space.
+	covers bool
+}
+
+// readRows thins a sample, and returns it also as it was stored.
+func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Sample, err error) {
+	sets, err := c.Pieces(c.Model)
+	if err != nil {
+		return nil, stored, err
+	}
+	t = &rows{Claim: c, layout: law.Layout{Dim: c.Model.Dim(), Sets: max(1, len(c.Sets), c.Path)}}
+	if sample.Dim != t.layout.Width() {
+		return nil, stored, t.wrongWidth(sample.Dim)
+	}
+	stored = Thinned(sample, c.Thin)
+	t.sets, t.sample, t.rounding = sets[:t.layout.Sets], stored, tally.RoundingOf(stored.Points)
+	t.covers = len(sets) == t.layout.Sets
+	if c.Path > 1 {
+		t.sample.Points, t.rounding = t.steps(stored.Points), t.rounding.OfDifferences(slices.Max(stored.Points))
+	}
+	return t, stored, nil
+}
+
+// Thinned returns the first row and every step-th after it.
+func Thinned(sample empirical.Sample, step int) empirical.Sample {
+	if step == 1 {
+		return sample
+	}
+	kept := empirical.Sample{Dim: sample.Dim}
+	for row := 0; row < sample.Len(); row += step {
+		kept.Points = append(kept.Points, sample.Points[row*sample.Dim:][:sample.Dim]...)
+	}
+	return kept
+}
+
+func (t *rows) wrongWidth(columns int) error {
+	d := t.layout.Dim
+	if t.layout.Sets > 1 {
+		return fmt.Errorf("the number of columns is %d, but %d sets of the model %s, of dimension %d, make %d", columns, t.layout.Sets, t.Model, d, t.layout.Width())
+	}
+	return fmt.Errorf("the number of columns is %d, but the model %s has dimension %d%s", columns, t.Model, d,
+		pick(columns > d, ": choose some with --columns, or say what the rows hold with --atoms, --sets or --path", ""))
+}
+
+// steps returns the measure of each set: of a path, its increments.
+func (t *rows) steps(values []float64) []float64 {
+	if t.Path <= 1 {
+		return values
+	}
+	steps, d := slices.Clone(values), t.layout.Dim
+	for row := range slices.Chunk(steps, t.layout.Width()) {
+		for c := len(row) - 1; c >= d; c-- {
+			row[c] -= row[c-d]
+		}
+	}
+	return steps
+}
+
+func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report, error) {
+	t, stored, err := c.readRows(sample)
+	if err != nil {
+		return nil, err
+	}
+	r, err := c.begin(ctx, stored, tally.RoundingOf(stored.Points), "row")
+	if err != nil || r.failed() {
+		return r, err
+	}
+	const rangeShare = 0.02
+	r.add(t.checkRange(rangeShare * c.Level))
+	level := (lawShare - rangeShare) * c.Level
+	if slack, ok := t.slack(); ok {
+		err = t.byLaplace(ctx, r, slack, level)
+	} else {
+		if c.Normalize && !c.cutByHand() {
+			level /= 2
+			err = c.byMoments(ctx, r, t.weights(), level)
+		}
+		if err == nil && !r.failed() {
+			err = t.byReference(ctx, r, level)
+		}
+	}
+	if r.failed() && !c.Normalize && t.looksNormalised() {
+		r.findings = []string{"every row sums to 1, so the rows look normalised: for the weights of disjoint sets, give --sets and --normalize"}
+	}
+	if !law.Ring(t.layout.Dim).Complete() || !law.Ring(t.layout.Sets).Complete() {
+		r.remarks = append(r.remarks, "only the pairs of near neighbours were tested one by one")
+	}
+	return r, err
+}
+
+// looksNormalised reports whether all rows of several values sum to 1, to two
+// decimals: as a whole, or in each coordinate.
+func (t *rows) looksNormalised() bool {
+	return t.sample.Dim > 1 && (t.sumToOne(1) || t.layout.Sets > 1 && t.sumToOne(t.layout.Dim))
+}
+
+func (t *rows) sumToOne(stride int) bool {
+	for row := range slices.Chunk(t.sample.Points, t.sample.Dim) {
+		if math.Abs(sumOver(row, stride)-1) > min(0.1, 0.005*float64(len(row))) {
+			return false
+		}
+	}
+	return true
+}
+
+// sumOver adds up the first value and each that is a stride further on.
+func sumOver(values []float64, stride int) (sum float64) {
+	for k := 0; k < len(values); k += stride {
+		sum += values[k]
+	}
+	return sum
+}
+
+// slack says how far the totals may be from the model's law. It is not ok if they
+// have another: if they are normalised, or the cut is coarser than the default.
+func (t *rows) slack() (slack func(set, coordinate int) law.Slack, ok bool) {
+	if t.Normalize {
+		return nil, false
+	}
+	series, dropped := make([]*truncation.Series, len(t.sets)), make([]float64, len(t.sets))
+	for s, set := range t.sets {
+		series[s] = truncation.New(set, t.Truncation.Drop)
+		if !t.cutByHand() && !t.Truncation.Drop {
+			continue
+		}
+		logCuts := t.logCuts(series[s], t.sample.Len()*len(t.sets))
+		miss := series[s].ErrorOf(series[s].Missed(func(part, k int) float64 { return series[s].Below(logCuts[part])(part, k) })).Relative
+		if t.cutByHand() && !(miss <= sim.DefaultTolerance) {
+			return nil, false
+		}
+		if t.Truncation.Drop {
+			dropped[s] = miss
+		}
+	}
+	return func(set, coordinate int) law.Slack {
+		spread := series[set].SpreadOf(coordinate)
+		return law.Slack{
+			Cut: sim.DefaultTolerance * spread, Exponent: t.sets[set].MarginalOf(coordinate).Accuracy(),
+			Relative: t.rounding.Relative, Absolute: t.rounding.Absolute + dropped[set]*spread,
+		}
+	}, true
+}
+
+// reference draws up to n rows of the claim.
+func (t *rows) reference(ctx context.Context, n int) (empirical.Sample, error) {
+	sampler, err := sim.New(t.Model, t.Options)
+	if err != nil {
+		return empirical.Sample{}, fmt.Errorf("the reference draws: %w", err)
+	}
+	width := float64(t.sample.Dim)
+	n = affordable(n, sampler.JumpsPerDraw()*float64(t.layout.Dim)+width, width)
+	values, err := sampler.Sample(ctx, n)
+	return empirical.Sample{Dim: t.sample.Dim, Points: t.steps(values)}, err
+}
+
+func (t *rows) byReference(ctx context.Context, r *report, level float64) error {
+	reference, err := t.reference(ctx, referenceDraws(r.draws))
+	if err != nil {
+		return err
+	}
+	return t.versus(ctx, r, t.features(), t.sample, reference, level)
+}
+
+// features lists each column, the sum and the difference of each pair, and the row's sum.
+func (t *rows) features() (features []feature) {
+	units := slices.Repeat([]float64{1}, t.sample.Dim)
+	if !t.Normalize {
+		series := truncation.New(t.Model, false)
+		for c := range units {
+			units[c] = series.SpreadOf(0) / series.SpreadOf(c%t.layout.Dim)
+		}
+	}
+	add := func(family, name string, columns []int, factors []float64) {
+		features = append(features, feature{family: family, name: name, vital: len(columns) == 1, of: func(row []float64) tally.Span {
+			var sum, doubt float64
+			for k, c := range columns {
+				sum, doubt = sum+factors[k]*row[c], doubt+math.Abs(factors[k])*t.rounding.Doubt(row[c])
+			}
+			return tally.Around(sum, doubt)
+		}})
+	}
+	for c := range units {
+		add("marginals", pick(t.Normalize, "the weight of ", "")+t.layout.Name(c), []int{c}, []float64{1})
+	}
+	for i, j := range t.layout.Pairs {
+		family := pick(i/t.layout.Dim == j/t.layout.Dim, "dependence", "sets")
+		pair := t.layout.Pair(i, j) + pick(units[i] == units[j], "", ", on one scale,")
+		add(family, "the sum of "+pair, []int{i, j}, []float64{1, units[j] / units[i]})
+		add(family, "the difference of "+pair, []int{i, j}, []float64{1, -units[j] / units[i]})
+	}
+	if len(units) > 2 && !t.Normalize {
+		add("joint law", "the sum of a row", spread(len(units), len(units)), units)
+	}
+	return features
+}

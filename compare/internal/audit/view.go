@@ -1,0 +1,90 @@
+package audit
+
+import (
+	"context"
+
+	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/empirical"
+)
+
+// A View holds a sample and reference draws, with a row for each draw, to be plotted.
+type View struct {
+	Sample, Reference empirical.Sample
+	Names             []string
+	// Pairs lists a few pairs of columns, if the reference has their dependence.
+	Pairs []NamedPair
+}
+
+// A NamedPair is two columns.
+type NamedPair struct {
+	Name string
+	I, J int
+}
+
+const (
+	viewDraws     = 1 << 16
+	leastViewed   = 1000
+	mostViewPairs = 3
+)
+
+// NewView returns the columns of the sample or, for atoms, each coordinate's largest jump.
+func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error) {
+	if err := c.admit(ctx, sample); err != nil {
+		return View{}, err
+	}
+	c.Seed = referenceSeed(c.Seed, sample.Points)
+	if c.Atoms {
+		return c.viewAtoms(ctx, sample)
+	}
+	if !c.cutByHand() && !c.Truncation.Drop {
+		c.Truncation.Tolerance = 0.01 // finer than a plot shows
+	}
+	t, _, err := c.readRows(sample)
+	if err != nil {
+		return View{}, err
+	}
+	v := newView(t.layout, "")
+	v.Sample = t.sample
+	if v.Reference, err = t.reference(ctx, viewDraws); (err != nil || v.Reference.Len() < leastViewed) && !c.cutByHand() {
+		// Independent coordinates cost the same at any mass.
+		t.Model, v.Pairs = t.Model.Independent(), nil
+		v.Reference, err = t.reference(ctx, viewDraws)
+	}
+	return v, err
+}
+
+func newView(layout law.Layout, prefix string) (v View) {
+	for c := range layout.Width() {
+		v.Names = append(v.Names, prefix+layout.Name(c))
+	}
+	for i, j := range layout.Pairs {
+		if v.Pairs = append(v.Pairs, NamedPair{layout.Pair(i, j), i, j}); len(v.Pairs) == mostViewPairs {
+			break
+		}
+	}
+	return v
+}
+
+func (c Claim) viewAtoms(ctx context.Context, sample empirical.Sample) (View, error) {
+	m, err := c.readMeasures(sample)
+	if err != nil {
+		return View{}, err
+	}
+	reference, err := m.referenceAtoms(ctx, min(viewDraws, referenceDraws(m.draws())))
+	if err != nil {
+		return View{}, err
+	}
+	v := newView(law.Layout{Dim: m.dim, Sets: 1}, "largest of ")
+	v.Sample, v.Reference = m.largestJumps(), reference.largestJumps()
+	return v, nil
+}
+
+func (a *atoms) largestJumps() empirical.Sample {
+	rows := empirical.Sample{Dim: a.dim}
+	for draw := range a.draws() {
+		for i := range a.dim {
+			rows.Points = append(rows.Points, a.largest(draw, i))
+		}
+	}
+	return rows
+}
