@@ -5,12 +5,14 @@
 // [StableBeta], or your own through [FromDensity]. Each has a tail integral
 // good to about 1e-13, its inverse, and partial moments.
 //
-// A [Model] joins equal marginals by a dependence ([Independent], [Comonotone],
-// [Additive], [Blocks], [Compound], [Clayton], or a [Sum] of these) and carries
-// the mass α(A) of the set on which it is evaluated. [Parse] reads a model from
-// the one-word string of the command line:
+// A [Model] is a sum of independent parts, each a measure of sizes and a kernel
+// that turns a size into a jump. The families are constructors over parts:
+// [Independent], [Comonotone], [Additive], [Blocks], [Thinned], [Compound], [Scored],
+// [Hierarchical] and [Clayton]. [FromKernel] takes a [Kernel] of your own, and [Sum]
+// and [Compose] add vectors on any coordinates. [Parse] reads the string of the
+// command line, in which a parameter may depend on the location x:
 //
-//	additive:d=4,z=0.3,marginal=gengamma,sigma=0.5,rate=2,mass=10
+//	additive:d=3,z=0.3,marginal=gengamma,sigma=0.5;gamma:rate=1+x,on=1+3
 //
 // Package analytic computes distances and the index from a Model, and package
 // sim draws from it. Neither knows the families: they use [Model.Total], the
