@@ -240,11 +240,21 @@ func corners(m crv.Measure) (logTails []float64) {
 			add(median * math.Exp(-rung))
 		}
 	}
-	for _, end := range m.Kinks() {
+	kinks, lowest := m.Kinks(), 0.0
+	crowded := len(kinks) > 8 // one ladder then serves close kinks, and only cliffs get rungs
+	for _, end := range kinks {
 		add(end)
+		if end > 2*lowest || !crowded {
+			for _, rung := range ladder {
+				add(end / (1 + math.Exp(rung)))
+			}
+			lowest = end
+		}
 		for _, rung := range ladder {
-			add(end / (1 + math.Exp(rung)))
-			add(end / (1 + math.Exp(-rung)))
+			inside := end / (1 + math.Exp(-rung))
+			if gap := end - inside; !crowded || m.Tail(inside)-m.Tail(end) > 2*(m.Tail(end)-m.Tail(end+gap))+1e-14*m.Tail(end) && (rung > 2 || end == lowest) {
+				add(inside)
+			}
 		}
 	}
 	return logTails
