@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/paired"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
@@ -86,24 +85,40 @@ type RunResult struct {
 // W*ₚᵖ from both sides, and the exact distance between the two samples is held
 // against the bounds on Wₚ. A run passes only if W*ₚᵖ was tested at the resolution.
 func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult, error) {
+	run, err := PrepareRun(ctx, model, other, opt)
+	if err != nil {
+		return RunResult{}, err
+	}
+	return run(ctx, opt.Seed)
+}
+
+// PrepareRun does the part of Run that no seed changes, and returns the rest, which
+// takes a seed in place of opt.Seed and is safe for concurrent use.
+func PrepareRun(ctx context.Context, model, other crv.Model, opt RunOptions) (func(ctx context.Context, seed uint64) (RunResult, error), error) {
 	opt, err := opt.withDefaults()
 	if err = cmp.Or(err, model.Validate()); err != nil {
-		return RunResult{}, err
+		return nil, err
 	}
 	if other.Dim() == 0 {
 		other = model.Comonotone()
 	}
-	run := paired.Run
-	if !analytic.HasFormula(model, other, opt.Order) && (!model.IsComonotone() || !other.IsComonotone()) {
-		run = runApart
-	}
-	found, err := run(ctx, model, other, paired.Options{
+	plan, err := paired.NewPlan(ctx, model, other, paired.Options{
 		Order: opt.Order, Level: opt.Level, Resolution: opt.Resolution, Claim: opt.Claim, Draws: opt.Draws,
-		Truncation: sim.Truncation{Jumps: opt.Jumps, Threshold: opt.Threshold}, Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress,
+		Truncation: sim.Truncation{Jumps: opt.Jumps, Threshold: opt.Threshold}, Workers: opt.Workers, Progress: opt.Progress,
 	})
 	if err != nil {
-		return RunResult{}, err
+		return nil, err
 	}
+	return func(ctx context.Context, seed uint64) (RunResult, error) {
+		found, err := plan.Test(ctx, seed)
+		if err != nil {
+			return RunResult{}, err
+		}
+		return opt.result(model, other, found), nil
+	}, nil
+}
+
+func (opt RunOptions) result(model, other crv.Model, found paired.Outcome) RunResult {
 	theory := found.Theory
 	r := RunResult{
 		Model: model.String(), Other: other.String(), Draws: found.Draws, Pairs: found.Pairs, Needed: found.Needed, Order: opt.Order,
@@ -114,7 +129,7 @@ func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult
 	if r.Verdict = verdict.Overall(r.Checks); r.Verdict == Inconclusive && r.Needed > float64(r.Draws) {
 		r.NeededDraws = int64(min(r.Needed, 1e18))
 	}
-	return r, nil
+	return r
 }
 
 func (opt RunOptions) withDefaults() (_ RunOptions, err error) {
@@ -134,15 +149,4 @@ func (opt RunOptions) withDefaults() (_ RunOptions, err error) {
 		return opt, errors.New("give at most one of jumps and threshold")
 	}
 	return opt, cmp.Or(err, verdict.Workers(opt.Workers), opt.Reference.validate())
-}
-
-// runApart serves a pair that has no coupling to draw, and so cannot pass.
-func runApart(ctx context.Context, model, other crv.Model, opt paired.Options) (paired.Outcome, error) {
-	theory, err := analytic.Distance(ctx, model, other, opt.Order)
-	if err != nil {
-		return paired.Outcome{}, err
-	}
-	found, err := pairChecks(ctx, model, other, theory, pairOptions{Level: opt.Level, Draws: opt.Draws, Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress})
-	untested := Check{Name: "cost", Side: TwoSided, Verdict: Inconclusive, Note: "W* is not tested for a pair with no formula"}
-	return paired.Outcome{Theory: theory, Draws: found.Draws, Empirical: found.Empirical, Checks: append(found.Checks, untested)}, err
 }

@@ -1,7 +1,7 @@
-// Command errorrates measures how often a validation raises a false alarm, and
+// Command errorrates measures how often `validate run` raises a false alarm, and
 // how often it catches an error of the size of its resolution.
 //
-//	go run ./bench/errorrates [-seeds 2000] [-level 0.01]
+//	go run ./bench/errorrates [-seeds 400] [-level 0.01] [-only clayton]
 //
 // It prints a Markdown table, and exits with status 1 if a rate misses its promise.
 package main
@@ -14,86 +14,92 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-// The draws grow like 1/resolution², so the hardest models get a coarser one.
-var runCases = []compare.Case{
+// The pairs of jumps grow like 1/resolution², so the hardest models get a coarser one.
+var cases = []compare.Case{
 	{Model: "independent:d=2", Resolution: 0.05},
-	{Model: "additive:d=3,z=0.5", Resolution: 0.05},
-	{Model: "additive:d=3,z=0.5,mass=0.1", Resolution: 0.1},
-	{Model: "additive:d=3,z=0.99", Resolution: 0.25},
-	{Model: "additive:d=3,z=0.99,mass=0.1", Resolution: 0.5},
+	{Model: "additive:d=3,z=0.99,mass=0.1", Resolution: 0.05},
+	{Model: "additive:d=2,z=0.5,marginal=gengamma,sigma=0.5", Jumps: 30, Resolution: 0.05},
 	{Model: "compound:d=3,phi=1,mass=10", Resolution: 0.1},
-	{Model: "additive:d=2,z=0.5,marginal=gengamma,sigma=0.5", Resolution: 0.25},
+	{Model: "clayton:d=2,theta=2", Resolution: 0.2},
+	{Model: "clayton:d=2,theta=2,marginal=beta,c=0.02", Resolution: 0.1},
+	{Model: "clayton:d=5,theta=1", Resolution: 0.2},
+	{Model: "thinned:d=3,keep=0.5", Resolution: 0.1},
+	{Model: "scored:d=2,scores=lognormal,sdlog=0.5", Resolution: 0.25},
+	{Model: "hierarchical:d=3,alpha=2", Resolution: 0.25},
+	{Model: "gamma:on=1+2;beta:c=2,on=2+3", Resolution: 0.05},
 	{Model: "gamma", Other: "beta:c=2", Order: 1, Resolution: 0.05},
-	{Model: "gamma:mass=10", Other: "gamma:mass=20,rate=2", Order: 3, Resolution: 0.25},
+	{Model: "gamma:mass=10", Other: "gamma:mass=20,rate=2", Order: 3, Resolution: 0.05},
+	{Model: "additive:d=3,z=0.5", Order: 1.5, Resolution: 0.05},
+	{Model: "additive:d=3,z=0.5", Other: "compound:d=3,phi=1", Resolution: 0.05},
+	{Model: "additive:d=2,z=0.5", Other: "compound:d=2,phi=1", Order: 4, Resolution: 0.1},
+	{Model: "compound:d=2,phi=1", Other: "compound:d=2,phi=2", Resolution: 0.1},
 }
 
 type tally struct {
-	resolution                           float64
-	draws, alarms, caughtHigh, caughtLow int
-}
-
-func (t *tally) count(alarm, caughtHigh, caughtLow bool) {
-	if alarm {
-		t.alarms++
-	}
-	if caughtHigh {
-		t.caughtHigh++
-	}
-	if caughtLow {
-		t.caughtLow++
-	}
+	pairs                         int64
+	alarms, caughtHigh, caughtLow int
 }
 
 func main() {
-	seeds := flag.Int("seeds", 2000, "number of seeds for each case")
+	seeds := flag.Int("seeds", 400, "number of seeds for each case, from 1 on")
 	level := flag.Float64("level", 0.01, "level of each run")
+	only := flag.String("only", "", "measure only the cases whose command holds this text")
 	flag.Parse()
 
-	fmt.Println("| Command | Resolution | Draws | False alarms | Caught, too high | Caught, too low |")
+	fmt.Println("| Command | Resolution | Pairs of jumps | False alarms | Caught, too high | Caught, too low |")
 	fmt.Println("|---|---|---|---|---|---|")
 	kept := true
-	row := func(command string, t tally, err error) {
+	for _, c := range cases {
+		resolution := c.Resolution
+		c.Resolution = 0
+		command := strings.Join(c.Command(), " ")
+		if !strings.Contains(command, *only) {
+			continue
+		}
+		t, err := measure(context.Background(), c, resolution, *seeds, *level)
 		if err != nil {
-			log.Fatal(err)
+			log.Fatalf("%s: %v", command, err)
 		}
-		share := func(count int) float64 { return float64(count) / float64(*seeds) }
-		fmt.Printf("| `%s` | %.3g%% | %d | %d of %d | %.2f%% | %.2f%% |\n",
-			command, 100*t.resolution, t.draws, t.alarms, *seeds, 100*share(t.caughtHigh), 100*share(t.caughtLow))
-		kept = kept && share(t.alarms) <= *level && share(min(t.caughtHigh, t.caughtLow)) >= 0.9
-	}
-	for _, c := range runCases {
-		command := "run " + c.Model
-		if c.Other != "" {
-			command += fmt.Sprintf(" %s --order %g", c.Other, c.Order)
-		}
-		t, err := measureRun(context.Background(), c, *seeds, *level)
-		row(command, t, err)
+		fmt.Printf("| `%s` | %g%% | %d | %d | %d | %d |\n", command, 100*resolution, t.pairs, t.alarms, t.caughtHigh, t.caughtLow)
+		kept = kept && float64(t.alarms) <= *level*float64(*seeds) && 10*min(t.caughtHigh, t.caughtLow) >= 9**seeds
 	}
 	if !kept {
 		os.Exit(1)
 	}
 }
 
-// measureRun runs a case on seeds 1, 2, … with exactly the draws that it says it
-// needs. A claim changes no estimate and no margin of the cost check, so one run
-// tells how the true value and both wrong ones would fare.
-func measureRun(ctx context.Context, c compare.Case, seeds int, level float64) (tally, error) {
-	sizing, err := c.Run(ctx, compare.RunOptions{Level: level, Draws: 1})
-	if err != nil {
-		return tally{}, err
+// measure runs a case on seeds 1, 2, …. Neither a claim nor the computed cost has a part in
+// the estimate of the cost, so one run tells how the true value and both wrong ones would fare.
+// But a computed cost that is too high makes a run draw fewer pairs, and so these draw that few.
+func measure(ctx context.Context, c compare.Case, resolution float64, seeds int, level float64) (t tally, err error) {
+	var models [2]crv.Model
+	for i, text := range []string{c.Model, c.Other} {
+		if text != "" && err == nil {
+			models[i], err = crv.Parse(text)
+		}
 	}
-	t := tally{resolution: c.Resolution, draws: int(sizing.Run.Needed)}
+	if err != nil {
+		return t, err
+	}
+	run, err := compare.PrepareRun(ctx, models[0], models[1], compare.RunOptions{
+		Order: c.Order, Jumps: c.Jumps, Level: level, Resolution: resolution / (1 - resolution), Draws: 1000, Workers: 1,
+	})
+	if err != nil {
+		return t, err
+	}
 	err = blocks.Run(ctx, seeds, 0, func() blocks.Worker {
 		return func(seed int) func() error {
-			result, err := c.Run(ctx, compare.RunOptions{Level: level, Draws: t.draws, Seed: uint64(seed + 1), Workers: 1})
+			result, err := run(ctx, uint64(seed+1))
 			return func() error {
 				if err == nil {
-					t.add(*result.Run)
+					t.add(result, resolution)
 				}
 				return err
 			}
@@ -102,8 +108,15 @@ func measureRun(ctx context.Context, c compare.Case, seeds int, level float64) (
 	return t, err
 }
 
-func (t *tally) add(r compare.RunResult) {
+func (t *tally) add(r compare.RunResult, resolution float64) {
 	cost := r.Checks[slices.IndexFunc(r.Checks, func(c compare.Check) bool { return c.Name == "cost" })]
-	caught := func(factor float64) bool { return math.Abs(cost.Estimate-factor*cost.Target) > cost.Margin }
-	t.count(r.Verdict == compare.Fail, caught(1+r.Resolution), caught(1-r.Resolution))
+	count := func(counter *int, happened bool) {
+		if happened {
+			*counter++
+		}
+	}
+	t.pairs = r.Pairs
+	count(&t.alarms, r.Verdict == compare.Fail)
+	count(&t.caughtHigh, math.Abs(cost.Estimate-(1+resolution)*cost.Target) > cost.Margin)
+	count(&t.caughtLow, math.Abs(cost.Estimate-(1-resolution)*cost.Target) > cost.Margin)
 }

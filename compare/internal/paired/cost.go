@@ -135,7 +135,7 @@ func (r *run) target() float64 {
 }
 
 // addCost tests W*ₚᵖ from both sides, and returns its estimate.
-func (r *run) addCost(ctx context.Context, p plan) (analytic.Estimate, error) {
+func (r *run) addCost(ctx context.Context, p Plan) (analytic.Estimate, error) {
 	theory, level := p.theory, costShare*r.opt.Level
 	excess := 0.0
 	t, err := newCostTest(p.forCost, r.opt.Order, analytic.Estimate{Value: theory.Cost, Error: theory.CostError}, excess)

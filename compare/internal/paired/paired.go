@@ -41,7 +41,6 @@ type Options struct {
 	Claim                    *float64
 	Draws                    int
 	Truncation               sim.Truncation
-	Seed                     uint64
 	Workers                  int
 	Progress                 func(done, total int64)
 }
@@ -63,6 +62,7 @@ type run struct {
 	Outcome
 	opt    Options
 	models [2]crv.Model
+	seed   uint64
 	// ownPartner says that the second model is the first one's comonotone vector.
 	ownPartner bool
 }
@@ -77,18 +77,10 @@ const (
 	stages
 )
 
-// Run validates two models of one dimension.
-func Run(ctx context.Context, model, other crv.Model, opt Options) (Outcome, error) {
-	p, err := newPlan(ctx, model, other, opt)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return p.test(ctx, model, other, opt)
-}
-
-// test holds the plan against draws.
-func (p plan) test(ctx context.Context, model, other crv.Model, opt Options) (Outcome, error) {
-	r := &run{Outcome: Outcome{Theory: p.theory}, opt: opt, models: [2]crv.Model{model, other}, ownPartner: other.Equal(model.Comonotone())}
+// Test holds the plan against draws from a seed.
+func (p Plan) Test(ctx context.Context, seed uint64) (Outcome, error) {
+	model, other := p.models[0], p.models[1]
+	r := &run{Outcome: Outcome{Theory: p.theory}, opt: p.opt, models: p.models, seed: seed, ownPartner: other.Equal(model.Comonotone())}
 	if err := r.addVectors(ctx, p); err != nil {
 		return Outcome{}, err
 	}
@@ -121,7 +113,7 @@ const progressSteps = 1 << 20
 
 // schedule returns the seed, the workers and the progress of a stage.
 func (r *run) schedule(stage int) stream.Schedule {
-	s := stream.Schedule{Seed: stream.New(r.opt.Seed, math.MaxUint64-uint64(stage)).Uint64(), Workers: r.opt.Workers}
+	s := stream.Schedule{Seed: stream.New(r.seed, math.MaxUint64-uint64(stage)).Uint64(), Workers: r.opt.Workers}
 	if r.opt.Progress != nil {
 		s.Progress = func(done, total int64) {
 			r.opt.Progress(int64((float64(stage)+float64(done)/float64(total))*progressSteps), stages*progressSteps)

@@ -13,17 +13,17 @@ import (
 	"github.com/crvsim/crvsim/crv"
 )
 
-var usual = Options{Order: 2, Level: 1e-6, Resolution: 0.05, Draws: 30_000, Seed: 1}
+var usual = Options{Order: 2, Level: 1e-6, Resolution: 0.05, Draws: 30_000}
 
 // failed plants a fault in the plan of a model, and returns the checks that fail.
-func failed(t *testing.T, opt Options, plant func(p *plan)) (names []string, err error) {
+func failed(t *testing.T, opt Options, plant func(p *Plan)) (names []string, err error) {
 	t.Helper()
 	model, err := crv.Parse("additive:d=3,z=0.5")
 	require.NoError(t, err)
-	p, err := newPlan(t.Context(), model, model.Comonotone(), opt)
+	p, err := NewPlan(t.Context(), model, model.Comonotone(), opt)
 	require.NoError(t, err)
 	plant(&p)
-	found, err := p.test(t.Context(), model, model.Comonotone(), opt)
+	found, err := p.Test(t.Context(), 1)
 	for _, check := range found.Checks {
 		if check.Verdict == verdict.Fail {
 			names = append(names, check.Name)
@@ -33,8 +33,8 @@ func failed(t *testing.T, opt Options, plant func(p *plan)) (names []string, err
 }
 
 // changePairs returns a fault that changes each pair once it is drawn.
-func changePairs(change func(a, b *crv.Jump)) func(p *plan) {
-	return func(p *plan) {
+func changePairs(change func(a, b *crv.Jump)) func(p *Plan) {
+	return func(p *Plan) {
 		for _, coupling := range []*crv.Coupling{&p.forCost, &p.forVectors} {
 			coupling.Bands = slices.Clone(coupling.Bands)
 			for i, band := range coupling.Bands {
@@ -50,16 +50,16 @@ func changePairs(change func(a, b *crv.Jump)) func(p *plan) {
 func TestEachCheckCatchesItsFault(t *testing.T) {
 	for _, c := range []struct {
 		fault, check string
-		plant        func(p *plan)
+		plant        func(p *Plan)
 	}{
-		{"a cost 5% high", "cost", func(p *plan) { p.theory.Cost *= 1.05 }},
-		{"a cost 5% low", "cost", func(p *plan) { p.theory.Cost *= 0.95 }},
-		{"a cost 10% low", "index", func(p *plan) { p.theory.Cost *= 0.9 }},
-		{"no cost", "cost", func(p *plan) { p.theory.Cost = 0 }},
-		{"an upper bound 10% low", "upper bound", func(p *plan) { p.theory.Bound *= 0.9 }},
-		{"an upper bound of 0", "upper bound", func(p *plan) { p.theory.Bound = 0 }},
-		{"a lower bound 10% high", "lower bound", func(p *plan) { p.theory.Lower *= 1.1 }},
-		{"no remainder", "law of X", func(p *plan) { clear(p.forVectors.Rest[0].Mean) }},
+		{"a cost 5% high", "cost", func(p *Plan) { p.theory.Cost *= 1.05 }},
+		{"a cost 5% low", "cost", func(p *Plan) { p.theory.Cost *= 0.95 }},
+		{"a cost 10% low", "index", func(p *Plan) { p.theory.Cost *= 0.9 }},
+		{"no cost", "cost", func(p *Plan) { p.theory.Cost = 0 }},
+		{"an upper bound 10% low", "upper bound", func(p *Plan) { p.theory.Bound *= 0.9 }},
+		{"an upper bound of 0", "upper bound", func(p *Plan) { p.theory.Bound = 0 }},
+		{"a lower bound 10% high", "lower bound", func(p *Plan) { p.theory.Lower *= 1.1 }},
+		{"no remainder", "law of X", func(p *Plan) { clear(p.forVectors.Rest[0].Mean) }},
 		{"partners 10% large", "law of Y", changePairs(func(_, b *crv.Jump) { b.Common *= 1.1 })},
 		{"the average as the partner", "law of Y", changePairs(func(a, b *crv.Jump) {
 			if b.Common = a.Common; len(a.Values) > 0 {
@@ -71,7 +71,7 @@ func TestEachCheckCatchesItsFault(t *testing.T) {
 		require.NoError(t, err, c.fault)
 		assert.Contains(t, names, c.check, c.fault)
 	}
-	names, err := failed(t, usual, func(*plan) {})
+	names, err := failed(t, usual, func(*Plan) {})
 	require.NoError(t, err)
 	assert.Empty(t, names)
 }
@@ -80,7 +80,7 @@ func TestAStatisticThatIsNotFiniteIsAnError(t *testing.T) {
 	opt := usual
 	opt.Draws = 1000
 	for _, value := range []float64{math.NaN(), math.Inf(1)} {
-		_, err := failed(t, opt, func(p *plan) {
+		_, err := failed(t, opt, func(p *Plan) {
 			vectors := p.forVectors
 			changePairs(func(_, b *crv.Jump) { b.Common = value })(p)
 			p.forVectors = vectors
@@ -96,7 +96,7 @@ func TestProgressRisesToItsEnd(t *testing.T) {
 		assert.GreaterOrEqual(t, done, last)
 		last, end = done, total
 	}
-	_, err := failed(t, opt, func(*plan) {})
+	_, err := failed(t, opt, func(*Plan) {})
 	require.NoError(t, err)
 	assert.Equal(t, end, last)
 }

@@ -10,15 +10,19 @@ import (
 	"github.com/crvsim/crvsim/crv/rank"
 )
 
-// A plan is the theory of a pair, with the coupling that attains it.
-type plan struct {
+// A Plan is the theory of a pair, with the coupling that attains it.
+type Plan struct {
+	models [2]crv.Model
+	opt    Options
 	theory analytic.DistanceResult
 	// The cost may reach deeper into the small jumps than the vectors can afford to.
 	forCost, forVectors crv.Coupling
 }
 
-func newPlan(ctx context.Context, a, b crv.Model, opt Options) (p plan, err error) {
-	for _, m := range []crv.Model{a, b} {
+// NewPlan does all that no seed changes, for two models of one dimension.
+func NewPlan(ctx context.Context, a, b crv.Model, opt Options) (p Plan, err error) {
+	p.models, p.opt = [2]crv.Model{a, b}, opt
+	for _, m := range p.models {
 		if err := m.Prepare(ctx); err != nil {
 			return p, err
 		}

@@ -69,7 +69,7 @@ func (r *run) shortfall(draws int) string {
 }
 
 // drawVectors draws the two vectors together. There are none if one is too much work.
-func (r *run) drawVectors(ctx context.Context, p plan) (rows [2][]float64, err error) {
+func (r *run) drawVectors(ctx context.Context, p Plan) (rows [2][]float64, err error) {
 	pairs, work := p.forVectors.Load()
 	draws := r.chooseDraws(work)
 	r.Draws, r.Needed = max(draws, r.opt.Draws), r.neededDraws()
@@ -89,12 +89,12 @@ func (r *run) drawVectors(ctx context.Context, p plan) (rows [2][]float64, err e
 }
 
 // addVectors adds the checks that need whole vectors: the laws and the bounds.
-func (r *run) addVectors(ctx context.Context, p plan) error {
+func (r *run) addVectors(ctx context.Context, p Plan) error {
 	moved, factor := r.atHandyMass(p)
 	if moved == nil {
 		return r.testVectors(ctx, p)
 	}
-	p, err := newPlan(ctx, moved.models[0], moved.models[1], moved.opt)
+	p, err := NewPlan(ctx, moved.models[0], moved.models[1], moved.opt)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (r *run) addVectors(ctx context.Context, p plan) error {
 	return err
 }
 
-func (r *run) testVectors(ctx context.Context, p plan) error {
+func (r *run) testVectors(ctx context.Context, p Plan) error {
 	vectors, err := r.drawVectors(ctx, p)
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (r *run) testVectors(ctx context.Context, p plan) error {
 // would hold next to no jumps, or far too many to draw. The mass only multiplies the
 // Lévy measures and their coupling, so those are tested at one mass as well as at another.
 // A number of draws or of jumps that the caller has fixed belongs to the caller's mass.
-func (r *run) atHandyMass(p plan) (moved *run, factor float64) {
+func (r *run) atHandyMass(p Plan) (moved *run, factor float64) {
 	const manyJumps = 100
 	_, work := p.forVectors.Load()
 	perJump := r.drawsPerJump()
@@ -128,7 +128,7 @@ func (r *run) atHandyMass(p plan) (moved *run, factor float64) {
 	if r.opt.Draws > 0 || r.opt.Truncation.Jumps > 0 || !tooLarge && !r.massTooSmall() {
 		return nil, 1
 	}
-	moved = &run{opt: r.opt, ownPartner: r.ownPartner}
+	moved = &run{opt: r.opt, seed: r.seed, ownPartner: r.ownPartner}
 	// Come as near to one large jump a draw as the range of masses allows.
 	for power := math.Round(math.Log10(perJump)); math.Abs(power) >= 1 && math.Abs(power) < 400; power -= math.Copysign(1, power) {
 		factor = math.Pow10(int(power))
