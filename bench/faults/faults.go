@@ -1,0 +1,16 @@
+package main
+
+// A fault replaces the one place where a file holds some text.
+type fault struct{ name, file, right, wrong string }
+
+var faults = []fault{
+	{"the rate used as a scale", "crv/gengamma.go", "math.Pow(rate, sigma)/math.Gamma(1-sigma), 1/rate)", "math.Pow(rate, -sigma)/math.Gamma(1-sigma), rate)"},
+	{"z swapped with 1 − z", "crv/rays.go", "return additiveRays(marginal, dim, z)", "return additiveRays(marginal, dim, 1-z)"},
+	{"φ doubled", "crv/compound.go", "dim: float64(dim), phi: phi}", "dim: float64(dim), phi: 2 * phi}"},
+	{"θ inverted", "crv/clayton.go", "newClaytonLaw(marginal, dim, theta) }", "newClaytonLaw(marginal, dim, 1/theta) }"},
+	{"the beta density without its constant", "crv/beta.go", "betaShape(0, c, 1/c), c, 1)", "betaShape(0, c, 1/c), 1, 1)"},
+	{"the beta density with (1−s)^c", "crv/beta.go", "betaShape(0, c, 1/c), c, 1)", "betaShape(0, c+1, 1/(c+1)), c+1, 1)"},
+	{"the stable-beta constant 1% off", "crv/beta.go", "betaShape(sigma, power, 1/weight), weight, 1)", "betaShape(sigma, power, 1/weight), 1.01*weight, 1)"},
+	{"the stable-beta power without σ", "crv/beta.go", "unitMeanBeta(sigma, c+sigma)", "unitMeanBeta(sigma, c)"},
+	{"partners matched with half their rank", "crv/rank/rank.go", "c.partner.At(max(rank, 1e-300))", "c.partner.At(max(rank/2, 1e-300))"},
+}
