@@ -2,12 +2,12 @@ package rank
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/lookup"
 )
 
 // stride is the ratio of the arrival times at the two ends of a band, before any split.
@@ -36,11 +36,8 @@ func (c *cut) bands() (bands []crv.Band) {
 }
 
 // band returns the pairs of a part that arrive between two times.
-func (c *cut) band(p *part, from, to float64, norm func(k float64) float64) crv.Band {
-	return crv.Band{
-		Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: p.work(c.model.Dim()),
-		NewDrawer: func() func(*rand.Rand, *crv.Jump, *crv.Jump) { return c.drawer(p, from, to) },
-	}
+func (c *cut) band(p *part, from, to float64, norm func(k float64) float64, newDrawer func() drawer) crv.Band {
+	return crv.Band{Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: p.work(c.model.Dim()), NewDrawer: newDrawer}
 }
 
 // A ray is a series whose jumps are size·v. Both the size and the partner fall with
@@ -65,10 +62,14 @@ func (c *cut) rayOf(p *part) ray {
 	}
 	r.across = math.Sqrt(squared)
 	r.at = func(arrival float64) knot {
-		size := p.Size.InverseTail(arrival)
+		size := p.size.At(arrival)
 		return knot{arrival, size, c.partnerOf(p, arrival, p.Reach*size, nil)}
 	}
-	r.band = func(from, to float64, norm func(float64) float64) crv.Band { return c.band(p, from, to, norm) }
+	// The tolerance is above the noise of the tables that the values come from.
+	partner := lookup.Within(func(arrival float64) float64 { return r.at(arrival).partner }, 3e-10, 1e-300)
+	r.band = func(from, to float64, norm func(float64) float64) crv.Band {
+		return c.band(p, from, to, norm, func() drawer { return c.rayDrawer(p, partner, from, to) })
+	}
 	return r
 }
 
@@ -78,7 +79,7 @@ func (c *cut) alone() ray {
 		order: c.order, dim: float64(c.model.Dim()),
 		at: func(arrival float64) knot { return knot{arrival, 0, c.target.InverseTail(arrival)} },
 		band: func(from, to float64, norm func(float64) float64) crv.Band {
-			return crv.Band{Rate: to - from, Norm: norm, Work: 2, NewDrawer: func() func(*rand.Rand, *crv.Jump, *crv.Jump) { return c.aloneDrawer(from, to) }}
+			return crv.Band{Rate: to - from, Norm: norm, Work: 2, NewDrawer: func() drawer { return c.aloneDrawer(from, to) }}
 		},
 	}
 }

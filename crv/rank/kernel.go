@@ -87,12 +87,13 @@ func (k *kernelBounds) bands(p *part, horizon float64) []crv.Band {
 	groups := float64(len(p.Groups))
 	band := func(from, to, norm float64) (crv.Band, float64) {
 		norm = min(norm, math.Pow(k.whole/(groups*(to-from)), 0.25))
-		return k.band(p, from, to, func(order float64) float64 {
+		upToFour := func(order float64) float64 {
 			if order > 4 {
 				return math.Inf(1)
 			}
 			return norm
-		}), groups * (to - from) * norm * norm
+		}
+		return k.band(p, from, to, upToFour, func() drawer { return k.kernelDrawer(p, from, to) }), groups * (to - from) * norm * norm
 	}
 	var best, later []crv.Band
 	least, ofLater := math.Inf(1), 0.0

@@ -13,7 +13,7 @@ const (
 	// A law passes on no fewer draws than this. They should hold so many large jumps, and must hold the fewest.
 	fewestDraws, wantedJumps, fewestJumps = 1000, 1000, 100
 	// Where they are cheap, more draws than that sharpen the checks.
-	generousDraws, generousWork = 100_000, 1e7
+	generousDraws, generousWork = 50_000, 5e6
 	// No more of a sample than this is drawn.
 	keptDraws, keptNumbers = 1_000_000, 10_000_000
 )

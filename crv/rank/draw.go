@@ -1,0 +1,76 @@
+package rank
+
+import (
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/stream"
+)
+
+// A drawer is what crv.Band.NewDrawer returns.
+type drawer = func(random *rand.Rand, a, b *crv.Jump)
+
+// kernelDrawer draws the pairs of a part that is not on a ray, between two arrival times.
+func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
+	// The spare room keeps two workers' buffers out of one cache line.
+	length := len(p.Groups[0])
+	buffer := make([]float64, length+p.Uniforms(), length+p.Uniforms()+16)
+	values, uniforms := buffer[:length], buffer[length:]
+	return func(random *rand.Rand, a, b *crv.Jump) {
+		arrival := from + (to-from)*stream.Uniform(random)
+		stream.Fill(random, uniforms, 1)
+		p.Fill(arrival, p.size.At(arrival), uniforms, values)
+		sum := 0.0
+		for _, v := range values {
+			sum += v
+		}
+		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: values}, crv.Jump{Common: c.partnerOf(p, arrival, sum, random)}
+	}
+}
+
+// rayDrawer is kernelDrawer on a ray, where the arrival time gives the partner too.
+func (c *cut) rayDrawer(p *part, partner *lookup.Table, from, to float64) drawer {
+	if p.onDiagonal(c.model.Dim()) {
+		return func(random *rand.Rand, a, b *crv.Jump) {
+			arrival := from + (to-from)*stream.Uniform(random)
+			*a, *b = crv.Jump{Common: p.size.At(arrival)}, crv.Jump{Common: partner.At(arrival)}
+		}
+	}
+	values := make([]float64, len(p.Groups[0]), len(p.Groups[0])+16)
+	return func(random *rand.Rand, a, b *crv.Jump) {
+		arrival := from + (to-from)*stream.Uniform(random)
+		size := p.size.At(arrival)
+		for j := range values {
+			values[j] = size * p.Factor(j)
+		}
+		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: values}, crv.Jump{Common: partner.At(arrival)}
+	}
+}
+
+func (p *part) anyGroup(random *rand.Rand) []int {
+	if len(p.Groups) == 1 {
+		return p.Groups[0]
+	}
+	return p.Groups[random.IntN(len(p.Groups))]
+}
+
+// aloneDrawer draws the partner's jumps between two ranks that no jump of the model has.
+func (c *cut) aloneDrawer(from, to float64) drawer {
+	return func(random *rand.Rand, a, b *crv.Jump) {
+		*a, *b = crv.Jump{}, crv.Jump{Common: c.partner.At(from + (to-from)*stream.Uniform(random))}
+	}
+}
+
+func (p *part) onDiagonal(dim int) bool {
+	return p.Uniforms() == 0 && p.Factors == nil && len(p.Groups[0]) == dim
+}
+
+// work is about how many numbers are computed for one of the part's pairs.
+func (p *part) work(dim int) float64 {
+	const lookups = 4
+	if p.onDiagonal(dim) {
+		return lookups
+	}
+	return lookups + 2*float64(p.Uniforms()) + float64(len(p.Groups[0]))/4
+}
