@@ -61,12 +61,13 @@ func (c *cut) rayOf(p *part) ray {
 		squared += (p.Factor(j) - r.mean) * (p.Factor(j) - r.mean)
 	}
 	r.across = math.Sqrt(squared)
-	r.at = func(arrival float64) knot {
-		size := p.size.At(arrival)
+	knotOf := func(arrival, size float64) knot {
 		return knot{arrival, size, c.partnerOf(p, arrival, p.Reach*size, nil)}
 	}
+	// Knots are too few to pay for a table of the sizes.
+	r.at = func(arrival float64) knot { return knotOf(arrival, p.Size.InverseTail(arrival)) }
 	// The tolerance is above the noise of the tables that the values come from.
-	partner := lookup.Within(func(arrival float64) float64 { return r.at(arrival).partner }, 3e-10, 1e-300)
+	partner := lookup.Within(func(arrival float64) float64 { return knotOf(arrival, p.size.At(arrival)).partner }, 3e-10, 1e-300)
 	r.band = func(from, to float64, norm func(float64) float64) crv.Band {
 		return c.band(p, from, to, norm, func() drawer { return c.rayDrawer(p, partner, from, to) })
 	}
