@@ -35,3 +35,16 @@ func TestCoupledDrawsHaveBothLawsAndTheOptimalCost(t *testing.T) {
 		assert.InDelta(t, c.cost, mean, 5*deviation/math.Sqrt(30_000), c.model)
 	}
 }
+
+func TestCoupledDrawsDependOnNeitherWorkersNorTheirNumber(t *testing.T) {
+	model := mustParse(t, "gamma:on=1+2;compound:phi=1,on=2+3")
+	sample := func(n, workers int) CoupledBlock {
+		coupled, err := NewCoupled(model, model.Comonotone(), CoupledOptions{Seed: 1, Workers: workers})
+		require.NoError(t, err)
+		draws, err := coupled.Sample(t.Context(), n)
+		require.NoError(t, err)
+		return draws
+	}
+	long, short := sample(5000, 1), sample(3001, 5)
+	assert.Equal(t, CoupledBlock{long.X[:3*3001], long.Partner[:3*3001], long.Y[:3001], long.Cost[:3001]}, short)
+}

@@ -53,7 +53,7 @@ func (p picker) measure(separator string) string {
 // vector returns a model of d coordinates, but for its mass.
 func (p picker) vector(d int) string {
 	marginal := fmt.Sprintf("d=%d,marginal=%s", d, p.measure(","))
-	switch p.IntN(16) {
+	switch p.IntN(15) {
 	case 0:
 		return choose(p, "independent:", "comonotone:") + marginal
 	case 1, 2, 3:
@@ -68,10 +68,11 @@ func (p picker) vector(d int) string {
 	case 11, 12:
 		return fmt.Sprintf("thinned:keep=%g,%s", p.even(0, 1), marginal)
 	case 13:
+		if p.IntN(2) == 0 {
+			return fmt.Sprintf("hierarchical:d=%d,alpha=%s,root=%s", d, p.scale(1e-4, 1e4), p.measure(","))
+		}
 		scores := choose(p, "gamma,shape="+p.scale(1e-4, 1e4), "lognormal,sdlog="+p.scale(0.01, 3), "beta,a="+p.scale(0.01, 1e4)+",b="+p.scale(0.01, 1e4))
 		return fmt.Sprintf("scored:d=%d,scores=%s,directing=%s", d, scores, p.measure(","))
-	case 14:
-		return fmt.Sprintf("hierarchical:d=%d,alpha=%s,root=%s", d, p.scale(1e-4, 1e4), p.measure(","))
 	}
 	return fmt.Sprintf("%s,on=1-%d;%s,on=2-%d,scale=%s", p.measure(":"), d-1, p.measure(":"), d, p.scale(0.01, 100))
 }
