@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"strings"
 
 	"github.com/crvsim/crvsim/compare"
 )
@@ -23,9 +24,22 @@ func validation(name string, cases []compare.Case, seconds float64) benchmark {
 }
 
 func validations() []benchmark {
-	all := []benchmark{validation("run", compare.BuiltinSuite().Cases, 15)}
-	for _, text := range []string{"additive:d=100,z=0.5", "compound:d=10,phi=2,mass=0.01", "additive:d=2,z=0.5,mass=1e4"} {
-		all = append(all, validation("run "+text, []compare.Case{{Model: text}}, 10))
+	all := []benchmark{validation("run", compare.BuiltinSuite().Cases, 10)}
+	for _, c := range []compare.Case{
+		{Model: "additive:d=100,z=0.5"},
+		{Model: "compound:d=10,phi=2,mass=0.01"},
+		{Model: "additive:d=2,z=0.5,mass=1e4"},
+		{Model: "additive:d=2,z=0.5,mass=1e7"},
+		{Model: "independent:d=10000"},
+		{Model: "clayton:d=3,theta=2,marginal=beta,c=0.02"},
+		{Model: "thinned:d=3,keep=0.5"},
+		{Model: "scored:d=2,scores=lognormal,sdlog=0.5"},
+		{Model: "hierarchical:d=3,alpha=2"},
+		{Model: "gamma", Other: "gamma:rate=2", Order: 60},
+		{Model: "additive:d=3,z=0.5", Other: "compound:d=3,phi=1"},
+		{Model: "additive:d=3,z=0.5", Other: "compound:d=3,phi=1", Order: 4},
+	} {
+		all = append(all, validation(strings.Join(c.Command(), " "), []compare.Case{c}, 10))
 	}
 	return all
 }
