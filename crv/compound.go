@@ -123,7 +123,7 @@ func (c *compound) sumMeasure() Measure {
 func (c *compound) series() series {
 	shares, sum := dirichlet.NewShares(c.phi), c.total()
 	return series{
-		sizes: sum, reach: 1, exactReach: true,
+		sizes: sum, reach: 1, exactReach: true, laplace: c.shareLaplace(),
 		uniforms: int(c.dim),
 		fill:     func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
 		fillLog:  func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },

@@ -166,7 +166,7 @@ func (l *kernelLaw) scatterVariance() float64 {
 func (l *kernelLaw) series() series {
 	s := series{
 		sizes: l.sizes, reach: math.Inf(1), pools: l.pools, kept: l.kept,
-		uniforms: l.kernel.Uniforms(), logMomentBelow: l.logMomentBelow,
+		uniforms: l.kernel.Uniforms(), logMomentBelow: l.logMomentBelow, laplace: l.placeLaplace,
 		fill: func(_, size float64, uniforms, jump []float64) { l.kernel.Fill(size, uniforms, jump) },
 	}
 	if l.kept != nil {

@@ -50,6 +50,8 @@ type series struct {
 	fillLog  func(tail, logSize float64, uniforms, logJump []float64)
 	// logMomentBelow is log ∫ s₁ᵏ dν over the jumps up to a size.
 	logMomentBelow func(k int, logSize float64) float64
+	// laplace is Part.Laplace, if that is known.
+	laplace func(logLambda float64) func(logSize float64) float64
 }
 
 func (s summand) part() Part {
