@@ -12,7 +12,6 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -118,21 +117,13 @@ func (s *engine) stage(part int) study.Progress {
 // seed names the random streams of one use, apart from those of every other use and seed.
 func (s *engine) seed(use uint64) uint64 { return sim.NewSource(s.opt.Seed, use).Uint64() }
 
-// logNegligible returns the log of the size below which the jumps of a series
-// add a negligible variance to each coordinate: in all, a thousandth of W*₂² or,
-// if that is zero, a ten-thousandth of the whole.
-func (s *engine) logNegligible(series *truncation.Series) float64 {
-	variance := s.bounds.Cost / float64(s.model.Dim()) / 1e3
+// negligible returns the variance that a coordinate may lose to a cut: in all, a
+// thousandth of W*₂² or, if that is zero, a ten-thousandth of the whole.
+func (s *engine) negligible() float64 {
 	if s.model.IsComonotone() {
-		variance = s.model.Marginal().Moment(2) / 1e4
+		return s.model.Marginal().Moment(2) / 1e4
 	}
-	return series.LogThreshold(math.Log(variance) / 2)
-}
-
-// horizon returns how many of the model's jumps are not negligible.
-func (s *engine) horizon() float64 {
-	series := truncation.New(s.model, false)
-	return series.Sizes.TailAtLog(s.logNegligible(series))
+	return s.bounds.Cost / float64(s.model.Dim()) / 1e3
 }
 
 // replicate computes counts[i] replicates at each size i, on all cores.

@@ -10,6 +10,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/rank"
 	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/sim"
@@ -83,10 +84,17 @@ func (s *engine) distances(ctx context.Context) ([]Series, error) {
 // samplers returns the sampler of the vector with its partner, and that of a
 // partner drawn apart, each with only negligible jumps left to their mean.
 func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
+	ranks, err := rank.New(s.model, s.model.Comonotone(), 2)
+	if err != nil {
+		return nil, nil, err
+	}
+	negligible := s.negligible()
+	horizon := ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+		return max(c.Rest[0].Variance, c.Rest[1].Variance) <= negligible || pairs > sim.MaxWorkPerDraw
+	})
+	coupled, err := sim.FromCoupling(ranks.Coupling(horizon), sim.CoupledOptions{Seed: s.seed(0), Workers: s.opt.Workers, Progress: s.stage(0)})
 	marginal := crv.Scalar(s.model.Marginal())
-	threshold := math.Exp(s.logNegligible(truncation.New(marginal, false)))
-	horizon := max(s.horizon(), s.model.Marginal().Tail(threshold))
-	coupled, err := sim.NewCoupled(s.model, s.model.Comonotone(), sim.CoupledOptions{Horizon: horizon, Seed: s.seed(0), Workers: s.opt.Workers, Progress: s.stage(0)})
+	threshold := math.Exp(truncation.New(marginal, false).LogThreshold(math.Log(negligible) / 2))
 	apart, errApart := sim.New(marginal, sim.Options{Truncation: sim.Truncation{Threshold: threshold}, Seed: s.seed(1), Workers: s.opt.Workers})
 	return coupled, apart, cmp.Or(err, errApart)
 }

@@ -26,7 +26,8 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 	}
 	radii := s.opt.Radii
 	if len(radii) == 0 {
-		radii = study.Steps(study.Medium, 0, 1.01*s.horizon(), 8)
+		horizon := series.Sizes.TailAtLog(series.LogThreshold(math.Log(s.negligible()) / 2))
+		radii = study.Steps(study.Medium, 0, 1.01*horizon, 8)
 	}
 	if len(radii) == 0 {
 		return skipped("the model has no default grid of r", Limit), nil

@@ -25,6 +25,9 @@ const (
 // pooledIndex is the study of the index from pooled jumps. The jumps of R draws
 // at mass α are those of one draw at mass R·α, so only that product matters.
 func (s *engine) pooledIndex(ctx context.Context) ([]Series, error) {
+	if err := s.model.EqualMarginals(); err != nil {
+		return skipped("there is no index, as "+err.Error(), Pooled), nil
+	}
 	index, err := analytic.Index(s.model)
 	if err != nil {
 		return nil, err
