@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,10 +15,18 @@ const MaxStudyGrid = study.MaxGrid
 
 var errNothingToStudy = errors.New("there is no model to study")
 
-// checkStudied refuses a model that has no distance of order 2.
-func checkStudied(model crv.Model, kind string) error {
+// prepare refuses the zero model, and builds the tables of any other.
+func prepare(ctx context.Context, model crv.Model) error {
 	if model.Dim() == 0 {
 		return errNothingToStudy
+	}
+	return model.Prepare(ctx)
+}
+
+// checkStudied also refuses a model that has no distance of order 2.
+func checkStudied(ctx context.Context, model crv.Model, kind string) error {
+	if err := prepare(ctx, model); err != nil {
+		return err
 	}
 	if math.IsInf(model.Marginal().Moment(2), 1) {
 		return fmt.Errorf("%s has infinite variance, so it has no distance of order 2 and no %s study; the truncation study still applies", model, kind)

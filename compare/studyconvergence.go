@@ -83,7 +83,7 @@ type ConvergencePoint struct {
 // StudyConvergence shows how four estimates near their targets as their samples
 // grow: see IndependentDraws, CoupledDraws, PooledJumps and FiniteLimit.
 func StudyConvergence(ctx context.Context, model crv.Model, opt ConvergenceOptions) ([]ConvergencePoint, error) {
-	if err := checkStudied(model, "convergence"); err != nil {
+	if err := checkStudied(ctx, model, "convergence"); err != nil {
 		return nil, err
 	}
 	checked, err := opt.checked()

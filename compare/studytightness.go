@@ -40,7 +40,7 @@ type TightnessPoint struct {
 // StudyTightness shows how tight the bounds on W₂ to the comonotone vector are,
 // as the mass varies. Nothing is simulated.
 func StudyTightness(ctx context.Context, model crv.Model, opt TightnessOptions) ([]TightnessPoint, error) {
-	if err := checkStudied(model, "tightness"); err != nil {
+	if err := checkStudied(ctx, model, "tightness"); err != nil {
 		return nil, err
 	}
 	if model.IsComonotone() {

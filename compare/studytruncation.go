@@ -20,6 +20,12 @@ const DefaultStudyTolerance = 0.01
 type TruncationOptions struct {
 	// Tolerance is the relative error whose level is sought. Zero means DefaultStudyTolerance.
 	Tolerance float64
+	// Normalize studies the measures divided by their totals. Exact is then the
+	// expected share that a cut leaves out, and Tolerance applies to Notice.
+	Normalize bool
+	// Observations is their number from all the normalised measures together, or 0
+	// for one. Giving it implies Normalize.
+	Observations int
 	// Jumps and Thresholds are the grids. By default each ends just past the
 	// tolerance. Given Jumps alone, the thresholds keep as many jumps on average.
 	Jumps      []int
@@ -43,7 +49,8 @@ const (
 )
 
 // A TruncationPoint is the error of one way to cut the series. Errors are
-// relative: a coordinate's root mean squared error over Unit. A value that is
+// relative: a coordinate's root mean squared error over Unit or, under Normalize,
+// the expected share of its total that is left out, in the worst coordinate. A value that is
 // infinite, or was not simulated, is nil.
 type TruncationPoint struct {
 	Method    string `json:"method"`
@@ -65,13 +72,20 @@ type TruncationPoint struct {
 	// draws: up to 1000 of a vector.
 	Empirical *float64 `json:"empirical"`
 	Draws     int      `json:"draws"`
+	// Notice is set under Normalize. It bounds the chance that so many Observations
+	// notice the cut: the total variation between their laws with and without it.
+	// With the remainder's mean added, an observation that falls on that mass must
+	// take a fresh value from the base distribution.
+	Notice       *float64 `json:"notice,omitempty"`
+	Observations int      `json:"observations,omitempty"`
 	// Verdict is Fail if Exact is outside the margin, and Inconclusive if the
 	// margin reaches down to zero or there is none.
 	Verdict Verdict `json:"verdict"`
 	// Tolerance is set on the last four points, which are the levels that it needs.
 	Tolerance *float64 `json:"tolerance"`
 	// Unit names what errors are relative to: a coordinate's standard deviation or,
-	// if that is infinite, the size that one of its jumps exceeds on average.
+	// if that is infinite, the size that one of its jumps exceeds on average. Under
+	// Normalize it is the total.
 	Unit string `json:"unit"`
 	Note string `json:"note,omitempty"`
 }
@@ -81,11 +95,8 @@ type TruncationPoint struct {
 // added or the remainder dropped. The last four points are the levels at which
 // each of these meets the tolerance.
 func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions) ([]TruncationPoint, error) {
-	if model.Dim() == 0 {
-		return nil, errNothingToStudy
-	}
 	checked, err := opt.checked()
-	if err != nil {
+	if err := cmp.Or(err, prepare(ctx, model)); err != nil {
 		return nil, err
 	}
 	all, err := cuts.Study(ctx, model, checked)
@@ -93,7 +104,9 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 		return nil, err
 	}
 	unit := "standard deviation"
-	if math.IsInf(model.Marginal().Moment(2), 1) {
+	if checked.Observations > 0 {
+		unit = "total"
+	} else if math.IsInf(model.Marginal().Moment(2), 1) {
 		unit = "typical largest jump"
 	}
 	points := make([]TruncationPoint, len(all))
@@ -101,6 +114,7 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 		p := TruncationPoint{
 			Method: LargestJumps, Remainder: MeanAdded, Jumps: optional(c.Jumps), Exact: optional(c.Exact),
 			Simulated: optional(c.Simulated), Low: optional(c.Low), High: optional(c.High), Empirical: optional(c.Empirical),
+			Notice: optional(c.Notice), Observations: checked.Observations,
 			Draws: c.Draws, Verdict: c.Verdict, Unit: unit, Note: c.Note,
 		}
 		if c.Threshold {
@@ -121,12 +135,18 @@ func (opt TruncationOptions) checked() (cuts.Options, error) {
 	if opt.Draws < 0 {
 		return cuts.Options{}, fmt.Errorf("draws = %d is out of range: it must be at least 1", opt.Draws)
 	}
+	if opt.Observations < 0 {
+		return cuts.Options{}, fmt.Errorf("observations = %d is out of range: it must be at least 1", opt.Observations)
+	}
+	if opt.Normalize {
+		opt.Observations = max(opt.Observations, 1)
+	}
 	tolerance := cmp.Or(opt.Tolerance, DefaultStudyTolerance)
 	level, errLevel := verdict.Level(opt.Level)
 	jumps, errJumps := study.Grid("jumps", opt.Jumps, 1, math.MaxInt)
 	thresholds, errThresholds := study.Grid("threshold", opt.Thresholds, 1e-300, 1e300)
 	return cuts.Options{
 		Tolerance: tolerance, Level: level, Jumps: jumps, Thresholds: thresholds,
-		Draws: opt.Draws, Workers: opt.Workers, Seed: opt.Seed, Progress: opt.Progress,
+		Observations: opt.Observations, Draws: opt.Draws, Workers: opt.Workers, Seed: opt.Seed, Progress: opt.Progress,
 	}, cmp.Or(errLevel, errJumps, errThresholds, truncation.CheckTolerance(tolerance), verdict.Workers(opt.Workers))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/samplefile"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // indexFrom gives the index command its second form, which reads atoms in place of a model.
@@ -86,7 +87,7 @@ func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err er
 			}
 			draw = &draws[place[last]]
 		}
-		if first == 2 && row[1] == remainderLocation {
+		if first == 2 && row[1] == sim.RemainderLocation {
 			draw.Remainder = row[first:]
 		} else {
 			draw.Jumps = append(draw.Jumps, row[first:]...)
@@ -94,5 +95,3 @@ func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err er
 	}
 	return draws, nil
 }
-
-const remainderLocation = -1

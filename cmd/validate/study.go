@@ -91,12 +91,18 @@ above a threshold, with the remainder's mean added or the remainder dropped. The
 exact formula stands beside a simulation with its margin, and the empirical
 Wasserstein distance. The study ends with the flags that make simulate meet --tolerance.
 
+With --normalize the error is the expected share of a measure that the cut leaves
+out, and --tolerance applies to the chance that the --observations notice it.
+
 The exit status is 1 if simulation and formula disagree.`,
 		Example: `  validate study truncation gengamma:sigma=0.9
   validate study truncation additive:d=3,z=0.5 --tolerance 0.001 --plot error.pdf
-  validate study truncation gamma:mass=10 --jumps 10:100:10`,
+  validate study truncation gamma:mass=10 --jumps 10:100:10
+  validate study truncation gamma:mass=2 --normalize --observations 1000`,
 	}
-	tolerance := numberFlag(cmd, "tolerance", compare.DefaultStudyTolerance, fraction, "error to aim at, as a share of the standard deviation")
+	tolerance := numberFlag(cmd, "tolerance", compare.DefaultStudyTolerance, fraction, "error to aim at, as a share of the standard deviation; with --normalize, a chance")
+	normalize := cmd.Flags().Bool("normalize", false, "study the share that a cut drops from the normalised measures")
+	observations := wholeFlag(cmd, "observations", "", 0, 1, maxDraws, "bound the chance that this many observations notice the cut; implies --normalize")
 	jumps := gridFlag(cmd, "jumps", true, between(1, 1e15), "numbers of jumps (default: up to what the tolerance needs)")
 	thresholds := gridFlag(cmd, "thresholds", false, positive, "thresholds (default: to keep as many jumps as --jumps)")
 	draws := wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what a few seconds allow)")
@@ -105,7 +111,7 @@ The exit status is 1 if simulation and formula disagree.`,
 	studyModel(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
 		return compare.StudyTruncation(ctx, model, compare.TruncationOptions{
 			Tolerance: *tolerance, Jumps: wholeGrid(*jumps), Thresholds: *thresholds, Draws: *draws, Level: *level,
-			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
+			Normalize: *normalize, Observations: *observations, Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
 		})
 	}, func(model string, p compare.TruncationPoint) results.Body {
 		return report.NewTruncation(model, p, *level)

@@ -37,6 +37,7 @@ func mustInvokeWords(t *testing.T, line string, more ...string) string {
 func TestStudyRecordsReproduceThemselves(t *testing.T) {
 	for _, line := range []string{
 		"study truncation compound:phi=2 --jumps 1:4:3 -n 100 --seed 5",
+		"study truncation gamma --observations 50 --jumps 2,5 -n 100",
 		"study convergence additive:z=0.5 -n 10,30 --pooled 20,50 --radii 1,2 --replicates 3",
 		"study tightness independent --masses 2",
 		"study prior compound --index-prior beta(2,2) --probabilities 0.1,0.5",

@@ -45,12 +45,20 @@ func Truncation(model string, points []compare.TruncationPoint) chart.Figure {
 	tolerance := values(present(points, func(p point) *float64 { return p.Tolerance }), func(p point) *float64 { return p.Tolerance })
 	points = slices.DeleteFunc(slices.Clone(points), func(p point) bool { return p.Tolerance != nil })
 	jumps := func(p point) *float64 { return p.Jumps }
+	// Beside the error goes the empirical distance or, for normalised measures, the chance to be noticed.
+	beside, besideName := func(p point) *float64 { return p.Empirical }, "empirical W₂"
+	normalised := len(points) > 0 && points[0].Observations > 0
+	if normalised {
+		beside, besideName = func(p point) *float64 { return p.Notice }, fmt.Sprintf("noticed by %d", points[0].Observations)
+	}
 	// Both panels cover all the errors, so that the methods can be compared by eye.
-	y := chart.Axis{Log: true, Include: slices.Concat(
-		values(points, func(p point) *float64 { return p.Exact }), values(points, func(p point) *float64 { return p.Empirical }))}
+	y := chart.Axis{Log: true, Include: slices.Concat(values(points, func(p point) *float64 { return p.Exact }), values(points, beside))}
 	for _, method := range groupBy(points, func(p point) string { return p.Method }) {
 		panel := chart.Panel{Title: "The N largest jumps", X: chart.Axis{Label: "N", Log: true}, Y: y}
 		panel.Y.Label = "RMS error / " + method.members[0].Unit
+		if normalised {
+			panel.Y.Label = "share left out; chance"
+		}
 		if method.name == compare.AboveThreshold {
 			panel.Title, panel.X.Label = "The jumps above a threshold", "mean number of jumps"
 		}
@@ -59,14 +67,17 @@ func Truncation(model string, points []compare.TruncationPoint) chart.Figure {
 			if remainder.name == compare.Dropped {
 				name, color, paler = "dropped", chart.Vermilion, chart.Orange
 			}
+			panel.Series = append(panel.Series, curve(chart.Dashed, name+": "+besideName, paler, rows, jumps, beside))
+			if normalised && remainder.name == compare.Dropped {
+				continue // the share is the same under both remainders
+			} else if normalised {
+				name, color = "share", chart.Green
+			}
 			simulated := func(p point) *float64 { return p.Simulated }
 			bars := curve(chart.YErrors, name+": simulated, with margin", color, rows, jumps, simulated)
 			bars.Low = values(present(rows, simulated), func(p point) *float64 { return p.Low })
 			bars.High = values(present(rows, simulated), func(p point) *float64 { return p.High })
-			panel.Series = append(panel.Series,
-				curve(chart.Line, name+": formula", color, rows, jumps, func(p point) *float64 { return p.Exact }),
-				bars,
-				curve(chart.Dashed, name+": empirical W₂", paler, rows, jumps, func(p point) *float64 { return p.Empirical }))
+			panel.Series = append(panel.Series, curve(chart.Line, name+": formula", color, rows, jumps, func(p point) *float64 { return p.Exact }), bars)
 		}
 		panel.Series = drawn(append(panel.Series, chart.Series{Kind: chart.HRule, Name: "tolerance", Y: slices.Compact(slices.Clone(tolerance))}))
 		figure.Panels = append(figure.Panels, panel)

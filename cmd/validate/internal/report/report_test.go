@@ -65,9 +65,9 @@ func TestTruncationEndsWithFlags(t *testing.T) {
 	var table strings.Builder
 	require.NoError(t, results.Write(&table, results.Table, truncationJob(t)))
 	assert.Regexp(t, `give simulate one of:
-  --jumps 212
+  --jumps 212 --remainder mean
   --jumps 5.79e\+21 --remainder drop +\(too many to simulate\)
-  --threshold 0.00024 +\(211 jumps on average\)
+  --threshold 0.00024 --remainder mean +\(211 jumps on average\)
   --threshold 6.07e-26 --remainder drop .*too many to simulate\)
 $`, table.String())
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/sim"
 )
 
 // The kinds of the studies' records.
@@ -64,90 +63,6 @@ func (n *noteList) add(subject, note string) {
 }
 
 func (n noteList) String() string { return strings.Join(n, "") }
-
-// Truncation is a row of the truncation study.
-type Truncation struct {
-	Model string `json:"model"`
-	compare.TruncationPoint
-	// Flags make simulate cut its series in this way.
-	Flags string  `json:"flags"`
-	Level float64 `json:"level"`
-}
-
-// NewTruncation returns the row of a point. The level is that of the whole study.
-func NewTruncation(model string, p compare.TruncationPoint, level float64) *Truncation {
-	t := &Truncation{Model: model, TruncationPoint: p, Level: level}
-	switch {
-	case p.Threshold != nil:
-		t.Flags = "--threshold " + results.Exact(*p.Threshold)
-	case p.Jumps != nil:
-		t.Flags = "--jumps " + brief(p.Jumps, 3)
-	default:
-		return t
-	}
-	if p.Remainder == compare.Dropped {
-		t.Flags += " --remainder drop"
-	}
-	return t
-}
-
-// Row implements results.Body.
-func (t *Truncation) Row() []results.Cell {
-	method, verdict := t.Method, string(t.Verdict)
-	if t.Draws == 0 {
-		verdict = "-"
-	}
-	if t.Tolerance != nil {
-		method += "*"
-	}
-	return []results.Cell{
-		cell("method", method), cell("remainder", t.Remainder), cell("jumps", brief(t.Jumps, 4)), cell("threshold", brief(t.Threshold, 4)),
-		cell("exact", digits(t.Exact, 4)), cell("simulated", digits(t.Simulated, 4)), cell("low", digits(t.Low, 4)), cell("high", digits(t.High, 4)),
-		cell("empirical W", digits(t.Empirical, 2)), cell("verdict", verdict),
-	}
-}
-
-// Summary implements results.Summarized. It ends with the levels that the tolerance needs.
-func (t *Truncation) Summary(job []results.Record) string {
-	var notes noteList
-	var needs strings.Builder
-	draws := 0
-	for _, p := range bodies[*Truncation](job) {
-		if draws = max(draws, p.Draws); p.Tolerance == nil || p.Flags != "" {
-			notes.add("Note", p.Note)
-		}
-		if p.Tolerance == nil {
-			continue
-		}
-		if needs.Len() == 0 {
-			fmt.Fprintf(&needs, "* For an error of at most %g, give simulate one of:\n", *p.Tolerance)
-		}
-		fmt.Fprintf(&needs, "  %s\n", p.need())
-	}
-	text := "Errors are a coordinate's root mean square, as a share of its " + t.Unit + ".\n" +
-		"simulate --tolerance is stricter: it also keeps the error small beside each draw's own value.\n"
-	if draws > 0 {
-		text += fmt.Sprintf("Simulated from %d draws. The chance of any false failure is at most %g.\n", draws, t.Level)
-	}
-	return text + notes.String() + "\n" + needs.String()
-}
-
-func (t *Truncation) need() string {
-	var remarks []string
-	if t.Flags == "" {
-		return fmt.Sprintf("(%s, remainder %s: %s)", t.Method, t.Remainder, t.Note)
-	}
-	if t.Threshold != nil {
-		remarks = append(remarks, brief(t.Jumps, 3)+" jumps on average")
-	}
-	if t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw {
-		remarks = append(remarks, "too many to simulate")
-	}
-	if remarks == nil {
-		return t.Flags
-	}
-	return fmt.Sprintf("%-38s (%s)", t.Flags, strings.Join(remarks, ": "))
-}
 
 // Convergence is a row of the convergence study.
 type Convergence struct {

@@ -6,10 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/compare/internal/study/share"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
 )
 
 // Options are those of compare.TruncationOptions, checked, with the grids in increasing order.
@@ -17,8 +18,10 @@ type Options struct {
 	Tolerance, Level  float64
 	Jumps, Thresholds []float64
 	Draws, Workers    int
-	Seed              uint64
-	Progress          study.Progress
+	// Observations is above 0 for a study of normalised measures.
+	Observations int
+	Seed         uint64
+	Progress     study.Progress
 }
 
 // A Way is one of the four ways to truncate.
@@ -38,18 +41,19 @@ type Cut struct {
 	// Level is the number of jumps, or the threshold.
 	Level, Jumps float64
 	// Needed marks the level that meets the tolerance.
-	Needed                                 bool
-	Exact, Simulated, Low, High, Empirical float64
-	Draws                                  int
-	Verdict                                verdict.Verdict
-	Note                                   string
+	Needed                                         bool
+	Exact, Simulated, Low, High, Empirical, Notice float64
+	Draws                                          int
+	Verdict                                        verdict.Verdict
+	Note                                           string
 
 	meanSquared float64
+	coordinate  *share.Coordinate // the one that loses the largest share
 }
 
 func newCut(way Way, level float64) Cut {
 	none := math.NaN()
-	return Cut{Way: way, Level: level, Jumps: none, Exact: none, Simulated: none, Low: none, High: none, Empirical: none, Verdict: verdict.Inconclusive}
+	return Cut{Way: way, Level: level, Jumps: none, Exact: none, Simulated: none, Low: none, High: none, Empirical: none, Notice: none, Verdict: verdict.Inconclusive}
 }
 
 // Study returns the grid of each of the four ways, and then the level that each needs.
@@ -63,26 +67,30 @@ func Study(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
 
 // exactCuts is Study without the simulation.
 func exactCuts(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
-	added, errAdded := analytic.NewTruncation(model, false)
-	dropped, errDropped := analytic.NewTruncation(model, true)
-	if err := cmp.Or(errAdded, errDropped); err != nil {
+	series := truncation.New(model, false)
+	f, err := newFormula(model, series, opt)
+	if err != nil {
 		return nil, err
 	}
-	f := formulas{false: added, true: dropped}
+	t := table{f, series.Sizes}
 	needs := make([]Cut, len(ways))
 	errNeeds := study.Each(ctx, len(ways), opt.Workers, nil, func(w int) error {
-		needs[w] = f.needed(ways[w], opt.Tolerance)
+		needs[w] = t.needed(ways[w], opt.Tolerance)
 		return nil
 	})
 	var grid []Cut
 	for w, way := range ways {
-		// Both remainders share the grid of the mean added: dropping can need 1e21 jumps.
-		for _, level := range opt.levels(way, needs[w-w%2].Jumps, added.ThresholdKeeping) {
+		// Both remainders share the grid of the lesser need: dropping can take 1e21 jumps.
+		least := needs[w].Jumps
+		if other := needs[w^1].Jumps; other < least || math.IsNaN(least) {
+			least = other
+		}
+		for _, level := range opt.levels(way, least, series.Sizes.InverseTail) {
 			grid = append(grid, newCut(way, level))
 		}
 	}
 	errGrid := study.Each(ctx, len(grid), opt.Workers, nil, func(i int) error {
-		f.fill(&grid[i])
+		grid[i] = t.at(grid[i].Way, grid[i].Level)
 		return nil
 	})
 	return append(grid, needs...), cmp.Or(errNeeds, errGrid)
@@ -96,17 +104,21 @@ func (opt Options) levels(way Way, needed float64, thresholdKeeping func(jumps f
 	if !(needed > 0 && needed < math.Inf(1)) {
 		needed = 1000
 	}
+	digits := study.Fine
+	if opt.Observations > 0 && needed > 300 { // a share is put to the test only where many draws are cheap
+		digits = study.Coarse
+	}
 	switch {
 	case !way.Threshold && len(jumps) > 0:
 		return jumps
 	case !way.Threshold:
-		return study.Steps(study.Fine, 1, max(1.2*needed, 3), points)
+		return study.Steps(digits, 1, max(1.2*needed, 3), points)
 	case len(opt.Thresholds) > 0:
 		thresholds := slices.Clone(opt.Thresholds)
 		slices.Reverse(thresholds)
 		return thresholds
 	case len(jumps) == 0:
-		jumps = study.Steps(study.Fine, 0, needed, points)
+		jumps = study.Steps(digits, 0, needed, points)
 	}
 	var thresholds []float64
 	for _, n := range jumps {
@@ -118,42 +130,36 @@ func (opt Options) levels(way Way, needed float64, thresholdKeeping func(jumps f
 	return slices.Compact(thresholds)
 }
 
-// formulas give the exact errors, by Way.Drop.
-type formulas map[bool]analytic.Truncation
+// A table makes the cuts of one model.
+type table struct {
+	formula
+	sizes crv.Measure
+}
 
-func (f formulas) fill(c *Cut) {
-	errorAt := f[c.Drop].Largest
-	if c.Threshold {
-		errorAt = f[c.Drop].Above
+func (t table) at(way Way, level float64) Cut {
+	c := newCut(way, level)
+	if c.Jumps = level; way.Threshold {
+		c.Jumps = t.sizes.Tail(level)
 	}
-	exact, err := errorAt(c.Level)
-	if err != nil {
-		c.Jumps, c.Note = c.Level, err.Error()
-		return
+	if err := t.fill(&c); err != nil {
+		c.Note = err.Error()
 	}
-	c.Jumps, c.Exact, c.meanSquared = exact.Jumps, exact.Relative, exact.MeanSquared
-	if math.IsInf(c.Exact, 1) {
-		c.Note = "the mean squared error is infinite"
-	}
+	return c
 }
 
 // needed returns the level that meets the tolerance. A threshold is rounded down to three digits.
-func (f formulas) needed(way Way, tolerance float64) Cut {
-	levelFor := f[way.Drop].JumpsFor
-	if way.Threshold {
-		levelFor = f[way.Drop].ThresholdFor
-	}
+func (t table) needed(way Way, tolerance float64) Cut {
+	level, err := t.levelFor(way, tolerance)
 	c := newCut(way, math.NaN())
-	c.Needed = true
-	level, err := levelFor(tolerance)
-	if err != nil {
+	switch {
+	case err != nil:
 		c.Note = err.Error()
-		return c
-	}
-	if c.Level = level; way.Threshold {
+	case way.Threshold:
 		power := int(math.Floor(math.Log10(level))) - 2
-		c.Level = study.Decimal(math.Floor(level/math.Pow10(power)), power)
+		c = t.at(way, study.Decimal(math.Floor(level/math.Pow10(power)), power))
+	default:
+		c = t.at(way, level)
 	}
-	f.fill(&c)
+	c.Needed = true
 	return c
 }

@@ -2,6 +2,7 @@ package cuts
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,23 +65,26 @@ func TestErrorsAllowForTheReference(t *testing.T) {
 
 func TestAWrongFormulaFails(t *testing.T) {
 	model := parsed(t, "gengamma:sigma=0.5")
-	opt := Options{Jumps: []float64{10}, Tolerance: 0.5, Draws: 20_000, Level: verdict.DefaultLevel}
-	for _, factor := range []float64{0.85, 1.15} {
-		cuts, err := exactCuts(t.Context(), model, opt)
+	for observations := range 2 {
+		opt := Options{Jumps: []float64{10}, Tolerance: 0.5, Draws: 20_000, Level: verdict.DefaultLevel, Observations: observations}
+		exact, err := exactCuts(t.Context(), model, opt)
 		require.NoError(t, err)
-		for i := range cuts {
-			cuts[i].meanSquared *= factor
-		}
-		require.NoError(t, simulate(t.Context(), model, cuts[:4], opt))
-		for _, c := range cuts[:4] {
-			assert.Equal(t, verdict.Fail, c.Verdict, "%+v × %g", c.Way, factor)
+		for _, factor := range []float64{0.85, 1.15} {
+			cuts := slices.Clone(exact[:4])
+			for i := range cuts {
+				cuts[i].Exact, cuts[i].meanSquared = factor*cuts[i].Exact, factor*cuts[i].meanSquared
+			}
+			require.NoError(t, simulate(t.Context(), model, cuts, opt))
+			for _, c := range cuts {
+				assert.Equal(t, verdict.Fail, c.Verdict, "%+v × %g, %d observations", c.Way, factor, observations)
+			}
 		}
 	}
 }
 
 func TestNoiseBoundsTheVariance(t *testing.T) {
 	const draws = 40_000
-	for _, text := range []string{"gamma:mass=3", "additive:d=4,z=0.5", "compound:d=3,phi=0.5,mass=2"} {
+	for _, text := range []string{"gamma:mass=3", "additive:d=4,z=0.5", "compound:d=3,phi=0.5,mass=2", "hierarchical:alpha=2,mass=3", "scored:scores=lognormal,sdlog=0.5,mass=3,scale=1+2"} {
 		model := parsed(t, text)
 		s, squares := gridOf(t, model, 20, Options{Jumps: []float64{4}}), make([]float64, 4)
 		require.NoError(t, s.nested.sums(t.Context(), draws, squares, nil, func(d *draw, squares []float64) {

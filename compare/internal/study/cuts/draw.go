@@ -23,6 +23,8 @@ type draw struct {
 	whole, gaps []float64
 	unseen      float64 // the variance that the reference lacks
 	number      int
+	end         float64           // the time at which the reference stops
+	shares      [][bounds]float64 // of each mark, if the shells are in logarithms
 }
 
 // A clock holds a part's next arrival, and each group's sum of sizes in the open shell of a ray.
@@ -35,6 +37,7 @@ type clock struct {
 func newDraw(s *nested) *draw {
 	d := &draw{nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.marks()+8)}
 	d.shells, d.whole, d.gaps = scratch((s.marks()+1)*s.dim), scratch(s.dim), scratch(2*s.marks()*s.dim)
+	d.shares = make([][bounds]float64, s.marks(), s.marks()+8)
 	for i, p := range s.parts {
 		d.clocks[i] = clock{sums: scratch(len(p.Groups)), uniforms: scratch(p.Uniforms()), jump: scratch(len(p.Groups[0]))}
 	}
@@ -44,6 +47,9 @@ func newDraw(s *nested) *draw {
 // next makes a new draw.
 func (d *draw) next(source rand.Source) {
 	end := d.walk(source)
+	if d.end = end; d.inLogs {
+		return
+	}
 	clear(d.whole)
 	d.addMean(d.whole, end, 1)
 	for k := len(d.passed) - 1; k >= 0; k-- {
@@ -83,6 +89,9 @@ func (d *draw) squaredError(cut int, drop bool) float64 {
 func (d *draw) walk(source rand.Source) (end float64) {
 	random := rand.New(source)
 	clear(d.shells)
+	if d.inLogs {
+		floats.AddConst(math.Inf(-1), d.shells)
+	}
 	d.passed = d.passed[:0]
 	for i := range d.clocks {
 		d.clocks[i].own = 0
@@ -133,13 +142,20 @@ func (d *draw) addJump(source rand.Source, i int) {
 		g = int(stream.Uniform(source) * float64(len(c.sums)))
 	}
 	size := p.size.At(c.own)
-	if len(c.uniforms) == 0 {
+	if len(c.uniforms) == 0 && (!d.inLogs || size > 1e-250 && size < 1e250) {
 		c.sums[g] += size
 		return
 	}
 	stream.Fill(source, c.uniforms, 1)
-	p.Fill(c.own, size, c.uniforms, c.jump)
 	shell := d.openShell()
+	if d.inLogs {
+		p.FillLog(c.own, p.logSize.At(c.own), c.uniforms, c.jump)
+		for j, coordinate := range p.Groups[g] {
+			shell[coordinate] = logSum(shell[coordinate], c.jump[j])
+		}
+		return
+	}
+	p.Fill(c.own, size, c.uniforms, c.jump)
 	for j, coordinate := range p.Groups[g] {
 		shell[coordinate] += c.jump[j]
 	}
@@ -155,7 +171,13 @@ func (d *draw) closeShell() {
 	for i := range d.parts {
 		sums := d.clocks[i].sums
 		for g, group := range d.parts[i].Groups {
-			d.parts[i].addToGroup(shell, group, sums[g])
+			if !d.inLogs {
+				d.parts[i].addToGroup(shell, group, sums[g])
+				continue
+			}
+			for place := 0; place < len(group) && sums[g] > 0; place++ {
+				shell[group[place]] = logSum(shell[group[place]], math.Log(sums[g]*d.parts[i].Factor(place)))
+			}
 		}
 		clear(sums)
 	}

@@ -22,6 +22,7 @@ import (
 // cut further down, with its remainder's mean added. It is safe for concurrent use.
 type nested struct {
 	dim     int
+	inLogs  bool // for shares, which must outlast underflow
 	parts   []timedPart
 	byCount []mark // in increasing order
 	byTime  []mark
@@ -43,20 +44,21 @@ type mark struct {
 // A timedPart relates a part's arrivals to those of all the series together.
 type timedPart struct {
 	crv.Part
-	size      *lookup.Table // by the part's own time
-	time      *lookup.Table // the common time by the part's own
-	logMean   *lookup.Table // of each place's later jumps, before its factor, by common time
-	lastTime  float64       // of the part's own arrivals
-	perSeries float64       // one over the number of groups
+	size, logSize *lookup.Table // by the part's own time
+	time          *lookup.Table // the common time by the part's own
+	logMean       *lookup.Table // of each place's later jumps, before its factor, by common time
+	lastTime      float64       // of the part's own arrivals
+	perSeries     float64       // one over the number of groups
 }
 
 // newNested prepares to draw the model under the cuts, which are in order of their jumps.
 func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nested, error) {
-	if model.Marginal().Tail(1e300) > 1e-12 {
+	inLogs := opt.Observations > 0
+	if !inLogs && model.Marginal().Tail(1e300) > 1e-12 {
 		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
 	series := truncation.New(model, false)
-	s := &nested{dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity())}
+	s := &nested{inLogs: inLogs, dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity())}
 	s.logUnseen = logByTime(series.LogErrorAfter)
 	var jumps, work float64
 	for _, c := range cuts {
@@ -65,7 +67,7 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 	}
 	for i, p := range series.Parts {
 		s.parts = append(s.parts, timedPart{
-			Part: p, size: lookup.New(p.Size.InverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups)),
+			Part: p, size: lookup.New(p.Size.InverseTail), logSize: lookup.NewLog(p.Size.LogInverseTail), lastTime: p.Size.Activity(), perSeries: 1 / float64(len(p.Groups)),
 			time:    lookup.New(func(own float64) float64 { return series.Arrival(i, own) }),
 			logMean: logByTime(func(time float64) float64 { return series.After(time)(i, 1) }),
 		})
@@ -73,6 +75,9 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 		work = max(work, jumps*float64(len(series.Parts)/4+3+p.Uniforms()))
 	}
 	work += float64((s.marks() + 1) * (s.dim + 4*len(s.parts)))
+	if inLogs {
+		work *= 4
+	}
 	s.schedule = stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Jumps: jumps, Work: work}
 	return s, stream.CheckDraw(jumps, work, "")
 }

@@ -16,6 +16,8 @@ const (
 	budget     = 3e8 // in sim's unit of work: a few seconds
 	leastDraws = 200 // fewer give margins that show nothing
 	mostDraws  = 500_000
+	// The margin of a share is at least 45 over the number of draws.
+	leastShareDraws = 10_000
 )
 
 // A simulation draws several cuts from one series of jumps.
@@ -33,6 +35,9 @@ func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) erro
 	if err := s.fitBudget(model); err != nil || len(s.cuts) == 0 {
 		return cmp.Or(err, ctx.Err())
 	}
+	if opt.Observations > 0 {
+		return s.testShares(ctx)
+	}
 	if err := s.testErrors(ctx, newNoise(model)); err != nil {
 		return err
 	}
@@ -45,11 +50,9 @@ func worthSimulating(all []Cut) (cuts []*Cut) {
 	deepest := 0.0 // of the grid, which comes first
 	for i := range all {
 		switch c := &all[i]; {
-		case !(c.Exact < math.Inf(1)): // its note says why
+		case c.Note != "": // it says why not
 		case math.IsInf(c.Jumps, 1) || c.Needed && c.Jumps > 2*deepest:
 			c.Note = "a level far past the grid is not simulated"
-		case c.meanSquared < 1e-200:
-			c.Note = "an error of next to nothing is not simulated"
 		default:
 			cuts = append(cuts, c)
 			if !c.Needed {
@@ -64,6 +67,10 @@ func worthSimulating(all []Cut) (cuts []*Cut) {
 // fitBudget sets the sampler and the number of draws. Unless that number is
 // given, it gives up the deepest cuts until the rest can be drawn often enough.
 func (s *simulation) fitBudget(model crv.Model) (err error) {
+	least := leastDraws
+	if s.opt.Observations > 0 {
+		least = leastShareDraws
+	}
 	for ; len(s.cuts) > 0; s.cuts = s.cuts[:len(s.cuts)-1] {
 		s.nested, err = newNested(model, s.cuts, s.horizon(), s.opt)
 		if s.draws = s.opt.Draws; s.draws > 0 {
@@ -74,7 +81,7 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 			deepest.Note = "not simulated: " + err.Error()
 			continue
 		}
-		if s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws)); s.draws >= leastDraws {
+		if s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws)); s.draws >= least {
 			return nil
 		}
 		deepest.Note = "so many jumps are simulated only if the number of draws is given"
@@ -91,6 +98,9 @@ func (s *simulation) horizon() float64 {
 		longest = 8   // times the jumps of the deepest cut
 	)
 	least := slices.MinFunc(s.cuts, func(a, b *Cut) int { return cmp.Compare(a.Exact, b.Exact) }).Exact
+	if s.opt.Observations > 0 {
+		return shareHorizon(s.cuts[len(s.cuts)-1], lacking*lacking*least)
+	}
 	enough := s.series.Sizes.TailAtLog(s.series.LogThreshold(math.Log(lacking * least * s.series.Spread())))
 	return min(enough, longest*s.cuts[len(s.cuts)-1].Jumps)
 }

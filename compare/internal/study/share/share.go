@@ -1,0 +1,193 @@
+// Package share computes what a cut drops from a normalised random measure.
+//
+// Give each atom the clock E/s, where s is its jump in one coordinate and E a unit
+// exponential. The first clock to ring is an observation from the normalised
+// measure. Let B(t, λ) be the expected number of atoms that arrive after the time t
+// of the series and ring before λ, so that B(0, λ) is the Laplace exponent ψ(λ).
+// A threshold stops the series at a fixed t, and the share that it drops has the mean
+//
+//	∫ exp(−ψ(λ)) ∂B(t, λ)/∂λ dλ.
+//
+// Given that no clock has rung by λ, the atoms arrive as a Poisson process with the
+// mean K(t) = t − ψ(λ) + B(t, λ). So for the N largest jumps, t is random in that
+// integral, and K(t) has the Gamma(N) law.
+package share
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/roots"
+	"gonum.org/v1/gonum/floats"
+)
+
+// MaxCoordinates is the most coordinates of a model that may differ by more than a factor.
+const MaxCoordinates = 32
+
+// A Stop is a cut: after a number of jumps or, for a threshold, at the time by
+// which that many are expected.
+type Stop struct {
+	Jumps     float64
+	Threshold bool
+}
+
+// A Coordinate stands for those of a model that differ only by a factor. It is
+// safe for concurrent use.
+type Coordinate struct {
+	// Index counts from 0.
+	Index int
+	// Accuracy bounds the relative error of Dropped and Unrest.
+	Accuracy float64
+	// LogMean and LogVariance are those of the jumps that arrive after a time.
+	LogMean, LogVariance *lookup.Table
+
+	series *truncation.Series
+	terms  []term
+	// breaks split the integral over z = asinh(log λ), in which ψ is smooth both where
+	// it is a power of λ and where, under a gamma root, it grows like log log λ.
+	breaks  []float64
+	meshes  sync.Map // from a panel's ends to its *mesh
+	dropped sync.Map // from a Stop to its share
+	slices  sync.Map // from z to its *slice
+}
+
+// Coordinates returns one of each kind of coordinate.
+func Coordinates(model crv.Model) ([]*Coordinate, error) {
+	series := truncation.New(model, false)
+	terms := termsOf(series, model.Dim())
+	var all []*Coordinate
+	seen := map[string]bool{}
+	for i, own := range terms {
+		var key []byte
+		for _, t := range own {
+			key = fmt.Appendf(key, "%d %.10g,", t.part, t.logFactor-own[0].logFactor)
+		}
+		if !seen[string(key)] {
+			seen[string(key)] = true
+			all = append(all, &Coordinate{Index: i, series: series, terms: own})
+		}
+	}
+	if len(all) > MaxCoordinates {
+		return nil, fmt.Errorf("%d coordinates differ by more than a factor, and the limit for normalised measures is %d", len(all), MaxCoordinates)
+	}
+	for _, c := range all {
+		if err := c.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (c *Coordinate) prepare() error {
+	c.LogMean, c.LogVariance = c.logMoment(1), c.logMoment(2)
+	c.Accuracy = 1e-5
+	for _, t := range c.terms {
+		if t.rays != nil {
+			c.Accuracy = raysAccuracy
+		}
+	}
+	// Where the sizes fall this fast, an atom rings in less than a step of the derivative.
+	if !slices.ContainsFunc(c.terms, func(t term) bool {
+		sizes := c.series.Parts[t.part].Size
+		return sizes.LogInverseTail(1)-sizes.LogInverseTail(2) < 2e3
+	}) && math.IsInf(c.series.Sizes.Activity(), 1) {
+		return fmt.Errorf("the mass is too small: the largest atom holds all but about 0.0003 of coordinate %d, or more", c.Index+1)
+	}
+	const farthest = 700 // where log λ is about to overflow
+	exponent := func(z float64) float64 { return c.newSlice(z, 0).exponent }
+	// The coordinate is zero, or below exp(−e⁷⁰⁰), with chance exp(−ψ) at that end.
+	top := exponent(farthest)
+	if !(top > 28) {
+		return fmt.Errorf("with chance %.2g coordinate %d has no jump, or none that can be told from 0, so it cannot be normalised", math.Exp(-top), c.Index+1)
+	}
+	z := 0.0
+	for _, level := range []float64{1e-8, 1e-4, 0.02, 0.5, 3, 8, 16, 32, 64, 160, 500} {
+		level = min(level, 0.999*top)
+		// A break needs only a few digits.
+		z = roots.Crossing(func(z float64) float64 { return math.Round(1e3 * math.Log(exponent(z)/level)) }, z, -farthest, farthest)
+		c.breaks = append(c.breaks, z)
+	}
+	return nil
+}
+
+func (c *Coordinate) logMoment(k int) *lookup.Table {
+	return lookup.Within(func(time float64) float64 {
+		after, logs := c.series.After(time), make([]float64, len(c.terms))
+		for i, t := range c.terms {
+			logs[i] = after(t.part, k) + float64(k)*t.logFactor
+		}
+		return floats.LogSumExp(logs)
+	}, 1e-13, 1e-9)
+}
+
+// Least is the least value that keeps its relative accuracy.
+const Least = 1e-16
+
+// Dropped returns the expected share of the coordinate's total that a cut leaves out.
+func (c *Coordinate) Dropped(stop Stop) (float64, error) {
+	if known, ok := c.dropped.Load(stop); ok {
+		return known.(float64), nil
+	}
+	// Past these breaks exp(−ψ) is far below Least.
+	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
+		return math.Exp(-s.exponent) * s.average(stop, s.ringing)
+	})
+	if value = min(value, 1); err == nil {
+		c.dropped.Store(stop, value)
+	}
+	return value, err
+}
+
+// Unrest returns E[v/X²], where X is the coordinate's total and v the variance of the
+// jumps that a cut leaves out. It is +Inf where X is too often near zero.
+func (c *Coordinate) Unrest(stop Stop) (float64, error) {
+	// X⁻² = ∫ λ² exp(−λX) d log λ.
+	integrand := func(s *slice) float64 {
+		logWeight := 2*math.Sinh(s.z) - s.exponent + math.Log(math.Cosh(s.z))
+		return s.average(stop, func(logTime float64) float64 { return math.Exp(logWeight + c.LogVariance.At(math.Exp(logTime))) })
+	}
+	logWeight := func(k int) float64 { return 2*math.Sinh(c.breaks[k]) - c.slice(c.breaks[k]).exponent }
+	const middle = 4 // the break at ψ = 3
+	if !(logWeight(len(c.breaks)-1) < logWeight(middle)-20) {
+		return math.Inf(1), nil
+	}
+	return c.integrate(c.breaks, integrand)
+}
+
+// Square bounds the mean square of the share that a cut leaves out. It is +Inf if Unrest is.
+func (c *Coordinate) Square(stop Stop) (float64, error) {
+	// Weighted by exp(−λX), λ times the sum left out has the mean ∂B/∂log λ, and at most the variance λ²v.
+	unrest, err := c.Unrest(stop)
+	if err != nil || math.IsInf(unrest, 1) {
+		return unrest, err
+	}
+	meanSquared, err := c.integrate(c.breaks, func(s *slice) float64 {
+		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, func(logTime float64) float64 { return math.Pow(s.ringing(logTime), 2) })
+	})
+	return unrest + meanSquared + c.Accuracy*(unrest+meanSquared+Least), err
+}
+
+func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float64, error) {
+	tolerance := c.Accuracy / 20
+	value, absErr := quad.Adaptive(func(z float64) float64 { return f(c.slice(z)) }, breaks, tolerance, tolerance*Least)
+	if !(absErr <= 2*tolerance*max(value, Least)) {
+		return 0, errors.New("the share that this cut drops could not be computed accurately")
+	}
+	return max(value, 0), nil
+}
+
+// slice returns the slice at z, which the integrals of all the cuts share.
+func (c *Coordinate) slice(z float64) *slice {
+	known, ok := c.slices.Load(z)
+	if !ok {
+		known, _ = c.slices.LoadOrStore(z, c.newSlice(z, 1e-7))
+	}
+	return known.(*slice)
+}

@@ -1,0 +1,113 @@
+package share
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
+)
+
+func coordinatesOf(t *testing.T, text string) ([]*Coordinate, error) {
+	t.Helper()
+	model, err := crv.Parse(text)
+	require.NoError(t, err)
+	return Coordinates(model)
+}
+
+func firstOf(t *testing.T, text string) *Coordinate {
+	t.Helper()
+	all, err := coordinatesOf(t, text)
+	require.NoError(t, err)
+	return all[0]
+}
+
+func dropped(t *testing.T, c *Coordinate, stop Stop) float64 {
+	t.Helper()
+	value, err := c.Dropped(stop)
+	require.NoError(t, err)
+	return value
+}
+
+func integral(f func(float64) float64, breaks ...float64) float64 {
+	value, _ := quad.Adaptive(f, breaks, 1e-10, 0)
+	return value
+}
+
+// A size-biased weight of a Dirichlet process is Beta(1, α), and its jump is a unit
+// exponential. The share below a threshold is the chance that that jump is.
+// The k-th weight has the mean ∫ e⁻ˣ P(Poisson(α E₁(x)) = k − 1) dx (Shepp and Lloyd 1966).
+func TestDirichletProcess(t *testing.T) {
+	for text, mass := range map[string]float64{
+		"gamma": 1, "gamma:mass=0.01": 0.01, "gamma:mass=30,rate=1e9": 30, "gamma:mass=1e5": 1e5,
+		// Given the root's weights, those of a coordinate have them as their means.
+		"hierarchical:d=3,alpha=0.2,mass=2": 2,
+	} {
+		c, sizes := firstOf(t, text), firstOf(t, "gamma").series.Sizes.Times(mass)
+		for _, n := range []float64{1, 2, math.Ceil(12 * mass)} {
+			want := integral(func(y float64) float64 {
+				return math.Exp(y-math.Exp(y)) * mathext.GammaIncReg(n, sizes.TailAtLog(y))
+			}, -100, -30, -13, -12.6, -12.5, -12, -5, 0, 2, 3, 5)
+			assert.InEpsilon(t, want, dropped(t, c, Stop{Jumps: n}), c.Accuracy, "%s, %g jumps", text, n)
+		}
+		for _, x := range []float64{0.5, 1e-3, 1e-9} {
+			// The total is independent of the weights, so a jump is below x with this chance.
+			want := integral(func(y float64) float64 {
+				return mass * math.Exp(-mass*y) * -math.Expm1(-x*math.Exp(y))
+			}, 0, min(1, 1/mass), min(5, 40/mass), 10, 20, 30, 40/min(mass, 1), 4000)
+			assert.InEpsilon(t, want, dropped(t, c, Stop{sizes.Tail(x), true}), c.Accuracy, "%s, above %g", text, x)
+		}
+	}
+}
+
+// Gamma(1) scores on the jumps 1/s on (0, 1) are sticks broken uniformly, in their order.
+func TestStickBreaking(t *testing.T) {
+	c := firstOf(t, "scored:scores=gamma,shape=1,directing=beta,c=1,mass=3")
+	for _, n := range []float64{1, 7, 60} {
+		assert.InEpsilon(t, math.Pow(0.75, n), dropped(t, c, Stop{Jumps: n}), c.Accuracy)
+	}
+}
+
+// E X⁻² is 1/((α − 1)(α − 2)) for a gamma total, whose jumps below x have the variance α(1 − (1+x)e⁻ˣ).
+func TestUnrest(t *testing.T) {
+	c := firstOf(t, "gamma:mass=5")
+	got, err := c.Unrest(Stop{c.series.Sizes.Tail(0.1), true})
+	require.NoError(t, err)
+	assert.InEpsilon(t, 5*(1-1.1*math.Exp(-0.1))/12, got, c.Accuracy)
+
+	// A tiny remainder S has E S² = m² + v, and is all but independent of the total.
+	got, err = c.Square(Stop{c.series.Sizes.Tail(1e-5), true})
+	require.NoError(t, err)
+	assert.InEpsilon(t, (25+2.5)*1e-10/12, got, 1e-3)
+
+	got, err = firstOf(t, "gamma:mass=2").Unrest(Stop{Jumps: 9})
+	require.NoError(t, err)
+	assert.Equal(t, math.Inf(1), got)
+}
+
+func TestRaysStandInForAKernel(t *testing.T) {
+	for _, text := range []string{"compound:d=2,phi=0.05", "compound:d=40,phi=1,marginal=gengamma,sigma=0.5"} {
+		exact, rough := firstOf(t, text), firstOf(t, text)
+		rough = &Coordinate{series: rough.series, terms: []term{{rays: raysOf(&rough.series.Parts[0])}}}
+		require.NoError(t, rough.prepare())
+		for _, stop := range []Stop{{Jumps: 2}, {20, true}} {
+			assert.InEpsilon(t, dropped(t, exact, stop), dropped(t, rough, stop), rough.Accuracy, "%s %v", text, stop)
+		}
+	}
+}
+
+func TestKindsOfCoordinates(t *testing.T) {
+	for text, kinds := range map[string]int{"compound:d=3,phi=1,scale=1+3+2": 1, "independent:d=10000": 1, "gamma:on=1+2;beta:c=2,on=2+3": 3} {
+		all, err := coordinatesOf(t, text)
+		require.NoError(t, err)
+		assert.Len(t, all, kinds, text)
+	}
+	for text, want := range map[string]string{"gengamma:sigma=-1": "with chance 0.37 coordinate 1 has no jump", "gamma:mass=1e-6": "too small"} {
+		_, err := coordinatesOf(t, text)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -1,0 +1,81 @@
+package compare
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// everyKind has each kernel, unequal marginals and scales, and parameters that vary along the line.
+var everyKind = []string{
+	"thinned:d=3,keep=0.5",
+	"scored:d=2,scores=gamma,shape=0.5,directing=gengamma,sigma=0.2",
+	"scored:d=2,scores=lognormal,sdlog=0.5",
+	"hierarchical:d=2,alpha=2,scale=1+2",
+	"gamma:on=1+2;beta:c=2,on=2+3",
+	"additive:d=2,z=0.5,scale=1+3",
+	"compound:d=2,phi=1,scale=1+2",
+	"gamma:rate=1+x",
+}
+
+func TestTruncationStudyOfEveryKind(t *testing.T) {
+	for _, text := range append(everyKind, "clayton:theta=1") {
+		model := studiedModel(t, text)
+		for _, normalize := range []bool{false, true} {
+			if !normalize && !slices.Contains(everyKind, text) {
+				continue // TestTruncationStudyCoversEveryKindOfSeries has it
+			}
+			points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{2}, Tolerance: 0.3, Normalize: normalize, Draws: 8000})
+			require.NoError(t, err)
+			for _, p := range points[:4] {
+				assert.Equal(t, Pass, p.Verdict, "%s, normalised: %v, %s %s", text, normalize, p.Method, p.Remainder)
+				assert.InEpsilon(t, *p.Exact, *p.Simulated, 0.1, text)
+			}
+		}
+	}
+}
+
+// The weights of a Dirichlet process of mass 1 after the first sum to 1 less the
+// Golomb–Dickman constant, and the jumps below x have the share 1 − E₂(x).
+func TestObservationsOfADirichletProcess(t *testing.T) {
+	model := studiedModel(t, "gamma")
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 1000, Jumps: []int{1}, Thresholds: []float64{1e-5}, Draws: 10})
+	require.NoError(t, err)
+	below := func(x float64) float64 { return -math.Expm1(-x) + x*model.Marginal().Tail(x) }
+	assert.InEpsilon(t, 1-0.6243299885, *points[1].Exact, 1e-6)
+	assert.InEpsilon(t, below(1e-5), *points[3].Exact, 1e-6)
+	assert.InEpsilon(t, 1-math.Pow(1-below(1e-5), 1000), *points[3].Notice, 2e-5)
+
+	needs := points[4:]
+	assert.Contains(t, needs[0].Note, "drop the remainder")
+	assert.InDelta(t, 0.00999, 1-math.Pow(1-below(*needs[3].Threshold), 1000), 0.00001)
+	assert.LessOrEqual(t, *needs[1].Notice, 0.01)
+	fewer, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 1000, Jumps: []int{int(*needs[1].Jumps) - 1}, Draws: 10})
+	require.NoError(t, err)
+	assert.Greater(t, *fewer[1].Notice, 0.01)
+}
+
+func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Observations: 1000, Jumps: []int{1}, Draws: 10})
+	require.NoError(t, err)
+	assert.Less(t, *points[4].Jumps, 1e5)
+	assert.Greater(t, *points[5].Jumps, 1e40)
+}
+
+func TestConvergenceStudyOfEveryKind(t *testing.T) {
+	for _, text := range []string{"thinned:d=3,keep=0.5", "hierarchical:alpha=0.5,root=gengamma,sigma=0.25", "additive:d=3,z=x"} {
+		series := convergenceBySeries(t, text, ConvergenceOptions{Draws: []int{2000}, Pooled: []float64{300}, Radii: []float64{50}, Replicates: 4})
+		for name, points := range series {
+			if p := points[0]; name == PooledJumps && studiedModel(t, text).EqualMarginals() != nil {
+				assert.Contains(t, p.Note, "marginals differ")
+			} else {
+				assert.InDelta(t, *p.Target, *p.Mean, 0.1, "%s %s", text, name)
+			}
+		}
+		p := series[CoupledDraws][0]
+		assert.True(t, *p.Lower <= *p.Target && *p.Target <= *p.Bound, text)
+	}
+}
