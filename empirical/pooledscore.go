@@ -16,7 +16,7 @@ type score struct {
 // excess is positive if the atom speaks for a lower index than this one.
 func (s score) excess(index float64) float64 { return s.distance - (1-index)*s.independent }
 
-// A scorer holds dual potentials. The cross term ∫Q₊Q of the index is the least
+// A scorer holds dual potentials. The cross term ∫Q₊Q of the index is the leastSize
 // value of ∫f(Σs) + (Σg(sᵢ))/d over pairs with f(x) + g(y) ≥ xy, and the best pair
 // integrates the transport map and its inverse. So both costs are sums over the
 // atoms, in which an error of the map counts only at second order.
@@ -80,29 +80,43 @@ func meanOfRanks(increasing []float64, rank, length int) float64 {
 
 // A potential is the integral of the broken line through some points.
 type potential struct {
-	starts []float64
 	pieces []parabola
+	// first holds, for each bucket of sizes, the first piece that reaches into it.
+	first []int32
 }
 
-type parabola struct{ value, slope, halfCurvature float64 }
+type parabola struct{ from, to, value, slope, halfCurvature float64 }
+
+// Sizes are in units of the largest. Those below leastSize add nothing to a sum of squares.
+const leastSize = 0x1p-40
+
+// sizeBucket numbers the sizes from leastSize up, 128 to an octave, by their leading bits.
+func sizeBucket(x float64) int {
+	return max(int(math.Float64bits(x)>>45)-int(math.Float64bits(leastSize)>>45), 0)
+}
 
 func newPotential(xs, ys []float64) (p potential) {
 	value := 0.0
 	for k := range len(xs) - 1 {
-		if width := xs[k+1] - xs[k]; width > 1e-200 { // else the line rises straight up
-			p.starts, p.pieces = append(p.starts, xs[k]), append(p.pieces, parabola{value, ys[k], (ys[k+1] - ys[k]) / width / 2})
+		// A piece of no width is where the line rises straight up.
+		if width := xs[k+1] - xs[k]; width > 0 && xs[k+1] > leastSize {
+			for len(p.first) <= sizeBucket(xs[k+1]) {
+				p.first = append(p.first, int32(len(p.pieces)))
+			}
+			p.pieces = append(p.pieces, parabola{xs[k], xs[k+1], value, ys[k], (ys[k+1] - ys[k]) / width / 2})
 			value += width * (ys[k] + ys[k+1]) / 2
 		}
 	}
+	p.pieces[len(p.pieces)-1].to = math.Inf(1)
 	return p
 }
 
 func (p *potential) at(x float64) float64 {
-	k := 0
-	for n := len(p.starts); n > 1; n -= n / 2 {
-		// A sign bit picks the half: a branch would be mispredicted half the time.
-		k += n / 2 & int(int64(math.Float64bits(p.starts[k+n/2]-x))>>63)
+	k := p.first[min(sizeBucket(x), len(p.first)-1)]
+	for x > p.pieces[k].to {
+		k++
 	}
-	piece, h := p.pieces[k], x-p.starts[k]
+	piece := &p.pieces[k]
+	h := max(x-piece.from, 0)
 	return piece.value + h*(piece.slope+h*piece.halfCurvature)
 }

@@ -50,6 +50,9 @@ func settings() (all []setting) {
 	add("additive:d=2,marginal=beta,c=1", fine, few, 0, 0.5, 0.99)
 	add("additive:d=2,marginal=gengamma,sigma=0.5", fine, few, 0, 0.5, 0.99)
 	add("clayton:d=2", fine, few, 0.5, 0.99)
+	add("thinned:d=3", fine, few, 0.5)
+	add("hierarchical:d=2", sim.Truncation{Threshold: 0.001}, few, 0.5, 0.99)
+	add("scored:d=2,scores=lognormal", fine, both, 0.5)
 	// Series that are cut far too early.
 	add("additive:d=10", sim.Truncation{Jumps: 5}, both, 0.5)
 	add("compound:d=3", sim.Truncation{Threshold: 0.5}, both, 0.5)
