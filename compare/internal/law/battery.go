@@ -21,10 +21,11 @@ const exponentError = 1e-9
 // at most level. unseen bounds the variance that truncation took from each
 // coordinate in exchange for its mean, and tailError the relative error of the
 // Lévy measure that was simulated.
-func Check(ctx context.Context, name string, model crv.Model, rows []float64, level, unseen, tailError float64, workers int) (verdict.Check, error) {
+func Check(ctx context.Context, name string, model crv.Model, rows []float64, level float64, unseen func(coordinate int) float64, tailError float64, workers int) (verdict.Check, error) {
 	const summation = 1e-11 // the rounding of a long series
-	slack := Slack{Cut: math.Sqrt(unseen), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
-	battery, err := New(ctx, []crv.Model{model}, func(int, int) Slack { return slack })
+	battery, err := New(ctx, []crv.Model{model}, func(_, i int) Slack {
+		return Slack{Cut: math.Sqrt(unseen(i)), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
+	})
 	if err != nil {
 		return verdict.Check{}, err
 	}

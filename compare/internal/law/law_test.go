@@ -15,7 +15,7 @@ import (
 
 func verdictOf(t *testing.T, model crv.Model, rows []float64, unseen float64) verdict.Verdict {
 	t.Helper()
-	check, err := Check(t.Context(), "law", model, rows, verdict.DefaultLevel, unseen, 0, 0)
+	check, err := Check(t.Context(), "law", model, rows, verdict.DefaultLevel, func(int) float64 { return unseen }, 0, 0)
 	require.NoError(t, err)
 	return check.Verdict
 }
@@ -102,10 +102,10 @@ func TestCheckOfAStableLaw(t *testing.T) {
 
 func TestCheckIsTheSameOnAnyWorkers(t *testing.T) {
 	model, rows := plain.Model(t, "compound:d=3,phi=1"), plain.Compound(5, 10_000, 3, 1)
-	one, err := Check(t.Context(), "law", model, rows, 0.01, 0, 0, 1)
+	one, err := Check(t.Context(), "law", model, rows, 0.01, uncut, 0, 1)
 	require.NoError(t, err)
 	require.Equal(t, verdict.Pass, one.Verdict)
-	seven, err := Check(t.Context(), "law", model, rows, 0.01, 0, 0, 7)
+	seven, err := Check(t.Context(), "law", model, rows, 0.01, uncut, 0, 7)
 	require.NoError(t, err)
 	require.Equal(t, one, seven)
 
@@ -114,7 +114,7 @@ func TestCheckIsTheSameOnAnyWorkers(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err = Check(ctx, "law", model, rows, 0.01, 0, 0, 1)
+	_, err = Check(ctx, "law", model, rows, 0.01, uncut, 0, 1)
 	require.ErrorIs(t, err, context.Canceled)
 }
 
@@ -166,10 +166,12 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(fmt.Sprint("d=", d), func(b *testing.B) {
 			model, rows := plain.Model(b, "additive:d=%d,z=0.5", d), plain.Additive(1, 1_000_000/d, d, 0.5, 1, plain.Gamma)
 			for b.Loop() {
-				_, err := Check(b.Context(), "law", model, rows, verdict.DefaultLevel, 0, 0, 1)
+				_, err := Check(b.Context(), "law", model, rows, verdict.DefaultLevel, uncut, 0, 1)
 				require.NoError(b, err)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(rows)), "ns/value")
 		})
 	}
 }
+
+func uncut(int) float64 { return 0 }

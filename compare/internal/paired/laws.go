@@ -18,7 +18,8 @@ var sideNames = [2]string{"X", "Y"}
 // on its own. The series of a model's own comonotone partner adds nothing.
 func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]float64) error {
 	for side, rest := range coupling.Rest {
-		check, draws, err := r.testLaw(ctx, "law of "+sideNames[side], r.models[side], vectors[side], lawShare, rest)
+		unseen := func(int) float64 { return rest.Variance }
+		check, draws, err := r.testLaw(ctx, "law of "+sideNames[side], r.models[side], vectors[side], lawShare, unseen, rest.Accuracy)
 		if err != nil {
 			return err
 		}
@@ -30,14 +31,14 @@ func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]f
 	return r.addSeries(ctx, 1)
 }
 
-func (r *run) testLaw(ctx context.Context, name string, model crv.Model, rows []float64, share float64, rest crv.Remainder) (check verdict.Check, draws int, err error) {
+func (r *run) testLaw(ctx context.Context, name string, model crv.Model, rows []float64, share float64, unseen func(coordinate int) float64, accuracy float64) (check verdict.Check, draws int, err error) {
 	if draws = len(rows) / model.Dim(); draws == 0 {
 		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: "no draws"}, 0, nil
 	}
 	if first, ok := onDiagonal(rows, model.Dim()); ok && model.IsComonotone() {
 		model, rows = crv.Scalar(model.Marginal()), first
 	}
-	check, err = law.Check(ctx, name, model, rows, share*r.opt.Level, rest.Variance, rest.Accuracy+model.Marginal().Accuracy(), r.opt.Workers)
+	check, err = law.Check(ctx, name, model, rows, share*r.opt.Level, unseen, accuracy+model.Marginal().Accuracy(), r.opt.Workers)
 	return check, draws, err
 }
 
@@ -67,17 +68,20 @@ func (r *run) addSeries(ctx context.Context, side int) error {
 		return err
 	}
 	var rows []float64
-	var rest crv.Remainder
+	var relative float64
+	if sampler != nil {
+		relative = sampler.RelativeError()
+	}
 	if draws := r.chooseDraws(work); draws > 0 {
 		if rows, err = sampler.Sample(ctx, draws); err != nil {
 			return err
 		}
-		rest.Variance = min(sampler.MeanSquaredError(), math.Pow(sampler.RelativeError(), 2)*largestVariance(model))
 	}
-	check, draws, err := r.testLaw(ctx, "series of "+sideNames[side], model, rows, seriesShare, rest)
+	unseen := func(i int) float64 { return relative * relative * model.Covariance(i, i) }
+	check, draws, err := r.testLaw(ctx, "series of "+sideNames[side], model, rows, seriesShare, unseen, 0)
 	reason := r.shortfall(draws)
-	if cut != (sim.Truncation{}) && sampler.RelativeError() > r.opt.Resolution {
-		reason = fmt.Sprintf("the cut moves %s by %.3g%% of a standard deviation, which is more than the resolution", sideNames[side], 100*sampler.RelativeError())
+	if cut != (sim.Truncation{}) && relative > r.opt.Resolution {
+		reason = fmt.Sprintf("the cut moves %s by %.3g%% of a standard deviation, which is more than the resolution", sideNames[side], 100*relative)
 	}
 	r.addUnless(reason, check)
 	return err
@@ -91,11 +95,4 @@ func (r *run) newSampler(side int, cut sim.Truncation) (*sim.Sampler, float64, e
 		return nil, 0, err
 	}
 	return sampler, sampler.WorkPerDraw(), nil
-}
-
-func largestVariance(model crv.Model) (variance float64) {
-	for _, class := range crv.Classes(model) {
-		variance = max(variance, model.Covariance(class[0], class[0]))
-	}
-	return variance
 }

@@ -71,14 +71,18 @@ func cutForCost(ranks *rank.Ranks, cost float64, opt Options) crv.Coupling {
 	}))
 }
 
-// cutForVectors leaves out jumps that hold a small share of each model's variance,
-// or a larger share where that would take many jumps.
+// cutForVectors leaves out jumps that hold a small share of any coordinate's variance or,
+// where that would take many jumps, a larger share of the average one.
 func cutForVectors(ranks *rank.Ranks, a, b crv.Model) crv.Coupling {
 	const fine, coarse, manyPairs = 1e-4, 1e-2, 2000
-	varianceA, varianceB := a.Marginal().Moment(2), b.Marginal().Moment(2)
+	average, partner := a.Marginal().Moment(2), b.Marginal().Moment(2)
+	least := average
+	for _, class := range crv.Classes(a) {
+		least = min(least, a.Covariance(class[0], class[0]))
+	}
 	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
-		drift := c.Rest[1].Drift * c.Rest[1].Drift / float64(c.Dim)
-		unseen := max(c.Rest[0].Variance/varianceA, max(c.Rest[1].Variance, drift)/varianceB)
-		return unseen <= fine || unseen <= coarse && pairs > manyPairs
+		own := c.Rest[0].Variance
+		other := max(c.Rest[1].Variance, c.Rest[1].Drift*c.Rest[1].Drift/float64(c.Dim)) / partner
+		return max(own/least, other) <= fine || max(own/average, other) <= coarse && pairs > manyPairs
 	}))
 }
