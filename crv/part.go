@@ -48,6 +48,7 @@ type series struct {
 	uniforms int
 	fill     func(tail, size float64, uniforms, jump []float64)
 	fillLog  func(tail, logSize float64, uniforms, logJump []float64)
+	fillMany manyFiller // may be nil
 	// logMomentBelow is log ∫ s₁ᵏ dν over the jumps up to a size.
 	logMomentBelow func(k int, logSize float64) float64
 	// laplace is Part.Laplace, if that is known.

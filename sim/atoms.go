@@ -32,39 +32,42 @@ type Base func(source rand.Source) float64
 
 // An AtomSampler draws atoms. It is safe for concurrent use.
 //
-// A list of atoms has no place for the remainder's mean, so the remainder is
-// always dropped, and a tolerance allows for that.
+// The remainder is dropped, and a tolerance allows for that, unless
+// Options.RemainderRow asks for its mean.
 type AtomSampler struct {
-	schedule  stream.Schedule
-	set       *truncated
-	dim       int
-	base      Base
-	normalize bool
+	schedule                 stream.Schedule
+	set                      *truncated
+	dim                      int
+	base                     Base
+	normalize, withRemainder bool
 }
 
-// NewAtoms prepares to draw the model's atoms. A nil base is uniform on (0, 1).
-// With opt.Normalize, each coordinate's jumps sum to 1 in every draw.
+// NewAtoms prepares to draw the model's atoms. With a nil base their locations are
+// the model's own, within its Set. With opt.Normalize, each coordinate's jumps and
+// remainder sum to 1 in every draw.
 func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
-	if err := checkRequest(model, opt); err != nil {
+	if err := errors.Join(checkRequest(model, opt), opt.Check(true)); err != nil {
 		return nil, err
 	}
-	if len(opt.Sets) > 0 {
-		return nil, errors.New("ask for atoms or for sets, not both: the atoms' locations give any set's measure")
+	if base != nil && !model.Homogeneous() {
+		return nil, fmt.Errorf("%s depends on the location, so it takes no base distribution", model)
 	}
-	opt.Truncation.Drop = true
-	set, err := truncate(model, opt.Truncation, opt.Normalize)
+	s := &AtomSampler{schedule: opt.schedule(), dim: model.Dim(), base: base, normalize: opt.Normalize, withRemainder: opt.RemainderRow || opt.Truncation.Mean}
+	opt.Truncation.Mean, opt.Truncation.Drop = s.withRemainder, !s.withRemainder
+	set, err := truncate(model, plan{Truncation: opt.Truncation, atoms: true, normalizing: opt.Normalize, sets: 1})
 	if err != nil {
 		return nil, err
 	}
-	if base == nil {
-		base = stream.Uniform
-	}
-	s := &AtomSampler{schedule: opt.schedule(), set: set, dim: model.Dim(), base: base, normalize: opt.Normalize}
-	s.schedule.Jumps, s.schedule.Work = set.jumps, set.work+set.jumps*float64(s.dim+2)
+	s.set, s.schedule.Jumps, s.schedule.Work = set, set.jumps, set.work+set.jumps*float64(s.dim+2)
 	// Sorting and encoding hold each number several times over.
-	if limit := MaxHeld / 32 / float64(s.dim+2); s.schedule.Jumps > limit {
-		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: raise the tolerance, or give a number of jumps", s.schedule.Jumps, limit)
+	if limit := MaxHeld / 32 / float64(s.dim+2); set.jumps > limit {
+		advice := "raise the tolerance, or give a number of jumps"
+		if !s.withRemainder {
+			advice = "keep the remainder's mean, " + advice
+		}
+		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: %s", set.jumps, limit, advice)
 	}
+	set.ready(1)
 	return s, nil
 }
 
@@ -72,8 +75,8 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 func (s *AtomSampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 
 // RelativeError returns the root mean squared error of a coordinate's total, as
-// a share of its standard deviation.
-func (s *AtomSampler) RelativeError() float64 { return s.set.series.Relative(s.set.meanSquaredError()) }
+// a share of its standard deviation, for the coordinate where that is largest.
+func (s *AtomSampler) RelativeError() float64 { return s.set.error().Relative }
 
 // Sample returns n draws.
 func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
@@ -84,9 +87,10 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		maker := s.newMaker()
 		return func(source rand.Source, first, count int) func() error {
+			maker.drawer.seed(source)
 			var err error
 			for i := first; i < first+count && err == nil; i++ {
-				err = maker.draw(source, &draws[i])
+				err = maker.draw(&draws[i])
 			}
 			return func() error { return err }
 		}
@@ -98,18 +102,23 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 }
 
 // Stream writes the same n draws as Sample to w, a row for each atom: the
-// number of its draw from 1, its location, and its coordinates.
+// number of its draw from 1, its location, and its coordinates. A Remainder
+// follows its draw's atoms, at RemainderLocation.
 func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
 	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
 		maker := s.newMaker()
 		var atoms Atoms
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {
+			maker.drawer.seed(source)
 			for i := range count {
-				if err := maker.draw(source, &atoms); err != nil {
+				if err := maker.draw(&atoms); err != nil {
 					return nil, err
 				}
 				for a, location := range atoms.Locations {
 					rows = append(append(rows, float64(first+i+1), location), atoms.Jumps[a*s.dim:][:s.dim]...)
+				}
+				if s.withRemainder {
+					rows = append(append(rows, float64(first+i+1), RemainderLocation), atoms.Remainder...)
 				}
 			}
 			return rows, nil
@@ -120,55 +129,90 @@ func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Wr
 // An atomMaker holds one worker's scratch space.
 type atomMaker struct {
 	*AtomSampler
-	drawer *drawer
-	found  []foundAtom
-	logs   []float64
-	totals []logSum
+	drawer       drawer
+	found        []foundAtom
+	logs         []float64
+	rest, totals []logSum
 }
 
 type foundAtom struct {
-	logSize float64
-	start   int // of its coordinates in logs
-	group   []int
+	logSize, arrival float64
+	start            int32 // of its coordinates in logs
+	part, group      int32
 }
 
 func (s *AtomSampler) newMaker() *atomMaker {
-	return &atomMaker{AtomSampler: s, drawer: newDrawer(s.set.parts, s.set.cut), totals: make([]logSum, s.dim)}
+	return &atomMaker{AtomSampler: s, drawer: drawer{batch: 1}, rest: make([]logSum, s.dim), totals: make([]logSum, s.dim)}
 }
 
-func (m *atomMaker) draw(source rand.Source, atoms *Atoms) error {
+func (m *atomMaker) coordinates(atom foundAtom) []int {
+	return m.set.parts[atom.part].Groups[atom.group]
+}
+
+// find draws the jumps, from the largest down, and the remainder.
+func (m *atomMaker) find() {
+	d := &m.drawer
 	m.found, m.logs = m.found[:0], m.logs[:0]
-	m.drawer.eachLogJump(source, func(group []int, logSize float64, logJump []float64) {
-		m.found = append(m.found, foundAtom{logSize, len(m.logs), group})
-		m.logs = append(m.logs, logJump...)
+	clear(m.rest)
+	d.open(m.set)
+	for i := range d.parts {
+		d.walkLogs(i, func(group int, arrival, logSize float64) {
+			m.found = append(m.found, foundAtom{logSize, arrival, int32(len(m.logs)), int32(i), int32(group)})
+			m.logs = append(m.logs, d.fillLog(&d.parts[i], arrival, logSize)...)
+		})
+		if m.withRemainder {
+			d.addLogMeans(i, 0, m.rest)
+		}
+	}
+	slices.SortFunc(m.found, func(a, b foundAtom) int {
+		switch {
+		case a.logSize > b.logSize:
+			return -1
+		case a.logSize < b.logSize:
+			return 1
+		}
+		return cmp.Compare(a.arrival, b.arrival) // sizes round to the end of a bounded support
 	})
-	slices.SortFunc(m.found, func(a, b foundAtom) int { return cmp.Compare(b.logSize, a.logSize) })
+}
+
+func (m *atomMaker) draw(atoms *Atoms) error {
+	m.find()
 	if err := m.findTotals(); err != nil {
 		return err
 	}
-	atoms.Jumps = append(atoms.Jumps[:0], make([]float64, len(m.found)*m.dim)...)
-	atoms.Locations = slices.Grow(atoms.Locations[:0], len(m.found))
+	atoms.Jumps, atoms.Locations = resized(atoms.Jumps, len(m.found)*m.dim), resized(atoms.Locations, len(m.found))
+	clear(atoms.Jumps)
 	for a, atom := range m.found {
-		for j, c := range atom.group {
-			atoms.Jumps[a*m.dim+c] = m.totals[c].share(m.logs[atom.start+j])
+		for j, c := range m.coordinates(atom) {
+			atoms.Jumps[a*m.dim+c] = m.totals[c].share(m.logs[int(atom.start)+j])
 		}
-		atoms.Locations = append(atoms.Locations, m.base(source))
+		if m.base != nil {
+			atoms.Locations[a] = m.base(m.drawer.source)
+		} else {
+			atoms.Locations[a] = m.set.parts[atom.part].Locate(atom.logSize, m.drawer.uniform())
+		}
+	}
+	if m.withRemainder {
+		atoms.Remainder = resized(atoms.Remainder, m.dim)
+		for c, rest := range m.rest {
+			atoms.Remainder[c] = m.totals[c].share(rest.log())
+		}
 	}
 	return nil
 }
 
 // findTotals sets what each coordinate's jumps are divided by.
 func (m *atomMaker) findTotals() error {
-	clear(m.totals)
 	if !m.normalize {
 		for c := range m.totals {
 			m.totals[c] = logSum{scaled: 1}
 		}
 		return nil
 	}
+	copy(m.totals, m.rest)
 	for _, atom := range m.found {
-		for j, c := range atom.group {
-			m.totals[c].add(m.logs[atom.start+j])
+		for j, c := range m.coordinates(atom) {
+			m.totals[c].add(m.logs[int(atom.start)+j])
 		}
 	}
 	if c := slices.IndexFunc(m.totals, func(s logSum) bool { return s.scaled == 0 }); c >= 0 {

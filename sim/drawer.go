@@ -3,81 +3,142 @@ package sim
 import (
 	"math/rand/v2"
 
-	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// batchSize is the most jumps whose sizes are looked up together.
-const batchSize = 128
+const (
+	// chunkJumps is the most jumps that are looked up together, and chunkValues
+	// the most coordinates of theirs, unless one jump has more.
+	chunkJumps  = 512
+	chunkValues = 1024
+)
 
-// A drawer makes draws of one model's series. It holds one worker's scratch space.
+// A drawer makes a batch of draws at a time. It holds one worker's generators and
+// scratch space. A batch is always drawn whole, so that a longer run starts with a
+// shorter one.
 type drawer struct {
-	parts    []part
-	cut      cut
-	windows  []window
-	uniforms []float64
-	jump     []float64
-	// A batch of jumps: their arrival times, their sizes and, in a coupled draw, their partners.
-	arrivals, sizes, partners [batchSize]float64
+	batch  int
+	random vec.Random
+	source rand.Source
+	spare  [64]float64 // uniform numbers, of which the first few are unused
+	unused int
+
+	// The set that is being drawn.
+	*truncated
+	windows []window
+	lasts   []float64 // each draw's last arrival, under largestCut
+
+	// A chunk of jumps.
+	owners          [chunkJumps]int32
+	arrivals, sizes [chunkJumps]float64
+	uniforms, jumps []float64
+	sums, totals    []float64 // by slot: of the sizes, and of the coordinates
+	logSums         []logSum
 }
 
-func newDrawer(parts []part, c cut) *drawer {
-	d := &drawer{parts: parts, cut: c, windows: make([]window, len(parts), len(parts)+2)}
-	uniforms, length := 0, 0
-	for i, p := range parts {
-		d.windows[i].counts = make([]int, len(p.Groups), len(p.Groups)+16)
-		uniforms, length = max(uniforms, p.Uniforms()), max(length, len(p.Groups[0]))
+// seed starts a block of draws.
+func (d *drawer) seed(source rand.Source) {
+	d.random.Seed(source)
+	d.source, d.unused = source, 0
+}
+
+// open draws the windows of a batch on one set.
+func (d *drawer) open(set *truncated) {
+	d.truncated = set
+	for len(d.windows) < len(set.parts) {
+		d.windows = append(d.windows, window{})
 	}
-	d.uniforms, d.jump = scratch(uniforms), scratch(length)
-	return d
+	set.cut.draw(d)
 }
 
-// scratch leaves room after the numbers, so that two workers' small buffers do
-// not share a cache line.
-func scratch(n int) []float64 { return make([]float64, n, n+16) }
+func (d *drawer) slots(part int) int { return d.batch * len(d.parts[part].Groups) }
 
-// nextArrivals takes the next batch of a group's arrivals out of the window, in no order.
-func (d *drawer) nextArrivals(source rand.Source, w *window, g int) []float64 {
-	n := min(w.counts[g], batchSize)
-	w.counts[g] -= n
-	arrivals := d.arrivals[:n]
-	stream.Fill(source, arrivals, w.horizon)
-	if w.closing == g {
-		arrivals[0], w.closing = w.horizon, -1
+func (d *drawer) uniform() float64 {
+	if d.unused == 0 {
+		d.random.Uniforms(d.spare[:])
+		d.unused = len(d.spare)
 	}
-	return arrivals
+	d.unused--
+	return d.spare[d.unused]
 }
 
-// next is nextArrivals with the sizes that a table gives them.
-func (d *drawer) next(source rand.Source, w *window, g int, size *lookup.Table) (arrivals, sizes []float64) {
-	arrivals = d.nextArrivals(source, w, g)
-	size.Map(d.sizes[:], arrivals)
-	return arrivals, d.sizes[:len(arrivals)]
+// freshUniforms is valid until the next call.
+func (d *drawer) freshUniforms(n int) []float64 {
+	d.uniforms = resized(d.uniforms, n)
+	d.random.Uniforms(d.uniforms)
+	return d.uniforms
 }
 
-// sum sets row to the sum of one draw's jumps and its remainder.
-func (d *drawer) sum(source rand.Source, row []float64) {
-	clear(row)
-	d.cut.draw(source, d.windows)
-	for i := range d.parts {
-		p, w := &d.parts[i], &d.windows[i]
-		for g, group := range p.Groups {
-			common := w.mean
-			for w.counts[g] > 0 {
-				if p.Uniforms() == 0 {
-					common += p.size.Sum(d.nextArrivals(source, w, g))
-					continue
-				}
-				arrivals, sizes := d.next(source, w, g, p.size)
-				for k, size := range sizes {
-					addTo(row, group, d.split(source, p, arrivals[k], size))
-				}
-			}
-			for _, c := range group {
-				row[c] += common
+// A visitor takes a chunk of one part's arrivals, with the slot of each.
+type visitor func(owners []int32, arrivals []float64)
+
+// chunk returns how many of a part's jumps to take together.
+func (p *part) chunk() int { return max(1, min(chunkJumps, chunkValues/max(1, p.Uniforms()))) }
+
+// walk hands over all the arrivals in a part's window, in no order.
+func (d *drawer) walk(part int, visit visitor) {
+	w, chunk := &d.windows[part], d.parts[part].chunk()
+	slots := float64(d.slots(part))
+	for left := w.dealt; left > 0; left -= chunk {
+		n := min(left, chunk)
+		arrivals := d.arrivals[:n]
+		d.random.Uniforms(arrivals)
+		for k, u := range d.freshUniforms(n) {
+			d.owners[k], arrivals[k] = int32(u*slots), arrivals[k]*w.horizon
+		}
+		visit(d.owners[:n], arrivals)
+	}
+	n := 0
+	flush := func() {
+		arrivals := d.arrivals[:n]
+		d.random.Uniforms(arrivals)
+		for k, slot := range d.owners[:n] {
+			arrivals[k] *= w.horizons[slot]
+		}
+		visit(d.owners[:n], arrivals)
+		n = 0
+	}
+	for slot, count := range w.counts {
+		for range count {
+			d.owners[n] = int32(slot)
+			if n++; n == chunk {
+				flush()
 			}
 		}
 	}
+	if n > 0 {
+		flush()
+	}
+	d.walkClosing(part, visit)
+}
+
+func (d *drawer) walkClosing(part int, visit visitor) {
+	w, chunk := &d.windows[part], d.parts[part].chunk()
+	for left := w.closing; len(left) > 0; left = left[min(chunk, len(left)):] {
+		owners := left[:min(chunk, len(left))]
+		for k, slot := range owners {
+			d.arrivals[k] = w.horizons[slot]
+		}
+		visit(owners, d.arrivals[:len(owners)])
+	}
+}
+
+// fillLog returns the logarithms of one jump's coordinates, until the next call.
+func (d *drawer) fillLog(p *part, arrival, logSize float64) []float64 {
+	d.jumps = resized(d.jumps, p.places())
+	p.FillLog(arrival, logSize, d.freshUniforms(p.Uniforms()), d.jumps)
+	return d.jumps
+}
+
+// walkLogs is walk for the logarithms of the sizes, which do not underflow.
+func (d *drawer) walkLogs(part int, visit func(slot int, arrival, logSize float64)) {
+	d.walk(part, func(owners []int32, arrivals []float64) {
+		logs := d.sizes[:len(arrivals)]
+		d.parts[part].logSizes(logs, arrivals)
+		for k, slot := range owners {
+			visit(int(slot), arrivals[k], logs[k])
+		}
+	})
 }
 
 // total adds in a fixed order. gonum's floats.Sum does not: its order depends
@@ -88,42 +149,4 @@ func total(values []float64) float64 {
 		sum += v
 	}
 	return sum
-}
-
-func addTo(row []float64, group []int, jump []float64) {
-	for j, c := range group {
-		row[c] += jump[j]
-	}
-}
-
-func (d *drawer) freshUniforms(source rand.Source, p *part) []float64 {
-	uniforms := d.uniforms[:p.Uniforms()]
-	stream.Fill(source, uniforms, 1)
-	return uniforms
-}
-
-// split returns the coordinates of a jump, valid until the next call.
-func (d *drawer) split(source rand.Source, p *part, arrival, size float64) []float64 {
-	jump := d.jump[:len(p.Groups[0])]
-	p.Fill(arrival, size, d.freshUniforms(source, p), jump)
-	return jump
-}
-
-// eachLogJump makes one draw, and hands over each jump in logarithms, which do
-// not underflow. The windows then hold the draw's remainder.
-func (d *drawer) eachLogJump(source rand.Source, visit func(group []int, logSize float64, logJump []float64)) {
-	d.cut.draw(source, d.windows)
-	for i := range d.parts {
-		p, w := &d.parts[i], &d.windows[i]
-		for g, group := range p.Groups {
-			logJump := d.jump[:len(group)]
-			for w.counts[g] > 0 {
-				arrivals, logSizes := d.next(source, w, g, p.logSize)
-				for k, logSize := range logSizes {
-					p.FillLog(arrivals[k], logSize, d.freshUniforms(source, p), logJump)
-					visit(group, logSize, logJump)
-				}
-			}
-		}
-	}
 }

@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // NewSource returns the PCG stream that a seed and a stream number name.
@@ -19,12 +21,12 @@ func NewSource(seed, number uint64) rand.Source { return stream.New(seed, number
 
 // A Sampler draws a model's evaluations. It is safe for concurrent use.
 type Sampler struct {
-	schedule  stream.Schedule
-	dim       int
-	sets      []*truncated // when normalizing, the rest of the space comes last
-	shown     int          // how many of the sets a row holds
-	normalize bool
-	inLogs    bool // normalize from log-jumps
+	schedule        stream.Schedule
+	batch, dim      int
+	sets            []*truncated // when normalizing, the rest of the space comes last
+	shown           int          // how many of the sets a row holds
+	normalize, path bool
+	inLogs          bool // normalize from log-jumps
 }
 
 // New prepares to draw from the model. It refuses a truncation that would take
@@ -33,28 +35,64 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	if err := errors.Join(checkRequest(model, opt), opt.Check(false)); err != nil {
 		return nil, err
 	}
-	shares, err := opt.shares()
+	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets), opt.Path), normalize: opt.Normalize, path: opt.Path > 0}
+	distinct, err := s.truncateSets(model, opt)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets), opt.Path), normalize: opt.Normalize}
-	byShare := map[float64]*truncated{}
-	for _, share := range shares {
-		if byShare[share] == nil {
-			onSet, err := model.WithMass(model.Mass() * share)
-			if err != nil {
-				return nil, fmt.Errorf("a set with share %g: %w", share, err)
-			}
-			if byShare[share], err = truncate(onSet, opt.Truncation, opt.Normalize); err != nil {
-				return nil, err
-			}
-			s.inLogs = s.inLogs || opt.Normalize && byShare[share].mayLeaveRange()
-		}
-		s.sets = append(s.sets, byShare[share])
-		s.schedule.Jumps += byShare[share].jumps
-		s.schedule.Work += byShare[share].work + float64(s.dim)
+	for _, set := range s.sets {
+		s.schedule.Jumps += set.jumps
+		s.schedule.Work += set.work + float64(s.dim)
 	}
-	return s, stream.CheckDraw(s.schedule.Jumps, s.schedule.Work, "")
+	if err := stream.CheckDraw(s.schedule.Jumps, s.schedule.Work, ""); err != nil {
+		return nil, err
+	}
+	s.chooseBatch()
+	for _, set := range distinct {
+		set.ready(s.batch)
+		s.inLogs = s.inLogs || opt.Normalize && (set.series.MayUnderflow(1e-18) || set.series.Sizes.Tail(1e300) > 1e-30)
+	}
+	return s, nil
+}
+
+// truncateSets fills in the sets, and returns the different ones.
+func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, error) {
+	shares, _ := opt.shares()
+	var firsts []int // the first set of each kind
+	kinds := make([]int, len(shares))
+	for i, share := range shares {
+		kinds[i] = slices.IndexFunc(firsts, func(first int) bool { return shares[first] == share })
+		if kinds[i] < 0 || !model.Homogeneous() {
+			kinds[i], firsts = len(firsts), append(firsts, i)
+		}
+	}
+	how := plan{Truncation: opt.Truncation, normalizing: opt.Normalize, sets: len(firsts), summed: max(1, opt.Path)}
+	distinct := make([]*truncated, len(firsts))
+	err := blocks.Run(context.Background(), len(firsts), opt.Workers, func() blocks.Worker {
+		return func(kind int) func() error {
+			on, err := piece(model, shares, firsts[kind])
+			if err == nil {
+				distinct[kind], err = truncate(on, how)
+			}
+			return func() error { return err }
+		}
+	})
+	for _, kind := range kinds {
+		s.sets = append(s.sets, distinct[kind])
+	}
+	return distinct, err
+}
+
+// chooseBatch makes a batch on one set fit the fastest cache, and a block take about
+// a millisecond and hold about a megabyte.
+func (s *Sampler) chooseBatch() {
+	const batchCost, blockCost, valueCost = 1 << 14, 1 << 21, 14
+	cost := s.schedule.Work + valueCost*float64(s.dim*len(s.sets))
+	s.batch = 1
+	if most := int(blockCost / cost); most >= vec.Lanes {
+		s.batch = max(1, min(int(batchCost*float64(len(s.sets))/cost), most)/vec.Lanes) * vec.Lanes
+	}
+	s.schedule.Block = s.batch * max(1, int(blockCost/cost)/s.batch)
 }
 
 func (opt Options) schedule() stream.Schedule {
@@ -70,22 +108,28 @@ func (s *Sampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 // WorkPerDraw returns the expected work of a draw, in the unit of MaxWork.
 func (s *Sampler) WorkPerDraw() float64 { return s.schedule.Work }
 
-// MeanSquaredError returns the exact E‖X − X̃‖² between a row and its
-// untruncated value, before any normalizing.
+// ByLaw reports whether some remainder is drawn from its own law. The errors are
+// then computed bounds, and otherwise exact.
+func (s *Sampler) ByLaw() bool {
+	return slices.ContainsFunc(s.sets, func(set *truncated) bool { return set.byLaw })
+}
+
+// MeanSquaredError returns E‖X − X̃‖² between a row and its untruncated value,
+// before any normalizing. For a path it is that of the steps.
 func (s *Sampler) MeanSquaredError() float64 {
 	total := 0.0
 	for _, set := range s.sets[:s.shown] {
-		total += set.meanSquaredError()
+		total += set.error().MeanSquared
 	}
 	return total
 }
 
 // RelativeError returns a coordinate's root mean squared error as a share of its
-// standard deviation, on the set where that is largest.
+// standard deviation, for the coordinate and the set where that is largest.
 func (s *Sampler) RelativeError() float64 {
 	worst := 0.0
 	for _, set := range s.sets[:s.shown] {
-		worst = max(worst, set.series.Relative(set.meanSquaredError()))
+		worst = max(worst, set.error().Relative)
 	}
 	return worst
 }
@@ -101,9 +145,9 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 	}
 	rows := make([]float64, n*width)
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
-		fill := s.Filler()
+		f := s.newFiller()
 		return func(source rand.Source, first, count int) func() error {
-			err := fill(source, rows[first*width:(first+count)*width])
+			err := f.fill(source, rows[first*width:(first+count)*width])
 			return func() error { return err }
 		}
 	})
@@ -119,10 +163,10 @@ type Encoder func(dst []byte, rows []float64) []byte
 // Stream writes the same n draws as Sample to w, in constant memory.
 func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
 	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
-		fill := s.Filler()
+		f := s.newFiller()
 		return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
-			rows = slices.Grow(rows, count*s.Width())[:count*s.Width()]
-			return rows, fill(source, rows)
+			rows = resized(rows, count*s.Width())
+			return rows, f.fill(source, rows)
 		}
 	})
 }
@@ -149,29 +193,62 @@ func write(ctx context.Context, schedule stream.Schedule, n int, encode Encoder,
 	})
 }
 
-// Filler returns a function that fills whole rows with draws from a source of
-// your own, and allocates nothing. Each goroutine needs its own. It fails only
-// if a draw to be normalized has a coordinate with no jumps.
-func (s *Sampler) Filler() func(source rand.Source, rows []float64) error {
-	drawers := make([]*drawer, len(s.sets))
-	for i, set := range s.sets {
-		drawers[i] = newDrawer(set.parts, set.cut)
-	}
-	if s.normalize {
-		return newNormalizer(drawers, s.dim, s.Width(), s.inLogs).fill
-	}
-	return func(source rand.Source, rows []float64) error {
-		for len(rows) >= s.Width() {
-			for _, d := range drawers {
-				d.sum(source, rows[:s.dim])
-				rows = rows[s.dim:]
-			}
-		}
-		return nil
-	}
+// A filler makes one worker's rows.
+type filler struct {
+	*Sampler
+	drawer drawer
+	// A batch of draws on all the sets.
+	values []float64
+	logs   []logSum
 }
 
-// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
-func (s *truncated) mayLeaveRange() bool {
-	return s.series.MayUnderflow(1e-18) || s.series.Sizes.Tail(1e300) > 1e-30
+func (s *Sampler) newFiller() *filler {
+	return &filler{Sampler: s, drawer: drawer{batch: s.batch}, values: make([]float64, s.batch*s.dim*len(s.sets))}
+}
+
+func (f *filler) fill(source rand.Source, rows []float64) error {
+	f.drawer.seed(source)
+	width, full := f.Width(), f.dim*len(f.sets)
+	for batch := range slices.Chunk(rows, f.batch*width) {
+		if !f.normalize && len(batch) == len(f.values) {
+			f.drawBatch(batch)
+			continue
+		}
+		f.drawBatch(f.values)
+		if !f.normalize {
+			copy(batch, f.values)
+			continue
+		}
+		for draw := range len(batch) / width {
+			if err := normalize(batch[draw*width:][:width], f.values[draw*full:][:full], f.dim, f.path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// drawBatch sets values to a batch of draws on all the sets.
+func (f *filler) drawBatch(values []float64) {
+	full := f.dim * len(f.sets)
+	if f.inLogs {
+		f.logs = resized(f.logs, len(values))
+		clear(f.logs)
+		for i, set := range f.sets {
+			f.drawer.addLogTotals(set, f.logs[i*f.dim:], full)
+		}
+		for at := 0; at < len(values); at += full {
+			leaveLogs(values[at:][:full], f.logs[at:][:full], f.dim)
+		}
+	} else {
+		clear(values)
+		for i, set := range f.sets {
+			f.drawer.addTotals(set, values[i*f.dim:], full)
+		}
+	}
+	for at := 0; f.path && at < len(values); at += full {
+		for i := at + f.dim; i < at+full; i++ {
+			values[i] += values[i-f.dim]
+		}
+	}
 }

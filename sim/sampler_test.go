@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/stream"
@@ -168,13 +169,13 @@ func TestDrawsDoNotDependOnWorkersOrLength(t *testing.T) {
 	assert.NotEqual(t, long[:10], mustSample(t, "gamma", Options{Seed: 6}, 10))
 }
 
-func TestFillerAllocatesNothing(t *testing.T) {
-	s, err := New(mustParse(t, "compound:d=3,phi=1"), Options{})
+func TestBatchesAllocateNothing(t *testing.T) {
+	s, err := New(mustParse(t, "compound:d=3,phi=1,on=1+2+3;additive:d=3,z=0.5"), Options{})
 	require.NoError(t, err)
-	fill, rows := s.Filler(), make([]float64, 300)
+	f, rows := s.newFiller(), make([]float64, 300)
 	source := NewSource(1, 0)
-	require.NoError(t, fill(source, make([]float64, 30_000))) // builds the tables
-	assert.Zero(t, testing.AllocsPerRun(50, func() { _ = fill(source, rows) }))
+	require.NoError(t, f.fill(source, make([]float64, 30_000))) // builds the tables
+	assert.Zero(t, testing.AllocsPerRun(50, func() { _ = f.fill(source, rows) }))
 }
 
 // The joint Laplace transform over disjoint sets is the product of the sets' own.
@@ -225,7 +226,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		opt  Options
 	}{
 		"e+21 jumps":       {"gengamma:sigma=0.9", Options{Truncation: Truncation{Tolerance: 0.01, Drop: true}}},
-		"1e+12 jumps":      {"gamma", Options{Truncation: Truncation{Jumps: 1e12}}},
+		"2e+09 jumps":      {"gamma", Options{Truncation: Truncation{Jumps: 2e9}}},
 		"at most one of":   {"gamma", Options{Truncation: Truncation{Jumps: 1, Threshold: 1}}},
 		"tolerance = 2":    {"gamma", Options{Truncation: Truncation{Tolerance: 2}}},
 		"threshold = NaN":  {"gamma", Options{Truncation: Truncation{Threshold: math.NaN()}}},
@@ -242,20 +243,36 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.Sample(t.Context(), 100)
 	assert.ErrorContains(t, err, "no jumps in coordinate 1")
-	_, err = s.Sample(t.Context(), 1e15)
+	s, err = New(mustParse(t, "gamma"), Options{Truncation: Truncation{Jumps: 1e4}})
+	require.NoError(t, err)
+	_, err = s.Sample(t.Context(), 1e9)
 	assert.ErrorContains(t, err, "draws would take")
 }
 
-func BenchmarkJump(b *testing.B) {
-	for _, text := range []string{"gamma:mass=10", "gengamma:sigma=0.5,mass=10", "gengamma:sigma=-1,mass=100", "gengamma:sigma=-3,mass=250", "gengamma:sigma=-0.5,mass=60", "beta:c=2,mass=10", "stable-beta:c=1,sigma=0.5", "additive:d=3,z=0.5,mass=10", "compound:d=3,phi=1,mass=10"} {
-		b.Run(text, func(b *testing.B) {
-			s, err := New(mustParse(b, text), Options{Truncation: Truncation{Jumps: 100}})
-			require.NoError(b, err)
-			fill, source, row := s.Filler(), NewSource(1, 0), make([]float64, s.Width())
-			for b.Loop() {
-				_ = fill(source, row)
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/100, "ns/jump")
-		})
+// BenchmarkDraw times one core, set-up apart, for the 100 largest jumps and for the default cut.
+func BenchmarkDraw(b *testing.B) {
+	for _, text := range []string{
+		"gamma:mass=10", "gamma:mass=0.01", "gengamma:sigma=0.9", "gengamma:sigma=-0.3,mass=40", "beta:c=2,mass=10", "additive:d=3,z=0.5,mass=10",
+		"compound:d=2,phi=1,mass=10", "compound:d=100,phi=1,mass=10", "thinned:d=3,keep=0.5,mass=10", "scored:d=3,scores=gamma,shape=0.5,mass=10",
+		"hierarchical:d=3,alpha=2,mass=10", "gamma:rate=1+x,mass=10", "beta:c=1+x,mass=10", "additive:d=3,z=x,mass=10", "gamma:on=1+2;beta:c=2,on=2+3",
+	} {
+		for _, jumps := range []int{100, 0} {
+			b.Run(fmt.Sprint(text, "/", jumps), func(b *testing.B) {
+				model, start := mustParse(b, text), time.Now()
+				s, err := New(model, Options{Truncation: Truncation{Jumps: jumps}})
+				require.NoError(b, err)
+				f, source, rows := s.newFiller(), NewSource(1, 0), make([]float64, s.Width()*s.batch*8)
+				require.NoError(b, f.fill(source, rows))
+				setUp := time.Since(start)
+				for b.Loop() {
+					_ = f.fill(source, rows)
+				}
+				perDraw := float64(b.Elapsed()) / float64(b.N*s.batch*8)
+				b.ReportMetric(perDraw, "ns/draw")
+				b.ReportMetric(s.JumpsPerDraw(), "jumps")
+				b.ReportMetric(setUp.Seconds()*1e3, "ms-set-up")
+				b.ReportMetric(0, "ns/op")
+			})
+		}
 	}
 }

@@ -5,59 +5,101 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// A truncated series is a model on one set, ready to draw.
+// A plan is what a set's cut depends on, beside the set.
+type plan struct {
+	Truncation
+	atoms, normalizing bool
+	sets               int // how many different ones the request has
+	summed             int // how many a path adds up
+}
+
+// A truncated series is a model on one set.
 type truncated struct {
-	series       *truncation.Series
-	parts        []part
-	cut          cut
-	largest      int     // the number of jumps kept, or 0 under a threshold
-	logThreshold float64 // if largest is 0
-	jumps, work  float64 // expected in a draw
+	series      *truncation.Series
+	parts       []part
+	cut         cut
+	counts      []float64 // for each part, of its jumps in a draw
+	jumps, work float64   // expected in a draw
+	byLaw       bool      // some remainder is drawn from its law
+	error       func() truncation.Error
+	// ready finishes the set-up for batches of so many draws.
+	ready func(batch int)
 }
 
-func truncate(model crv.Model, t Truncation, normalizing bool) (*truncated, error) {
-	s := &truncated{series: truncation.New(model, t.Drop), largest: t.Jumps}
+func truncate(model crv.Model, how plan) (*truncated, error) {
+	s := &truncated{series: truncation.New(model, how.Drop)}
 	s.parts = newParts(s.series.Parts)
-	if t.Jumps > 0 {
-		s.jumps = float64(t.Jumps)
-		for _, p := range s.parts {
-			s.work = max(s.work, s.jumps*float64(1+p.Uniforms()))
-		}
-		if err := cmp.Or(stream.CheckDraw(s.jumps, s.work, ""), s.series.CheckJumps(s.jumps)); err != nil {
-			return nil, err
-		}
-		s.cut = newLargestCut(s.series, t.Jumps, t.Drop)
-		return s, nil
+	if how.Jumps > 0 {
+		return s, s.keepLargest(how)
 	}
-	s.logThreshold = math.Log(t.Threshold)
-	advice := ": raise the threshold"
-	if t.Threshold == 0 {
-		tolerance := cmp.Or(t.Tolerance, DefaultTolerance)
-		s.logThreshold = slices.Min(s.series.LogThresholds(tolerance, normalizing))
-		advice = fmt.Sprintf(": tolerance %g needs that many; raise it, or give a number of jumps", tolerance)
-		if t.Drop {
-			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; raise it, or give a number of jumps", tolerance)
-		}
-	}
-	c := newThresholdCut(s.parts, func(*part) float64 { return s.logThreshold }, t.Drop)
-	s.jumps, s.work = c.load(s.parts)
-	if err := stream.CheckDraw(s.jumps, s.work, advice); err != nil {
-		return nil, err
-	}
-	s.cut = c.ready()
-	return s, nil
+	return s, s.keepAbove(how)
 }
 
-func (s *truncated) meanSquaredError() float64 {
-	if s.largest > 0 {
-		e, _ := s.series.Largest(float64(s.largest))
-		return e.MeanSquared
+// tables is about how many tables of sizes the request has.
+func (s *truncated) tables(how plan) int { return how.sets * len(s.parts) }
+
+// count records the parts' expected numbers of jumps in one series, and refuses too many.
+func (s *truncated) count(how plan, horizon func(part int) float64, advice string) error {
+	for i, p := range s.parts {
+		jumps := horizon(i) * float64(len(p.Groups))
+		s.counts, s.jumps, s.work = append(s.counts, jumps), s.jumps+jumps, s.work+p.work(jumps, how.atoms)
 	}
-	return s.series.ThresholdError(s.logThreshold)
+	return stream.CheckDraw(s.jumps, s.work, advice)
+}
+
+func (s *truncated) keepLargest(how plan) error {
+	n := float64(how.Jumps)
+	if err := s.count(how, func(part int) float64 { return s.series.Horizon(part, n) }, ""); err != nil {
+		return err
+	}
+	s.jumps = n
+	s.error = sync.OnceValue(func() truncation.Error { e, _ := s.series.Largest(n); return e })
+	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, s.tables(how)) }
+	return s.series.CheckJumps(n)
+}
+
+func (s *truncated) keepAbove(how plan) error {
+	c, advice := make(thresholdCut, len(s.parts)), ": raise the threshold"
+	if how.Threshold > 0 {
+		s.setThresholds(c, slices.Repeat([]float64{special.Log(how.Threshold)}, len(c)), how.Drop)
+	} else {
+		how.Tolerance = cmp.Or(how.Tolerance, DefaultTolerance)
+		s.setThresholds(c, s.series.LogThresholds(how.Tolerance, how.normalizing), how.Drop)
+		if !how.Mean && !how.Drop {
+			s.useLaws(c, how)
+		}
+		advice = fmt.Sprintf(": tolerance %g needs that many; raise it, or give a number of jumps", how.Tolerance)
+		if how.Drop {
+			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; keep its mean, raise the tolerance, or give a number of jumps", how.Tolerance)
+		}
+	}
+	s.cut = c
+	s.error = sync.OnceValue(func() truncation.Error {
+		return s.series.ErrorOf(func(part, k int) float64 { return c[part].missed[k-1] })
+	})
+	s.ready = func(batch int) { c.ready(s.parts, batch, s.tables(how)) }
+	return s.count(how, func(part int) float64 { return c[part].horizon }, advice)
+}
+
+// setThresholds cuts the parts that have no pooled rest.
+func (s *truncated) setThresholds(c thresholdCut, logThresholds []float64, drop bool) {
+	for i, logThreshold := range logThresholds {
+		if c[i].pooled != nil {
+			continue
+		}
+		left := s.series.Below(logThreshold)
+		missed := s.series.Missed(left)
+		c[i] = threshold{horizon: s.parts[i].Size.TailAtLog(logThreshold), logMean: math.Inf(-1), missed: [2]float64{missed(i, 1), missed(i, 2)}}
+		if !drop {
+			c[i].logMean = left(i, 1)
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/outfile"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -32,6 +34,7 @@ type drawer interface {
 	Stream(ctx context.Context, n int, encode sim.Encoder, w io.Writer) error
 	JumpsPerDraw() float64
 	RelativeError() float64
+	Seconds(n int, perValue float64) float64
 }
 
 func (a *app) simulateCommand() *cobra.Command {
@@ -40,10 +43,12 @@ func (a *app) simulateCommand() *cobra.Command {
 		Short: "Draw from a model",
 		Long: `Draw from a model, a row each, as CSV with a header or, if --out ends in .npy, as
 a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
---threshold, and the error of that cut is reported on standard error.`,
+--threshold, --remainder says what stands in for the rest, and the error that
+remains is reported on standard error.`,
 		Example: `  validate simulate additive:d=3,z=0.5 -n 1e6 --out draws.npy
   validate simulate gamma:mass=10 --jumps 100 --remainder drop
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
+  validate simulate beta:c=1+x --path 100 -n 20
   validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png`,
 		Args: arguments(1, 1),
 	}
@@ -102,6 +107,7 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
+	s.warnIfLong(sampler)
 	if err := d.write(func(w io.Writer) error { return s.stream(ctx, sampler, s.columns(model.Dim()), w) }); err != nil {
 		return err
 	}
@@ -138,10 +144,12 @@ func (s *simulation) columns(dim int) []string {
 	if s.atoms {
 		names = []string{"draw", "location"}
 	}
-	for set := range max(1, len(s.opt.Sets)) {
+	for set := range max(1, len(s.opt.Sets), s.opt.Path) {
 		prefix := "x"
 		if s.opt.Sets != nil {
 			prefix = fmt.Sprintf("set%d_x", set+1)
+		} else if s.opt.Path > 0 {
+			prefix = fmt.Sprintf("t%d_x", set+1)
 		}
 		for i := range dim {
 			names = append(names, prefix+strconv.Itoa(i+1))
@@ -158,6 +166,9 @@ func (s *simulation) stream(ctx context.Context, sampler drawer, names []string,
 	encoder, err := samplefile.NewEncoder(format, names)
 	if err != nil {
 		return err
+	}
+	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY && !s.atoms {
+		file.Reserve(8 * int64(*s.draws) * int64(len(names)))
 	}
 	var values atomic.Int64
 	out := &headedWriter{w, encoder.Header(int64(*s.draws))}
@@ -193,23 +204,74 @@ func (h *headedWriter) Write(p []byte) (int, error) {
 	return h.w.Write(p)
 }
 
+// warnIfLong says what would shorten a request that will take more than a few seconds.
+func (s *simulation) warnIfLong(sampler drawer) {
+	const patience, textPerValue = 4, 70e-9 // seconds
+	drawing := sampler.Seconds(*s.draws, 0)
+	seconds := drawing
+	if s.format != "npy" {
+		seconds = sampler.Seconds(*s.draws, textPerValue)
+	}
+	cut, advice := s.opt.Truncation, "a larger --tolerance"
+	switch {
+	case s.quiet || seconds < patience:
+		return
+	case seconds > 2*drawing:
+		advice = "--out FILE.npy"
+	case sampler.JumpsPerDraw() < 30*float64(max(1, len(s.opt.Sets), s.opt.Path)):
+		advice = "a smaller -n"
+	case cut.Jumps > 0:
+		advice = "fewer --jumps"
+	case cut.Threshold > 0:
+		advice = "a larger --threshold"
+	case s.atoms && !cut.Mean:
+		advice = "--remainder mean, or a larger --tolerance,"
+	case !s.atoms && (cut.Mean || cut.Drop):
+		advice = "--remainder law, or a larger --tolerance,"
+	}
+	s.say("this will take about %v, at %s jumps a draw; %s would shorten it", roughly(seconds), jumpsPerDraw(sampler), advice)
+}
+
+// roughly keeps two digits of a time.
+func roughly(seconds float64) time.Duration {
+	unit := max(1, math.Pow(10, math.Floor(math.Log10(seconds))-1))
+	return time.Duration(math.Round(seconds/unit)*unit) * time.Second
+}
+
+func jumpsPerDraw(sampler drawer) string {
+	jumps := sampler.JumpsPerDraw()
+	if jumps < 1 {
+		return strconv.FormatFloat(jumps, 'g', 2, 64)
+	}
+	return strconv.FormatFloat(math.Round(jumps*10)/10, 'f', -1, 64)
+}
+
 // describe reports what the rows cannot hold: their origin and their error.
 func (s *simulation) describe(model crv.Model, sampler drawer) {
 	if s.quiet {
 		return
 	}
-	remainder := "mean added"
-	if s.atoms || s.opt.Truncation.Drop {
+	remainder, bound := "mean added", ""
+	totals, _ := sampler.(*sim.Sampler)
+	switch {
+	case s.opt.RemainderRow:
+		remainder = "mean in the rows at location -1"
+	case s.atoms || s.opt.Truncation.Drop:
 		remainder = "dropped"
+	case totals.ByLaw():
+		remainder, bound = "drawn from its law", "at most "
 	}
 	scale := "the standard deviation"
-	if math.IsInf(model.Covariance(0, 0), 1) {
+	if math.IsInf(model.Marginal().Moment(2), 1) {
 		scale = "a typical largest jump"
 	}
 	if s.opt.Normalize {
 		scale += ", before normalizing"
 	}
-	jumps := sampler.JumpsPerDraw()
-	s.say("%s, seed %d: %s jumps a draw, remainder %s", model, s.seed, results.Exact(math.Round(jumps*10)/10), remainder)
-	s.say("truncation error (root mean square): %.2g of %s", sampler.RelativeError(), scale)
+	name := model.String()
+	if s.set != "" {
+		name += " on " + s.set
+	}
+	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, s.seed, jumpsPerDraw(sampler), remainder)
+	s.say("truncation error (root mean square): %s%.2g of %s", bound, sampler.RelativeError(), scale)
 }

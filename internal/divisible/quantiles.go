@@ -26,6 +26,7 @@ type Quantiles struct {
 	// Below the knots the size is this power of the chance. Above them it grows by
 	// this much for each unit of the logit.
 	power, growth float64
+	settled       bool // the power is exact
 }
 
 // An Error compares two quantile functions.
@@ -33,19 +34,18 @@ type Error struct {
 	// W1 and W2 are the Wasserstein distances, and Kolmogorov is the largest gap
 	// between the distribution functions.
 	W1, W2, Kolmogorov float64
-	// Relative is the largest gap between quantiles as a share of their value.
-	Relative float64
+	// Astray is the chance that the quantiles differ by more than a given share.
+	Astray float64
 }
 
 // Tabulate returns the quantiles of the sum of the jumps up to largest, with their
-// error, which is taken as the whole difference from a lattice half as fine.
-// Relative leaves out the given chance at the lower end.
+// error, which is taken as the whole difference from a lattice half as fine. share
+// is for Error.Astray.
 //
 // excess gives an error as a multiple of what can be accepted. The lattice is
-// refined until that is a tenth or, once the work has become noticeable, 1. ok is
-// false if it cannot get there.
-func Tabulate(m Measure, largest, chance float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
-	const coarsest, noticeable = 128, 1024
+// refined until that is at most 1, and ok is false if it cannot get there.
+func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
+	const coarsest = 256
 	c := newCut(m, largest)
 	low, before := lowerEnd(c), math.Inf(1)
 	coarse := newQuantiles(c, low, coarsest)
@@ -53,13 +53,13 @@ func Tabulate(m Measure, largest, chance float64, excess func(Error) float64) (q
 		if q = newQuantiles(c, low, cells); q == nil {
 			break
 		}
-		e = q.against(coarse, chance)
+		e = q.against(coarse, share)
 		now := excess(e)
-		if now <= 0.1 || now <= 1 && cells >= noticeable {
+		if now <= 1 {
 			return q, e, true
 		}
-		// Give up if the last gain, kept up to the finest lattice, would not do.
-		if cells >= noticeable && !(now*math.Pow(now/before, math.Log2(finest/float64(cells))) <= 1) {
+		// Give up if twice the last gain, kept up to the finest lattice, would not do.
+		if !(now*math.Pow(now/before/2, math.Log2(finest/float64(cells))) <= 1) {
 			break
 		}
 		coarse, before = q, now
@@ -97,7 +97,7 @@ func newQuantiles(c *cut, low float64, cells int) *Quantiles {
 	// Each end goes on with its slope over two units of the logit.
 	const span = 2
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
-	if q.power == 0 {
+	if q.settled = q.power > 0; !q.settled {
 		q.power = (q.logAt(min(first+span, last)) - q.logs[0]) / span
 	}
 	q.growth = (math.Exp(q.logAt(last)) - math.Exp(q.logAt(max(last-span, first)))) / span
@@ -141,6 +141,8 @@ func (q *Quantiles) atLogit(logit float64) float64 {
 	return math.Exp(q.logAt(logit))
 }
 
+func chanceAt(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
+
 func logChance(logit float64) float64 { return logit - math.Log1p(math.Exp(logit)) }
 
 // At returns the quantile at u if fromEnd is u > 0, and at 1 − u if it is −u.
@@ -155,34 +157,36 @@ func (q *Quantiles) At(fromEnd float64) float64 {
 	return q.atLogit(math.Log((below - q.zero) / above))
 }
 
-// against compares the quantiles with others, at and between its own knots and far
-// past them. Out there it takes the whole way from the last knot for an error.
-func (q *Quantiles) against(other *Quantiles, chance float64) (e Error) {
+// against compares the quantiles with others, between its own knots and far past
+// them. Out there it also takes half of the way from the end knots for an error.
+func (q *Quantiles) against(other *Quantiles, share float64) (e Error) {
 	add := func(logit, width, doubt float64) {
-		u := 1 / (1 + math.Exp(-logit))
-		weight, x := u/(1+math.Exp(logit)), q.atLogit(logit)
+		chance, x := width/(2+2*math.Cosh(logit)), q.atLogit(logit)
 		gap := math.Abs(x-other.atLogit(logit)) + doubt
-		e.W1 += weight * width * gap
-		e.W2 += weight * width * gap * gap
-		if u > chance && u < 1-chance && x > tiniest {
-			e.Relative = max(e.Relative, gap/x)
+		e.W1 += chance * gap
+		e.W2 += chance * gap * gap
+		if gap > share*x && x > tiniest {
+			e.Astray += chance
 		}
 	}
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
 	for i, logit := range q.logits[1:] {
 		width := logit - q.logits[i]
 		add(logit-width/2, width, 0)
-		e.Kolmogorov = max(e.Kolmogorov, math.Abs(math.Exp(logChance(logit))-other.below(q.logs[i+1])))
+		e.Kolmogorov = max(e.Kolmogorov, math.Abs(chanceAt(logit)-other.below(q.logs[i+1])))
 	}
-	for beyond := 0.25; beyond < 20; beyond += 0.5 {
-		add(last+beyond, 0.5, q.growth*beyond)
-		add(first-beyond, 0.5, 0)
+	const step = 0.5
+	for beyond := step / 2; beyond < 20; beyond += step {
+		add(last+beyond, step, q.growth*beyond/2)
+		doubt := 0.0
+		if !q.settled {
+			doubt = (q.atLogit(first) - q.atLogit(first-beyond)) / 2
+		}
+		add(first-beyond, step, doubt)
 	}
-	e.W2 = math.Sqrt(e.W2 + rarest*math.Pow(q.atLogit(-logRarest)-q.atLogit(-logRarest-1), 2))
+	e.W2 = math.Sqrt(e.W2)
 	return e
 }
-
-var logRarest = -math.Log(rarest)
 
 // below is the distribution function at a log size, by a step of the secant method.
 func (q *Quantiles) below(logSize float64) float64 {
@@ -196,5 +200,5 @@ func (q *Quantiles) below(logSize float64) float64 {
 	from, to := q.logits[next-1], q.logits[next]
 	slope := (to - from) / (q.logs[next] - q.logs[next-1])
 	logit := from + slope*(logSize-q.logs[next-1])
-	return math.Exp(logChance(logit + slope*(logSize-q.logAt(min(logit, to)))))
+	return chanceAt(logit + slope*(logSize-q.logAt(min(logit, to))))
 }

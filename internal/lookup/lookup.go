@@ -89,28 +89,6 @@ func (t *Table) Map(values, xs []float64) {
 	}
 }
 
-// Sum returns the sum of At over xs, in order. It is the simulator's inner loop,
-// and looks for a failed cell only at the end.
-func (t *Table) Sum(xs []float64) float64 {
-	sum, octaves := 0.0, &t.octaves
-	for _, x := range xs {
-		o := octaves[math.Float64bits(x)>>52].Load()
-		if o == nil {
-			sum = math.NaN()
-			break
-		}
-		c, u := o.locate(x)
-		sum += c.at(u)
-	}
-	if math.IsNaN(sum) {
-		sum = 0
-		for _, x := range xs {
-			sum += t.At(x)
-		}
-	}
-	return sum
-}
-
 // slow serves an octave's first use, and the cells that failed their check.
 func (t *Table) slow(x float64) float64 {
 	exponent := math.Float64bits(x) >> 52

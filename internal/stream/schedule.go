@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -26,6 +27,8 @@ type Schedule struct {
 	Progress func(done, total int64)
 	// Jumps and Work are what a draw is expected to take.
 	Jumps, Work float64
+	// Block is the number of draws in a block, or 0 to choose it by their work.
+	Block int
 }
 
 // A Worker makes count draws, from number first on. See blocks.Worker.
@@ -58,7 +61,7 @@ func (s Schedule) Run(ctx context.Context, n int, newWorker func() Worker) error
 	if err := s.Check(n); err != nil {
 		return err
 	}
-	size := max(1, int(blockWork/(s.Work+8)))
+	size := cmp.Or(s.Block, max(1, int(blockWork/(s.Work+8))))
 	return blocks.Run(ctx, (n+size-1)/size, s.Workers, func() blocks.Worker {
 		work := newWorker()
 		return func(block int) func() error {

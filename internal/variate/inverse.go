@@ -2,9 +2,12 @@ package variate
 
 import (
 	"math"
+	"sync"
 
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/vec"
+	"gonum.org/v1/gonum/floats"
 )
 
 // An Inverse is the quantile function of a law on the positive numbers. It is safe
@@ -12,6 +15,7 @@ import (
 type Inverse struct {
 	// The tables are by signed distance from the nearer end of (0, 1).
 	value, log *lookup.Table
+	flat       func() *vec.Table
 }
 
 // NewInverse returns the quantile function of exp(logValue(y)), where y has the
@@ -27,27 +31,42 @@ func NewInverse(density cumul.Density, logValue func(y float64) float64, power f
 		}
 		return logValue(table.Invert(math.Abs(end) * table.Total()))
 	}
-	return &Inverse{
+	q := &Inverse{
 		value: lookup.New(func(end float64) float64 { return math.Exp(logQuantile(end)) }),
 		log:   lookup.Within(logQuantile, 2e-15, 1e-13+2e-15/power), // a small power magnifies the rounding in u
 	}
+	q.flat = sync.OnceValue(q.value.FlatQuantiles)
+	return q
 }
 
-// fromEnd is u below 1/2 and u − 1 above, by arithmetic: a branch would be a coin toss.
-func fromEnd(u float64) float64 { return u - float64(int(2*u)) }
-
 // Quantile returns the quantile at u in (0, 1).
-func (q *Inverse) Quantile(u float64) float64 { return q.value.At(fromEnd(u)) }
+func (q *Inverse) Quantile(u float64) float64 { return q.value.At(lookup.FromEnd(u)) }
 
 // Quantiles sets values to the quantiles at the uniforms.
 func (q *Inverse) Quantiles(values, uniforms []float64) { mapFromEnd(q.value, values, uniforms) }
+
+// ManyQuantiles is Quantiles by vector instructions, after a millisecond of set-up.
+// The values must not overlap the uniforms.
+func (q *Inverse) ManyQuantiles(values, uniforms []float64) { q.flat().Map(values, uniforms) }
+
+// Scale multiplies a jump's scores by a factor. A call of the library's vector loop
+// pays only for a long jump.
+func Scale(scores []float64, factor float64) {
+	if len(scores) >= 16 {
+		floats.Scale(factor, scores)
+		return
+	}
+	for i := range scores {
+		scores[i] *= factor
+	}
+}
 
 // LogQuantiles gives the logarithms of Quantiles, also where those underflow.
 func (q *Inverse) LogQuantiles(logs, uniforms []float64) { mapFromEnd(q.log, logs, uniforms) }
 
 func mapFromEnd(table *lookup.Table, values, uniforms []float64) {
 	for i, u := range uniforms {
-		values[i] = fromEnd(u)
+		values[i] = lookup.FromEnd(u)
 	}
 	table.Map(values, values)
 }

@@ -13,7 +13,7 @@ import (
 
 var probabilities = []float64{1e-15, 1e-6, 0.01, 0.3, 0.5, 0.51, 0.9, 1 - 0x1p-30}
 
-func logQuantile(g *Gamma, u float64) float64 {
+func logQuantile(g *Inverse, u float64) float64 {
 	logs := []float64{u}
 	g.LogQuantiles(logs, logs)
 	return logs[0]

@@ -2,6 +2,7 @@ package dirichlet
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/variate"
@@ -10,11 +11,14 @@ import (
 // Below this φ the scores' table is too steep, and shares come from log-scores.
 const leastDirectPhi = 0.01
 
+// Scores with a sum below this may have underflowed.
+const leastSum = 1e-100
+
 // Shares turns uniform numbers into Dirichlet(φ, …, φ) shares, which are gamma
 // scores over their sum. It is safe for concurrent use.
 type Shares struct {
 	direct bool
-	score  *variate.Gamma
+	score  *variate.Inverse
 }
 
 // NewShares returns the shares for a concentration φ > 0.
@@ -27,11 +31,9 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 	sum := 0.0
 	if s.direct {
 		s.score.Quantiles(jump, uniforms)
-		for _, score := range jump {
-			sum += score
-		}
+		sum = total(jump)
 	}
-	if sum < 1e-100 { // the scores may have underflowed
+	if sum < leastSum {
 		sum = 0
 		s.relativeLogScores(uniforms, jump)
 		for i, logScore := range jump {
@@ -39,10 +41,35 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 			sum += jump[i]
 		}
 	}
-	size /= sum
-	for i := range jump {
-		jump[i] *= size
+	variate.Scale(jump, size/sum)
+}
+
+// SplitMany is Split for many sizes, with the shares of each in turn.
+func (s *Shares) SplitMany(sizes, uniforms []float64, _ rand.Source, jumps []float64) {
+	dim := len(uniforms) / len(sizes)
+	if s.direct {
+		s.score.ManyQuantiles(jumps, uniforms)
 	}
+	for k, size := range sizes {
+		jump := jumps[k*dim:][:dim]
+		if sum := total(jump); s.direct && sum >= leastSum {
+			variate.Scale(jump, size/sum)
+		} else {
+			s.Split(size, uniforms[k*dim:][:dim], jump)
+		}
+	}
+}
+
+// total adds in four chains, so as not to wait for each sum.
+func total(values []float64) float64 {
+	var a, b, c, d float64
+	for ; len(values) >= 4; values = values[4:] {
+		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
+	}
+	for _, value := range values {
+		a += value
+	}
+	return a + b + (c + d)
 }
 
 // SplitLog is Split for the logarithms of the size and of its shares.

@@ -1,0 +1,88 @@
+package sim
+
+import (
+	"math"
+	"runtime"
+	"time"
+
+	"github.com/crvsim/crvsim/internal/stream"
+)
+
+// Seconds estimates how long n draws will take, to a factor of two or three, given
+// the seconds that it takes to encode one value.
+func (s *Sampler) Seconds(n int, perValue float64) float64 {
+	const perJump, perLogJump = 1e-9, 10e-9
+	seconds := float64(s.Width()) * (perValue + 3e-9)
+	times := map[*truncated]float64{}
+	for _, set := range s.sets {
+		if _, known := times[set]; !known {
+			times[set] = set.jumps*perJump + set.kernelSeconds(n*len(s.sets), s.inLogs, false)
+			if s.inLogs {
+				times[set] += set.jumps * perLogJump
+			}
+		}
+		seconds += times[set]
+	}
+	return onAllWorkers(s.schedule, n, seconds)
+}
+
+// Seconds estimates how long n draws will take, as [Sampler.Seconds] does.
+func (s *AtomSampler) Seconds(n int, perValue float64) float64 {
+	perAtom := float64(s.dim+2)*(perValue+5e-9) + 10e-9*math.Log2(2+s.set.jumps)
+	return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.set.kernelSeconds(n, true, true))
+}
+
+func onAllWorkers(schedule stream.Schedule, n int, perDraw float64) float64 {
+	workers := min(runtime.GOMAXPROCS(0), n)
+	if schedule.Workers > 0 {
+		workers = min(workers, schedule.Workers)
+	}
+	return float64(n) * perDraw / float64(workers)
+}
+
+// kernelSeconds returns the time that a draw spends in kernels and on locations.
+// Those differ a hundredfold, so it times them, unless n draws are few.
+func (s *truncated) kernelSeconds(n int, inLogs, atoms bool) (seconds float64) {
+	if float64(n)*s.work < 1e5 {
+		return 0
+	}
+	d := &drawer{}
+	d.seed(stream.New(0, 0))
+	for i := range s.parts {
+		p, fills := &s.parts[i], s.counts[i]
+		if p.Pools && !atoms {
+			fills = float64(len(p.Groups))
+		}
+		if fills > 0 && (atoms || p.Uniforms() > 0) {
+			seconds += fills * d.timeKernel(p, s.counts[i]/float64(len(p.Groups)), inLogs, atoms)
+		}
+	}
+	return seconds
+}
+
+// timeKernel returns the seconds for one of the jumps up to a horizon.
+func (d *drawer) timeKernel(p *part, horizon float64, inLogs, atoms bool) float64 {
+	n := min(p.chunk(), 32)
+	arrivals, sizes := d.arrivals[:n], d.sizes[:n]
+	d.random.Uniforms(arrivals)
+	for k := range arrivals {
+		arrivals[k] *= horizon
+		sizes[k] = max(p.Size.InverseTail(arrivals[k]), 1e-300)
+	}
+	uniforms, jumps := d.freshUniforms(n*p.Uniforms()), make([]float64, n*p.places())
+	least := math.Inf(1)
+	for range 3 { // the first time builds tables
+		start := time.Now()
+		if !inLogs {
+			p.FillMany(arrivals, sizes, uniforms, d.source, jumps)
+		}
+		for k := 0; inLogs && k < n; k++ {
+			p.FillLog(arrivals[k], math.Log(sizes[k]), uniforms[k*p.Uniforms():][:p.Uniforms()], jumps[:p.places()])
+			if atoms {
+				p.Locate(math.Log(sizes[k]), 0.5)
+			}
+		}
+		least = min(least, time.Since(start).Seconds())
+	}
+	return least / float64(n)
+}
