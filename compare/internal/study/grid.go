@@ -60,7 +60,7 @@ func Grid[Number int | float64](name string, grid []Number, low, high Number) ([
 	}
 	var values []float64
 	for _, value := range grid {
-		if !(value >= low && value <= high) {
+		if math.IsNaN(float64(value)) || value < low || value > high {
 			return nil, fmt.Errorf("%s = %v is out of range: it must be from %v to %v", name, value, low, high)
 		}
 		values = append(values, float64(value))

@@ -3,6 +3,7 @@ package plots
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -140,7 +141,9 @@ func Convergence(model string, points []compare.ConvergencePoint) chart.Figure {
 // share of the upper one, since they differ by a few percent.
 func Tightness(model string, points []compare.TightnessPoint) chart.Figure {
 	type point = compare.TightnessPoint
-	model, _, _ = strings.Cut(model, ",mass=")
+	if !strings.Contains(model, ";") { // the masses of a sum's terms stay, as their proportions
+		model = regexp.MustCompile(`,mass=[\d.e+-]+(,|$)`).ReplaceAllString(model, "$1")
+	}
 	figure := chart.Figure{Title: "W₂ from " + model + " to the comonotone vector"}
 	mass := func(p point) *float64 { return &p.Mass }
 	for _, y := range []chart.Axis{{Label: "W₂", Log: true}, {Label: "share of the upper bound"}} {
