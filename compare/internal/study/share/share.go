@@ -158,6 +158,10 @@ func (c *Coordinate) Unrest(stop Stop) (float64, error) {
 	if !(logWeight(len(c.breaks)-1) < logWeight(middle)-20) {
 		return math.Inf(1), nil
 	}
+	// A value far above 1 bounds nothing, and needs no digits.
+	if rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1)); rough > 100 {
+		return min(rough, math.MaxFloat64), nil
+	}
 	return c.integrate(c.breaks, integrand)
 }
 
@@ -176,7 +180,13 @@ func (c *Coordinate) Square(stop Stop) (float64, error) {
 
 func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float64, error) {
 	tolerance := c.Accuracy / 20
-	value, absErr := quad.Adaptive(func(z float64) float64 { return f(c.slice(z)) }, breaks, tolerance, tolerance*Least)
+	left := 3000 // evaluations: ten times what is usual
+	value, absErr := quad.Adaptive(func(z float64) float64 {
+		if left--; left < 0 {
+			return math.NaN()
+		}
+		return f(c.slice(z))
+	}, breaks, tolerance, tolerance*Least)
 	if !(absErr <= 2*tolerance*max(value, Least)) {
 		return 0, errors.New("the share that this cut drops could not be computed accurately")
 	}
@@ -187,7 +197,7 @@ func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float6
 func (c *Coordinate) slice(z float64) *slice {
 	known, ok := c.slices.Load(z)
 	if !ok {
-		known, _ = c.slices.LoadOrStore(z, c.newSlice(z, 1e-7))
+		known, _ = c.slices.LoadOrStore(z, c.newSlice(z, 1e-6))
 	}
 	return known.(*slice)
 }

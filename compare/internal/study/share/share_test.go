@@ -1,6 +1,7 @@
 package share
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -87,6 +88,20 @@ func TestUnrest(t *testing.T) {
 	got, err = firstOf(t, "gamma:mass=2").Unrest(Stop{Jumps: 9})
 	require.NoError(t, err)
 	assert.Equal(t, math.Inf(1), got)
+}
+
+// A stable process of index σ has E X⁻² = Γ(2/σ)·σ^(2/σ−1), and at σ = 1/2 its largest weight
+// has the mean 0.626508, that of the longest excursion of a Brownian motion.
+func TestStableProcess(t *testing.T) {
+	assert.InEpsilon(t, 1-0.626508, dropped(t, firstOf(t, "gengamma:sigma=0.5,rate=0"), Stop{Jumps: 1}), 1e-5)
+	for _, sigma := range []float64{0.05, 0.3, 0.9999} {
+		c := firstOf(t, fmt.Sprintf("gengamma:sigma=%g,rate=0", sigma))
+		got, err := c.Unrest(Stop{50, true})
+		require.NoError(t, err)
+		assert.InEpsilon(t, math.Exp(c.LogVariance.At(50))*math.Gamma(2/sigma)*math.Pow(sigma, 2/sigma-1), got, c.Accuracy, "σ = %g", sigma)
+		_, err = c.Square(Stop{Jumps: 3})
+		assert.NoError(t, err)
+	}
 }
 
 func TestRaysStandInForAKernel(t *testing.T) {

@@ -48,11 +48,9 @@ func (c *Coordinate) newSlice(z, halfStep float64) *slice {
 	// Past the last edge the sizes are a power of the time, or nothing.
 	last := len(firstEdges) - 1
 	end := c.mesh(firstEdges[last-1], firstEdges[last])
-	for side := range s.later {
-		before, after := s.density(side, end[nodes]), s.density(side, end[nodes+1])
-		if after > 0 && after < before {
-			s.later[side] = after * (firstEdges[last] - firstEdges[last-1]) / math.Log(before/after)
-		}
+	if before, after := s.density(0, end[nodes]), s.density(0, end[nodes+1]); after > 0 && after < before {
+		length := (firstEdges[last] - firstEdges[last-1]) / math.Log(before/after)
+		s.later = [2]float64{length * after, length * s.density(1, end[nodes+1])}
 	}
 	for k := last; k > 0; k-- {
 		s.cover(firstEdges[k-1], firstEdges[k], 2*halfStep)
@@ -145,8 +143,8 @@ func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
 	spread := math.Sqrt(n)
 	from, to := math.Log(max(n-14*spread, 1e-12)), math.Log(n+8*spread+25+s.exponent)
 	breaks := []float64{from, to}
-	for _, time := range []float64{n - 4*spread, n + 4*spread} {
-		if n > 30 {
+	for _, deviations := range []float64{-5, 0, 5} {
+		if time := n + deviations*spread; time > 4 {
 			breaks = append(breaks, math.Log(time))
 		}
 	}
@@ -159,11 +157,11 @@ func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
 	peak := special.LogGammaPeak(n)
 	value, _ := quad.Adaptive(func(logTime float64) float64 {
 		count, rate := s.silent(logTime)
-		if !(count > 0 && rate > 0) {
+		if !(count > 1e-8*s.exponent && rate > 0) { // K is a difference, and has no digits below that
 			return 0
 		}
 		u := math.Log(count / n)
 		return math.Exp(peak+n*(u-(count-n)/n)) * rate / count * f(logTime)
-	}, breaks, 1e-4, 1e-3*Least)
+	}, breaks, 0, math.Inf(1)) // the integrand is smooth between these breaks
 	return value
 }
