@@ -1,17 +1,18 @@
 package analytic
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
-	"github.com/crvsim/crvsim/analytic/internal/discrete"
 	"github.com/crvsim/crvsim/crv"
 )
 
 // DistanceResult is the extended Wasserstein distance W*_p between two Lévy
 // measures, and what it says of the ordinary distance W_p between the two
-// random vectors. All but Cost and CostError are on the scale of W_p.
+// random vectors. Costs are on the scale of W*_p^p, and the rest on that of W_p.
 type DistanceResult struct {
 	// Order is p.
 	Order float64 `json:"order"`
@@ -21,9 +22,16 @@ type DistanceResult struct {
 	// Cost is W*_p^p, and CostError estimates its absolute error.
 	Cost      float64 `json:"cost"`
 	CostError float64 `json:"cost_error"`
+	// CostLower and CostUpper bracket W*_p^p, and Cost is their middle. With no
+	// formula they are the value of a dual potential and the cost of a coupling.
+	CostLower float64 `json:"cost_lower"`
+	CostUpper float64 `json:"cost_upper"`
+	// QuadratureError is what each end allows for the error of its integral. It
+	// is an estimate; the rest of the bracket is proved.
+	QuadratureError float64 `json:"quadrature_error"`
 	// MeanGap is ‖Δm‖, the distance between the two means.
 	MeanGap float64 `json:"mean_gap"`
-	// Lower bounds W_p from below: Gelbrich's bound at order 2, else MeanGap.
+	// Lower bounds W_p from below: Gelbrich's bound from order 2 on, else MeanGap.
 	Lower float64 `json:"lower"`
 	// Bound bounds W_p from above, the error of W*_p included. It is 0 and
 	// means nothing unless HasBound is set.
@@ -49,59 +57,61 @@ func HasFormula(a, b crv.Model, order float64) bool {
 // finite moment of that order.
 //
 // Where HasFormula holds, or both vectors are comonotone, the result is a
-// quadrature with about 11 digits. Otherwise the measures are discretised and
-// transported numerically, which is far slower and coarser: read Error.
+// quadrature with about 11 digits. Otherwise it is the bracket of Couple, which
+// takes up to a few seconds and aims at a width of 1% of the cost.
 func Distance(ctx context.Context, a, b crv.Model, order float64) (DistanceResult, error) {
-	if err := validOrder(order); err != nil {
+	if err := checkPair(ctx, a, b, order); err != nil {
 		return DistanceResult{}, err
 	}
-	if err := sameDimension(a, b); err != nil {
-		return DistanceResult{}, err
+	if onOneLine(a, b) || HasFormula(a, b, order) {
+		if r, err := byFormula(a, b, order); !errors.Is(err, crv.ErrNoTotal) {
+			return r, err
+		}
+	}
+	r, _, err := byCoupling(ctx, a, b, order)
+	return r, err
+}
+
+// checkPair checks that a distance exists.
+func checkPair(ctx context.Context, a, b crv.Model, order float64) error {
+	if err := cmp.Or(validOrder(order), sameDimension(a, b), ctx.Err()); err != nil {
+		return err
 	}
 	for _, m := range []crv.Model{a, b} {
 		if err := finiteMoment(m, order, fmt.Sprintf("distance of order %g", order)); err != nil {
-			return DistanceResult{}, err
+			return err
 		}
 	}
-	cost, method, err := extendedCost(ctx, a, b, order)
+	return nil
+}
+
+func byFormula(a, b crv.Model, order float64) (DistanceResult, error) {
+	cost, err := exactCost(a, b, order)
 	if err != nil {
 		return DistanceResult{}, err
 	}
-	extended := cost.root(order)
-	r := DistanceResult{
-		Order: order, Extended: extended.Value, Error: extended.Error,
-		Cost: cost.Value, CostError: cost.Error, MeanGap: meanGap(a, b), Method: method,
-	}
-	if err := r.setLower(a, b); err != nil {
+	r, err := newDistanceResult(a, b, order, cost)
+	if err != nil {
 		return DistanceResult{}, err
 	}
-	if order > 2 && !onOneLine(a, b) {
-		r.Hypothesis = "no closed bound is known without the other moments of the coupling"
-		return r, nil
+	r.Method = "formula against a comonotone vector (Proposition 3)"
+	if onOneLine(a, b) {
+		r.Method = "formula for measures on a line (Proposition 2)"
 	}
-	if err := r.setBoundByRank(a, b); err != nil {
-		return DistanceResult{}, err
-	}
-	return r, nil
+	err = r.setBoundByRank(a, b)
+	return r, err
 }
 
-// extendedCost returns W*_p^p, and names the method.
-func extendedCost(ctx context.Context, a, b crv.Model, order float64) (Estimate, string, error) {
-	if err := ctx.Err(); err != nil {
-		return Estimate{}, "", err
+// newDistanceResult sets all but the upper bound on W_p and the method.
+func newDistanceResult(a, b crv.Model, order float64, cost Estimate) (DistanceResult, error) {
+	extended := cost.root(order)
+	r := DistanceResult{
+		Order: order, Extended: extended.Value, Error: extended.Error, MeanGap: meanGap(a, b),
+		Cost: cost.Value, CostError: cost.Error,
+		CostLower: max(0, cost.Value-cost.Error), CostUpper: cost.high(), QuadratureError: cost.Error,
 	}
-	var method string
-	switch {
-	case onOneLine(a, b):
-		method = "formula for measures on a line (Proposition 2)"
-	case HasFormula(a, b, order):
-		method = "formula against a comonotone vector (Proposition 3)"
-	default:
-		r, err := discrete.Cost(ctx, a, b, order)
-		return Estimate{r.Cost, r.Error}, "transport between discretised Lévy measures (Proposition 1)", err
-	}
-	cost, err := exactCost(a, b, order)
-	return cost, method, err
+	err := r.setLower(a, b)
+	return r, err
 }
 
 // onOneLine reports whether the jumps of both vectors lie on the diagonal, so

@@ -1,0 +1,125 @@
+package coupling
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// searchTolerance is how far f may fall short of its minimum, as a share of the
+// cost of the pair at hand.
+const searchTolerance = 4e-4
+
+// A potential is a function g on one side's jumps. With f(x) the minimum over y of
+// ‖x − y‖ᵖ − g(y), the sum of their integrals bounds the cost from below, whatever
+// g is. Points are first drawn into a ball, which stretches no distance.
+type potential struct {
+	frame
+	order, radius float64
+	side          int
+	sheets        []*sheet
+	sheetOf       map[*series]*sheet
+}
+
+// newPotential smooths the plan's potential on one side. Off the rays, the plan's
+// frame must have at most sheetDim dimensions.
+func newPotential(ctx context.Context, p *plan, side int) (*potential, error) {
+	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*series]*sheet{}}
+	for box := range int32(len(p.blocks) * perBlock) {
+		g.radius = max(g.radius, lengthSq(p.point(box)))
+	}
+	g.radius = math.Sqrt(g.radius)
+	var full *sheet
+	sites := map[*sheet][]site{}
+	for i, c := range p.cells[side] {
+		s := g.sheetOf[c.series]
+		switch {
+		case s != nil:
+		case c.ray != nil:
+			s = &sheet{dim: 1, ray: p.project(c.ray, make([]float64, p.dim))}
+			floats.Scale(1/floats.Norm(s.ray, 2), s.ray)
+			g.sheets = append(g.sheets, s)
+		case full == nil:
+			full = &sheet{dim: p.dim}
+			g.sheets = append(g.sheets, full)
+			fallthrough
+		default:
+			s = full
+		}
+		g.sheetOf[c.series] = s
+		if c.mass > 0 {
+			sites[s] = append(sites[s], p.site(side, i, s))
+		}
+	}
+	for _, s := range g.sheets {
+		if err := s.fit(ctx, sites[s], g.radius); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// site returns the potential at a cell, whose slope is that of the cost of its moves.
+func (p *plan) site(side, i int, on *sheet) site {
+	c := p.cells[side][i]
+	at, _ := on.place(c.centroid)
+	s := site{at: at, value: p.potentials[side][i], spread: c.spread}
+	for _, move := range p.movesOf[side][i] {
+		partner := p.partner(move, side)
+		from, _ := on.place(partner)
+		pull := p.moves[move].Mass / c.mass * p.order * curvature(distanceSq(c.centroid, partner), p.order)
+		for k := range s.slope {
+			s.slope[k] += pull * (at[k] - from[k])
+		}
+	}
+	return s
+}
+
+func (g *potential) pointOf(jump, point []float64) []float64 {
+	if length := math.Sqrt(lengthSq(g.project(jump, point))); length > g.radius {
+		floats.Scale(g.radius/length, point)
+	}
+	return point
+}
+
+// gap returns the integral of ‖x − y‖ᵖ − f(x) − g(y) over a pairing: the most by
+// which its cost can exceed the optimum. The integrand is small and not negative,
+// so few nodes give it.
+func (g *potential) gap(ctx context.Context, p *pairing, count int) (sum estimate, err error) {
+	nodes, err := p.sample(ctx, count, func() integrand {
+		x, y := make([]float64, g.dim), make([]float64, g.dim)
+		return func(b *band, a arc, first, second []float64) float64 {
+			jumps := [2][]float64{first, second}
+			g.pointOf(jumps[1-g.side], x)
+			g.pointOf(jumps[g.side], y)
+			var value float64
+			if box := a.boxes[g.side]; box != origin {
+				on := g.sheetOf[p.blocks[box/perBlock].series]
+				at, _ := on.place(y)
+				value = min(on.at(at), power(lengthSq(y), g.order))
+			}
+			known := power(distanceSq(x, y), g.order) - value
+			return power(distanceSq(first, second), g.order) - value - g.conjugate(x, known, searchTolerance*power(b.reachSq, g.order))
+		}
+	})
+	for k, b := range p.bands {
+		sum = sum.plus(b.integrate(nodes[k], func(n node) float64 { return (n.values[0] + n.values[1]) / 2 }))
+	}
+	return sum, err
+}
+
+// conjugate returns a lower bound on f(x), which is at most known.
+func (g *potential) conjugate(x []float64, known, tolerance float64) float64 {
+	if slices.Max(x) == 0 && slices.Min(x) == 0 {
+		return 0
+	}
+	s := search{order: g.order, tolerance: tolerance, length: math.Sqrt(lengthSq(x)), steps: maxSteps}
+	s.best = min(known, power(lengthSq(x), g.order))
+	s.proved = s.best
+	for _, on := range g.sheets {
+		s.run(on, x)
+	}
+	return s.proved
+}

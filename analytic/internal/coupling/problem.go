@@ -1,0 +1,160 @@
+package coupling
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/roots"
+)
+
+// Pairs past these limits are refused.
+const (
+	// MaxDim is the largest dimension.
+	MaxDim = 1000
+	// MaxOrder is the largest order.
+	MaxOrder = 20
+)
+
+const (
+	// A series is cut where the p-th norm of the rest is this share of the whole, over p.
+	cutShare = 2e-5
+	// maxDepth limits a series to so many times the jumps that carry half its moment.
+	maxDepth = 1e16
+	// unseenShare of the variance may be left to the means in a draw.
+	unseenShare = 1e-4
+)
+
+// A problem is a pair of models, cut to finitely many jumps and folded.
+type problem struct {
+	folding
+	frame   frame
+	order   float64
+	unit    float64 // of length
+	models  [2]crv.Model
+	sources [2][]*source
+	sides   [2][]*series
+	// alike says that the models have parts of the same shapes, cut at the same times.
+	alike bool
+}
+
+func newProblem(a, b crv.Model, order float64) (*problem, error) {
+	switch {
+	case order > MaxOrder:
+		return nil, fmt.Errorf("the order is %g; it must be from 1 to %d for a pair with no formula", order, MaxOrder)
+	case a.Dim() > MaxDim:
+		return nil, fmt.Errorf("d is %d; it must be at most %d for a pair with no formula", a.Dim(), MaxDim)
+	}
+	p := &problem{folding: newFolding(a, b), order: order, models: [2]crv.Model{a, b}}
+	heaviest := math.Inf(-1)
+	for side, model := range p.models {
+		for _, part := range model.Parts() {
+			logMoment := part.LogNormMomentBelow(order, math.Inf(1))
+			bulk := arrivalLeaving(&part, order, logMoment-math.Ln2)
+			horizon := min(arrivalLeaving(&part, order, logMoment+order*math.Log(cutShare/order)), maxDepth*bulk)
+			if !(bulk > 1e-200 && math.Abs(logMoment) < 650) {
+				return nil, fmt.Errorf("the moment of order %g of %v is beyond floating point: bring the rate or the mass nearer to 1", order, model)
+			}
+			p.sources[side] = append(p.sources[side], &source{part, horizon, lookup.Within(part.Size.InverseTail, 1e-10, 1e-300)})
+			if logMoment > heaviest {
+				heaviest, p.unit = logMoment, math.Exp((logMoment-math.Log(bulk))/order)
+			}
+		}
+	}
+	p.alike = slices.EqualFunc(p.sources[0], p.sources[1], func(a, b *source) bool {
+		return a.Uniforms() == b.Uniforms() && slices.EqualFunc(a.Groups, b.Groups, slices.Equal)
+	})
+	for k, s := range p.sources[0] {
+		if p.alike {
+			s.horizon = max(s.horizon, p.sources[1][k].horizon)
+			p.sources[1][k].horizon = s.horizon
+		}
+	}
+	for side, sources := range p.sources {
+		for _, s := range sources {
+			p.sides[side] = append(p.sides[side], p.seriesOf(s, side, 1/p.unit)...)
+		}
+	}
+	p.alike = p.alike && slices.EqualFunc(p.sides[0], p.sides[1], func(a, b *series) bool {
+		return a.weight == b.weight && a.horizon == b.horizon && a.chart.axes == b.chart.axes
+	})
+	p.frame = newFrame(a.Dim(), p.sides)
+	return p, nil
+}
+
+// arrivalLeaving returns the time after which a series' jumps have the given moment.
+// A series that does not go on much longer is kept whole.
+func arrivalLeaving(part *crv.Part, order, logMoment float64) float64 {
+	const logLimit = 600
+	activity := part.Size.Activity()
+	last := min(math.Log(activity), logLimit)
+	arrival := math.Exp(roots.Crossing(func(logT float64) float64 {
+		return min(logMoment-part.LogNormMomentBelow(order, part.Size.LogInverseTail(math.Exp(logT))), logLimit)
+	}, min(0, last-1), -logLimit, last))
+	if arrival > 0.9*activity {
+		return activity
+	}
+	return arrival
+}
+
+// cutMoment bounds ∫‖s‖ᵏ over the jumps that are cut from one side, in the unit.
+func (p *problem) cutMoment(side int, k float64) (sum float64) {
+	for _, s := range p.sources[side] {
+		sum += float64(len(s.Groups)) * math.Exp(s.LogNormMomentBelow(k, s.logCut())-k*math.Log(p.unit))
+	}
+	return sum
+}
+
+// cutCost bounds ∫‖x − y‖ᵏ over the jumps that are cut. They go to the origin,
+// unless the models are the same.
+func (p *problem) cutCost(k float64) float64 {
+	if p.models[0].Equal(p.models[1]) {
+		return 0
+	}
+	return p.cutMoment(0, k) + p.cutMoment(1, k)
+}
+
+// smallSq returns the squared length below which jumps need not be drawn. It is 0
+// if drawing them all takes little more.
+func (p *problem) smallSq(c *cloud) float64 {
+	const octaves = 256
+	var variances [2][octaves]float64
+	var rates [octaves]float64
+	for box := range int32(len(c.blocks) * perBlock) {
+		_, octave := math.Frexp(c.extentSq(arc{boxes: [2]int32{box, origin}}) + 0x1p-200)
+		octave = min(octave+200, octaves-1)
+		variances[c.blocks[box/perBlock].side][octave] += c.mass(box) * lengthSq(c.point(box))
+		rates[octave] += c.mass(box)
+	}
+	first := octaves
+	for side := range variances {
+		sums := floats.CumSum(variances[side][:], variances[side][:])
+		octave, _ := slices.BinarySearch(sums, unseenShare*sums[octaves-1])
+		first = min(first, octave)
+	}
+	if floats.Sum(rates[:]) < 2*floats.Sum(rates[first:]) {
+		return 0
+	}
+	return math.Ldexp(1, first-201)
+}
+
+// twins returns the first side's blocks and the same blocks of the second, which
+// must be alike, with the arcs that join each box to its twin. That coupling gives
+// both models the same times and uniforms, and stays sharp however close they are.
+func (p *problem) twins(all []*block) (both []*block, arcs []arc) {
+	both = slices.DeleteFunc(slices.Clone(all), func(b *block) bool { return b.side == 1 })
+	boxes := int32(len(both) * perBlock)
+	for k, b := range both {
+		twin := *b
+		twin.series = p.sides[1][slices.Index(p.sides[0], b.series)]
+		both = append(both, &twin)
+		for box := int32(k * perBlock); box < int32(k+1)*perBlock; box++ {
+			arcs = append(arcs, arc{[2]int32{box, boxes + box}, b.mass() / perBlock})
+		}
+	}
+	return both, arcs
+}

@@ -1,0 +1,231 @@
+package coupling
+
+import "math"
+
+// maxSteps limits one search. What is left then counts at its bound.
+const maxSteps = 3000
+
+// A tile is a box with a function's values at its corners: bit k of a corner's
+// number is set at the high end of axis k.
+type tile struct {
+	low, high spot
+	corners   [1 << sheetDim]float64
+}
+
+func (t *tile) at(y *spot) float64 {
+	v, n := t.corners, len(t.corners)
+	for k := range y {
+		var share float64
+		if t.high[k] > t.low[k] {
+			share = (y[k] - t.low[k]) / (t.high[k] - t.low[k])
+		}
+		n /= 2
+		for c := range n {
+			v[c] = v[2*c] + share*(v[2*c+1]-v[2*c])
+		}
+	}
+	return v[0]
+}
+
+// A roof is an affine function that lies above a sheet on a box.
+type roof struct {
+	low, high, slope spot
+	height           float64 // at low
+}
+
+// roof lies above the corners, and so above the multilinear function between them.
+func (t *tile) roof() roof {
+	r, v := roof{low: t.low, high: t.high}, &t.corners
+	rise := spot{
+		(v[1] - v[0] + v[3] - v[2] + v[5] - v[4] + v[7] - v[6]) / 4,
+		(v[2] - v[0] + v[3] - v[1] + v[6] - v[4] + v[7] - v[5]) / 4,
+		(v[4] - v[0] + v[5] - v[1] + v[6] - v[2] + v[7] - v[3]) / 4,
+	}
+	r.height = max(v[0], v[1]-rise[0], v[2]-rise[1], v[3]-rise[0]-rise[1],
+		max(v[4], v[5]-rise[0], v[6]-rise[1], v[7]-rise[0]-rise[1])-rise[2])
+	for k := range rise {
+		if t.high[k] > t.low[k] {
+			r.slope[k] = rise[k] / (t.high[k] - t.low[k])
+		}
+	}
+	return r
+}
+
+func (t *tile) halves() [2]tile {
+	k, width := 0, t.high.minus(&t.low)
+	for axis := range width {
+		if width[axis] > width[k] {
+			k = axis
+		}
+	}
+	h, bit := [2]tile{*t, *t}, 1<<k
+	h[0].high[k] = (t.low[k] + t.high[k]) / 2
+	h[1].low[k] = h[0].high[k]
+	for c := range t.corners {
+		if c&bit == 0 {
+			middle := (t.corners[c] + t.corners[c|bit]) / 2
+			h[0].corners[c|bit], h[1].corners[c] = middle, middle
+		}
+	}
+	return h
+}
+
+// A patch is a box of a sheet's grid: two halves, or one tile.
+type patch struct {
+	roof
+	halves [2]*patch
+	first  [sheetDim]int // its lowest vertex
+}
+
+func (s *sheet) newPatch(low, high [sheetDim]int) *patch {
+	t := s.tile(low, high)
+	p := &patch{roof: t.roof(), first: low}
+	axis, widest := -1, 0.0
+	for k := range low {
+		if width := t.high[k] - t.low[k]; high[k]-low[k] > 1 && width > widest {
+			axis, widest = k, width
+		}
+	}
+	if axis < 0 {
+		return p
+	}
+	var i [sheetDim]int
+	for i[0] = low[0]; i[0] <= high[0]; i[0]++ {
+		for i[1] = low[1]; i[1] <= high[1]; i[1]++ {
+			for i[2] = low[2]; i[2] <= high[2]; i[2]++ {
+				vertex := s.vertex(i)
+				offset := vertex.minus(&p.low)
+				p.height = max(p.height, s.value(i)-p.slope.dot(&offset))
+			}
+		}
+	}
+	middleHigh, middleLow := high, low
+	middleHigh[axis] = (low[axis] + high[axis]) / 2
+	middleLow[axis] = middleHigh[axis]
+	p.halves = [2]*patch{s.newPatch(low, middleHigh), s.newPatch(middleLow, high)}
+	return p
+}
+
+// A search bounds the minimum over y of ‖x − y‖ᵖ − min(g(y), ‖y‖ᵖ) from below, by
+// branch and bound. The objective is not convex, so a local minimum would prove nothing.
+type search struct {
+	order, tolerance float64
+	length           float64 // ‖x‖
+	best, proved     float64 // the least value seen, and the least bound of a box left
+	steps            int
+
+	on    *sheet
+	x     spot
+	offSq float64
+}
+
+// A lead is a lower bound on a box, and the point y = x + step·slope, moved into
+// the box, that gave it.
+type lead struct {
+	bound, step, cost float64
+	y                 spot
+}
+
+func (s *search) run(on *sheet, x []float64) {
+	s.on = on
+	s.x, s.offSq = on.place(x)
+	s.patch(on.root, s.lead(&on.root.roof, 1/s.order))
+}
+
+// settles reports whether a box needs no closer look, and then counts its bound.
+func (s *search) settles(l *lead) bool {
+	if s.steps--; l.bound < s.best-s.tolerance && s.steps > 0 {
+		return false
+	}
+	s.proved = min(s.proved, l.bound)
+	return true
+}
+
+func (s *search) patch(p *patch, l lead) {
+	switch {
+	case s.settles(&l):
+	case p.halves[0] == nil:
+		last := p.first
+		for k := range s.on.dim {
+			last[k]++
+		}
+		t := s.on.tile(p.first, last)
+		s.tile(&t, l)
+	default:
+		leads := [2]lead{s.lead(&p.halves[0].roof, l.step), s.lead(&p.halves[1].roof, l.step)}
+		first := lower(&leads)
+		s.patch(p.halves[first], leads[first])
+		s.patch(p.halves[1-first], leads[1-first])
+	}
+}
+
+func (s *search) tile(t *tile, l lead) {
+	if l.bound < s.best-s.tolerance {
+		s.best = min(s.best, max(l.cost-t.at(&l.y), s.floor(l.y.dot(&l.y))))
+	}
+	if s.settles(&l) {
+		return
+	}
+	halves := t.halves()
+	roofs := [2]roof{halves[0].roof(), halves[1].roof()}
+	leads := [2]lead{s.lead(&roofs[0], l.step), s.lead(&roofs[1], l.step)}
+	first := lower(&leads)
+	s.tile(&halves[first], leads[first])
+	s.tile(&halves[1-first], leads[1-first])
+}
+
+func lower(leads *[2]lead) int {
+	if leads[1].bound < leads[0].bound {
+		return 1
+	}
+	return 0
+}
+
+// floor bounds ‖x − y‖ᵖ − ‖y‖ᵖ from below, given ‖y‖², by its tangent at x = 0.
+func (s *search) floor(ySq float64) float64 {
+	return -s.order * s.length * curvature(ySq, s.order) * math.Sqrt(ySq)
+}
+
+// lead bounds the objective under a roof. The cost less the roof is convex, so its
+// tangent plane at any point bounds it; Newton's method on the step finds a good one.
+func (s *search) lead(r *roof, step float64) (l lead) {
+	var stiffness float64 // the cost's gradient is this times y − x
+	for round := 0; ; round++ {
+		apartSq, freeSq := s.offSq, 0.0
+		for k := range l.y {
+			move := step * r.slope[k]
+			switch l.y[k] = s.x[k] + move; {
+			case l.y[k] < r.low[k]:
+				l.y[k] = r.low[k]
+			case l.y[k] > r.high[k]:
+				l.y[k] = r.high[k]
+			default:
+				freeSq += move * move
+			}
+			apartSq += (l.y[k] - s.x[k]) * (l.y[k] - s.x[k])
+		}
+		bend := curvature(apartSq, s.order)
+		l.cost, stiffness = bend*apartSq, s.order*bend
+		balance := step * stiffness // 1 at the minimum
+		if round == 3 || math.Abs(balance-1) < 0.003 || balance == 0 {
+			break
+		}
+		factor := 1 + (1/balance-1)/(1+1e-9+(s.order-2)*freeSq/apartSq)
+		step *= min(max(factor, 0.25), 4)
+	}
+	l.step, l.bound = step, l.cost-r.height
+	var farSq float64
+	for k, y := range l.y {
+		l.bound -= r.slope[k] * (y - r.low[k])
+		if tilt := stiffness*(y-s.x[k]) - r.slope[k]; tilt > 0 {
+			l.bound += tilt * (r.low[k] - y)
+		} else {
+			l.bound += tilt * (r.high[k] - y)
+		}
+		farSq += r.high[k] * r.high[k]
+	}
+	if l.bound < 0 {
+		l.bound = max(l.bound, s.floor(farSq))
+	}
+	return l
+}
