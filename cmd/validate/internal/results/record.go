@@ -27,7 +27,7 @@ type Record struct {
 
 // flatRecord is a record as JSON has it: one object.
 type flatRecord struct {
-	Body jsontext.Value `json:",embed"`
+	Body jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know the tags of json/v2
 	Meta
 }
 
