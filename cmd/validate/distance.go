@@ -16,7 +16,8 @@ func (a *app) distanceCommand() *cobra.Command {
 		Short: "Compute W* between two Lévy measures, and the bounds on W",
 		Long: `Compute the extended Wasserstein distance W* between the Lévy measures of two
 models, and the bounds that it gives on the ordinary distance W between the random
-vectors. With one model, the second is the comonotone vector with its marginals.`,
+vectors. With one model, the second is the comonotone vector with its marginals, or
+with their average if they differ.`,
 		Example: `  validate distance additive:d=3,z=0.5
   validate distance gamma:mass=10 gamma:mass=10,rate=2 --order 1
   validate distance gamma gengamma --vary other.sigma=0.1:0.9:9`,

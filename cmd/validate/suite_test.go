@@ -1,0 +1,50 @@
+package main
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/compare"
+)
+
+func TestACaseTakesEveryOptionOfItsCommand(t *testing.T) {
+	wholeSuite := append([]string{"level", "seed", "suite", "vary"}, deliveryFlags...)
+	for _, name := range []string{"run", "check"} {
+		cmd, _, err := new(app).root().Find([]string{name})
+		require.NoError(t, err)
+		var flags, keys []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			if !slices.Contains(wholeSuite, f.Name) {
+				flags = append(flags, strings.TrimLeft(flagName(f), "-"))
+			}
+		})
+		for field := range reflect.TypeFor[compare.Case]().Fields() {
+			if key, only := field.Tag.Get("key"), field.Tag.Get("only"); !strings.Contains(key, ",") && (only == "" || only == name) {
+				keys = append(keys, key)
+			}
+		}
+		assert.ElementsMatch(t, flags, keys, name)
+	}
+}
+
+func TestASuiteChecksEveryFormAndReplaysIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const model = "additive:z=0.5,mass=4"
+	for flags, keys := range map[string]string{
+		"--sets 0.25,0.75 --normalize":   "sets = [0.25, 0.75]\nnormalize = true\ntranspose = false",
+		"--path 2 --set 0:0.5":           "path = 2\nset = '0:0.5'\nthin = 2",
+		"--atoms --jumps 5":              "atoms = true\njumps = 5",
+		"--threshold 1 --remainder drop": "threshold = 1\nremainder = 'drop'",
+	} {
+		succeed(t, "simulate "+model+" -n 4000 --out x.npy "+flags)
+		put(t, "s.toml", "[[case]]\nmodel = '"+model+"'\nfile = 'x.npy'\n"+keys)
+		inSuite := object(t, "run --suite s.toml")
+		assert.Equal(t, inSuite["checks"], object(t, strings.TrimPrefix(inSuite["replay"].(string), "validate "))["checks"], flags)
+	}
+}
