@@ -11,6 +11,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/compare"
 )
 
 // A delivery takes results to where --out, --format and --plot ask.
@@ -110,7 +111,9 @@ func (d *delivery) finish(ctx context.Context, records []results.Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	d.app.verdict = results.Verdict(records)
+	if d.app.verdict = results.Verdict(records); report.Failed(records) { // as a study can
+		d.app.verdict = compare.Fail
+	}
 	return d.commit()
 }
 
