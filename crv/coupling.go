@@ -30,8 +30,9 @@ type Band struct {
 	Norm func(k float64) float64
 	// Work is about how many numbers are computed for a pair.
 	Work float64
-	// NewDrawer returns a function that draws one pair, for use by one goroutine.
-	// That sets every field of both jumps, and may reuse their slices on its next call.
+	// NewDrawer returns a function that draws one pair. That sets every field of both
+	// jumps, and may reuse their slices on its next call. It may draw ahead, so each
+	// random stream needs a new one, and making one should be quick.
 	NewDrawer func() func(random *rand.Rand, a, b *Jump)
 }
 

@@ -121,6 +121,7 @@ func (c *Coupled) Stream(ctx context.Context, n int, visit func(CoupledBlock)) e
 		var b CoupledBlock
 		return func(source rand.Source, _, count int) func() error {
 			b = CoupledBlock{b.X[:0], b.Partner[:0], b.Y[:0], b.Cost[:0]}
+			clear(dealer.drawers)
 			for random := rand.New(source); len(b.Y) < count; {
 				dealer.deal(random)
 				dealer.appendTo(&b, min(c.batch, count-len(b.Y)))

@@ -8,6 +8,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -113,7 +114,13 @@ func (f fault) runSuite(folder string) ([]compare.RunResult, error) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != 1 && exit.ExitCode() != 3) {
 		return nil, err
 	}
-	var file struct{ Results []compare.RunResult }
-	err = json.Unmarshal(output, &file)
-	return file.Results, err
+	var results []compare.RunResult
+	for line := range bytes.Lines(output) {
+		var r compare.RunResult
+		if err := json.Unmarshal(line, &r); err != nil {
+			return nil, err
+		}
+		results = append(results, r)
+	}
+	return results, nil
 }

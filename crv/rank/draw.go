@@ -3,6 +3,8 @@ package rank
 import (
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/stream"
@@ -12,20 +14,36 @@ import (
 type drawer = func(random *rand.Rand, a, b *crv.Jump)
 
 // kernelDrawer draws the pairs of a part that is not on a ray, between two arrival times.
+// Kernels are faster in batches, and these grow as long as the pairs are used up.
 func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
-	// The spare room keeps two workers' buffers out of one cache line.
-	length := len(p.Groups[0])
-	buffer := make([]float64, length+p.Uniforms(), length+p.Uniforms()+16)
-	values, uniforms := buffer[:length], buffer[length:]
-	return func(random *rand.Rand, a, b *crv.Jump) {
-		arrival := from + (to-from)*stream.Uniform(random)
-		stream.Fill(random, uniforms, 1)
-		p.Fill(arrival, p.size.At(arrival), uniforms, values)
-		sum := 0.0
-		for _, v := range values {
-			sum += v
+	const mostValues = 1024
+	length, next := len(p.Groups[0]), 0
+	var arrivals, sizes, partners, uniforms, jumps []float64
+	refill := func(random *rand.Rand) {
+		if n := min(2*len(sizes)+1, max(mostValues/length, 1)); n > len(sizes) {
+			arrivals, sizes, partners = make([]float64, n), make([]float64, n), make([]float64, n)
+			uniforms, jumps = make([]float64, n*p.Uniforms()), make([]float64, n*length)
 		}
-		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: values}, crv.Jump{Common: c.partnerOf(p, arrival, sum, random)}
+		stream.Fill(random, arrivals, to-from)
+		floats.AddConst(from, arrivals)
+		p.size.Map(sizes, arrivals)
+		stream.Fill(random, uniforms, 1)
+		p.FillMany(arrivals, sizes, uniforms, random, jumps)
+		for i := range partners {
+			sum := 0.0
+			for _, value := range jumps[i*length:][:length] {
+				sum += value
+			}
+			partners[i] = c.partnerOf(p, arrivals[i], sum, random)
+		}
+	}
+	return func(random *rand.Rand, a, b *crv.Jump) {
+		if next == len(sizes) {
+			refill(random)
+			next = 0
+		}
+		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: jumps[next*length:][:length]}, crv.Jump{Common: partners[next]}
+		next++
 	}
 }
 

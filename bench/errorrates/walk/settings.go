@@ -8,6 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // A picker draws settings. One value in four is an end of its range.
@@ -103,8 +104,18 @@ func setting(number int) compare.Case {
 	} else if c.Model = withMass(func() string { return p.vector(d) }, jumps); p.IntN(3) == 0 {
 		c.Other = withMass(func() string { return fmt.Sprintf("comonotone:d=%d,marginal=%s", d, p.measure(",")) }, jumps)
 	}
-	if p.IntN(8) == 0 {
-		c.Jumps = choose(p, 1, 3, 30)
+	if jumps := choose(p, 1, 3, 30); p.IntN(8) == 0 && takesJumps(c.Model, jumps) && takesJumps(c.Other, jumps) {
+		c.Jumps = jumps
 	}
 	return c
+}
+
+// takesJumps reports whether the simulator takes that cut. It refuses one among jumps
+// that are too close to the end of their support to rank.
+func takesJumps(text string, jumps int) bool {
+	model, err := crv.Parse(text)
+	if err == nil {
+		_, err = sim.New(model, sim.Options{Truncation: sim.Truncation{Jumps: jumps}})
+	}
+	return err == nil || text == ""
 }
