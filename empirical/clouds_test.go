@@ -78,6 +78,12 @@ func clustered(r *rand.Rand, x []float64) {
 	}
 }
 
+// scales has lengths that span several decades.
+func scales(r *rand.Rand, x []float64) {
+	gaussian(r, x)
+	floats.Scale(math.Exp(3*r.NormFloat64()), x)
+}
+
 // rays puts points of many sizes on the axes and the diagonal.
 func rays(r *rand.Rand, x []float64) {
 	size, ray := math.Exp(12*r.Float64()-9), r.IntN(len(x)+1)
@@ -139,10 +145,29 @@ func requireClose(t require.TestingT, want, got, tolerance float64, what ...any)
 	require.InDelta(t, want, got, tolerance*math.Abs(want), what...)
 }
 
-// requireOptimal checks from scratch that the plan has the right marginals and
-// the stated cost, that the potentials are feasible for all pairs, and that they
-// are tight on the plan. That proves the plan optimal.
+// requireFeasible checks from scratch that the plan has the right marginals and the
+// stated cost, and no more entries than a plan with no cycle.
+func requireFeasible(t require.TestingT, a, b empirical.Sample, opt empirical.Options, res empirical.Result) {
+	sent, received := make([]float64, a.Len()+1), make([]float64, b.Len()+1)
+	var cost float64
+	for _, m := range res.Plan {
+		sent[m.From+1] += m.Mass
+		received[m.To+1] += m.Mass
+		cost += m.Mass * pairCost(row(a, m.From), row(b, m.To), opt.Order)
+	}
+	require.LessOrEqual(t, len(res.Plan), a.Len()+b.Len())
+	require.False(t, slices.ContainsFunc(res.Plan, func(m empirical.Move) bool { return !(m.Mass > 0) }))
+	equal := func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*y+1e-30 }
+	require.True(t, slices.EqualFunc(sent[1:], masses(a, opt.Extended), equal), "first marginal")
+	require.True(t, slices.EqualFunc(received[1:], masses(b, opt.Extended), equal), "second marginal")
+	requireClose(t, cost, res.Cost, 1e-11)
+	requireClose(t, math.Pow(cost, 1/opt.Order), res.Distance, 1e-11)
+}
+
+// requireOptimal also checks that the potentials are feasible for all pairs, and tight
+// on the plan. That proves the plan optimal.
 func requireOptimal(t require.TestingT, a, b empirical.Sample, opt empirical.Options, res empirical.Result) {
+	requireFeasible(t, a, b, opt, res)
 	require.LessOrEqual(t, res.Gap, empirical.MaxGap)
 	require.GreaterOrEqual(t, res.Gap, 0.0)
 	u, v := append([]float64{0}, res.FromPotentials...), append([]float64{0}, res.ToPotentials...)
@@ -152,20 +177,10 @@ func requireOptimal(t require.TestingT, a, b empirical.Sample, opt empirical.Opt
 		s := c - u[i+1] - v[j+1]
 		return math.Copysign(max(math.Abs(s)-1e-13*(c+math.Abs(u[i+1])+math.Abs(v[j+1])), 0), s)
 	}
-	sent, received := make([]float64, a.Len()+1), make([]float64, b.Len()+1)
-	var cost, excess float64
+	var total, excess float64
 	for _, m := range res.Plan {
-		sent[m.From+1] += m.Mass
-		received[m.To+1] += m.Mass
-		cost += m.Mass * pairCost(row(a, m.From), row(b, m.To), opt.Order)
-		excess += m.Mass * math.Abs(slack(m.From, m.To))
+		total, excess = total+m.Mass, excess+m.Mass*math.Abs(slack(m.From, m.To))
 	}
-	require.False(t, slices.ContainsFunc(res.Plan, func(m empirical.Move) bool { return !(m.Mass > 0) }))
-	equal := func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*y+1e-30 }
-	require.True(t, slices.EqualFunc(sent[1:], masses(a, opt.Extended), equal), "first marginal")
-	require.True(t, slices.EqualFunc(received[1:], masses(b, opt.Extended), equal), "second marginal")
-	requireClose(t, cost, res.Cost, 1e-11)
-	requireClose(t, math.Pow(cost, 1/opt.Order), res.Distance, 1e-11)
 	first, worst := 0, 0.0
 	if opt.Extended {
 		first = empirical.Origin
@@ -175,7 +190,7 @@ func requireOptimal(t require.TestingT, a, b empirical.Sample, opt empirical.Opt
 			worst = min(worst, slack(i, j))
 		}
 	}
-	require.LessOrEqual(t, excess-worst*floats.Sum(sent), 1e-9*cost, "duality gap")
+	require.LessOrEqual(t, excess-worst*total, 1e-9*res.Cost, "duality gap")
 }
 
 // plainCost solves a small problem in the plainest way: it keeps sending mass
@@ -191,19 +206,23 @@ func plainCost(a, b empirical.Sample, opt empirical.Options) float64 {
 	for k := range costs {
 		costs[k] = pairCost(row(a, k/m), row(b, k%m), opt.Order)
 	}
-	noise, crumb := 1e-14*floats.Max(costs), 1e-15*floats.Sum(supply)
+	// Paths are chosen by costs in whole numbers, lest rounding make a cycle negative.
+	whole, crumb := make([]float64, n*m), 1e-15*floats.Sum(supply)
+	for k, unit := 0, 0x1p-46*floats.Max(costs); k < len(costs) && unit > 0; k++ {
+		whole[k] = math.Round(costs[k] / unit)
+	}
 	for source := range n {
 		for supply[source] > crumb && floats.Max(demand) > 0 {
 			distance, via := slices.Repeat([]float64{math.Inf(1)}, n+m), make([]int, n+m)
 			distance[source] = 0
 			for changed := true; changed; {
 				changed = false
-				for k, c := range costs {
+				for k, c := range whole {
 					i, j := k/m, n+k%m
-					if distance[i]+c < distance[j]-noise {
+					if distance[i]+c < distance[j] {
 						distance[j], via[j], changed = distance[i]+c, k, true
 					}
-					if flows[k] > 0 && distance[j]-c < distance[i]-noise {
+					if flows[k] > 0 && distance[j]-c < distance[i] {
 						distance[i], via[i], changed = distance[j]-c, k, true
 					}
 				}

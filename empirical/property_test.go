@@ -47,7 +47,7 @@ func TestAgainstPlainSolver(t *testing.T) {
 
 func TestDualityGap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, opt := drawSamples(t, 2, 250)
+		s, opt := drawSamples(t, 2, 400)
 		points, weights := slices.Concat(s[0].Points, s[1].Points), slices.Concat(s[0].Weights, s[1].Weights)
 		opt.Plan = true
 		requireOptimal(t, s[0], s[1], opt, solve(t, s[0], s[1], opt))

@@ -89,6 +89,38 @@ func TestTranslation(t *testing.T) {
 	}
 }
 
+// These are large enough to be improved in pieces. The weights on the grid tie, so its
+// tree falls apart into many small ones.
+func TestWeightedTranslation(t *testing.T) {
+	r := stream(9)
+	for _, a := range []empirical.Sample{
+		weighted(cloud(r, 9000, 2, gaussian), func([]float64) float64 { return r.Float64() }),
+		weighted(cloud(r, 20_000, 2, grid(120)), func([]float64) float64 { return 1 }),
+	} {
+		near := mapped(a, func(_ int, x float64) float64 { return x + 0.3 })
+		requireClose(t, 2*0.3*0.3, solve(t, a, near, empirical.Options{}).Cost, 1e-10)
+		opt := empirical.Options{Order: 2, Plan: true, Workers: 1}
+		b := weighted(near, func([]float64) float64 { return float64(1 + r.IntN(2)) })
+		want := solve(t, a, b, opt)
+		requireFeasible(t, a, b, opt, want)
+		opt.Workers = 3
+		require.Equal(t, want, solve(t, a, b, opt))
+	}
+}
+
+// The dense method works in plain floats, whose rounding the check must catch.
+func TestSmallProblemsWithASharedOutlier(t *testing.T) {
+	r := stream(10)
+	for _, c := range [][2]int{{30, 2}, {79, 3}, {150, 30}} {
+		n, dim := c[0], c[1]
+		a, b := cloud(r, n, dim, gaussian), cloud(r, n, dim, gaussian)
+		want := solve(t, a, b, empirical.Options{}).Cost * float64(n) / float64(n+1)
+		far := slices.Repeat([]float64{-1e12}, dim)
+		a.Points, b.Points = append(a.Points, far...), append(b.Points, far...)
+		requireClose(t, want, solve(t, a, b, empirical.Options{}).Cost, 1e-9, "%d points", n)
+	}
+}
+
 func TestMemoryGrowsWithThePointsNotThePairs(t *testing.T) {
 	const n = 50_000
 	r := stream(2)
@@ -160,6 +192,7 @@ func TestUnderflowNeverGivesAnotherNumber(t *testing.T) {
 // These are large enough for the index, the scan and the parallel searches.
 func TestLargerProblemsForAnyWorkers(t *testing.T) {
 	r := stream(5)
+	random := func([]float64) float64 { return r.Float64() }
 	for _, c := range []struct {
 		name string
 		a, b empirical.Sample
@@ -167,6 +200,9 @@ func TestLargerProblemsForAnyWorkers(t *testing.T) {
 	}{
 		{"assignment", cloud(r, 2501, 2, additive(0.2, 1)), cloud(r, 2501, 2, additive(0.7, 1)), empirical.Options{Order: 2}},
 		{"scan", cloud(r, 1501, 8, gaussian), cloud(r, 1501, 8, gaussian), empirical.Options{Order: 2}},
+		{"weights in many dimensions", weighted(cloud(r, 600, 20, gaussian), random), weighted(cloud(r, 500, 20, gaussian), random), empirical.Options{Order: 1}},
+		{"many scales in many dimensions", weighted(cloud(r, 600, 20, scales), random), cloud(r, 700, 20, scales), empirical.Options{Order: 2}},
+		{"clusters in many dimensions", cloud(r, 1300, 6, clustered), cloud(r, 1300, 6, clustered), empirical.Options{Order: 2.7}},
 		{"small mass", cloud(r, 700, 2, additive(0.2, 0.02)), cloud(r, 700, 2, additive(0.7, 0.02)), empirical.Options{Order: 1.5}},
 		{"high order", cloud(r, 500, 2, gaussian), cloud(r, 400, 2, gaussian), empirical.Options{Order: 40.3}},
 		{"few against many", cloud(r, 7, 3, gaussian), cloud(r, 5000, 3, clustered), empirical.Options{Order: 3}},

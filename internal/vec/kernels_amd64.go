@@ -47,6 +47,12 @@ func uniformsAVX2(state *[4][8]uint64, values []float64)
 func uniformsAVX512(state *[4][8]uint64, values []float64)
 
 //go:noescape
+func relaxAVX2(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
+
+//go:noescape
+func relaxAVX512(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
+
+//go:noescape
 func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
 
 //go:noescape

@@ -1468,6 +1468,122 @@ round0:
 	VZEROUPPER
 	RET
 
+// func relaxAVX2(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·relaxAVX2(SB), NOSPLIT, $0-56
+	MOVQ         labels+0(FP), AX
+	MOVQ         costs_base+8(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Y0
+	MOVSD        base+32(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVSD        via+40(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVQ         costs_len+16(FP), DX
+
+pack:
+	VADDPD       (CX), Y1, Y3
+	VADDPD       (AX), Y3, Y3
+	VMOVUPD      128(AX), Y4
+	VCMPPD       $0x01, Y4, Y3, Y5
+	VMOVUPD      256(AX), Y6
+	VBLENDVPD    Y5, Y2, Y6, Y5
+	VMOVUPD      Y5, 256(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPD      Y4, 128(AX)
+	VMINPD       Y0, Y4, Y0
+	VADDPD       32(CX), Y1, Y3
+	VADDPD       32(AX), Y3, Y3
+	VMOVUPD      160(AX), Y4
+	VCMPPD       $0x01, Y4, Y3, Y5
+	VMOVUPD      288(AX), Y6
+	VBLENDVPD    Y5, Y2, Y6, Y5
+	VMOVUPD      Y5, 288(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPD      Y4, 160(AX)
+	VMINPD       Y0, Y4, Y0
+	VADDPD       64(CX), Y1, Y3
+	VADDPD       64(AX), Y3, Y3
+	VMOVUPD      192(AX), Y4
+	VCMPPD       $0x01, Y4, Y3, Y5
+	VMOVUPD      320(AX), Y6
+	VBLENDVPD    Y5, Y2, Y6, Y5
+	VMOVUPD      Y5, 320(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPD      Y4, 192(AX)
+	VMINPD       Y0, Y4, Y0
+	VADDPD       96(CX), Y1, Y3
+	VADDPD       96(AX), Y3, Y3
+	VMOVUPD      224(AX), Y4
+	VCMPPD       $0x01, Y4, Y3, Y5
+	VMOVUPD      352(AX), Y6
+	VBLENDVPD    Y5, Y2, Y6, Y5
+	VMOVUPD      Y5, 352(AX)
+	VMINPD       Y4, Y3, Y4
+	VMOVUPD      Y4, 224(AX)
+	VMINPD       Y0, Y4, Y0
+	ADDQ         $0x00000180, AX
+	ADDQ         $0x00000080, CX
+	DECQ         DX
+	JNZ          pack
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMINSD       X1, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+48(FP)
+	RET
+
+// func relaxAVX512(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
+// Requires: AVX, AVX512F, SSE2
+TEXT ·relaxAVX512(SB), NOSPLIT, $0-56
+	MOVQ         labels+0(FP), AX
+	MOVQ         costs_base+8(FP), CX
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTQ X0, Z0
+	MOVSD        base+32(FP), X3
+	VBROADCASTSD X3, Z3
+	MOVSD        via+40(FP), X4
+	VBROADCASTSD X4, Z4
+	MOVQ         costs_len+16(FP), DX
+
+pack:
+	VADDPD        (CX), Z3, Z5
+	VADDPD        (AX), Z5, Z5
+	VMOVUPD       128(AX), Z6
+	VCMPPD        $0x01, Z6, Z5, K1
+	VMOVUPD       256(AX), Z7
+	VBLENDMPD     Z4, Z7, K1, Z1
+	VMOVUPD       Z1, 256(AX)
+	VMINPD        Z6, Z5, Z6
+	VMOVUPD       Z6, 128(AX)
+	VMINPD        Z0, Z6, Z0
+	VADDPD        64(CX), Z3, Z5
+	VADDPD        64(AX), Z5, Z5
+	VMOVUPD       192(AX), Z6
+	VCMPPD        $0x01, Z6, Z5, K1
+	VMOVUPD       320(AX), Z7
+	VBLENDMPD     Z4, Z7, K1, Z2
+	VMOVUPD       Z2, 320(AX)
+	VMINPD        Z6, Z5, Z6
+	VMOVUPD       Z6, 192(AX)
+	VMINPD        Z0, Z6, Z0
+	ADDQ          $0x00000180, AX
+	ADDQ          $0x00000080, CX
+	DECQ          DX
+	JNZ           pack
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VMINPD        Y1, Y0, Y0
+	VEXTRACTF128  $0x01, Y0, X1
+	VMINPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VMINSD        X1, X0, X0
+	VZEROUPPER
+	MOVSD         X0, ret+48(FP)
+	RET
+
 // func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
 // Requires: AVX, AVX2, CMOV
 TEXT ·mapAVX2(SB), $2240-68

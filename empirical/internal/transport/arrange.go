@@ -64,7 +64,7 @@ func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (si
 		if assignment {
 			s.keepTwins()
 		}
-		s.gather(ctx, scale)
+		s.gather(ctx, scale, !small(a.len(), b.len(), a.dim))
 	})
 
 	return sides, assignment
@@ -78,13 +78,15 @@ func (s *arrangement) keepTwins() {
 	}
 }
 
-// gather builds the measure from the rows.
-func (s *arrangement) gather(ctx context.Context, scale scaling) {
+// gather builds the measure from the rows, in spatial order if that is wanted.
+func (s *arrangement) gather(ctx context.Context, scale scaling, ordered bool) {
 	scaled := measure{dim: s.source.dim, points: make([]float64, len(s.source.points))}
 	for k, x := range s.source.points {
 		scaled.points[k] = scale.of(x)
 	}
-	spatialOrder(ctx, &scaled, s.rows)
+	if ordered {
+		spatialOrder(ctx, &scaled, s.rows)
+	}
 	s.measure = measure{dim: scaled.dim, points: make([]float64, 0, scaled.dim*len(s.rows)), masses: make([]mass, len(s.rows))}
 	for i, row := range s.rows {
 		s.points = append(s.points, scaled.point(int(row))...)
@@ -128,7 +130,7 @@ func (d dealer) take(group int32, w mass) {
 
 // splitMoves turns a plan between groups into one between their members.
 func splitMoves(moves []move, from, to dealer) []move {
-	out := make([]move, 0, len(moves))
+	out := make([]move, 0, len(moves)+len(from.left)-len(from.current)+len(to.left)-len(to.current))
 	for _, m := range moves {
 		for !m.mass.isZero() {
 			i, j := from.current[m.from], to.current[m.to]

@@ -62,16 +62,10 @@ func (l *level) release(m *matching, violated []pair) {
 // hold only small corrections.
 func (l *level) rebase(m *matching) {
 	m.graph = l.arcs
-	if cap(m.slacks) < len(m.to) {
-		m.slacks = make([]float64, len(m.to), len(m.to)+len(m.to)/16)
+	m.slacks = l.slacks(m.slacks)
+	for j := range m.sinks {
+		m.sinks[j].price, m.sinks[j].held = 0, 0
 	}
-	m.slacks = m.slacks[:len(m.to)]
-	l.inParallel(len(m.partner), func(i int) {
-		for k := m.start[i]; k < m.start[i+1]; k++ {
-			m.slacks[k] = l.slack(int32(i), m.to[k])
-		}
-		m.sinks[i].price, m.sinks[i].held = 0, 0
-	})
 }
 
 // complete matches the free sources and returns the number of sinks it settled.

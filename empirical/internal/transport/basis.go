@@ -18,10 +18,11 @@ type basis struct {
 	tour
 	sources, root int32
 	nodes         []treeNode
-	flows         []mass  // on each node's arc to its parent
-	arcs          []int32 // that arc's stop on the way to its source; the way back is the next number
-	up, down      []int32 // the two halves of the last cycle
-	clock         int32   // the last mark
+	flows         []mass                 // on each node's arc to its parent
+	arcs          []int32                // that arc's stop on the way to its source; the way back is the next number
+	up, down      []int32                // the two halves of the last cycle
+	shortLists    [32 / shortShift][]arc // room for a descent
+	clock         int32                  // the last mark
 }
 
 type treeNode struct {
@@ -36,19 +37,21 @@ type arc struct {
 	slack    float64
 }
 
-// newBasis returns the tree of a plan, which must have no cycle, between n
-// sources and m sinks. Each connected part hangs from the root by a source.
-func newBasis(n, m int32, plan []move) *basis {
+// plant makes t the tree of a plan, which must have no cycle, between n sources and
+// m sinks. Each connected part hangs from the root by a source.
+func (t *basis) plant(n, m int32, plan []move) {
 	root := n + m
-	t := &basis{sources: n, root: root, nodes: slices.Repeat([]treeNode{{parent: -1}}, int(root+1)), flows: make([]mass, root), arcs: make([]int32, root)}
+	t.sources, t.root, t.clock = n, root, 0
+	t.nodes, t.flows, t.arcs = filled(t.nodes, root+1, treeNode{parent: -1}), filled(t.flows, root, mass{}), filled(t.arcs, root, 0)
+	stops, room := t.restart(3*root + 1)
 	// The ends of move k are numbered 2k and 2k+1, and listed for each node.
-	first, next := slices.Repeat([]int32{-1}, int(root)), make([]int32, 2*len(plan))
+	first, next := room[:root], room[root:]
 	for k, mv := range plan {
 		for end, node := range [2]int32{mv.from, n + mv.to} {
 			first[node], next[2*k+end] = int32(2*k+end), first[node]
 		}
 	}
-	stops := append(make([]int32, 0, 3*root+1), root)
+	stops = append(stops, root)
 	visit := func(k, parent int32, flow mass) {
 		t.nodes[k].parent, t.flows[k], t.arcs[k] = parent, flow, root+1+2*k
 		in, _ := t.stopsOf(k)
@@ -75,8 +78,16 @@ func newBasis(n, m int32, plan []move) *basis {
 			}
 		}
 	}
-	t.tour = newTour(int(root+1), stops)
-	return t
+	t.divide()
+}
+
+// filled returns n copies of x, in room if it is large enough.
+func filled[T any](room []T, n int32, x T) []T {
+	room = slices.Grow(room[:0], int(n))[:n]
+	for k := range room {
+		room[k] = x
+	}
+	return room
 }
 
 // stopsOf returns the stops at which the tour enters and leaves the subtree at k.
@@ -85,6 +96,15 @@ func (t *basis) stopsOf(k int32) (in, out int32) {
 		return t.arcs[k], t.arcs[k] + 1
 	}
 	return t.arcs[k] + 1, t.arcs[k]
+}
+
+// joins reports whether the tree has the arc between two nodes.
+func (t *basis) joins(i, j int32) bool { return t.nodes[i].parent == j || t.nodes[j].parent == i }
+
+// moveOf returns the move along k's arc to its parent, and whether it has any mass.
+func (t *basis) moveOf(k int32) (move, bool) {
+	parent := t.nodes[k].parent
+	return move{min(k, parent), max(k, parent) - t.sources, t.flows[k]}, !t.flows[k].isZero()
 }
 
 // topDown shows visit each node but the root, after its parent. It also turns back

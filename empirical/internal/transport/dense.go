@@ -1,91 +1,112 @@
 package transport
 
 import (
-	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/radix"
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// denseSize is the most points a side for which assignDensely is the quickest.
-const denseSize = 80
+// small reports whether a problem is best solved on all its pairs, with no coarse
+// level. In few dimensions a coarse level is a good guide, and pays sooner.
+func small(n, m, dim int) bool {
+	return max(n, m) <= 256 && n*m <= max(6400, 2500*dim*oneIf(dim >= 5))
+}
 
-// assignDensely solves a small assignment problem by shortest augmenting paths on
-// the table of all costs, with no coarse level and no heap.
-func (l *level) assignDensely() error {
-	n := l.a.len()
-	costs := l.table()
-	m := newMatching(n)
-	prices, distances := make([]float64, n), make([]float64, n)
-	via, settled := make([]int32, n), make([]reach, 0, n)
-	// Start with each sink as attractive, on average, as any other.
-	for row := range slices.Chunk(costs, n) {
-		for j, cost := range row {
-			prices[j] -= cost / float64(n)
-		}
+// solveSmall finds a plan in plain floats. The simplex then checks it, and mends what
+// their rounding left.
+func (l *level) solveSmall() error {
+	// Many sources and few sinks make the shortest searches.
+	from, to := &l.a, &l.b
+	if from.len() < to.len() {
+		from, to = to, from
 	}
-	for source := range int32(n) {
-		for j := range distances {
-			distances[j] = math.Inf(1)
-		}
-		settled = settled[:0]
-		var nearest reach
-		for i, base := source, 0.0; i >= 0; {
-			nearest = relaxRow(costs[int(i)*n:][:n], prices, distances, via, i, base)
-			j := nearest.sink
-			settled, distances[j] = append(settled, nearest), math.NaN()
-			if i = m.sinks[j].owner; i >= 0 {
-				base = nearest.distance - costs[int(i)*n+int(j)] - prices[j]
+	f := newForest(l.tabulate(from.measure, to.measure), from.measure, to.measure)
+	if byMean, byLeast := f.openings(from.len()); f.try(byLeast) > f.try(byMean) {
+		f.try(byLeast)
+	}
+	// The heaviest go first, so that fewer are turned out later.
+	weights := make([]float64, from.len())
+	for i := range weights {
+		weights[i] = -from.mass(i).float()
+	}
+	_, order := radix.Ranked(weights)
+	for _, i := range order {
+		f.send(i)
+	}
+	if l.moves = f.plan(); from == &l.b {
+		flipped(l.moves)
+	}
+	for i, u := range f.u {
+		from.potentials[i].Hi = u
+	}
+	for j := range to.potentials {
+		label, lane := f.sink(f.sources + int32(j))
+		to.potentials[j].Hi = -label.Price[lane]
+	}
+	return l.simplex()
+}
+
+// A table holds the cost of each pair. A row ends with copies of its last cost.
+type table struct {
+	width int // of a row
+	packs []vec.Pack
+}
+
+func (t table) row(source int32) []vec.Pack { return t.packs[int(source)*t.width:][:t.width] }
+
+func (s *solver) tabulate(a, b *measure) table {
+	t := table{width: blockCount(b.len(), packShift)}
+	t.packs = make([]vec.Pack, a.len()*t.width)
+	q := s.query(0, a.dim)
+	for k := range t.width {
+		b.pack(q.X, k)
+		for tile := range blockCount(a.len(), tileShift) {
+			from, to := block(a.len(), tileShift, tile)
+			s.metric.costs(q.costs[:to-from], q.X, a.points[from*a.dim:])
+			for i := from; i < to; i++ {
+				t.packs[i*t.width+k] = q.costs[i-from]
 			}
 		}
-		for _, r := range settled {
-			prices[r.sink] += nearest.distance - r.distance
-		}
-		for j := nearest.sink; j >= 0; {
-			m.sinks[j].owner = via[j]
-			j, m.partner[via[j]] = m.partner[via[j]], j
-		}
 	}
-	for j, price := range prices {
-		m.sinks[j].price = price
-	}
-	l.adopt(m)
-	l.arcs = graph{}.with(n, n)
-	violated, err := l.check(0)
-	if err == nil && !l.solved(len(violated)) {
-		return errUnsuited
-	}
-	return err
+	return t
 }
 
-// table returns the cost of each pair, source by source.
-func (l *level) table() []float64 {
-	n, m := l.a.len(), l.b.len()
-	table, x, costs := make([]float64, n*m), make([]vec.Pack, l.a.dim), make([]vec.Pack, n)
-	for k := range blockCount(m, packShift) {
-		from, to := block(m, packShift, k)
-		l.b.pack(x, from, to)
-		l.metric.costs(costs, x, l.a.points)
-		for i := range costs {
-			copy(table[i*m+from:i*m+to], costs[i][:])
+// openings returns two ways to price the sinks so that each is as attractive as any
+// other: on average over the sources, or to the source that likes it best, which suits
+// points of many scales.
+func (t table) openings(n int) (byMean, byLeast []vec.Pack) {
+	byMean, byLeast = make([]vec.Pack, t.width), slices.Clone(t.row(0))
+	for i := range int32(n) {
+		row := t.row(i)
+		for k := range row {
+			sums, least := &byMean[k], &byLeast[k]
+			for lane, cost := range &row[k] {
+				if sums[lane] += cost; cost < least[lane] {
+					least[lane] = cost
+				}
+			}
 		}
 	}
-	return table
+	for k := range t.width {
+		floats.Scale(-1/float64(n), byMean[k][:])
+		floats.Scale(-1, byLeast[k][:])
+	}
+	return byMean, byLeast
 }
 
-// relaxRow follows all the arcs of source i and returns the nearest sink. Settled
-// sinks have the distance NaN, which fails both comparisons.
-func relaxRow(costs, prices, distances []float64, via []int32, i int32, base float64) reach {
-	nearest := reach{math.Inf(1), -1}
-	prices, distances, via = prices[:len(costs)], distances[:len(costs)], via[:len(costs)]
-	for j, cost := range costs {
-		known := distances[j]
-		if d := base + cost + prices[j]; d < known {
-			known, distances[j], via[j] = d, d, i
-		}
-		if known < nearest.distance {
-			nearest = reach{known, int32(j)}
-		}
+// try sets the prices, and counts the sinks that are then some source's first choice.
+func (f *forest) try(prices []vec.Pack) (chosen int) {
+	for k := range f.sinks {
+		f.sinks[k].Price = prices[k]
 	}
-	return nearest
+	seen := make([]bool, len(f.left))
+	for i := range f.sources {
+		f.forget()
+		first := f.sinkAt(vec.Relax(f.sinks, f.row(i), 0, int(i)))
+		chosen, seen[first] = chosen+oneIf(!seen[first]), true
+	}
+	return chosen
 }

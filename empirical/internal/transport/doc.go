@@ -11,15 +11,20 @@
 // [Solve] makes the weights whole numbers (measure.go) and takes a shortcut if
 // there is one (line.go, diagonal.go). Otherwise it works as follows.
 //
-//  1. Merge equal points and put the rest in k-d tree order (arrange.go, order.go).
+//  1. Merge equal points and put the rest in the order of a tree of halves
+//     (arrange.go, order.go, split.go).
 //  2. Solve the problem between the centroids of neighbouring pairs, in this same
 //     way, and take potentials and a plan from it (multiscale.go, side.go).
-//  3. List the few arcs of least slack at each point (level.go, graph.go).
+//  3. List the few arcs of least slack at each point (shortlist.go, graph.go).
 //  4. Solve on those arcs. Equal masses go to the Hungarian method (assign.go,
-//     search.go, dense.go), others to the network simplex (simplex.go, basis.go,
-//     thread.go).
-//  5. Price (price.go, with index.go, scan.go or table.go). Add the arcs of
-//     negative slack and go back to step 4. The last pass is the certificate.
+//     search.go), others to the network simplex (simplex.go, descent.go, basis.go,
+//     tour.go), which has a better start in many dimensions (smooth.go) and with many
+//     points (pieces.go).
+//  5. Price (level.go, price.go, index.go). Add the arcs of negative slack and go back
+//     to step 4. The last pass is the certificate.
+//
+// For a small problem, shortest paths on all the pairs take the place of steps 2 to 4
+// (dense.go, paths.go).
 //
 // Steps 2 to 4 affect only the speed: the answer rests on exact masses and on
 // step 5. Work is split in ways that depend on the data alone, so results are the

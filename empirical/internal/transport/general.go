@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/blocks"
@@ -29,10 +30,10 @@ func (s *solver) advance() {
 	s.Progress(int64(s.done*(progressSteps-1)), progressSteps)
 }
 
-// inParallel calls step for each k below n.
-func (s *solver) inParallel(n int, step func(k int)) {
-	const shift = 11
-	blocks.Each(blockCount(n, shift), s.workersFor(n), func(_, b int) {
+// inParallel calls step for each k below n. Together the steps cost so many arcs.
+func (s *solver) inParallel(n, arcs int, step func(k int)) {
+	shift := bits.Len(uint(n / 64))
+	blocks.Each(blockCount(n, shift), s.workersFor(arcs/4), func(_, b int) {
 		for k, to := block(n, shift, b); k < to; k++ {
 			step(k)
 		}
@@ -54,7 +55,7 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 		return nil, err
 	}
 	sol.method = "network simplex"
-	if s.assignment {
+	if s.assignment || small(from.len(), to.len(), a.dim) {
 		sol.method = "shortest augmenting paths"
 	}
 	sol.cost, sol.excess = l.cost.Float(), l.excess
@@ -97,17 +98,19 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 		return nil, err
 	}
 	l := &level{solver: s, a: newSide(a), b: newSide(b), final: goal == 1}
-	if s.assignment && a.len() <= denseSize {
-		return l, l.assignDensely()
+	if small(a.len(), b.len(), a.dim) {
+		return l, l.solveSmall()
+	}
+	if min(a.len(), b.len()) == 1 {
+		l.moves = l.greedyPlan(nil)
+		return l, l.simplex()
 	}
 	feasible, err := l.guess(goal)
 	if err != nil {
 		return nil, err
 	}
 	s.goal = goal
-	if len(feasible) == a.len()*b.len() {
-		l.arcs = graph{}.with(a.len(), b.len(), feasible)
-	} else if err := l.shortlist(feasible); err != nil {
+	if err := l.shortlist(feasible); err != nil {
 		return nil, err
 	}
 	if s.assignment {

@@ -6,6 +6,8 @@ type graph struct {
 	to    []int32
 }
 
+func (g graph) of(source int32) []int32 { return g.to[g.start[source]:g.start[source+1]] }
+
 // with returns g with more arcs, between n sources and m sinks. No arc is listed
 // twice.
 func (g graph) with(n, m int, lists ...[]pair) graph {
@@ -23,7 +25,7 @@ func (g graph) with(n, m int, lists ...[]pair) graph {
 	}
 	to := make([]int32, ends[n])
 	for i := range n {
-		ends[i] += int32(copy(to[ends[i]:], g.to[g.start[i]:g.start[i+1]]))
+		ends[i] += int32(copy(to[ends[i]:], g.of(int32(i))))
 	}
 	for _, list := range lists {
 		for _, p := range list {
@@ -43,6 +45,18 @@ func (g graph) with(n, m int, lists ...[]pair) graph {
 		from, out.start[i+1] = ends[i], int32(len(out.to))
 	}
 	return out
+}
+
+// asNodes lists the arcs with the sinks numbered after the sources.
+func (g graph) asNodes() []arc {
+	n := int32(len(g.start) - 1)
+	arcs := make([]arc, 0, len(g.to))
+	for i := range n {
+		for _, j := range g.of(i) {
+			arcs = append(arcs, arc{from: i, to: n + j})
+		}
+	}
+	return arcs
 }
 
 // reversed swaps the ends of each pair, in place.

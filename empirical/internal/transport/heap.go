@@ -6,7 +6,7 @@ type frontier []reach
 
 type reach struct {
 	distance float64
-	sink     int32
+	node     int32
 }
 
 func (f *frontier) push(r reach) {
@@ -30,11 +30,8 @@ func (f *frontier) pop() reach {
 	top, last := h[0], len(h)-1
 	k := 0
 	for child := 1; child < last; child = 2*k + 1 {
-		var right int
-		if h[child+1].distance < h[child].distance {
-			right = 1
-		}
-		h[k], k = h[child+right], child+right
+		child += oneIf(h[child+1].distance < h[child].distance)
+		h[k], k = h[child], child
 	}
 	h.rise(k, h[last])
 	*f = h[:last]

@@ -42,33 +42,66 @@ func newIndex(s *side, c *metric) *index {
 
 // refresh brings the nodes up to date with the side's potentials.
 func (t *index) refresh(workers int) {
+	if !t.fitted {
+		last := len(t.tiers) - 1
+		blocks.Each(len(t.tiers[last].top), workers, func(_, k int) { t.fit(last, k, make([]trend, len(t.tiers)*t.dim)) })
+		t.fitted = true
+	}
 	blocks.Each(len(t.tiers), workers, func(_, height int) {
-		tier := t.tiers[height]
-		for k := range tier.top {
-			node := tier.axes[k*t.dim : (k+1)*t.dim]
+		for k := range t.tiers[height].top {
 			from, to := block(t.len(), t.leafShift+height, k)
-			if !t.fitted {
-				t.fit(node, from, to)
-			}
-			tier.top[k] = t.lift(node, from, to)
+			t.tiers[height].top[k] = t.lift(t.node(height, k), from, to)
 		}
 	})
-
-	t.fitted = true
 }
 
-// fit shapes a node to its points.
-func (t *index) fit(node []vec.Axis, from, to int) {
-	var length float64
-	for k := range node {
-		line := t.trend(k, from, to)
-		line.slope = min(0.7*line.slope, 2) // too much bend loosens the bound more than too little
-		centre := (line.low + line.high) / 2
-		node[k] = vec.Axis{
-			Centre: centre, Half: max(line.high-centre, centre-line.low) * (1 + 0x1p-50),
-			Pull: line.at(centre) - centre, Bend: line.slope, Unbend: 1 / line.slope,
+func (t *index) node(height, k int) []vec.Axis { return t.tiers[height].axes[k*t.dim:][:t.dim] }
+
+// fit shapes a node and those below it. It leaves the node's trends at the front of
+// room, which has a set for each tier.
+func (t *index) fit(height, k int, room []trend) {
+	node, trends := t.node(height, k), room[:t.dim]
+	if height == 0 {
+		from, to := block(t.len(), t.leafShift, k)
+		for axis := range node {
+			node[axis], trends[axis] = t.extent(axis, from, to), t.trend(axis, from, to)
 		}
-		length += node[k].Pull * node[k].Pull
+	} else {
+		t.fit(height-1, 2*k, room)
+		copy(node, t.node(height-1, 2*k))
+		if 2*k+1 < len(t.tiers[height-1].top) {
+			t.fit(height-1, 2*k+1, room[t.dim:])
+			for axis, other := range t.node(height-1, 2*k+1) {
+				node[axis], trends[axis] = covering(node[axis], other), trends[axis].merged(room[t.dim+axis])
+			}
+		}
+	}
+	t.shape(node, trends)
+}
+
+// extent returns the range of one coordinate over the points from to to.
+func (m *measure) extent(axis, from, to int) vec.Axis {
+	low, high := math.Inf(1), math.Inf(-1)
+	for at := from*m.dim + axis; at < to*m.dim; at += m.dim {
+		low, high = min(low, m.points[at]), max(high, m.points[at])
+	}
+	return covering(vec.Axis{Centre: low}, vec.Axis{Centre: high})
+}
+
+// covering returns a range that holds two others, whatever the rounding.
+func covering(a, b vec.Axis) vec.Axis {
+	centre := (min(a.Centre-a.Half, b.Centre-b.Half) + max(a.Centre+a.Half, b.Centre+b.Half)) / 2
+	return vec.Axis{Centre: centre, Half: max(math.Abs(a.Centre-centre)+a.Half, math.Abs(b.Centre-centre)+b.Half) * (1 + 0x1p-50)}
+}
+
+// shape sets the function of a node from the trends in its box.
+func (t *index) shape(node []vec.Axis, trends []trend) {
+	var length float64
+	for k, line := range trends {
+		a := &node[k]
+		a.Bend = min(0.7*line.slope(), 2) // too much bend loosens the bound more than too little
+		a.Unbend, a.Pull = 1/a.Bend, line.partner+a.Bend*(a.Centre-line.mean)-a.Centre
+		length += a.Pull * a.Pull
 	}
 	if t.metric.order != 2 {
 		_, factor := t.metric.withSlope(length)

@@ -16,6 +16,7 @@ type level struct {
 	a, b       side
 	final      bool    // it is the problem that was asked for
 	arcs       graph   // the arcs that the sparse solver may use
+	pool       []arc   // those arcs, once the simplex has taken them
 	tolerance  float64 // a slack above minus this is not worth a pivot
 	moves      []move
 	cost       vec.Wide  // of the moves
@@ -31,6 +32,21 @@ func (l *level) arcCost(i, j int32) float64 {
 
 func (l *level) slack(i, j int32) float64 {
 	return vec.Slack(l.arcCost(i, j), l.a.potentials[i], l.b.potentials[j])
+}
+
+// slacks returns those of the level's arcs, in room if it is large enough.
+func (l *level) slacks(room []float64) []float64 {
+	g := l.arcs
+	if cap(room) < len(g.to) {
+		room = make([]float64, len(g.to), len(g.to)+len(g.to)/16)
+	}
+	room = room[:len(g.to)]
+	l.inParallel(l.a.len(), len(g.to), func(i int) {
+		for k := g.start[i]; k < g.start[i+1]; k++ {
+			room[k] = l.slack(int32(i), g.to[k])
+		}
+	})
+	return room
 }
 
 // record adds a move, at the given cost for each unit of mass, to the plan.
@@ -53,46 +69,6 @@ func (l *level) setPartners() {
 	}
 }
 
-// shortlist lists the arcs that the guessed potentials favour at each point,
-// together with some that can carry all the mass. On the way it mends each guess,
-// by making one of the point's best arcs tight: not the very best, which may owe
-// its place to a wild guess at the other end.
-func (l *level) shortlist(feasible []pair) error {
-	n, m := l.a.len(), l.b.len()
-	for _, p := range feasible {
-		l.a.near[p.from], l.b.near[p.to] = p.to, p.from
-	}
-	nearest := func(from, to *side, want int) ([]pair, error) {
-		// On much the smaller side each point has many partners; on the larger, few.
-		if from.len()*4 < to.len() {
-			want *= 2
-		} else if to.len()*4 < from.len() {
-			want = want/2 + 1
-		}
-		return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, found answer) []candidate {
-			if len(found.best) > 0 {
-				j := int(found.best[len(found.best)/4].point)
-				from.potentials[i] = to.potentials[j].From(l.metric.cost(from.point(i), to.point(j))).Tidy()
-			}
-			return found.best
-		})
-	}
-	want := 8
-	if max(n, m) > 1000 {
-		want = 12 // a missing arc costs another round, which is dearer on a large level
-	}
-	forward, err := nearest(&l.a, &l.b, want)
-	if err != nil {
-		return err
-	}
-	backward, err := nearest(&l.b, &l.a, want-4)
-	if err != nil {
-		return err
-	}
-	l.arcs = graph{}.with(n, m, forward, reversed(backward), feasible)
-	return nil
-}
-
 // check prices all pairs. It returns each source's most violated arcs and sets
 // the excess: lowering each source's potential by its worst violation makes the
 // potentials feasible, and takes that much times its mass off the dual bound.
@@ -102,8 +78,10 @@ func (l *level) check(round int) ([]pair, error) {
 		l.least, l.excess = nil, 0
 		return nil, l.ctx.Err()
 	}
+	if round == 0 && !small(l.a.len(), l.b.len(), l.a.dim) {
+		l.setPartners() // for the index
+	}
 	if round == 0 {
-		l.setPartners()
 		l.least = make([]float64, l.a.len())
 	}
 	l.setTolerance()
@@ -116,11 +94,16 @@ func (l *level) check(round int) ([]pair, error) {
 		w := l.a.mass(i).float()
 		l.excess, l.noise = l.excess-w*least, l.noise+w*wideRounding*math.Abs(l.a.potentials[i].Hi)
 	}
-	l.excess += l.noise
-	for _, m := range l.moves {
-		l.excess += m.mass.float() * math.Abs(l.slack(m.from, m.to))
+	l.excess += l.noise + l.strain(l.moves)
+	return slices.Concat(violated...), err
+}
+
+// strain returns how far a plan is from being tight.
+func (l *level) strain(plan []move) (sum float64) {
+	for _, m := range plan {
+		sum += m.mass.float() * math.Abs(l.slack(m.from, m.to))
 	}
-	return violated, err
+	return sum
 }
 
 // violatedIn chooses the arcs that are worth a pivot.
@@ -135,7 +118,7 @@ func (l *level) violatedIn(_ int, found answer) []candidate {
 // appetite returns how many violated arcs to take for each point. A scan costs so
 // much more than the solve that follows that it pays to take many.
 func (l *level) appetite(round int) int {
-	if l.b.dim < 5 {
+	if !l.b.sparse() {
 		return 6
 	}
 	return 12 << min(round, 2)

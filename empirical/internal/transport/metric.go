@@ -23,11 +23,12 @@ func (m *metric) costs(out, pack []vec.Pack, points []float64) {
 	m.raise(out)
 }
 
-// pack copies the points from to to into x, and repeats the last to fill it.
-func (m *measure) pack(x []vec.Pack, from, to int) {
+// pack copies pack k of the points into x, and repeats the last to fill it.
+func (m *measure) pack(x []vec.Pack, k int) {
+	from, to := block(m.len(), packShift, k)
 	for lane := range vec.PackSize {
-		for k, c := range m.point(min(from+lane, to-1)) {
-			x[k][lane] = c
+		for axis, c := range m.point(min(from+lane, to-1)) {
+			x[axis][lane] = c
 		}
 	}
 }

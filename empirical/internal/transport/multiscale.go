@@ -10,41 +10,45 @@ import (
 // the mass.
 func (l *level) guess(goal float64) ([]pair, error) {
 	n, m := l.a.len(), l.b.len()
-	if n*m <= 1100 || min(n, m) == 1 {
-		l.moves = splitMoves([]move{{mass: l.a.total()}}, blockDealer(l.a.measure, allPoints), blockDealer(l.b.measure, allPoints))
-		return everyPair(nil, 0, n, 0, m), nil
-	}
 	// A side that is much the smaller waits for the other to shrink.
 	shiftA, shiftB := min(2*n/(m+1), 1), min(2*m/(n+1), 1)
 	countA, countB := blockCount(n, shiftA), blockCount(m, shiftB)
-	var pairs []pair
 	if l.assignment {
-		// Leaving out a last point that has no mate keeps the masses equal.
-		countA, countB = n/2, m/2
-		pairs = everyPair(pairs, 2*countA, n, 2*countB, m)
+		countA, countB = n/2, m/2 // leaving out a last point that has no mate keeps the masses equal
 	}
 	coarse, err := l.solve(l.a.coarsen(shiftA, countA), l.b.coarsen(shiftB, countB), 0.4*goal)
 	if err != nil {
 		return nil, err
 	}
+	coarse.arcs, coarse.pool = graph{}, nil // make room
 	coarse.setPartners()
-	l.a.inherit(&coarse.a, shiftA, l.metric)
-	l.b.inherit(&coarse.b, shiftB, l.metric)
+	l.a.inherit(&coarse.a, shiftA)
+	l.b.inherit(&coarse.b, shiftB)
 	l.tolerance = coarse.tolerance
-	pairs = slices.Grow(pairs, len(coarse.moves)<<(shiftA+shiftB))
+	if shiftB > 0 {
+		// A centroid had about two partners, so each of its points is fitted to its second best.
+		if _, err := l.fit(&l.b, &coarse.a, 2, 1); err != nil {
+			return nil, err
+		}
+	}
+	pairs := make([]pair, 0, len(coarse.moves)<<(shiftA+shiftB))
+	if l.assignment {
+		for _, mv := range coarse.moves {
+			pairs = append(pairs, pair{2 * mv.from, 2 * mv.to}, pair{2*mv.from + 1, 2*mv.to + 1})
+		}
+		return everyPair(pairs, 2*countA, n, 2*countB, m), nil
+	}
 	for _, mv := range coarse.moves {
 		fromA, toA := block(n, shiftA, int(mv.from))
 		fromB, toB := block(m, shiftB, int(mv.to))
 		pairs = everyPair(pairs, fromA, toA, fromB, toB)
 	}
-	if !l.assignment {
-		l.moves = coarse.moves
-		if shiftA > 0 {
-			l.moves = l.metric.refine(l.moves, l.a.measure, coarse.b.measure)
-		}
-		if shiftB > 0 {
-			l.moves = flipped(l.metric.refine(flipped(l.moves), l.b.measure, l.a.measure))
-		}
+	l.moves = coarse.moves
+	if shiftA > 0 {
+		l.moves = l.metric.refine(l.moves, l.a.measure, coarse.b.measure)
+	}
+	if shiftB > 0 {
+		l.moves = flipped(l.metric.refine(flipped(l.moves), l.b.measure, l.a.measure))
 	}
 	return pairs, nil
 }
@@ -71,24 +75,16 @@ func flipped(moves []move) []move {
 // cheaply as can be: the first point takes those on which it saves most. The two
 // share one move at most, so a plan with no cycle gains none.
 func (c *metric) refine(moves []move, from, to *measure) []move {
-	type ranked struct {
-		move
-		extra float64
-	}
-	list := make([]ranked, len(moves))
-	for k, m := range moves {
+	extra := func(m move) float64 {
 		y, first := to.point(int(m.to)), 2*int(m.from)
-		list[k] = ranked{m, c.cost(from.point(first), y) - c.cost(from.point(min(first+1, from.len()-1)), y)}
+		return c.cost(from.point(first), y) - c.cost(from.point(min(first+1, from.len()-1)), y)
 	}
-	slices.SortFunc(list, func(x, y ranked) int {
+	slices.SortFunc(moves, func(x, y move) int {
 		if x.from != y.from {
 			return cmp.Compare(x.from, y.from)
 		}
-		return cmp.Compare(x.extra, y.extra)
+		return cmp.Compare(extra(x), extra(y))
 	})
-	for k := range list {
-		moves[k] = list[k].move
-	}
 	return splitMoves(moves, blockDealer(from, 1), blockDealer(to, 0))
 }
 

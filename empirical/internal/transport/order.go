@@ -3,7 +3,6 @@ package transport
 import (
 	"context"
 	"math/bits"
-	"slices"
 )
 
 // A keyed is a row with the coordinate by which it is being split.
@@ -21,16 +20,13 @@ func spatialOrder(ctx context.Context, m *measure, rows []int32) {
 	for k, row := range rows {
 		items[k].row = row
 	}
-	sums := make([]float64, 2*m.dim)
+	s := newSplitter(m)
 	var split func(part []keyed)
 	split = func(part []keyed) {
 		if len(part) <= 2 || len(part) > 1024 && ctx.Err() != nil {
 			return
 		}
-		axis := widestAxis(m, part, sums)
-		for t := range part {
-			part[t].key = m.points[int(part[t].row)*m.dim+axis]
-		}
+		s.setKeys(part)
 		left := 1 << (bits.Len(uint(len(part))) - 2)
 		if len(part) > 3*left {
 			left *= 2
@@ -43,25 +39,6 @@ func spatialOrder(ctx context.Context, m *measure, rows []int32) {
 	for k := range rows {
 		rows[k] = items[k].row
 	}
-}
-
-// widestAxis returns the axis of greatest variance, judged from a few points.
-func widestAxis(m *measure, part []keyed, sums []float64) int {
-	clear(sums)
-	sum, squares := sums[:m.dim], sums[m.dim:]
-	first, count := m.point(int(part[0].row)), 0.0
-	for t := 0; t < len(part); t += 1 + len(part)/256 {
-		for k, x := range m.point(int(part[t].row)) {
-			d := x - first[k]
-			sum[k] += d
-			squares[k] += d * d
-		}
-		count++
-	}
-	for k := range squares {
-		squares[k] -= sum[k] * sum[k] / count
-	}
-	return max(slices.Index(squares, slices.Max(squares)), 0)
 }
 
 // selectKth moves the k smallest keys to the front (Hoare's selection).

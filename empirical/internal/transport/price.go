@@ -53,7 +53,7 @@ type query struct {
 // start readies q for pack k of r.from. A short pack repeats its last point.
 func (q *query) start(r *request, k int) {
 	from, to := block(r.from.len(), packShift, k)
-	r.from.pack(q.X, from, to)
+	r.from.pack(q.X, k)
 	q.Best = slices.Grow(q.Best[:0], r.want)[:r.want]
 	for lane := range vec.PackSize {
 		u := r.from.potentials[min(from+lane, to-1)]
@@ -107,8 +107,8 @@ func (q *query) answer(lane int, limit float64) answer {
 
 // price serves a request on all workers. It shows each answer to take, which may be
 // called from several goroutines at once, and returns the arcs that take chooses,
-// each starting at its point of r.from.
-func (s *solver) price(r request, take func(i int, found answer) []candidate) ([]pair, error) {
+// each starting at its point of r.from, in several lists.
+func (s *solver) price(r request, take func(i int, found answer) []candidate) ([][]pair, error) {
 	const shift = 2 // a task has 2^shift packs
 	n, packs := r.from.len(), blockCount(r.from.len(), packShift)
 	workers := s.workersFor(n * min(r.to.len(), 1024) * (r.to.dim + 8) / 1024)
@@ -129,7 +129,7 @@ func (s *solver) price(r request, take func(i int, found answer) []candidate) ([
 		lists[task], q.found = slices.Clone(q.found), q.found[:0]
 	})
 	s.advance()
-	return slices.Concat(lists...), s.ctx.Err()
+	return lists, s.ctx.Err()
 }
 
 func (s *solver) query(worker, dim int) *query {
@@ -157,7 +157,7 @@ func (s *solver) prepare(r *request, workers int) func(q *query, near int32) {
 // is the same in every run.
 func (s *solver) indexPays(r *request, workers int) bool {
 	to := r.to
-	if r.from.len()*(to.dim+3) < 2500*to.dim || to.len() <= 256 {
+	if r.from.len()*(to.dim+3) < 1000*to.dim || to.len() <= 256 || to.unindexed {
 		return false
 	}
 	if to.index == nil {
@@ -172,7 +172,9 @@ func (s *solver) indexPays(r *request, workers int) bool {
 		to.index.search(q, r.from.near[i])
 		work += q.work
 	}
-	return work < probes*to.len()
+	pays := work < probes*to.len()
+	to.unindexed = !pays && to.sparse()
+	return pays
 }
 
 // roundUp returns a float above w by more than the rounding of a slack near w.

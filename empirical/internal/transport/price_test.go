@@ -27,7 +27,7 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 					raw.source.points = append(raw.source.points, offset+math.Pow(r.NormFloat64(), 3))
 				}
 				raw.keepTwins()
-				raw.gather(ctx, newScaling(0))
+				raw.gather(ctx, newScaling(0), true)
 				return newSide(&raw.measure)
 			}
 			s := newSolver(ctx, c.dim, Options{Order: order, Workers: 1})

@@ -47,6 +47,8 @@ type search struct {
 	reached  []int32
 	closed   int // the sinks in reached[:closed] are settled
 	settled  []reach
+	shorter  []reach // room for relax
+	fetched  float64 // of no use but to fetch
 
 	steps int      // sinks settled, over all searches
 	_     [64]byte // keeps workers off each other's cache lines
@@ -56,7 +58,7 @@ type search struct {
 func (s *search) match(i int32, budget int) {
 	s.begin(1)
 	if s.relax(i, 0, math.Inf(-1)) && s.explore(budget) {
-		s.augment(s.nearest.sink)
+		s.augment(s.nearest.node)
 	}
 	s.end()
 }
@@ -109,11 +111,11 @@ func (s *search) begin(wanted int) {
 // search gave up.
 func (s *search) end() {
 	radius := s.nearest.distance
-	if s.nearest.sink < 0 && len(s.settled) > 0 {
+	if s.nearest.node < 0 && len(s.settled) > 0 {
 		radius = s.settled[len(s.settled)-1].distance
 	}
 	for _, r := range s.settled {
-		s.sinks[r.sink].price += radius - r.distance
+		s.sinks[r.node].price += radius - r.distance
 	}
 	for _, j := range s.reached {
 		s.sinks[j].distance = math.Inf(1)
@@ -132,11 +134,11 @@ func (s *search) explore(budget int) bool {
 			j, head = s.level[head], head+1
 		case len(s.frontier) > 0 && s.frontier[0].distance < s.nearest.distance:
 			r := s.frontier.pop()
-			j, at = r.sink, r.distance
+			j, at = r.node, r.distance
 		case s.widen():
 			continue
 		default:
-			return s.nearest.sink >= 0
+			return s.nearest.node >= 0
 		}
 		t := &s.sinks[j]
 		if t.isSettled() {
@@ -154,7 +156,7 @@ func (s *search) explore(budget int) bool {
 		// Tight arcs miss zero by rounding, and should not go through the heap.
 		tied := at + 0x1p-50*(math.Abs(at)+t.price)
 		if len(s.settled) > budget || !s.relax(t.owner, d-t.held-t.price, tied) {
-			s.nearest.sink = -1
+			s.nearest.node = -1
 			return false
 		}
 	}
@@ -165,7 +167,12 @@ func (s *search) explore(budget int) bool {
 // base. It reports false if one leaves the region.
 func (s *search) relax(i int32, base, tied float64) bool {
 	from, to := s.start[i], s.start[i+1]
-	slacks, region, low := s.slacks[from:to], s.sinks[s.low:s.high], s.low
+	if int(to-from) > len(s.shorter) {
+		s.shorter = make([]reach, 2*(to-from)+8)
+	}
+	// No branch could predict which arcs shorten a path, so they are listed without one.
+	slacks, region, low, shorter, count := s.slacks[from:to], s.sinks[s.low:s.high], s.low, s.shorter, 0
+	nearest := s.nearest.distance
 	for k, j := range s.to[from:to] {
 		place := uint(int(j) - low)
 		if place >= uint(len(region)) {
@@ -173,23 +180,48 @@ func (s *search) relax(i int32, base, tied float64) bool {
 		}
 		t := &region[place]
 		d := base + slacks[k] + t.price
-		if !(d < t.distance && d < s.nearest.distance) {
-			continue
-		}
-		if t.distance > math.MaxFloat64 {
-			s.reached = append(s.reached, j)
-		}
-		t.distance, t.via = d, i
+		shorter[count] = reach{d, j}
+		count += oneIf(d < t.distance) & oneIf(d < nearest)
+	}
+	reached := slices.Grow(s.reached, count)
+	reached, size := reached[:len(reached)+count], len(reached)
+	for _, r := range shorter[:count] {
+		t := &s.sinks[r.node]
+		reached[size] = r.node
+		size += oneIf(t.distance > math.MaxFloat64)
+		t.distance, t.via = r.distance, i
 		switch {
 		case t.owner < 0 && s.wanted == 1:
-			s.nearest = reach{d, j}
-		case d <= tied:
-			s.level = append(s.level, j)
-		case d <= s.horizon:
-			s.frontier.push(reach{d, j})
+			if r.distance < s.nearest.distance {
+				s.nearest = r
+			}
+		case r.distance <= tied:
+			s.level = append(s.level, r.node)
+			s.fetch(t.owner)
+		case r.distance <= s.horizon:
+			s.frontier.push(r)
+			s.fetch(t.owner)
 		}
 	}
+	s.reached = reached[:size]
 	return true
+}
+
+// fetch reads the ends of a source's arcs, so that they are in the cache when its sink
+// is settled.
+func (s *search) fetch(i int32) {
+	if i >= 0 {
+		from, last := s.start[i], s.start[i+1]-1
+		s.fetched += s.slacks[from] + s.slacks[last] + float64(s.to[from])
+	}
+}
+
+// oneIf compiles without a branch.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // widen moves the horizon out past about an eighth of the sinks that wait. It

@@ -10,62 +10,65 @@ import "math"
 // arc, and hanging it by another of its nodes only rotates that stretch. The ring is
 // cut into runs of stops that share an offset.
 type tour struct {
-	shifts  []float64 // of each node, apart from its run's offset
-	runOf   []int32   // of each stop; the nodes come first
+	posts   []post    // of each stop; the nodes come first
 	offsets []float64 // of each run
 	runs    []run
 	stops   []int32 // each run's stops lie together here, in order
-	place   []int32 // of each stop in stops
 	spare   []int32 // room for the next stops
-	steps   int     // runs passed since the last regroup
+	steps   int     // the work on runs since the last regroup
+}
+
+type post struct {
+	shift      float64 // apart from the run's offset
+	run, place int32   // the place is in stops
 }
 
 // A run is stops[from:to].
 type run struct{ from, to, next, prev int32 }
 
-// newTour takes the stops in order.
-func newTour(nodes int, stops []int32) tour {
-	n := len(stops)
-	t := tour{shifts: make([]float64, nodes), runOf: make([]int32, n), place: make([]int32, n), stops: stops, spare: make([]int32, n)}
-	t.divide()
-	return t
+// restart makes room for n stops, which the caller appends to stops in order before it
+// calls divide. Until then it may use spare, which holds -1 for each.
+func (t *tour) restart(n int32) (stops, spare []int32) {
+	t.posts, t.offsets, t.stops, t.spare = filled(t.posts, n, post{}), filled(t.offsets, 1, 0), filled(t.stops, n, 0), filled(t.spare, n, -1)
+	return t.stops[:0], t.spare
 }
 
 // divide cuts the stops into equal runs with no offset.
 func (t *tour) divide() {
-	n := int32(len(t.stops))
-	length := int32(3*math.Sqrt(float64(n))) + 1
+	n, posts, offsets := int32(len(t.stops)), t.posts, t.offsets
+	length := int32(1.5*math.Sqrt(float64(n))) + 1
 	count := (n-1)/length + 1
-	t.runs, t.offsets, t.steps = t.runs[:0], t.offsets[:0], 0
+	t.runs, t.steps = t.runs[:0], 0
 	for r := range count {
 		from, to := r*length, min((r+1)*length, n)
-		t.runs, t.offsets = append(t.runs, run{from, to, (r + 1) % count, (r + count - 1) % count}), append(t.offsets, 0)
+		t.runs = append(t.runs, run{from, to, (r + 1) % count, (r + count - 1) % count})
 		for k, stop := range t.stops[from:to] {
-			t.runOf[stop], t.place[stop] = r, from+int32(k)
+			m := &posts[stop]
+			*m = post{m.shift + offsets[m.run], r, from + int32(k)}
 		}
 	}
+	t.offsets = append(offsets[:0], make([]float64, count)...)
 }
 
 // regroup merges the runs again once they have cost more time than that takes.
 func (t *tour) regroup() {
-	if t.steps < len(t.stops) {
+	if t.steps < 2*len(t.stops) {
 		return
 	}
-	for k, r := range t.runOf[:len(t.shifts)] {
-		t.shifts[k] += t.offsets[r]
-	}
-	for r, filled := t.runOf[0], 0; filled < len(t.stops); r = t.runs[r].next {
-		filled += copy(t.spare[filled:], t.stops[t.runs[r].from:t.runs[r].to])
+	for r, done := t.posts[0].run, 0; done < len(t.stops); r = t.runs[r].next {
+		done += copy(t.spare[done:], t.stops[t.runs[r].from:t.runs[r].to])
 	}
 	t.stops, t.spare = t.spare, t.stops
 	t.divide()
 }
 
-func (t *tour) shift(node int32) float64 { return t.shifts[node] + t.offsets[t.runOf[node]] }
+func (t *tour) shift(node int32) float64 { return t.posts[node].shift + t.offsets[t.posts[node].run] }
 
 func (t *tour) clearShifts() {
 	clear(t.offsets)
-	clear(t.shifts)
+	for k := range t.posts {
+		t.posts[k].shift = 0
+	}
 }
 
 func (t *tour) link(first, second int32) { t.runs[first].next, t.runs[second].prev = second, first }
@@ -86,19 +89,19 @@ func (t *tour) cut(r, at int32) {
 	}
 	t.runs[part.prev].next, t.runs[part.next].prev = id, id
 	t.runs, t.offsets = append(t.runs, part), append(t.offsets, t.offsets[r])
-	runOf := t.runOf
+	posts := t.posts
 	for _, stop := range t.stops[part.from:part.to] {
-		runOf[stop] = id
+		posts[stop].run = id
 	}
 }
 
 // cutAfter makes a stop the last of its run.
-func (t *tour) cutAfter(stop int32) { t.cut(t.runOf[stop], t.place[stop]+1) }
+func (t *tour) cutAfter(stop int32) { t.cut(t.posts[stop].run, t.posts[stop].place+1) }
 
 // isolate gives a stop a run of its own.
 func (t *tour) isolate(stop int32) {
 	t.cutAfter(stop)
-	t.cut(t.runOf[stop], t.place[stop])
+	t.cut(t.posts[stop].run, t.posts[stop].place)
 }
 
 // move takes the subtree between the stops in and out, shifts it, and hangs it by
@@ -109,19 +112,31 @@ func (t *tour) move(in, out, newIn, newOut, top, anchor int32, by float64) {
 	t.isolate(out)
 	t.cutAfter(top)
 	t.cutAfter(anchor)
-	runs, offsets, runOf, steps := t.runs, t.offsets, t.runOf, 8
-	first, end := runs[runOf[in]].next, runOf[out]
-	for r := first; r != end; r = runs[r].next {
-		offsets[r] += by
-		steps++
-	}
-	t.steps += steps
-	t.link(runs[runOf[in]].prev, runs[end].next)
-	t.link(runs[end].prev, first)
-	afterTop, afterAnchor := runs[runOf[top]].next, runs[runOf[anchor]].next
-	t.link(runOf[anchor], runOf[newIn])
-	t.link(runOf[newIn], afterTop)
-	t.link(runOf[top], runOf[newOut])
-	t.link(runOf[newOut], afterAnchor)
+	runs, posts := t.runs, t.posts
+	first, last := runs[posts[in].run].next, runs[posts[out].run].prev
+	t.steps += 8 + t.raise(first, last, by)
+	t.link(runs[posts[in].run].prev, runs[posts[out].run].next)
+	t.link(last, first)
+	afterTop, afterAnchor := runs[posts[top].run].next, runs[posts[anchor].run].next
+	t.link(posts[anchor].run, posts[newIn].run)
+	t.link(posts[newIn].run, afterTop)
+	t.link(posts[top].run, posts[newOut].run)
+	t.link(posts[newOut].run, afterAnchor)
 	t.regroup()
+}
+
+// raise shifts the runs from first to last, and returns about half their number. It
+// works from both ends, as each step must wait for the one before it.
+func (t *tour) raise(first, last int32, by float64) (steps int) {
+	runs, offsets := t.runs, t.offsets
+	for ; first != last; steps++ {
+		offsets[first] += by
+		if first = runs[first].next; first == last {
+			break
+		}
+		offsets[last] += by
+		last = runs[last].prev
+	}
+	offsets[last] += by
+	return steps
 }

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -153,17 +156,19 @@ func (p *problem) gap(sol *solution, order float64) float64 {
 
 // diameter returns the diagonal of the smallest box round both measures.
 func diameter(a, b *measure) float64 {
-	var length float64
-	for k := range a.dim {
-		low, high := math.Inf(1), math.Inf(-1)
-		for _, m := range []*measure{a, b} {
-			for i := k; i < len(m.points); i += m.dim {
-				low, high = min(low, m.points[i]), max(high, m.points[i])
+	low, high := slices.Clone(a.point(0)), slices.Clone(a.point(0))
+	for _, m := range []*measure{a, b} {
+		for x := range slices.Chunk(m.points, m.dim) {
+			for k, c := range x {
+				if c < low[k] {
+					low[k] = c
+				} else if c > high[k] {
+					high[k] = c
+				}
 			}
 		}
-		length = math.Hypot(length, high-low)
 	}
-	return length
+	return floats.Distance(low, high, 2)
 }
 
 // timesTwoTo returns x·2^exp.

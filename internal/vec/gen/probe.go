@@ -122,6 +122,11 @@ func (s isa) returnMargin(bound func(part int) reg.VecVirtual) {
 		margin := s.apply(VSUBPD, s.apply(VSUBPD, bound(part), pointer("upper").Offset(part)), pointer("limit").Offset(part))
 		VMINPD(least, margin, least)
 	}
+	s.returnLeast(least)
+}
+
+// returnLeast ends a kernel with the least lane of a vector.
+func (s isa) returnLeast(least reg.VecVirtual) {
 	other := s.vector()
 	if s.wide() {
 		VEXTRACTF64X4(U8(1), least, other.AsY())
