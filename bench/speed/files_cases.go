@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/crvsim/crvsim/samplefile"
@@ -27,11 +28,18 @@ func reading(name, arguments, path, baseline string, target float64) benchmark {
 	return benchmark{
 		name: name, peer: "files_peers.py " + path, baseline: baseline, target: target,
 		prepare: func(ctx context.Context) (func() error, error) {
-			_, err := runCommand(fmt.Sprintf("simulate %s --out %s", arguments, path))
-			return func() error {
+			if _, err := runCommand(fmt.Sprintf("simulate %s --out %s", arguments, path)); err != nil {
+				return nil, err
+			}
+			read := func() error {
 				_, err := samplefile.ReadFile(ctx, path, samplefile.Options{Atoms: strings.Contains(arguments, "--atoms")})
 				return err
-			}, err
+			}
+			// As in the peer, one reading goes untimed: a virtual machine is slow to
+			// provide memory the first time. Its table is then freed, as Python's is.
+			err := read()
+			runtime.GC()
+			return read, err
 		},
 	}
 }

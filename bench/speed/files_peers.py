@@ -9,6 +9,7 @@ import pandas
 
 def main(path: str) -> None:
     read = np.load if path.endswith(".npy") else pandas.read_csv
+    read(path)
     times: list[float] = []
     while sum(times) < 1 and len(times) < 20:
         start = time.perf_counter()
