@@ -38,6 +38,11 @@ without_go() {
 	(cd "$work" && PATH=$work/no-go:$PATH "$@")
 }
 
+# example prints the manual's code in one language.
+example() {
+	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/d;p;}" docs/r-and-python.md
+}
+
 check_python() {
 	local scripts script
 	mapfile -t scripts < <(find bench testdata -name '*.py' | grep -vxF "$untyped")
@@ -54,6 +59,7 @@ check_python() {
 	"$work/venv/bin/python" -m pip install --quiet --no-index --no-deps "$work"/dist/*.whl
 	without_go "$work/venv/bin/validate" --version
 	without_go "$work/venv/bin/python" -m pytest --quiet -p no:cacheprovider "$checkout/clients/python/tests"
+	example python | without_go "$work/venv/bin/python" -
 }
 
 check_r() {
@@ -71,8 +77,7 @@ check_r() {
 	)
 	without_go R CMD INSTALL --library=library "$work"/crvsim_*_R_*.tar.gz
 	export R_LIBS=$work/library
-	without_go Rscript -e 'library(crvsim); m <- "additive:z=0.5"' \
-		-e 'stopifnot(crv_check(m, crv_simulate(m, 5e4))$verdict == "pass", crv_index(m)$index > 0, crv_distance(m)$cost > 0)'
+	{ example r && echo 'print(crv_distance(first))'; } | without_go Rscript -
 	Rscript -e 'lints <- lintr::lint_package("clients/r"); print(lints); quit(status = length(lints) > 0)'
 }
 

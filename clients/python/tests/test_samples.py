@@ -52,6 +52,14 @@ def test_assert_law():
     assert not crvsim.check(MODEL, additive(0.3))
 
 
+@pytest.mark.parametrize(
+    "form",
+    [{"sets": [0.3, 0.7], "normalize": True}, {"path": 3}, {"atoms": True, "jumps": 10, "remainder": "mean"}],
+)
+def test_check_takes_what_simulate_gives(form):
+    crvsim.assert_law(MODEL, crvsim.simulate(MODEL, 20_000, **form), **form)
+
+
 def test_every_form_of_a_sample_is_the_same_points():
     x = np.array([[0.5, 1.25], [3.0, 0.125], [2.0, 7.5]])
     frame = pd.DataFrame({"label": ["p", None, "r"], ".draw": [1, 2, 3], "μ": x[:, 0], "it's": x[:, 1]})

@@ -18,4 +18,5 @@ crv_study(kind = c("truncation", "convergence", "tightness", "prior"), model, ..
 \value{A data frame with a row for each point of the study.}
 \examples{
 crv_study("tightness", "independent:d=2", masses = c(0.5, 2))
+crv_study("prior", "additive:d=3", prior = "beta(2,2)", probabilities = c(0.1, 0.5, 0.9))
 }

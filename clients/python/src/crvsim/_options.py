@@ -40,17 +40,14 @@ class Cut(TypedDict, total=False):
 
 
 class Form(Drawing, Cut, total=False):
-    """What a sampler writes."""
+    """What a sampler writes: the flags of simulate, which check takes too."""
 
     sets: Iterable[float]
     path: int
     atoms: bool
     normalize: bool
-    remainder: Literal["law", "mean", "drop"]
-
-
-class SimulateOptions(Form, total=False):
     tolerance: float
+    remainder: Literal["law", "mean", "drop"]
 
 
 class CheckOptions(Form, Reading, total=False):
@@ -58,8 +55,8 @@ class CheckOptions(Form, Reading, total=False):
     thin: int
 
 
-class IndexEstimateOptions(Work, Reading, total=False):
-    pass
+class IndexEstimateOptions(Work, Reading):
+    """The flags of index --from."""
 
 
 class RunOptions(Drawing, Cut, total=False):
@@ -102,3 +99,4 @@ class TightnessOptions(Theory, total=False):
 class PriorOptions(Theory, total=False):
     prior: str
     index_prior: str
+    probabilities: Grid

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Floats, Sample, scratch, store
-from ._options import CheckOptions, SimulateOptions, WassersteinOptions
+from ._options import CheckOptions, Form, WassersteinOptions
 from ._process import execute, flags, records, spell
 from .results import Validation, Wasserstein
 
 
-def simulate(model: str, draws: int | None = None, **options: Unpack[SimulateOptions]) -> Floats:
+def simulate(model: str, draws: int | None = None, **options: Unpack[Form]) -> Floats:
     """Draw from a model, and return an array with a row for each draw (1000 by default).
 
     With ``sets=`` or ``path=``, a row has the d coordinates of each set in turn.

@@ -63,6 +63,11 @@ class Distance(Result):
     error: float
     cost: float
     cost_error: float
+    cost_lower: float
+    cost_upper: float
+    quadrature_error: float
+    sup_lower: float | None
+    sup_upper: float | None
     mean_gap: float
     lower: float
     bound: float
@@ -100,6 +105,8 @@ class Unseen(Record):
 
     scale: float | None
     correlation: float | None
+    mass: float | None
+    chance: float | None
 
 
 class Validation(Result):
@@ -109,8 +116,10 @@ class Validation(Result):
     model: str
     other: str | None
     file: str | None
+    form: str | None
     columns: list[str]
     draws: int
+    pairs: int | None
     needed_draws: int | None
     order: float
     empirical: float | None
@@ -173,6 +182,8 @@ class TruncationRow(Result):
     verdict: str
     tolerance: float | None
     unit: str
+    observations: int | None
+    notice: float | None
     note: str | None
     flags: str
     level: float
@@ -213,9 +224,21 @@ class TightnessRow(Result):
 
 
 class PriorRow(Result):
-    """One quantile of a prior: the parameter's value, and the index there."""
+    """One quantile of a prior: the parameter's value, and the index there. Each row repeats the summary."""
 
     model: str
+    prior: str | None
+    index_prior: str | None
     probability: float
     value: float
     index: float
+    correlation: float
+    error: float
+    fitted: float | None
+    parameter: str
+    mean_index: float
+    mean_correlation: float
+    mean_error: float
+    closest: str
+    distance: float | None
+    outside: float

@@ -9,6 +9,7 @@ test_that("draws and their names are those of the command", {
   forms <- list(
     list(options = list(), flags = NULL),
     list(options = list(sets = c(0.25, 0.5), normalize = TRUE), flags = c("--sets", "0.25,0.5", "--normalize")),
+    list(options = list(path = 2), flags = "--path=2"),
     list(options = list(atoms = TRUE, jumps = 5, set = c(0.1, 0.6)), flags = c("--atoms", "--jumps=5", "--set=0.1:0.6"))
   )
   for (form in forms) {
