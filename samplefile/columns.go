@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,7 +96,29 @@ func (s schema) choose(opt Options) (sel selection, err error) {
 		s.moveToFront(sel.coords, "location")
 		s.moveToFront(sel.coords, drawNames...)
 	}
+	if opt.Atoms || opt.Dim > 0 {
+		s.sortNumbered(sel.coords)
+	}
 	return sel, nil
+}
+
+// sortNumbered puts the last columns in the order of a model's coordinates, as far
+// back as they have the names that validate simulate gives: x1, set1_x1 or t1_x1.
+func (s schema) sortNumbered(columns []int) {
+	pattern := regexp.MustCompile(`(?i)^(?:(?:set|t)(\d+)_)?x(\d+)$`)
+	place := map[int][]int{}
+	start := len(columns)
+	for ; start > 0; start-- {
+		j := columns[start-1]
+		match := pattern.FindStringSubmatch(s.name(j))
+		if match == nil {
+			break
+		}
+		set, _ := strconv.Atoi(match[1]) // 0 if there is none
+		coordinate, _ := strconv.Atoi(match[2])
+		place[j] = []int{set, coordinate}
+	}
+	slices.SortStableFunc(columns[start:], func(a, b int) int { return slices.Compare(place[a], place[b]) })
 }
 
 // moveToFront moves the first of the columns that has one of the names.

@@ -61,6 +61,8 @@ func TestWhatIsLeftOutAndSettled(t *testing.T) {
 		{lines("a,A,b / 0.5,9,0.25 / 1.5,9,0.75"), Options{Columns: []string{"a", "B"}}, "a b"},
 		{lines("q,a,b / 9,0.5,0.25 / 9,1.5,0.75"), Options{Columns: []string{"2:b"}}, "a b"},
 		{lines("height,weight / 0.5,0.25 / 1.5,0.75"), Options{Dim: 2}, "height weight"},
+		{lines("X10,X2 / 0.25,0.5 / 0.75,1.5"), Options{Dim: 2}, "X2 X10"},
+		{lines("set2_x1,set1_x2 / 0.25,0.5 / 0.75,1.5"), Options{Dim: 2}, "set1_x2 set2_x1"},
 		{lines("1,2 / 0.5,0.25 / 1.5,0.75"), Options{Header: HeaderYes}, "1 2"},
 		{lines("name,a,b / p,0.5,0.25 / q,1.5,0.75 / Total,2,1"), Options{Footer: yes}, "a b"},
 		{lines("name,a,b / p,0.5,0.25 / mean,1.5,0.75"), Options{Footer: no}, "a b"},

@@ -49,7 +49,8 @@ type Options struct {
 
 	// Dim is the number of coordinates that the caller expects, or 0. A table
 	// with that many is not suspected of being transposed, and none is suspected
-	// of holding weights. A table with another number is not an error.
+	// of holding weights. A table with another number is not an error. With Dim
+	// or Atoms, columns named x1, x2, ... come in that order unless Columns is given.
 	Dim int
 
 	// Atoms says that each row is an atom: the number of its draw, its location
