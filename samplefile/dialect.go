@@ -2,6 +2,7 @@ package samplefile
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,20 +10,39 @@ import (
 
 // row is one of the first rows of a file, from which its layout is worked out.
 type row struct {
-	cells   []cell // never empty, and without empty cells at the end
-	width   int    // number of cells, with those empty ones
+	cells   []judgedCell // never empty, and without empty cells at the end
+	width   int          // number of cells, with those empty ones
 	line    int
 	offset  int    // where to start scanning to meet this row next
 	skipped int    // lines before offset
 	comment string // the last comment above the row
 }
 
+// A judgedCell is a cell with what it holds, which many rules ask.
+type judgedCell struct {
+	cell
+	kind  kind
+	whole bool // a whole number, however it is written
+}
+
+func judge(cells []cell) []judgedCell {
+	judged := make([]judgedCell, len(cells))
+	for j, c := range cells {
+		if x, ok := eitherMark.parse(c.text); ok {
+			judged[j] = judgedCell{c, kindNumber, x == math.Trunc(x)}
+		} else {
+			judged[j] = judgedCell{c, c.kind(), false}
+		}
+	}
+	return judged
+}
+
 // at returns cell j, which is empty beyond the end of the row.
-func (r row) at(j int) cell {
+func (r row) at(j int) judgedCell {
 	if j < len(r.cells) {
 		return r.cells[j]
 	}
-	return cell{}
+	return judgedCell{}
 }
 
 // firstRows scans enough rows of text to judge it by. The error is that of the
@@ -33,7 +53,7 @@ func firstRows(text string, eol, delimiter byte) ([]row, error) {
 	var rows []row
 	var r row
 	for cells := 0; len(rows) < enoughRows && (cells < enoughCells || len(rows) < 5) && s.next(); {
-		if r.cells = slices.Clone(filled(s.cells)); len(r.cells) > 0 {
+		if r.cells = judge(filled(s.cells)); len(r.cells) > 0 {
 			r.width, r.line, r.comment = len(s.cells), s.line, s.comment
 			rows = append(rows, r)
 			cells += len(r.cells)
@@ -56,7 +76,7 @@ func fitOf(rows []row) fit {
 	var f fit
 	for i, r := range rows {
 		for _, c := range r.cells {
-			switch k := c.kind(); {
+			switch k := c.kind; {
 			case k == kindNumber:
 				for _, b := range []byte(c.text) {
 					if '0' <= b && b <= '9' {
@@ -78,6 +98,9 @@ const anyDelimiter = ",;\t| "
 func findDelimiter(text string, eol byte, candidates string) (delimiter byte, rows []row, err error) {
 	var best fit
 	for _, d := range []byte(candidates) {
+		if delimiter != 0 && strings.IndexByte(text, d) < 0 && (d != ' ' || !strings.Contains(text, "\t")) {
+			continue
+		}
 		split, splitErr := firstRows(text, eol, d)
 		f := fitOf(split)
 		better := f.digits > best.digits
@@ -107,7 +130,7 @@ func isDecimalCommaColumn(rows []row) bool {
 	if len(rows) == 0 {
 		return false
 	}
-	named := len(rows[0].cells) == 1 && rows[0].cells[0].kind() == kindText
+	named := len(rows[0].cells) == 1 && rows[0].cells[0].kind == kindText
 	if named {
 		rows = rows[1:]
 	}
@@ -135,7 +158,7 @@ func findDecimalMark(rows []row, columns []int, delimiter byte) (decimalMark, er
 	for _, r := range rows {
 		for _, j := range columns {
 			switch c := r.at(j); {
-			case c.kind() != kindNumber:
+			case c.kind != kindNumber:
 			case strings.Contains(c.text, "."):
 				points++
 			case strings.Contains(c.text, ","):

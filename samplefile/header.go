@@ -2,7 +2,6 @@ package samplefile
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,11 +16,11 @@ func dropTitles(rows []row) []row {
 	width := usualWidth(rows)
 	start := 0
 	for i := 0; i+2 < len(rows) && !hasKind(rows[i], kindMissing); i++ {
-		if rows[i].at(0).kind() == kindNumber || len(rows[i].cells) >= width && hasKind(rows[i], kindNumber) {
+		if rows[i].at(0).kind == kindNumber || len(rows[i].cells) >= width && hasKind(rows[i], kindNumber) {
 			break
 		}
 		next := rows[i+1]
-		isHeader := next.at(0).kind() == kindEmpty && len(next.cells) == width && len(rows[i].cells) < width-1 ||
+		isHeader := next.at(0).kind == kindEmpty && len(next.cells) == width && len(rows[i].cells) < width-1 ||
 			!hasKind(next, kindNumber) && !hasKind(next, kindMissing) && hasKind(next, kindText)
 		if isHeader && (len(rows[i].cells) < len(next.cells) || next.line > rows[i].line+1) {
 			start = i + 1
@@ -31,7 +30,7 @@ func dropTitles(rows []row) []row {
 }
 
 func hasKind(r row, k kind) bool {
-	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.kind() == k })
+	return slices.ContainsFunc(r.cells, func(c judgedCell) bool { return c.kind == k })
 }
 
 // usualWidth returns the most common number of cells; the larger in a tie.
@@ -64,12 +63,12 @@ func summarise(rows []row, j int) column {
 	col := column{rows: len(rows)}
 	for _, r := range rows {
 		c := r.at(j)
-		k := c.kind()
+		k := c.kind
 		col.kinds[k]++
 		if c.quoted {
 			col.quoted++
 		}
-		if x, ok := eitherMark.parse(c.text); ok && x == math.Trunc(x) {
+		if c.whole {
 			col.whole++
 		}
 		if isInteger(c.text) {
@@ -126,7 +125,7 @@ func survey(first row, body []row) (top topRow) {
 	}
 	for j, c := range first.cells {
 		col := summarise(body, j+shift)
-		switch k := c.kind(); {
+		switch k := c.kind; {
 		case k == kindEmpty, col.holdsWords():
 		case k == kindText, c.quoted && col.quoted == 0:
 			top.words++
@@ -175,13 +174,13 @@ func namesIn(line string, delimiter byte, width int) []string {
 	for _, d := range []byte{delimiter, ',', ' '} {
 		s := scanner{rest: line, eol: '\n', delimiter: d}
 		if s.next() && len(filled(s.cells)) == width {
-			return texts(s.cells[:width])
+			return texts(judge(s.cells[:width]))
 		}
 	}
 	return nil
 }
 
-func texts(cells []cell) []string {
+func texts(cells []judgedCell) []string {
 	out := make([]string, len(cells))
 	for j, c := range cells {
 		out[j] = c.text
