@@ -3,10 +3,14 @@ package analytic_test
 import (
 	"context"
 	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/analytic"
 )
@@ -73,4 +77,21 @@ func BenchmarkTrueDistanceSq(b *testing.B) {
 			}
 		})
 	}
+}
+
+// On one ray with scales 1 and 3, X = (G, 3G). The partner's coordinate Y is the sum of
+// independent gamma variables of shape 1/2 and scales 1 and 3, so the means alone cost 2.
+func TestTrueDistanceCountsUnequalMeans(t *testing.T) {
+	got := trueDistanceSq(t, "gamma:on=1+2,scale=1+3")
+	const n = 400_000
+	random := rand.New(rand.NewPCG(1, 2))
+	average, partner := make([]float64, n), make([]float64, n)
+	for i := range average {
+		a, b := random.NormFloat64(), random.NormFloat64()
+		average[i], partner[i] = a*a+b*b, (a*a+3*b*b)/2
+	}
+	slices.Sort(average)
+	slices.Sort(partner)
+	const means, scatter = 2, 2
+	assert.InDelta(t, means+scatter+2*math.Pow(floats.Distance(average, partner, 2), 2)/n, got.Value, 0.01)
 }

@@ -122,16 +122,19 @@ func (c *compound) sumMeasure() Measure {
 
 func (c *compound) series() series {
 	shares, sum := dirichlet.NewShares(c.phi), c.total()
-	return series{
+	s := series{
 		sizes: sum, reach: 1, exactReach: true, laplace: c.shareLaplace(),
 		uniforms: int(c.dim),
 		fill:     func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
-		fillMany: shares.SplitMany,
 		fillLog:  func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },
 		logMomentBelow: func(k int, logSize float64) float64 {
 			return sum.LogMomentBelow(k, logSize) + math.Log(c.shareMoment(k))
 		},
 	}
+	if shares.CanSplitMany(s.uniforms) {
+		s.fillScores = shares.SplitMany
+	}
+	return s
 }
 
 func (c *compound) marginal() (Measure, error) { return c.common, nil }

@@ -23,7 +23,7 @@ func hierarchical(root Measure, dim int, alpha float64) (Model, error) {
 	}
 	g := gammaMasses{dim, alpha}
 	p := newPhrase("hierarchical", dim, []setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
-	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, traits{pools: true, fillLog: g.fillLog, fillMany: g.fillMany}))
+	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores}))
 }
 
 // gammaMasses is the kernel of independent Gamma(alpha·size) coordinates.

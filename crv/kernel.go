@@ -37,7 +37,7 @@ type traits struct {
 	pools        bool
 	kept         []float64
 	fillLog      func(logSize float64, uniforms, logJump []float64)
-	fillMany     manyFiller
+	fillScores   scoreFiller
 	// weightedSum is Sum for Σ factorsᵢ·sᵢ.
 	weightedSum func(sizes Measure, factors []float64) (Measure, error)
 }
@@ -167,7 +167,7 @@ func (l *kernelLaw) scatterVariance() float64 {
 func (l *kernelLaw) series() series {
 	s := series{
 		sizes: l.sizes, reach: math.Inf(1), pools: l.pools, kept: l.kept,
-		uniforms: l.kernel.Uniforms(), fillMany: l.fillMany, logMomentBelow: l.logMomentBelow, laplace: l.placeLaplace,
+		uniforms: l.kernel.Uniforms(), fillScores: l.fillScores, logMomentBelow: l.logMomentBelow, laplace: l.placeLaplace,
 		fill: func(_, size float64, uniforms, jump []float64) { l.kernel.Fill(size, uniforms, jump) },
 	}
 	if l.kept != nil {

@@ -45,10 +45,10 @@ type series struct {
 	exactReach, pools bool
 	kept              []float64
 	// The rest is zero on a ray. tail is the tail of the sizes at the size.
-	uniforms int
-	fill     func(tail, size float64, uniforms, jump []float64)
-	fillLog  func(tail, logSize float64, uniforms, logJump []float64)
-	fillMany manyFiller // may be nil
+	uniforms   int
+	fill       func(tail, size float64, uniforms, jump []float64)
+	fillLog    func(tail, logSize float64, uniforms, logJump []float64)
+	fillScores scoreFiller // may be nil
 	// logMomentBelow is log ∫ s₁ᵏ dν over the jumps up to a size.
 	logMomentBelow func(k int, logSize float64) float64
 	// laplace is Part.Laplace, if that is known.

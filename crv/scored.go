@@ -19,7 +19,7 @@ func scored(directing Measure, dim int, scores Scores) (Model, error) {
 	}
 	k := scoring{scores, dim}
 	settings := slices.Concat([]setting{dimSetting(dim), {"scores", scores.name}}, scores.settings)
-	r := kernelRule("scored", scores.key(), dim, k, traits{proportional: true, fillLog: k.fillLog, fillMany: k.fillMany, weightedSum: scores.sum})
+	r := kernelRule("scored", scores.key(), dim, k, traits{proportional: true, fillLog: k.fillLog, fillScores: k.fillScores, weightedSum: scores.sum})
 	return fromSizes(newPhrase("scored", dim, settings, "directing", directing), directing, r)
 }
 

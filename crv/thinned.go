@@ -21,7 +21,7 @@ func Thinned(marginal Measure, dim int, keep float64) (Model, error) {
 			return additiveRays(marginal, dim, math.Round(keep))
 		}
 		t := newThinning(dim, keep)
-		r := kernelRule("thinned", digits(keep), dim, t, traits{proportional: true, kept: t.kept(), fillLog: t.fillLog, fillMany: t.fillMany, weightedSum: t.weightedSum})
+		r := kernelRule("thinned", digits(keep), dim, t, traits{proportional: true, kept: t.kept(), fillLog: t.fillLog, fillScores: t.scoreFiller(), weightedSum: t.weightedSum})
 		return []summand{newSummand(r, marginal, t.some/keep, consecutive(0, 1, dim))}
 	})
 }
@@ -53,15 +53,15 @@ func (t thinning) fillLog(logSize float64, uniforms, logJump []float64) {
 }
 
 func (t thinning) choose(dropped, kept float64, uniforms, jump []float64) {
-	i := 0
-	for ; 1-uniforms[i] > t.first[i]; i++ {
-		jump[i] = dropped
-	}
-	jump[i] = kept
-	// The later places choose by a sign bit: a branch would be a coin toss.
-	choices := [2]float64{kept, dropped}
-	for i++; i < len(jump); i++ {
-		jump[i] = choices[math.Float64bits(t.keep-(1-uniforms[i]))>>63]
+	found := false
+	for i, u := range uniforms[:len(jump)] {
+		chance := t.keep
+		if !found {
+			chance = t.first[i]
+		}
+		if jump[i] = dropped; 1-u <= chance {
+			jump[i], found = kept, true
+		}
 	}
 }
 

@@ -36,7 +36,7 @@ type Coupled struct {
 	order    float64
 	// A band's pairs are counted for a batch of draws at once, and dealt out at random.
 	batch  int
-	counts []*variate.Poisson
+	counts []*variate.Discrete
 }
 
 // A CoupledBlock holds consecutive coupled draws.

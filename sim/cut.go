@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/variate"
@@ -22,7 +21,8 @@ type window struct {
 	horizon float64
 	// closing lists the slots that have one more arrival, at their horizon itself.
 	closing []int32
-	// means stands in for the later arrivals, in each coordinate, by draw.
+	// means stands in for the later arrivals, in each coordinate, by draw. It is empty
+	// under a threshold, where the set has one mean for all its draws.
 	means []float64
 	// pooled stands in for the sum of their sizes instead, unless it is nil.
 	pooled *pooledRest
@@ -34,8 +34,14 @@ func resized[T float64 | int64 | logSum](values []T, n int) []T {
 
 func repeated(values []float64, n int, value float64) []float64 {
 	values = resized(values, n)
-	for i := range values {
-		values[i] = value
+	values[0] = value
+	return spread(values, 1)
+}
+
+// spread repeats the first few values all through the slice.
+func spread(values []float64, first int) []float64 {
+	for filled := first; filled < len(values); filled *= 2 {
+		copy(values[filled:], values[:filled])
 	}
 	return values
 }
@@ -63,7 +69,7 @@ type threshold struct {
 	pooled           *pooledRest
 	missed           [2]float64 // see truncation.Remainder
 	// count is of a slot's arrivals or, if they are dealt, of a whole batch's.
-	count *variate.Poisson
+	count *variate.Discrete
 	dealt bool
 }
 
@@ -86,7 +92,7 @@ func (c thresholdCut) draw(d *drawer) {
 	for i := range c {
 		t, w := &c[i], &d.windows[i]
 		w.counts, w.closing, w.dealt, w.horizon, w.pooled = w.counts[:0], w.closing[:0], 0, t.horizon, t.pooled
-		w.means = repeated(w.means, d.batch, math.Exp(t.logMean))
+		w.means = w.means[:0]
 		if t.dealt {
 			w.dealt = t.count.Quantile(d.uniform())
 			continue

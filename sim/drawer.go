@@ -6,12 +6,9 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-const (
-	// chunkJumps is the most jumps that are looked up together, and chunkValues
-	// the most coordinates of theirs, unless one jump has more.
-	chunkJumps  = 512
-	chunkValues = 1024
-)
+// A chunk is the jumps that are looked up together: at most so many, with at most so
+// many coordinates, unless one jump has more.
+const chunkJumps, chunkValues = 512, 1024
 
 // A drawer makes a batch of draws at a time. It holds one worker's generators and
 // scratch space. A batch is always drawn whole, so that a longer run starts with a
@@ -32,7 +29,7 @@ type drawer struct {
 	owners          [chunkJumps]int32
 	arrivals, sizes [chunkJumps]float64
 	uniforms, jumps []float64
-	sums, totals    []float64 // by slot: of the sizes, and of the coordinates
+	sums            []float64 // of the sizes, by slot
 	logSums         []logSum
 }
 
@@ -73,7 +70,9 @@ func (d *drawer) freshUniforms(n int) []float64 {
 type visitor func(owners []int32, arrivals []float64)
 
 // chunk returns how many of a part's jumps to take together.
-func (p *part) chunk() int { return max(1, min(chunkJumps, chunkValues/max(1, p.Uniforms()))) }
+func (p *part) chunk() int {
+	return max(1, min(chunkJumps, chunkValues/max(1, p.Uniforms())))
+}
 
 // walk hands over all the arrivals in a part's window, in no order.
 func (d *drawer) walk(part int, visit visitor) {
@@ -98,9 +97,14 @@ func (d *drawer) walk(part int, visit visitor) {
 		visit(d.owners[:n], arrivals)
 		n = 0
 	}
-	for slot, count := range w.counts {
-		for range count {
-			d.owners[n] = int32(slot)
+	// In rounds over the slots, so that no sum waits for the one before it.
+	for round, more := int64(0), len(w.counts) > 0; more; round++ {
+		more = false
+		for slot, count := range w.counts {
+			if count <= round {
+				continue
+			}
+			d.owners[n], more = int32(slot), true
 			if n++; n == chunk {
 				flush()
 			}

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/crvsim/crvsim/internal/stream"
@@ -72,9 +73,9 @@ func (d *drawer) timeKernel(p *part, horizon float64, inLogs, atoms bool) float6
 	uniforms, jumps := d.freshUniforms(n*p.Uniforms()), make([]float64, n*p.places())
 	least := math.Inf(1)
 	for range 3 { // the first time builds tables
-		start := time.Now()
+		spoiltSizes, spoilt, start := slices.Clone(sizes), slices.Clone(uniforms), time.Now()
 		if !inLogs {
-			p.FillMany(arrivals, sizes, uniforms, d.source, jumps)
+			p.FillScores(arrivals, spoiltSizes, spoilt, d.source, jumps)
 		}
 		for k := 0; inLogs && k < n; k++ {
 			p.FillLog(arrivals[k], math.Log(sizes[k]), uniforms[k*p.Uniforms():][:p.Uniforms()], jumps[:p.places()])

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"sort"
 
 	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
@@ -22,7 +21,7 @@ type largestCut struct {
 	// If the series' shares of the arrivals are constant and never end: their
 	// running sum over the parts, and a count for a series of each part.
 	shares []float64
-	counts []*variate.Poisson
+	counts []*variate.Discrete
 }
 
 func newLargestCut(series *truncation.Series, parts []part, n int, drop bool, tables int) *largestCut {
@@ -85,9 +84,7 @@ func (c *largestCut) setHorizons(d *drawer, part int) {
 	} else {
 		c.horizons[part].Map(horizons, d.lasts)
 	}
-	for filled := d.batch; filled < len(horizons); filled *= 2 {
-		copy(horizons[filled:], horizons[:filled])
-	}
+	spread(horizons, d.batch)
 }
 
 // shareEvenly gives out the arrivals by constant shares. Independent Poisson counts
@@ -106,7 +103,10 @@ func (c *largestCut) shareEvenly(d *drawer, draw int) {
 	}
 	for ; left >= 0; left-- {
 		u := d.uniform() * c.shares[len(c.shares)-1]
-		i := sort.SearchFloat64s(c.shares[:len(c.shares)-1], u)
+		i := 0
+		for _, share := range c.shares[:len(c.shares)-1] {
+			i += int(math.Float64bits(share-u) >> 63) // a branch would be a coin toss
+		}
 		p, w := &d.parts[i], &d.windows[i]
 		slot := min(int((c.shares[i]-u)/p.Share), len(p.Groups)-1)*d.batch + draw
 		if left == 0 {

@@ -87,7 +87,7 @@ func (r lawRequest) tabulate(jumps float64) (t threshold, ok bool) {
 	}
 	// The table need not reach far into a heavy tail, nor span rare large jumps.
 	spread := truncation.New(crv.Scalar(r.sizes), false).Spread()
-	largest := min(r.sizes.InverseTail(1e-3), 8*spread)
+	largest := min(r.sizes.InverseTail(3e-5), 32*spread)
 	for range 3 {
 		if !(largest > 1e-100 && r.sizes.Tail(largest) < jumps/2) {
 			break

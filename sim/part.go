@@ -72,5 +72,5 @@ func (p *part) work(jumps float64, atoms bool) float64 {
 	if p.Pools && !atoms {
 		return jumps + float64(len(p.Groups)*(1+p.Uniforms()))
 	}
-	return jumps*float64(1+p.Uniforms()) + float64(len(p.Groups))
+	return jumps*float64(1+p.Uniforms()) + float64(len(p.Groups)-1)
 }

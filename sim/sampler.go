@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -87,7 +88,8 @@ func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, erro
 // a millisecond and hold about a megabyte.
 func (s *Sampler) chooseBatch() {
 	const batchCost, blockCost, valueCost = 1 << 14, 1 << 21, 14
-	cost := s.schedule.Work + valueCost*float64(s.dim*len(s.sets))
+	// Rounded away from the whole and half numbers, so that the last digit of the work cannot matter.
+	cost := math.Floor(s.schedule.Work+0.63) + valueCost*float64(s.dim*len(s.sets))
 	s.batch = 1
 	if most := int(blockCost / cost); most >= vec.Lanes {
 		s.batch = max(1, min(int(batchCost*float64(len(s.sets))/cost), most)/vec.Lanes) * vec.Lanes

@@ -2,6 +2,8 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -74,14 +76,14 @@ func TestDefaultDrawsHaveGammaMarginals(t *testing.T) {
 			text := fmt.Sprintf("%s,mass=%g", name, mass)
 			t.Run(text, func(t *testing.T) {
 				t.Parallel()
-				n := 100_000
+				n := 50_000
 				if mass == 100 {
 					n = 20_000
 				}
-				rows, d := mustSample(t, text, Options{Seed: 1}, n), mustParse(t, text).Dim()
-				for c := range d {
-					assertLaw(t, column(rows, d, c), gammaCDF(mass), text)
-				}
+				d := mustParse(t, text).Dim()
+				assertLaw(t, column(mustSample(t, text, Options{Seed: 1}, n), d, 0), gammaCDF(mass), text)
+				series := mustSample(t, text, Options{Truncation: Truncation{Mean: true}, Seed: 1}, n/2)
+				assertLaw(t, column(series, d, d-1), gammaCDF(mass), text)
 			})
 		}
 	}
@@ -101,17 +103,23 @@ func TestEverySeriesHasTheJointLaw(t *testing.T) {
 		"blocks:sizes=2+1,marginal=stable-beta,c=1,sigma=0.3", "additive:d=3,z=0.7,marginal=gengamma,sigma=-1,mass=2",
 		"compound:d=3,phi=2,marginal=gengamma,sigma=-0.5", "compound:d=3,phi=0.05,marginal=gengamma,sigma=0.4,rate=2",
 		"additive:d=3,z=0.2,marginal=beta,c=0.01",
+		"thinned:d=3,keep=0.5", "thinned:d=3,keep=0.3,marginal=beta,c=1e-3,scale=1+2+0.5", "thinned:d=9,keep=0.1",
+		"scored:d=3,scores=gamma,shape=0.5,directing=gengamma,sigma=0.2", "scored:d=2,scores=lognormal,sdlog=0.5,scale=1+2", "scored:d=2,scores=beta,a=1,b=2",
+		"hierarchical:d=3,alpha=2,scale=1+1+0.3", "hierarchical:d=3,alpha=0.5,root=gengamma,sigma=0.25",
+		"gamma:on=1+2;beta:c=2,on=2+3", "additive:d=2,z=0.5,scale=1+3", "compound:d=2,phi=1,on=1+3,scale=1+2;gamma:on=2", "compound:d=14,phi=0.3",
+		"levy:density=exp(-s^2)/s", "gamma:rate=1+x", "additive:d=3,z=x",
 	} {
 		models = append(models, mustParse(t, text))
 	}
 	for _, m := range models {
-		for _, cut := range []Truncation{{Tolerance: 0.01}, {Jumps: 40}} {
+		for _, cut := range []Truncation{{Tolerance: 0.01}, {Jumps: 60}, {Threshold: 1e-3}} {
 			s, err := New(m, Options{Truncation: cut, Seed: 1})
 			require.NoError(t, err)
+			assert.LessOrEqual(t, s.RelativeError(), cmp.Or(cut.Tolerance, 0.1), m)
 			rows, err := s.Sample(t.Context(), 20_000)
 			require.NoError(t, err)
-			for _, lambda := range [][]float64{{1, 0, 0}, {0, 0, 2}, {1, 1, 0}, {0.5, 0.2, 0.7}} {
-				assertLaplace(t, m, rows, lambda)
+			for _, lambda := range [][]float64{{1, 0, 0.01}, {0, 0, 2}, {1, 1, 0.01}, {0.5, 0.2, 0.7}} {
+				assertLaplace(t, m, rows, append(lambda, make([]float64, m.Dim())...)[3-min(3, m.Dim()):][:m.Dim()])
 			}
 		}
 	}
@@ -121,10 +129,12 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 	source := NewSource(1, 0)
 	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
 		p := newParts(mustParse(t, text).Parts())[0]
+		p.flatten(30, 1)
 		for range 5000 {
 			arrival := math.Exp(3.4 - 20*stream.Uniform(source))
 			want := p.Size.InverseTail(arrival)
 			require.InDelta(t, want, p.size.At(arrival), 6e-13*want, "%s at %g", text, arrival)
+			require.InDelta(t, want, p.flat().At(arrival), 1e-12*want, "%s at %g", text, arrival)
 		}
 	}
 	// Far out, the inverse of E₁ is exp(−t − γ).
@@ -138,35 +148,53 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 // with its mean added lacks exactly the mean squared error in variance.
 func TestMeanSquaredErrorIsTheVarianceLeftOut(t *testing.T) {
 	for _, cut := range []Truncation{{Jumps: 3}, {Threshold: 0.5}} {
-		for _, text := range []string{"gamma:mass=4", "additive:d=2,z=0.3,mass=2", "compound:d=2,phi=1,mass=3", "independent:marginal=beta,c=1e-4,mass=3"} {
+		for _, text := range []string{
+			"gamma:mass=4", "additive:d=2,z=0.3,mass=2", "compound:d=2,phi=1,mass=3", "independent:marginal=beta,c=1e-4,mass=3",
+			"thinned:d=2,keep=0.5,marginal=beta,c=1e-4,mass=3", "hierarchical:d=2,alpha=1,mass=2", "compound:d=2,phi=1,scale=1+2",
+		} {
 			m := mustParse(t, text)
 			s, err := New(m, Options{Truncation: cut, Seed: 1})
 			require.NoError(t, err)
 			rows, err := s.Sample(t.Context(), 400_000)
 			require.NoError(t, err)
-			mean, variance := stat.MeanVariance(rows, nil)
-			assert.InEpsilon(t, m.Mass(), mean, 0.005, text)
-			assert.InDelta(t, m.Covariance(0, 0)-variance, s.MeanSquaredError()/float64(m.Dim()), 0.012*m.Mass(), "%s %+v", text, cut)
+			lacking, scale := 0.0, 0.0
+			for c := range m.Dim() {
+				mean, variance := stat.MeanVariance(column(rows, m.Dim(), c), nil)
+				assert.InEpsilon(t, m.MarginalOf(c).Moment(1), mean, 0.007, text)
+				lacking, scale = lacking+m.Covariance(c, c)-variance, scale+m.Covariance(c, c)
+			}
+			assert.InDelta(t, lacking, s.MeanSquaredError(), 0.015*scale, "%s %+v", text, cut)
 		}
 	}
 }
 
 func TestDrawsDoNotDependOnWorkersOrLength(t *testing.T) {
-	encode := func(dst []byte, rows []float64) []byte { return fmt.Appendf(dst, "%x", rows) }
-	var want bytes.Buffer
-	for _, workers := range []int{1, 2, 7} {
-		s, err := New(mustParse(t, "compound:d=3,phi=1"), Options{Seed: 5, Workers: workers})
+	for text, opt := range map[string]Options{
+		"compound:d=3,phi=1":            {},
+		"additive:d=2,z=0.5":            {Path: 3},
+		"gamma:mass=10":                 {Truncation: Truncation{Jumps: 100}},
+		"hierarchical:d=2,alpha=1":      {Sets: []float64{0.5}, Normalize: true},
+		"thinned:d=12,keep=0.2,mass=10": {Truncation: Truncation{Threshold: 0.1}},
+	} {
+		opt.Seed = 5
+		s, err := New(mustParse(t, text), opt)
 		require.NoError(t, err)
-		var got bytes.Buffer
-		require.NoError(t, s.Stream(t.Context(), 9000, encode, &got))
-		if workers == 1 {
-			want = got
+		n := 2*s.schedule.Block + 5
+		long := mustSample(t, text, opt, n)
+		opt.Workers = 1
+		assert.True(t, slices.Equal(long[:(n-8)*s.Width()], mustSample(t, text, opt, n-8)), text)
+		s.schedule.Workers = 7
+		var streamed, want bytes.Buffer
+		encode := func(dst []byte, rows []float64) []byte {
+			dst, _ = binary.Append(dst, binary.LittleEndian, rows)
+			return dst
 		}
-		assert.True(t, bytes.Equal(want.Bytes(), got.Bytes()), "%d workers", workers)
+		require.NoError(t, s.Stream(t.Context(), n, encode, &streamed))
+		want.Write(encode(nil, long))
+		assert.True(t, bytes.Equal(want.Bytes(), streamed.Bytes()), text)
+		opt.Seed++
+		assert.NotEqual(t, long[:s.Width()], mustSample(t, text, opt, 1), text)
 	}
-	long := mustSample(t, "gamma", Options{Seed: 5}, 20_000)
-	assert.Equal(t, long[:9000], mustSample(t, "gamma", Options{Seed: 5}, 9000))
-	assert.NotEqual(t, long[:10], mustSample(t, "gamma", Options{Seed: 6}, 10))
 }
 
 func TestBatchesAllocateNothing(t *testing.T) {

@@ -12,63 +12,83 @@ import (
 func (d *drawer) addTotals(set *truncated, rows []float64, width int) {
 	d.open(set)
 	for i := range d.parts {
-		p, means := &d.parts[i], d.windows[i].means
-		values, stride := d.partTotals(i)
-		for g, group := range p.Groups {
-			for place, c := range group {
-				factor, own := p.Factor(place), values[g*d.batch*stride+min(place, stride-1):]
-				if stride == 1 && p.Uniforms() == 0 {
-					addColumn(rows[c:], width, factor, own, 1, factor, means)
-				} else { // the kernel has applied the factor
-					addColumn(rows[c:], width, 1, own, stride, factor, means)
+		p, w := &d.parts[i], &d.windows[i]
+		switch {
+		case p.Uniforms() == 0:
+			sums := d.sumSizes(i)
+			for g, group := range p.Groups {
+				own := sums[g*d.batch:][:d.batch]
+				if len(w.means) > 0 {
+					floats.Add(own, w.means)
 				}
+				addColumns(rows, width, p, group, own)
 			}
+			continue
+		case p.Pools:
+			// Such a kernel takes no notice of the arrival times.
+			for first, sums := 0, d.sumSizes(i); first < len(sums); first += p.chunk() {
+				sizes := sums[first:min(first+p.chunk(), len(sums))]
+				for k := range sizes {
+					d.owners[k] = int32(first + k)
+				}
+				d.addJumps(rows, width, p, d.owners[:len(sizes)], sizes, sizes)
+			}
+		default:
+			d.walk(i, func(owners []int32, arrivals []float64) {
+				sizes := d.sizes[:len(arrivals)]
+				p.sizes(sizes, arrivals)
+				d.addJumps(rows, width, p, owners, arrivals, sizes)
+			})
+		}
+		for _, group := range p.Groups {
+			addColumns(rows, width, p, group, w.means)
+		}
+	}
+	for c, mean := range set.mean {
+		for draw := 0; mean > 0 && draw < d.batch; draw++ {
+			rows[draw*width+c] += mean
 		}
 	}
 }
 
-// addColumn adds a·values + b·means to a column, which has an entry for each mean.
-func addColumn(column []float64, width int, a float64, values []float64, stride int, b float64, means []float64) {
-	for draw, mean := range means {
-		column[draw*width] += a*values[draw*stride] + b*mean
-	}
-}
-
-// partTotals returns so many values for each slot: on a ray the sum of the sizes,
-// and otherwise the sums of the coordinates.
-func (d *drawer) partTotals(part int) (values []float64, perSlot int) {
-	p := &d.parts[part]
-	if p.Uniforms() == 0 {
-		return d.sumSizes(part), 1
-	}
-	places := p.places()
-	d.totals = resized(d.totals, d.slots(part)*places)
-	if p.Pools {
-		// Such a kernel takes no notice of the arrival times.
-		sums := d.sumSizes(part)
-		p.FillMany(sums, sums, d.freshUniforms(len(sums)*p.Uniforms()), d.source, d.totals)
-		return d.totals, places
-	}
-	clear(d.totals)
-	d.walk(part, func(owners []int32, arrivals []float64) {
-		sizes := d.sizes[:len(arrivals)]
-		p.sizes(sizes, arrivals)
-		d.jumps = resized(d.jumps, len(sizes)*places)
-		p.FillMany(arrivals, sizes, d.freshUniforms(len(sizes)*p.Uniforms()), d.source, d.jumps)
-		addJumps(d.totals, owners, d.jumps, places)
-	})
-	return d.totals, places
-}
-
-func addJumps(totals []float64, owners []int32, jumps []float64, places int) {
-	for k, slot := range owners {
-		total, jump := totals[int(slot)*places:][:places], jumps[k*places:][:places]
-		if places >= 16 {
-			floats.Add(total, jump)
+// addColumns adds a value for each draw to a group's coordinates, times their factors.
+func addColumns(rows []float64, width int, p *part, group []int, values []float64) {
+	for place, c := range group {
+		factor := p.Factor(place)
+		if width == 1 {
+			floats.AddScaled(rows[:len(values)], factor, values)
 			continue
 		}
-		for place, value := range jump {
-			total[place] += value
+		for draw, value := range values {
+			rows[draw*width+c] += factor * value
+		}
+	}
+}
+
+// addJumps spreads sizes by a part's kernel, and adds the jumps to their owners' rows.
+func (d *drawer) addJumps(rows []float64, width int, p *part, owners []int32, arrivals, sizes []float64) {
+	group, places := p.Groups[0], p.places()
+	d.jumps = resized(d.jumps, len(sizes)*places)
+	p.FillScores(arrivals, sizes, d.freshUniforms(len(sizes)*p.Uniforms()), d.source, d.jumps)
+	if len(p.Groups) > 1 || p.Factors != nil || group[places-1]-group[0] >= places {
+		for k, slot := range owners {
+			row := rows[int(slot)%d.batch*width:]
+			for place, c := range p.Groups[int(slot)/d.batch] {
+				row[c] += p.Factor(place) * sizes[k] * d.jumps[k*places+place]
+			}
+		}
+		return
+	}
+	// The usual case: one group of neighbours.
+	rows, scores := rows[group[0]:], d.jumps
+	for k, draw := range owners {
+		row, own, size := rows[int(draw)*width:][:places], scores[k*places:][:places], sizes[k]
+		if places >= 12 { // from where a call of the library's vector loop pays
+			floats.AddScaled(row, size, own)
+			continue
+		}
+		for place, score := range own {
+			row[place] += size * score
 		}
 	}
 }

@@ -26,6 +26,7 @@ type truncated struct {
 	series      *truncation.Series
 	parts       []part
 	cut         cut
+	mean        []float64 // by coordinate, of what a threshold leaves out
 	counts      []float64 // for each part, of its jumps in a draw
 	jumps, work float64   // expected in a draw
 	byLaw       bool      // some remainder is drawn from its law
@@ -40,7 +41,7 @@ func truncate(model crv.Model, how plan) (*truncated, error) {
 	if how.Jumps > 0 {
 		return s, s.keepLargest(how)
 	}
-	return s, s.keepAbove(how)
+	return s, s.keepAbove(how, model.Dim())
 }
 
 // tables is about how many tables of sizes the request has.
@@ -66,7 +67,7 @@ func (s *truncated) keepLargest(how plan) error {
 	return s.series.CheckJumps(n)
 }
 
-func (s *truncated) keepAbove(how plan) error {
+func (s *truncated) keepAbove(how plan, dim int) error {
 	c, advice := make(thresholdCut, len(s.parts)), ": raise the threshold"
 	if how.Threshold > 0 {
 		s.setThresholds(c, slices.Repeat([]float64{special.Log(how.Threshold)}, len(c)), how.Drop)
@@ -81,7 +82,15 @@ func (s *truncated) keepAbove(how plan) error {
 			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; keep its mean, raise the tolerance, or give a number of jumps", how.Tolerance)
 		}
 	}
-	s.cut = c
+	s.cut, s.mean = c, make([]float64, dim)
+	for i, p := range s.parts {
+		mean := math.Exp(c[i].logMean)
+		for _, group := range p.Groups {
+			for place, coordinate := range group {
+				s.mean[coordinate] += p.Factor(place) * mean
+			}
+		}
+	}
 	s.error = sync.OnceValue(func() truncation.Error {
 		return s.series.ErrorOf(func(part, k int) float64 { return c[part].missed[k-1] })
 	})

@@ -28,11 +28,12 @@ func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
 		floats.AddConst(from, arrivals)
 		p.size.Map(sizes, arrivals)
 		stream.Fill(random, uniforms, 1)
-		p.FillMany(arrivals, sizes, uniforms, random, jumps)
+		p.FillScores(arrivals, sizes, uniforms, random, jumps)
 		for i := range partners {
-			sum := 0.0
-			for _, value := range jumps[i*length:][:length] {
-				sum += value
+			sum, jump := 0.0, jumps[i*length:][:length]
+			for j := range jump {
+				jump[j] *= sizes[i] * p.Factor(j)
+				sum += jump[j]
 			}
 			partners[i] = c.partnerOf(p, arrivals[i], sum, random)
 		}

@@ -81,9 +81,15 @@ func overLastArrival(n float64, breaks []float64, logError func(arrival float64)
 	integrand := func(u float64) float64 { return math.Exp(peak + n*(u-math.Expm1(u)) + logError(n*math.Exp(u))) }
 	rounding := 1e-14 * math.Sqrt(n) // of the exponent
 	value, absErr = quad.Adaptive(integrand, breaks, 1e-11+rounding, 1e-300)
-	if end := integrand(breaks[0]); end > 1e-14*value {
+	// Where the series has mostly ended, or its jumps crowd, all the error is from rare early arrivals.
+	left := breaks[0]
+	for step := 1.0; step <= 8 && integrand(left) > 1e-14*value; step *= 2 {
+		more, moreErr := quad.Adaptive(integrand, []float64{left - step, left}, 1e-11+rounding, 1e-12*value)
+		value, absErr, left = value+more, absErr+moreErr, left-step
+	}
+	if end := integrand(left); end > 1e-14*value {
 		// A stable measure's error is a power of the arrival time.
-		power := math.Log(integrand(breaks[0]+1) / end)
+		power := math.Log(integrand(left+1) / end)
 		if !(power > 1e-9) {
 			return math.Inf(1), 0
 		}

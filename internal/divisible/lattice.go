@@ -14,6 +14,9 @@ const (
 	// damping is the tilt's logarithm over one period: mass wraps round with
 	// weight e^−24, and rounding inside the window grows by at most e^6.
 	damping = 24
+	// nearCells is how far the lattice keeps the third and fourth moments too. Past it a
+	// density changes too little within a cell for them to be far off.
+	nearCells = 6
 )
 
 // A lattice computes distribution functions on windows of a fixed number of
@@ -81,6 +84,7 @@ func (l *lattice) placeJumps(m Measure, step float64) {
 	first, second := cellMoments(m, 1, step, l.cells), cellMoments(m, 2, step, l.cells)
 	tail := m.Tail(step)
 	rates[0] = -tail
+	m3, m4 := higherMoment(m, 3, step), higherMoment(m, 4, step)
 	for k := 1; k <= l.cells; k++ {
 		next := m.Tail(float64(k+1) * step)
 		at, rate := float64(k), tail-next
@@ -94,10 +98,14 @@ func (l *lattice) placeJumps(m Measure, step float64) {
 		rates[k] += rate - right + excess/4
 		rates[k+1] += right + excess/4
 		rates[k+2] -= excess / 4
+		if k < nearCells {
+			m3 -= placed(3, at, rate, right, excess)
+			m4 -= placed(4, at, rate, right, excess)
+		}
 	}
-	// The jumps below one step, as rates of one and two steps up and down that
-	// have mean zero and their second to fourth moments.
-	m2, m3, m4 := smallMoments(m, step)
+	// The jumps below one step, as rates of one and two steps up and down that have mean
+	// zero, their variance, and what is still lacking of the third and fourth moments.
+	m2 := m.MomentBelow(2, step) / step / step
 	even := [3]float64{m4/4 - 5*m2/4, 2*m2/3 - m4/6, (m4 - m2) / 24}
 	odd := [3]float64{0, -m3 / 6, m3 / 12}
 	for k := range even {
@@ -111,17 +119,21 @@ func (l *lattice) placeJumps(m Measure, step float64) {
 	}
 }
 
-// smallMoments returns the moments of the jumps below one step, in steps. The
-// third and fourth come from the second, by parts.
-func smallMoments(m Measure, step float64) (m2, m3, m4 float64) {
-	m2 = m.MomentBelow(2, step) / step / step
-	higher := func(power float64) float64 {
-		value, _ := quad.Adaptive(func(logY float64) float64 {
-			return power * math.Exp(power*logY) * (m2 - m.MomentBelow(2, step*math.Exp(logY))/step/step)
-		}, []float64{-24, -4, 0}, 1e-5, 1e-9*m2)
-		return value
-	}
-	return m2, higher(1), higher(2)
+// placed returns a moment of the rates that placeJumps gives a cell.
+func placed(order, at, rate, right, excess float64) float64 {
+	power := func(offset float64) float64 { return math.Pow(at+offset, order) }
+	return (rate-right)*power(0) + right*power(1) + excess/4*(power(0)+power(1)-power(-1)-power(2))
+}
+
+// higherMoment returns a moment of the jumps in the near cells, in steps. It comes from
+// the second moment, by parts.
+func higherMoment(m Measure, order, step float64) float64 {
+	below := func(y float64) float64 { return m.MomentBelow(2, step*y) / step / step }
+	all, power := below(nearCells), order-2
+	value, _ := quad.Adaptive(func(logY float64) float64 {
+		return power * math.Exp(power*logY) * (all - below(math.Exp(logY)))
+	}, []float64{-24, -3, math.Log(nearCells)}, 1e-7, 1e-10*all)
+	return value
 }
 
 // cellMoments returns the moment of each cell [k, k+1]·step for k from 1 to

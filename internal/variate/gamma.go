@@ -17,22 +17,19 @@ func NewGamma(shape float64) *Inverse {
 	return NewInverse(density, func(y float64) float64 { return math.Log(shape) + y/stretch }, shape)
 }
 
-// Gammas fills values with gamma variates of a shape ≥ 0 and rate 1, by the method
-// of Marsaglia and Tsang (2000). A shape below 1 takes a uniform number for each.
-func Gammas(shape float64, uniforms []float64, random *rand.Rand, values []float64) {
-	d := shape - 1.0/3
+// Gamma draws a gamma variate of a shape ≥ 0 and rate 1, by the method of Marsaglia
+// and Tsang (2000). A shape below 1 also takes the uniform number.
+func Gamma(shape, uniform float64, random *rand.Rand) float64 {
+	d, shrink := shape-1.0/3, 1.0
 	if shape < 1 {
-		d++
+		d, shrink = d+1, math.Exp(math.Log(uniform)/shape)
 	}
 	c := 1 / math.Sqrt(9*d)
-	for i := 0; i < len(values); {
+	for {
 		x := random.NormFloat64()
 		v := (1 + c*x) * (1 + c*x) * (1 + c*x)
 		if u := random.Float64(); v > 0 && (u < 1-0.0331*x*x*x*x || math.Log(u) < x*x/2+d*(1-v+math.Log(v))) {
-			if values[i] = d * v; shape < 1 {
-				values[i] *= math.Exp(math.Log(uniforms[i]) / shape)
-			}
-			i++
+			return d * v * shrink
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/vec"
-	"gonum.org/v1/gonum/floats"
 )
 
 // An Inverse is the quantile function of a law on the positive numbers. It is safe
@@ -48,18 +47,6 @@ func (q *Inverse) Quantiles(values, uniforms []float64) { mapFromEnd(q.value, va
 // ManyQuantiles is Quantiles by vector instructions, after a millisecond of set-up.
 // The values must not overlap the uniforms.
 func (q *Inverse) ManyQuantiles(values, uniforms []float64) { q.flat().Map(values, uniforms) }
-
-// Scale multiplies a jump's scores by a factor. A call of the library's vector loop
-// pays only for a long jump.
-func Scale(scores []float64, factor float64) {
-	if len(scores) >= 16 {
-		floats.Scale(factor, scores)
-		return
-	}
-	for i := range scores {
-		scores[i] *= factor
-	}
-}
 
 // LogQuantiles gives the logarithms of Quantiles, also where those underflow.
 func (q *Inverse) LogQuantiles(logs, uniforms []float64) { mapFromEnd(q.log, logs, uniforms) }

@@ -3,9 +3,11 @@ package variate
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -58,4 +60,28 @@ func TestBinomialHasItsMeanAndVariance(t *testing.T) {
 		assert.InDelta(t, law.Mean(), mean, 5*law.StdDev()/100, "%v", law)
 		assert.InEpsilon(t, law.Variance(), variance, 0.07, "%v", law)
 	}
+}
+
+// A processor that fuses multiply and add can put a chance of 1/2 on either side of it.
+func TestBinomialIsOneFunctionAcrossAHalf(t *testing.T) {
+	for _, n := range []int{1, 99, 3000} {
+		below, above := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(1, 2))
+		for range 200 {
+			assert.Equal(t, Binomial(n, 0.5, below.Float64), Binomial(n, math.Nextafter(0.5, 1), above.Float64))
+		}
+	}
+}
+
+func TestGammaVariatesHaveTheirLaw(t *testing.T) {
+	const n = 20_000
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, shape := range []float64{0.03, 0.99, 1, 40} {
+		chances, even := make([]float64, n), floats.Span(make([]float64, n), 0, 1)
+		for i := range chances {
+			chances[i] = mathext.GammaIncReg(shape, Gamma(shape, random.Float64(), random))
+		}
+		slices.Sort(chances)
+		assert.Less(t, floats.Distance(chances, even, math.Inf(1)), 2.5/math.Sqrt(n), "shape %g", shape)
+	}
+	assert.Zero(t, Gamma(0, 0.99, random))
 }

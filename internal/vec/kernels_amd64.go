@@ -5,6 +5,12 @@
 package vec
 
 //go:noescape
+func belowAVX2(flags []float64, xs []float64, limit float64)
+
+//go:noescape
+func belowAVX512(flags []float64, xs []float64, limit float64)
+
+//go:noescape
 func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
 
 //go:noescape

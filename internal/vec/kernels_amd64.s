@@ -4,6 +4,52 @@
 
 #include "textflag.h"
 
+// func belowAVX2(flags []float64, xs []float64, limit float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·belowAVX2(SB), NOSPLIT, $0-56
+	MOVQ         flags_base+0(FP), AX
+	MOVQ         xs_base+24(FP), CX
+	MOVQ         xs_len+32(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVSD        limit+48(FP), X1
+	VBROADCASTSD X1, Y1
+
+round:
+	VCMPPD  $0x0e, (CX), Y1, Y2
+	VANDPD  Y0, Y2, Y2
+	VMOVUPD Y2, (AX)
+	ADDQ    $0x20, AX
+	ADDQ    $0x20, CX
+	SUBQ    $0x04, DX
+	JG      round
+	VZEROUPPER
+	RET
+
+// func belowAVX512(flags []float64, xs []float64, limit float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·belowAVX512(SB), NOSPLIT, $0-56
+	MOVQ         flags_base+0(FP), AX
+	MOVQ         xs_base+24(FP), CX
+	MOVQ         xs_len+32(FP), DX
+	MOVQ         $0x3ff0000000000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Z0
+	MOVSD        limit+48(FP), X1
+	VBROADCASTSD X1, Z1
+
+round:
+	VCMPPD    $0x0e, (CX), Z1, K1
+	VMOVAPD.Z Z0, K1, Z2
+	VMOVUPD   Z2, (AX)
+	ADDQ      $0x40, AX
+	ADDQ      $0x40, CX
+	SUBQ      $0x08, DX
+	JG        round
+	VZEROUPPER
+	RET
+
 // func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
 // Requires: AVX
 TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72

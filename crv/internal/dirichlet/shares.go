@@ -12,18 +12,19 @@ import (
 const leastDirectPhi = 0.01
 
 // Scores with a sum below this may have underflowed.
-const leastSum = 1e-100
+const leastSum = 1e-200
 
 // Shares turns uniform numbers into Dirichlet(φ, …, φ) shares, which are gamma
 // scores over their sum. It is safe for concurrent use.
 type Shares struct {
+	phi    float64
 	direct bool
 	score  *variate.Inverse
 }
 
 // NewShares returns the shares for a concentration φ > 0.
 func NewShares(phi float64) *Shares {
-	return &Shares{direct: phi >= leastDirectPhi, score: variate.NewGamma(phi)}
+	return &Shares{phi: phi, direct: phi >= leastDirectPhi, score: variate.NewGamma(phi)}
 }
 
 // Split fills jump with the shares of size, one for each uniform in (0, 1).
@@ -31,7 +32,9 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 	sum := 0.0
 	if s.direct {
 		s.score.Quantiles(jump, uniforms)
-		sum = total(jump)
+		for _, score := range jump {
+			sum += score
+		}
 	}
 	if sum < leastSum {
 		sum = 0
@@ -41,35 +44,35 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 			sum += jump[i]
 		}
 	}
-	variate.Scale(jump, size/sum)
+	size /= sum
+	for i := range jump {
+		jump[i] *= size
+	}
 }
 
-// SplitMany is Split for many sizes, with the shares of each in turn.
-func (s *Shares) SplitMany(sizes, uniforms []float64, _ rand.Source, jumps []float64) {
-	dim := len(uniforms) / len(sizes)
-	if s.direct {
-		s.score.ManyQuantiles(jumps, uniforms)
-	}
-	for k, size := range sizes {
-		jump := jumps[k*dim:][:dim]
-		if sum := total(jump); s.direct && sum >= leastSum {
-			variate.Scale(jump, size/sum)
-		} else {
-			s.Split(size, uniforms[k*dim:][:dim], jump)
+// CanSplitMany reports whether so many scores underflow together too seldom to
+// matter: each is below leastSum with a chance near leastSum^φ.
+func (s *Shares) CanSplitMany(dim int) bool {
+	return s.direct && math.Pow(leastSum, s.phi*float64(dim)) < 1e-18
+}
+
+// SplitMany is Split for many sizes, if CanSplitMany, but for its last product: it
+// gives the scores of each size in turn, and divides the size by their sum.
+func (s *Shares) SplitMany(sizes, uniforms []float64, _ rand.Source, scores []float64) {
+	s.score.ManyQuantiles(scores, uniforms)
+	dim := len(scores) / len(sizes)
+	for k := range sizes {
+		// In four chains, so as not to wait for each sum.
+		var a, b, c, d float64
+		own := scores[k*dim:][:dim]
+		for ; len(own) > 4; own = own[4:] {
+			a, b, c, d = a+own[0], b+own[1], c+own[2], d+own[3]
 		}
+		for _, score := range own {
+			a += score
+		}
+		sizes[k] /= a + b + (c + d)
 	}
-}
-
-// total adds in four chains, so as not to wait for each sum.
-func total(values []float64) float64 {
-	var a, b, c, d float64
-	for ; len(values) >= 4; values = values[4:] {
-		a, b, c, d = a+values[0], b+values[1], c+values[2], d+values[3]
-	}
-	for _, value := range values {
-		a += value
-	}
-	return a + b + (c + d)
 }
 
 // SplitLog is Split for the logarithms of the size and of its shares.

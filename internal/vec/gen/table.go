@@ -214,8 +214,9 @@ func mapTable(s isa) {
 
 // Predicates of VCMPPD.
 const (
-	lessThan  = 1
-	unordered = 3
+	lessThan    = 1
+	unordered   = 3
+	greaterThan = 14
 )
 
 func sumLanes(s isa) {
