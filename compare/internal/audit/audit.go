@@ -85,7 +85,7 @@ func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 			return fmt.Errorf("row %d, column %d is %g; it must be a finite number", k/sample.Dim+1, k%sample.Dim+1, x)
 		}
 	}
-	return cmp.Or(c.Options.Check(c.Atoms), c.Model.Prepare(ctx))
+	return cmp.Or(c.Check(c.Atoms), c.Model.Prepare(ctx))
 }
 
 // A report gathers the tests of one audit.
@@ -98,6 +98,8 @@ type report struct {
 	reaches []func(times float64, u *Unseen)
 	// doubt, if set, says why the draws cannot pass though nothing failed.
 	doubt string
+	// costly says that there were fewer reference draws than the sample called for.
+	costly bool
 }
 
 // add notes a check, and the finding if it failed.
@@ -130,7 +132,7 @@ func (r *report) outcome() Outcome {
 		o.Findings = append([]string{"nothing is off; " + o.Unseen.words()}, r.remarks...)
 	default:
 		o.Verdict, o.NeededDraws = verdict.Inconclusive, r.neededDraws()
-		o.Findings = []string{tooFew(o)}
+		o.Findings = []string{tooFew(o, r.costly)}
 	}
 	return o
 }

@@ -20,7 +20,7 @@ type trait struct {
 
 // referenceAtoms draws up to n measures of the claim.
 func (m measures) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
-	sampler, err := sim.NewAtoms(m.Model, nil, m.Options)
+	sampler, err := sim.NewAtoms(m.Model, nil, m.cheapest())
 	if err != nil {
 		return nil, fmt.Errorf("the reference draws: %w", err)
 	}

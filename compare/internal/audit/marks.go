@@ -35,14 +35,7 @@ func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
 	features := m.markFeatures()
 	work := float64(len(features) + m.width())
 	budget := max(leastAtoms, min(mostAtoms, mostWork/work))
-	logCut := slices.Max(m.logCuts(m.Series, m.draws()))
-	if jumps := float64(m.Truncation.Jumps); jumps > 0 {
-		logCut = m.Sizes.LogInverseTail(jumps)
-	}
-	logCut = max(logCut, m.Sizes.LogInverseTail(min(budget, mostWork/work)/3), math.Log(1e-300))
-	if !m.latent {
-		logCut = max(logCut, math.Log(m.floor()))
-	}
+	logCut := m.marksCut(budget, min(budget, mostWork/work)/3)
 	opt := m.Options
 	opt.Truncation, opt.RemainderRow = sim.Truncation{Threshold: math.Exp(logCut)}, false
 	sampler, err := sim.NewAtoms(m.Model, nil, opt)
@@ -73,16 +66,45 @@ func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
 	return err
 }
 
+// marksCut returns the log of the size at which the reference draws are cut, for
+// a budget of atoms in all and in each draw.
+func (m measures) marksCut(budget, each float64) float64 {
+	logCut := slices.Max(m.logCuts(m.Series, m.draws()))
+	if jumps := float64(m.Truncation.Jumps); jumps > 0 {
+		logCut = m.Sizes.LogInverseTail(jumps)
+	}
+	logCut = max(logCut, m.Sizes.LogInverseTail(each), math.Log(1e-300))
+	if !m.latent {
+		return max(logCut, math.Log(m.floor()))
+	}
+	// Most jumps of a deep series are too small to be seen, so more draws of fewer may show more.
+	best, most := logCut, 0.0
+	for each = m.Sizes.TailAtLog(logCut); each > 1; each /= 4 {
+		draws := min(float64(m.draws()), budget/each)
+		floor, _ := m.latentFloor(logCut, int(draws))
+		if seen := draws * m.Model.Marginal().Tail(floor); seen > most {
+			best, most = logCut, seen
+		}
+		logCut = m.Sizes.LogInverseTail(each / 4)
+	}
+	return best
+}
+
+// latentFloor returns the least size of the atoms that are compared, and the mean number of
+// those that so many reference draws lack for their cut. The sample lacks at most as many.
+func (m measures) latentFloor(logCut float64, draws int) (floor, missing float64) {
+	hidden := m.hidden(slices.Repeat([]float64{logCut}, len(m.Parts)), func(int) bool { return true })
+	floor = visible(m.Model.Marginal(), hidden, m.floor(), draws)
+	return floor, float64(draws) * hidden(floor)
+}
+
 func (m measures) newMarks(logCut float64, draws int) *marks {
 	from, to := m.Model.Set()
 	k, sizes, floor := &marks{measures: m, middle: (from + to) / 2}, m.Sizes, math.Exp(logCut)
 	if m.latent {
-		// The reference lacks the jumps below its cut, and the sample at most those.
-		hidden := m.hidden(slices.Repeat([]float64{logCut}, len(m.Parts)), func(int) bool { return true })
 		sizes = m.Model.Marginal()
-		floor = visible(sizes, hidden, m.floor(), draws)
-		mean := float64(draws) * hidden(floor)
-		k.unsure = mean + tally.CountMargin(mean, cutShare*m.Level)
+		floor, k.unsure = m.latentFloor(logCut, draws)
+		k.unsure += tally.CountMargin(k.unsure, cutShare*m.Level/2)
 	}
 	for band, share := range [bands]float64{1.0 / 32, 1.0 / 4, 1} {
 		// Sizes can round to the end of their range, so no edge is put near it.

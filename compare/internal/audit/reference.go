@@ -85,7 +85,11 @@ func (c Claim) versus(ctx context.Context, r *report, features []feature, sample
 	pilot.Points, reference.Points = reference.Points[:split], reference.Points[split:]
 	// Two samplers that meet the default tolerance differ by that much in a chance.
 	allowed := 2 * sim.DefaultTolerance
+	if c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 {
+		allowed = 0
+	}
 	level /= float64(len(features))
+	r.costly = m < referenceDraws(n)
 	return c.contrasts(ctx, r, features, func(f feature) contrast {
 		cuts := f.cuts(pilot)
 		seen, expected := tally.Cumulate(f.count(sample, cuts)), tally.Cumulate(f.count(reference, cuts))
@@ -95,7 +99,7 @@ func (c Claim) versus(ctx context.Context, r *report, features []feature, sample
 		found.finding = fmt.Sprintf("%s in %.3g%% of the draws, for %.3g%% of the model's", event, 100*found.Seen, 100*found.Expected)
 		if f.vital {
 			found.reach = tally.VersusReach(seen, expected, allowed, level)
-			if m < referenceDraws(n) { // more draws would get no more reference draws
+			if r.costly { // more draws would get no more reference draws
 				found.reach.Floor += found.reach.Noise * math.Sqrt(float64(n)/float64(n+m))
 				found.reach.Noise *= 1 - math.Sqrt(float64(n)/float64(n+m))
 			}

@@ -167,7 +167,7 @@ func (t *rows) slack() (slack func(set, coordinate int) law.Slack, ok bool) {
 
 // reference draws up to n rows of the claim.
 func (t *rows) reference(ctx context.Context, n int) (empirical.Sample, error) {
-	sampler, err := sim.New(t.Model, t.Options)
+	sampler, err := sim.New(t.Model, t.cheapest())
 	if err != nil {
 		return empirical.Sample{}, fmt.Errorf("the reference draws: %w", err)
 	}

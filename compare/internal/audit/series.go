@@ -110,9 +110,18 @@ func (s series) hidden(logCuts []float64, counts func(coordinate int) bool) func
 // visible returns the least size from floor on at which the jumps that are hidden
 // in n draws are well within the noise of those that are seen.
 func visible(m crv.Measure, hidden func(float64) float64, floor float64, n int) float64 {
+	tooMany := func(x float64) bool {
+		tail := m.Tail(x)
+		return hidden(x) > min(math.Sqrt(tail/float64(n)), tail/4)/2 && tail > 1e-12
+	}
 	x := floor
-	for tail := m.Tail(x); hidden(x) > min(math.Sqrt(tail/float64(n)), tail/4)/2 && tail > 1e-12; tail = m.Tail(x) {
-		x *= 1.2
+	for _, step := range []float64{100, 1.2} {
+		for tooMany(x * step) {
+			x *= step
+		}
+	}
+	if tooMany(x) {
+		return 1.2 * x
 	}
 	return x
 }

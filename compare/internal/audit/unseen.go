@@ -51,7 +51,10 @@ func roundUp(x float64) string {
 	return fmt.Sprintf("%.3g", math.Ceil(x/step-1e-6)*step)
 }
 
-func tooFew(o Outcome) string {
+func tooFew(o Outcome, costly bool) string {
+	if o.NeededDraws == 0 && costly {
+		return "nothing failed, but the model's reference draws take too many jumps for enough of them to be made: " + o.Unseen.words() + "; cut the series by --jumps or --threshold"
+	}
 	if o.NeededDraws == 0 {
 		return "nothing failed, but the mass, the cut or the rounding leaves too little for even a billion draws to tell: " + o.Unseen.words()
 	}

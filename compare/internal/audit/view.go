@@ -5,6 +5,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // A View holds a sample and reference draws, with a row for each draw, to be plotted.
@@ -36,8 +37,9 @@ func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error
 	if c.Atoms {
 		return c.viewAtoms(ctx, sample)
 	}
-	if !c.cutByHand() && !c.Truncation.Drop {
-		c.Truncation.Tolerance = 0.01 // finer than a plot shows
+	byHand := c.cutByHand()
+	if !byHand {
+		c.Truncation = sim.Truncation{Tolerance: 0.01} // finer than a plot shows
 	}
 	t, _, err := c.readRows(sample)
 	if err != nil {
@@ -45,7 +47,7 @@ func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error
 	}
 	v := newView(t.layout, "")
 	v.Sample = t.sample
-	if v.Reference, err = t.reference(ctx, viewDraws); (err != nil || v.Reference.Len() < leastViewed) && !c.cutByHand() {
+	if v.Reference, err = t.reference(ctx, viewDraws); (err != nil || v.Reference.Len() < leastViewed) && !byHand {
 		// Independent coordinates cost the same at any mass.
 		t.Model, v.Pairs = t.Model.Independent(), nil
 		v.Reference, err = t.reference(ctx, viewDraws)

@@ -3,6 +3,7 @@ package plots
 import (
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/compare"
@@ -46,10 +47,12 @@ func dependence(q compare.Quantiles) chart.Panel {
 		Title: "Dependence (lines: the model)", X: chart.Axis{Label: "probability of the quantiles", Include: []float64{0, 1}},
 		Y: chart.Axis{Label: "correlation of exceeding them", Include: []float64{0, 1}},
 	}
+	// Further out, these correlations are mostly noise.
+	from, to := sort.SearchFloat64s(q.Probabilities, 0.02), sort.SearchFloat64s(q.Probabilities, 0.98)
 	for _, pair := range q.Pairs {
 		panel.Series = append(panel.Series,
-			chart.Series{Kind: chart.Points, Name: pair.Name, X: q.Probabilities, Y: pair.Sample},
-			chart.Series{Kind: chart.Line, X: q.Probabilities, Y: pair.Model})
+			chart.Series{Kind: chart.Points, Name: pair.Name, X: q.Probabilities[from:to], Y: pair.Sample[from:to]},
+			chart.Series{Kind: chart.Line, X: q.Probabilities[from:to], Y: pair.Model[from:to]})
 	}
 	return panel
 }

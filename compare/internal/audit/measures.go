@@ -1,0 +1,158 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// measures holds draws of atoms with what is claimed of them.
+type measures struct {
+	Claim
+	series
+	*atoms
+}
+
+func (c Claim) readMeasures(sample empirical.Sample) (measures, error) {
+	s := c.newSeries()
+	a, err := c.readAtoms(sample, s.size)
+	return measures{c, s, a}, err
+}
+
+func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report, error) {
+	m, err := c.readMeasures(sample)
+	if err != nil {
+		return nil, err
+	}
+	r, err := m.audit(ctx)
+	guess, flag := m.apparentCut()
+	if err != nil || !r.failed() || flag == "" {
+		return r, err
+	}
+	// Draws fail only if they fail under both cuts, so the level holds under either.
+	m.Truncation = guess
+	if r, err = m.audit(ctx); err == nil {
+		r.doubt = "the atoms are not those of the default cut, but nothing is off if they were cut by " + flag + ": give that flag if they were"
+	}
+	return r, err
+}
+
+// apparentCut returns, if the claim has no cut, that which the draws seem to have, and its flag.
+func (m measures) apparentCut() (cut sim.Truncation, flag string) {
+	if m.cutByHand() || m.Truncation.Tolerance != 0 || m.Normalize || len(m.rows) == 0 {
+		return cut, ""
+	}
+	equal, least := m.draws() > 1, math.Inf(1)
+	for k := range m.draws() {
+		equal = equal && m.count(k) == m.count(0)
+		if size := m.atoms.size(k, m.count(k)-1); size > 0 {
+			least = min(least, size)
+		}
+	}
+	switch {
+	case equal:
+		return sim.Truncation{Jumps: m.count(0)}, fmt.Sprintf("--jumps %d", m.count(0))
+	case !m.latent && math.Log(least) > slices.Max(m.logCuts(m.Series, 1)) && least < math.Inf(1):
+		return sim.Truncation{Threshold: least}, "--threshold " + roundUp(least)
+	}
+	return cut, ""
+}
+
+func (m measures) audit(ctx context.Context) (*report, error) {
+	r, err := m.begin(ctx, m.sketch(), m.rounding, "draw")
+	if err != nil || r.failed() {
+		return r, err
+	}
+	if r.add(m.checkRange()); r.failed() {
+		return r, nil
+	}
+	if !m.located {
+		r.remarks = append(r.remarks, "the atoms have no locations to test")
+	}
+	level := lawShare * m.Level
+	// Theory says little of what a cut by hand does to latent sizes, and nothing of a remainder.
+	whole := m.Normalize || m.latent && m.cutByHand() || m.RemainderRow
+	switch {
+	case m.Normalize && !m.cutByHand():
+		err = m.byMoments(ctx, r, m.squares(), level/2)
+	case !m.Normalize:
+		err = m.bySizes(ctx, r, level/2)
+	}
+	switch {
+	case err != nil || r.failed(): // wrong sizes would upset the rest
+	case whole:
+		err = m.byDraws(ctx, r, level/2)
+	case m.dim > 1 || m.located:
+		err = m.byMarks(ctx, r, level/2)
+	}
+	return r, err
+}
+
+// checkRange fails a negative jump, a location outside the model's set, a draw
+// that lacks atoms, and weights that sum to more than 1.
+func (m measures) checkRange() (check verdict.Check, finding string) {
+	fail := func(draw int, estimate, target float64, side verdict.Side, what string) (verdict.Check, string) {
+		note := fmt.Sprintf("draw %d %s", draw*m.Thin+1, what)
+		return verdict.Check{Name: "range", Estimate: estimate, Target: target, Side: side, Verdict: verdict.Fail, Note: note}, note
+	}
+	from, to := m.Model.Set()
+	slack, least := m.spotRounding.Doubt(1), math.Inf(1)
+	sums, totals := weightSums{side: verdict.AtMost, margin: m.rounding.Relative}, make([]float64, m.dim)
+	for k := range m.draws() {
+		if jumps := m.Truncation.Jumps; m.count(k) < jumps && !m.latent && m.endsEarly(k) {
+			return fail(k, float64(m.count(k)), float64(jumps), verdict.AtLeast, fmt.Sprintf("has %d atoms, not %d (draws are numbered from 1 or 0, with no gaps)", m.count(k), jumps))
+		}
+		m.totals(k, totals)
+		for row := range slices.Chunk(m.draw(k), m.width()) {
+			if x := row[locationAt]; m.located && (x < from-slack || x > to+slack) {
+				return fail(k, x, max(from, min(x, to)), verdict.TwoSided, fmt.Sprintf("has an atom at %g, outside the locations from %g to %g: map them there by the distribution function of their base measure", x, from, to))
+			}
+			for _, x := range row[jumpAt:] {
+				if x < least {
+					least = x
+				}
+			}
+		}
+		if least = min(least, slices.Min(totals)); least < 0 {
+			return fail(k, least, 0, verdict.AtLeast, fmt.Sprintf("has a negative jump (%.6g)", least))
+		}
+		for i, total := range totals {
+			sums.add(k*m.Thin, i, total-float64(m.count(k)+1)*m.rounding.Absolute)
+		}
+	}
+	if m.Normalize {
+		return sums.check("draw")
+	}
+	check = verdict.Judge("range", least, 0, 0, verdict.AtLeast)
+	check.Note = "the smallest coordinate of a jump"
+	return check, ""
+}
+
+// endsEarly reports whether a draw surely has another jump after its last. It
+// may have none under finite activity, or only one that came out as 0.
+func (m measures) endsEarly(draw int) bool {
+	last := math.Inf(1)
+	if m.count(draw) > 0 {
+		last = m.atoms.size(draw, m.count(draw)-1)
+		last = max(0, last-m.sizeRounding().Doubt(last))
+	}
+	gaps := float64(m.draws()) * float64(m.Truncation.Jumps)
+	return m.Sizes.Tail(m.floor())-m.Sizes.Tail(last) > math.Log(gaps/cutShare/m.Level)
+}
+
+// totals sets each coordinate's total in a draw, with the remainder.
+func (a *atoms) totals(draw int, totals []float64) {
+	if clear(totals); a.remainders != nil {
+		copy(totals, a.remainders[draw*a.dim:])
+	}
+	for row := range slices.Chunk(a.draw(draw), a.width()) {
+		for i, x := range row[jumpAt:] {
+			totals[i] += x
+		}
+	}
+}
