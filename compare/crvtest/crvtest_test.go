@@ -14,6 +14,7 @@ import (
 	"github.com/crvsim/crvsim/compare/crvtest"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // A recorder stands in for a test, so that a failure can be looked at.
@@ -116,4 +117,36 @@ func TestWhatElseFailsATest(t *testing.T) {
 	output, failed := record(t, "seven", func(t testing.TB) { crvtest.Sampler(t, model, additive) })
 	require.True(t, failed)
 	require.Contains(t, output, `CRVTEST_SEED is "seven"`)
+}
+
+// betaAtoms draws the ten largest jumps of beta:c=1, whose tail is −mass·log x.
+func betaAtoms(mass float64) func(*rand.Rand) sim.Atoms {
+	return func(r *rand.Rand) (a sim.Atoms) {
+		size := 1.0
+		for range 10 {
+			size *= math.Pow(r.Float64(), 1/mass)
+			a.Jumps, a.Locations = append(a.Jumps, size), append(a.Locations, r.Float64())
+		}
+		a.Remainder = []float64{mass * size}
+		return a
+	}
+}
+
+func TestAtomsWithTheirRemainder(t *testing.T) {
+	cut := crvtest.Cut(sim.Truncation{Jumps: 10, Mean: true})
+	output, failed := record(t, "", func(t testing.TB) { crvtest.Atoms(t, "beta:c=1,mass=2", betaAtoms(2), cut) })
+	require.False(t, failed, output)
+	output, failed = record(t, "", func(t testing.TB) { crvtest.Atoms(t, "beta:c=1,mass=2", betaAtoms(2.2), cut) })
+	require.True(t, failed)
+	require.Contains(t, output, "the jumps are too many")
+	output, _ = record(t, "", func(t testing.TB) { crvtest.Atoms(t, "independent", betaAtoms(2), cut) })
+	require.Contains(t, output, "do not fit dimension 2")
+}
+
+func TestSamplerOfSetsAndWeights(t *testing.T) {
+	crvtest.Sampler(t, "gamma:mass=2", func(r *rand.Rand, row []float64) { row[0] = r.Float64() }, crvtest.Sets(0.5), crvtest.Normalized(), crvtest.Draws(2000))
+	crvtest.Sampler(t, "gamma:mass=2", func(r *rand.Rand, row []float64) {
+		row[0] = r.ExpFloat64()
+		row[1] = row[0] + r.ExpFloat64()
+	}, crvtest.Path(2), crvtest.Draws(4000), crvtest.Thin(2))
 }

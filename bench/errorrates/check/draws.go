@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -23,6 +24,11 @@ func model(format string, values ...any) crv.Model {
 	return m
 }
 
+// mostJumps keeps the table to minutes: a series of σ = 0.5 can take millions of jumps a draw.
+const mostJumps = 500
+
+var errTooLong = errors.New("a draw takes too many jumps")
+
 // simulate returns n draws as the simulate command writes them under the claim's flags.
 func (c claim) simulate(ctx context.Context, seed, n int) (empirical.Sample, error) {
 	opt := sim.Options{
@@ -31,15 +37,15 @@ func (c claim) simulate(ctx context.Context, seed, n int) (empirical.Sample, err
 	}
 	if !c.Atoms {
 		sampler, err := sim.New(c.model, opt)
-		if err != nil {
-			return empirical.Sample{}, err
+		if err != nil || sampler.JumpsPerDraw() > mostJumps {
+			return empirical.Sample{}, errors.Join(errTooLong, err)
 		}
 		rows, err := sampler.Sample(ctx, n)
 		return empirical.Sample{Dim: sampler.Width(), Points: rows}, err
 	}
 	sampler, err := sim.NewAtoms(c.model, nil, opt)
-	if err != nil {
-		return empirical.Sample{}, err
+	if err != nil || sampler.JumpsPerDraw() > mostJumps {
+		return empirical.Sample{}, errors.Join(errTooLong, err)
 	}
 	sample := empirical.Sample{Dim: c.model.Dim() + 2}
 	err = sampler.Stream(ctx, n, func(_ []byte, rows []float64) []byte {

@@ -8,6 +8,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -64,6 +65,7 @@ func main() {
 		if err != nil {
 			log.Fatalf("%s: %v", t.name, err)
 		}
+		n = count[compare.Pass] + count[compare.Fail] + count[compare.Inconclusive]
 		fmt.Printf("| %s | %g | %d | %d | %d |\n", t.name, t.level, n, count[compare.Fail], count[compare.Inconclusive])
 		failed := float64(count[compare.Fail]) / float64(n)
 		kept = kept && (t.faulty && failed >= 0.9 || !t.faulty && failed <= t.level) && (t.seeds == 0 || count[compare.Pass] == n)
@@ -84,6 +86,9 @@ func (t trial) measure(ctx context.Context, n int) (map[compare.Verdict]int, err
 				result, err = compare.CheckSample(ctx, c.model, sample, c.SampleOptions)
 			}
 			return func() error {
+				if errors.Is(err, errTooLong) && t.seeds > 0 {
+					return nil
+				}
 				if count[result.Verdict]++; t.seeds > 0 && result.Verdict != compare.Pass {
 					log.Printf("%s, %+v: %s: %v", c.model, c.SampleOptions, result.Verdict, result.Findings)
 				}

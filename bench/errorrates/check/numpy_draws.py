@@ -120,8 +120,8 @@ CASES: list[tuple[str, float, Callable[[], Array]]] = [
         0.5,
         lambda: (parts := [log_uniform(1, 8, 0.5, lambda s: np.exp(-(s**2)), alone) for _ in range(3)])[0] + np.hstack(parts[1:]),
     ),
-    ("gamma:rate=1+{}*x", 1, lambda: log_uniform(1, 40, 1, decays, lambda s: alone(s / (1 + rng.random(s.size))))),
-    ("beta:c=1+{}*x", 1, hjort),
+    ("gamma:rate={}*(1+x)", 1, lambda: log_uniform(1, 40, 1, decays, lambda s: alone(s / (1 + rng.random(s.size))))),
+    ("beta:c={}*(1+x)", 1, hjort),
     ("additive:d=3,z={}*x", 0.9, lambda: gamma(0.45) + gamma(0.55, 3)),
 ]
 

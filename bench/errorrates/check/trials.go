@@ -147,7 +147,7 @@ func weights() []trial {
 // forms checks each form that simulate writes, for each kind of model.
 func forms() []trial {
 	kinds := []string{
-		"gamma:mass=3", "gengamma:sigma=0.3,rate=0", "gengamma:sigma=-1,mass=60", "additive:d=3,z=0.5,mass=3", "blocks:sizes=1+2,marginal=beta,c=0.5,mass=3",
+		"gamma:mass=3", "gengamma:sigma=0.5,rate=0", "gengamma:sigma=-1,mass=60", "additive:d=3,z=0.5,mass=3", "blocks:sizes=1+2,marginal=beta,c=0.5,mass=3",
 		"compound:d=3,phi=1,mass=3", "clayton:d=2,theta=2,mass=3", "thinned:d=3,keep=0.5,mass=3", "scored:d=3,scores=gamma,shape=0.5,directing=gengamma,sigma=0.2,mass=3",
 		"scored:d=2,scores=lognormal,sdlog=0.5,mass=3", "scored:d=2,scores=beta,a=1,b=2,mass=3", "hierarchical:d=3,alpha=2,mass=3",
 		"hierarchical:d=3,alpha=0.5,root=gengamma,sigma=0.25,mass=3", "gamma:mass=3,on=1+2;beta:c=2,mass=3,on=2+3", "additive:d=2,z=0.5,scale=1+3,mass=3",
@@ -157,14 +157,14 @@ func forms() []trial {
 		{}, {Sets: []float64{0.4, 0.5}}, {Path: 3}, {Atoms: true},
 		{Sets: []float64{0.3, 0.3}, Normalize: true}, {Path: 2, Normalize: true}, {Atoms: true, Normalize: true},
 	}
-	cuts := []sim.Truncation{{}, {Mean: true}, {Drop: true}, {Jumps: 60}, {Jumps: 60, Mean: true}, {Jumps: 60, Drop: true}, {Threshold: 0.003, Mean: true}}
+	cuts := []sim.Truncation{{}, {Mean: true}, {Drop: true}, {Tolerance: 0.03}, {Jumps: 60, Mean: true}, {Jumps: 60, Drop: true}, {Threshold: 0.003, Mean: true}}
 	return []trial{{
-		name:  fmt.Sprintf("forms: 2,000 draws of %d models, in %d layouts, under %d cuts", len(kinds), len(layouts), len(cuts)),
+		name:  fmt.Sprintf("forms: 4,000 draws of %d models, in %d layouts, under %d cuts that take at most %d jumps", len(kinds), len(layouts), len(cuts), mostJumps),
 		level: strict, seeds: len(kinds) * len(layouts) * len(cuts),
 		draw: func(ctx context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
 			c := claim{model("%s", kinds[seed/len(cuts)/len(layouts)]), layouts[seed/len(cuts)%len(layouts)]}
 			c.Truncation = cuts[seed%len(cuts)]
-			return simulated(c, 2000)(ctx, seed, r)
+			return simulated(c, 4000)(ctx, seed, r)
 		},
 	}}
 }
