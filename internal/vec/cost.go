@@ -73,7 +73,11 @@ func Powers(x []Pack, quarters int) {
 func powersPlain(x []Pack, quarters int) {
 	for j := range x {
 		for lane, value := range &x[j] {
-			x[j][lane] = Power(value, quarters)
+			if quarters == 2 { // order 1 is common enough to spare it the call
+				x[j][lane] = math.Sqrt(value)
+			} else {
+				x[j][lane] = Power(value, quarters)
+			}
 		}
 	}
 }
