@@ -8,7 +8,7 @@
 //
 //	res, err := empirical.Wasserstein(ctx, a, b, empirical.Options{Order: 2})
 //
-// Nothing is approximated or regularised, and no table of all pairs is stored.
+// Nothing is approximated or regularised, and memory grows with the points alone.
 // Each [Result] carries its proof, the relative gap between the plan's cost and
 // a lower bound that holds for all pairs of points. The gap is at most [MaxGap],
 // or else the error is [ErrUncertified].

@@ -163,6 +163,23 @@ func TestSharedOutlierChangesOnlyTheWeights(t *testing.T) {
 	}
 }
 
+func TestConstantColumnChangesNothing(t *testing.T) {
+	r := stream(11)
+	for _, n := range []int{1, 20, 150} {
+		a, b := weighted(cloud(r, n, 3, gaussian), func([]float64) float64 { return r.Float64() }), cloud(r, n, 3, gaussian)
+		for _, order := range []float64{1, 2, 100} {
+			distance := func(constant float64) float64 {
+				set := func(axis int, x float64) float64 { return []float64{x, constant, x}[axis] }
+				return solve(t, mapped(a, set), mapped(b, set), empirical.Options{Order: order}).Distance
+			}
+			want := distance(0)
+			for _, constant := range []float64{1e17, -1e100, 1e300} {
+				requireClose(t, want, distance(constant), 1e-9, "%d points, order %g, at %g", n, order, constant)
+			}
+		}
+	}
+}
+
 func TestBeyondPrecisionIsAnError(t *testing.T) {
 	for _, c := range [][2]empirical.Sample{
 		{plane(0, 0, 1, 0, 1e300, 0), plane(1, 1, 0, 1, 1e300, 0)},

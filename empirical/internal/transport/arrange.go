@@ -64,7 +64,7 @@ func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (si
 		if assignment {
 			s.keepTwins()
 		}
-		s.gather(ctx, scale, !small(a.len(), b.len(), a.dim))
+		s.gather(ctx, scaled(s.source.points, scale), !small(a.len(), b.len(), a.dim))
 	})
 
 	return sides, assignment
@@ -78,18 +78,29 @@ func (s *arrangement) keepTwins() {
 	}
 }
 
-// gather builds the measure from the rows, in spatial order if that is wanted.
-func (s *arrangement) gather(ctx context.Context, scale scaling, ordered bool) {
-	scaled := measure{dim: s.source.dim, points: make([]float64, len(s.source.points))}
-	for k, x := range s.source.points {
-		scaled.points[k] = scale.of(x)
+// scaled returns the coordinates in the solver's unit, in which no two differ by more
+// than 2^350. One that is far larger is thus the same in all points, and is dropped
+// lest it overflow.
+func scaled(points []float64, scale scaling) []float64 {
+	out := make([]float64, len(points))
+	for k, x := range points {
+		if x = scale.of(x); math.Abs(x) < 0x1p410 {
+			out[k] = x
+		}
 	}
+	return out
+}
+
+// gather builds the measure from the rows of points, which stand for the source's, in
+// spatial order if that is wanted.
+func (s *arrangement) gather(ctx context.Context, points []float64, ordered bool) {
+	all := measure{dim: s.source.dim, points: points}
 	if ordered {
-		spatialOrder(ctx, &scaled, s.rows)
+		spatialOrder(ctx, &all, s.rows)
 	}
-	s.measure = measure{dim: scaled.dim, points: make([]float64, 0, scaled.dim*len(s.rows)), masses: make([]mass, len(s.rows))}
+	s.measure = measure{dim: all.dim, points: make([]float64, 0, all.dim*len(s.rows)), masses: make([]mass, len(s.rows))}
 	for i, row := range s.rows {
-		s.points = append(s.points, scaled.point(int(row))...)
+		s.points = append(s.points, all.point(int(row))...)
 		for ; row >= 0; row = s.twin[row] {
 			s.masses[i] = s.masses[i].plus(s.source.mass(int(row)))
 		}

@@ -16,6 +16,7 @@ var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
 // the free sources, then frees those that have a better arc outside the graph.
 func (l *level) assign() error {
 	n := l.a.len()
+	l.makeRoom()
 	m := newMatching(n)
 	allowance := 400 * n // sinks to settle: several times the usual need
 	for round, expected := 0, 64*n; ; round++ {

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/vec"
@@ -49,6 +50,14 @@ func (l *level) slacks(room []float64) []float64 {
 	return room
 }
 
+// makeRoom frees what the last step left, so that the next one's large arrays take its
+// place. Left to itself, the collector would let the peak grow by a third.
+func (l *level) makeRoom() {
+	if l.a.len()+l.b.len() > 1<<15 {
+		runtime.GC()
+	}
+}
+
 // record adds a move, at the given cost for each unit of mass, to the plan.
 func (l *level) record(m move, cost float64) {
 	l.moves, l.cost = append(l.moves, m), l.cost.Plus(cost*m.mass.float())
@@ -78,11 +87,11 @@ func (l *level) check(round int) ([]pair, error) {
 		l.least, l.excess = nil, 0
 		return nil, l.ctx.Err()
 	}
-	if round == 0 && !small(l.a.len(), l.b.len(), l.a.dim) {
-		l.setPartners() // for the index
-	}
 	if round == 0 {
 		l.least = make([]float64, l.a.len())
+		if !small(l.a.len(), l.b.len(), l.a.dim) {
+			l.setPartners() // for the index
+		}
 	}
 	l.setTolerance()
 	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), 0, l.tolerance}, func(i int, found answer) []candidate {
@@ -115,13 +124,16 @@ func (l *level) violatedIn(_ int, found answer) []candidate {
 	return found.best[:count]
 }
 
-// appetite returns how many violated arcs to take for each point. A scan costs so
-// much more than the solve that follows that it pays to take many.
+// appetite returns how many violated arcs to take for each point. On a sparse level a
+// pass costs so much more than the solve that follows that it pays to take many.
 func (l *level) appetite(round int) int {
-	if !l.b.sparse() {
-		return 6
+	switch {
+	case l.b.sparse():
+		return 12 << min(round, 2)
+	case l.assignment:
+		return 12
 	}
-	return 12 << min(round, 2)
+	return 6
 }
 
 // wideRounding bounds the relative rounding error of a slack.

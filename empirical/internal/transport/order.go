@@ -90,7 +90,7 @@ func (m *measure) coarsen(shift, count int) *measure {
 			total = total.plus(m.mass(i))
 			share := m.mass(i).float() / total.float()
 			for axis, x := range m.point(i) {
-				centroid[axis] = centroid[axis]*(1-share) + x*share
+				centroid[axis] += share * (x - centroid[axis])
 			}
 		}
 		coarse.masses[k] = total

@@ -97,7 +97,7 @@ func (s *solver) extend(own support, u []float64, other Cloud, v []float64) erro
 		v = slices.Concat(v, []float64{0})
 	}
 	sinks.keepTwins()
-	sinks.gather(s.ctx, newScaling(0), true)
+	sinks.gather(s.ctx, sinks.source.points, true)
 	from, to := newSide(weightless), newSide(&sinks.measure)
 	for j, row := range sinks.rows {
 		to.potentials[j].Hi = v[row]

@@ -27,7 +27,7 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 					raw.source.points = append(raw.source.points, offset+math.Pow(r.NormFloat64(), 3))
 				}
 				raw.keepTwins()
-				raw.gather(ctx, newScaling(0), true)
+				raw.gather(ctx, raw.source.points, true)
 				return newSide(&raw.measure)
 			}
 			s := newSolver(ctx, c.dim, Options{Order: order, Workers: 1})
@@ -40,6 +40,7 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 			}
 			tree, q := newIndex(&b, s.metric), s.query(0, c.dim)
 			tree.refresh(1)
+			requireMarginsHold(t, q, &a, tree)
 			for method, search := range []func(*query, int32){tree.search, func(q *query, near int32) { q.scan(&b, near) }} {
 				for i := range a.len() {
 					// A pack of one point is not helped by what the others make it look at.
@@ -58,6 +59,26 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 					}
 				}
 			}
+		}
+	}
+}
+
+// requireMarginsHold checks each node's box, and its margin for the first pack of a.
+func requireMarginsHold(t *testing.T, q *query, a *side, tree *index) {
+	q.start(&request{from: a, want: 1}, 0)
+	for height := range tree.tiers {
+		for k := range tree.tiers[height].top {
+			least, inside := math.Inf(1), true
+			for j, to := block(tree.len(), tree.leafShift+height, k); j < to; j++ {
+				for axis, box := range tree.node(height, k) {
+					inside = inside && math.Abs(tree.point(j)[axis]-box.Centre) <= box.Half
+				}
+				for i := range vec.PackSize {
+					least = min(least, vec.Slack(q.metric.cost(a.point(i), tree.point(j)), a.potentials[i], tree.potentials[j]))
+				}
+			}
+			require.True(t, inside)
+			require.LessOrEqual(t, tree.margin(q, &tree.tiers[height], k), least)
 		}
 	}
 }

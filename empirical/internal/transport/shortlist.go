@@ -58,7 +58,7 @@ func (l *level) fit(from, to *side, want, rank int) ([][]pair, error) {
 	return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, found answer) []candidate {
 		if last := len(found.best) - 1; last >= 0 {
 			tight := found.best[min(rank, last)]
-			from.potentials[i] = from.potentials[i].Plus(tight.slack).Tidy()
+			from.potentials[i] = to.potentials[tight.point].From(l.metric.cost(from.point(i), to.point(int(tight.point)))).Tidy()
 			if from.gaps != nil {
 				from.gaps[i] = found.best[min(rank+6, last)].slack - tight.slack
 			}

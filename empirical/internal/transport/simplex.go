@@ -2,7 +2,6 @@ package transport
 
 import (
 	"math"
-	"runtime"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/vec"
@@ -73,14 +72,6 @@ func (l *level) open() *basis {
 		l.descend(t, l.pool[:size], l.Workers)
 	}
 	return t
-}
-
-// makeRoom frees what the last step left, so that the next one's large arrays take its
-// place. Left to itself, the collector would let the peak grow by a third.
-func (l *level) makeRoom() {
-	if l.a.len()+l.b.len() > 1<<15 {
-		runtime.GC()
-	}
 }
 
 // settle reads the plan off the tree, computes the potentials afresh from its

@@ -31,7 +31,7 @@ func (l *level) smoothStart() []arc {
 	)
 	gaps := slices.Concat(l.a.gaps, l.b.gaps)
 	usual := roughMedian(len(gaps), func(k int) float64 { return gaps[k] })
-	if !(slices.Max(gaps) < 10*usual) {
+	if !(slices.Max(gaps) < 10*usual && usual > 0x1p-500) { // the second keeps the stiffness finite
 		return nil
 	}
 	for k := range gaps {
