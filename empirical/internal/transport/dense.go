@@ -12,7 +12,10 @@ import (
 // small reports whether a problem is best solved on all its pairs, with no coarse
 // level. In few dimensions a coarse level is a good guide, and pays sooner.
 func small(n, m, dim int) bool {
-	return max(n, m) <= 256 && n*m <= max(6400, 2500*dim*oneIf(dim >= 5))
+	if dim < 5 {
+		return max(n, m) <= 80
+	}
+	return max(n, m) <= 256 && n*m <= 2500*dim
 }
 
 // solveSmall finds a plan in plain floats. The simplex then checks it, and mends what
