@@ -76,6 +76,8 @@ type fitter struct {
 	axis
 	tails func(sizes []float64) ([]estimate, error)
 	kinks []float64 // as coordinates
+	// steps are the kinks at which the tail all but jumps. Each has a panel of its own.
+	steps []float64
 	// ends keeps the first value found at each end of a panel. Where the tail all
 	// but jumps, a second search might find another, and break the continuity.
 	ends map[float64]estimate
@@ -151,6 +153,7 @@ func (f *fitter) newPanel(from, to float64) (panel, error) {
 	for j, u := range poly.Fine.Nodes {
 		places[n-j] = (from+to)/2 + (to-from)/2*u
 	}
+	isStep := f.closeInOnStep(places[:])
 	for j, y := range places {
 		sizes[j] = f.size(y)
 	}
@@ -173,7 +176,12 @@ func (f *fitter) newPanel(from, to float64) (panel, error) {
 	fall, jitter := math.Abs(logs[0]-logs[n+1]), f.rounding(to)/(to-from)
 	p.floor = meanError(p.samples, bySize)/4 + fitTolerance*(1+fall/8+math.Abs(logs[0])/32) + jitter*fall
 	p.blur = jitter * (p.samples[0].value - p.samples[n+1].value) * sizes[n+1] * sizes[n+1]
-	p.interpolate(places[:], logs[:])
+	if isStep {
+		p.join(places[:], logs[:])
+		p.err, p.floor = 0, 1 // the lines are wrong only over widths that weigh nothing
+	} else {
+		p.interpolate(places[:], logs[:])
+	}
 	return p, nil
 }
 
@@ -197,9 +205,14 @@ func (p *panel) interpolate(places, logs []float64) {
 		here := curve.At(-math.Cos(math.Pi * float64(i) / 128))
 		rise, before = rise+max(here-before, 0), here
 	}
-	if rise <= fitTolerance {
-		return
+	if rise > fitTolerance {
+		p.join(places, logs)
 	}
+}
+
+// join sets straight lines through the values.
+func (p *panel) join(places, logs []float64) {
+	last := len(logs) - 1
 	p.pieces, p.err = nil, 0
 	for j := 1; j <= last; j++ {
 		p.pieces = append(p.pieces, newPiece(places[j-1], places[j], poly.Polynomial{(logs[j] + logs[j-1]) / 2, (logs[j] - logs[j-1]) / 2}))

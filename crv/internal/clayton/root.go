@@ -25,8 +25,12 @@ func (c *Copula) sumAt(ratios []float64, tail float64) float64 {
 	return sum
 }
 
-// A goal is a value of log Σsⱼ, with levels between which every shape meets it.
-type goal struct{ logSum, low, high float64 }
+// shortReach is how far, in logarithms, a straight line follows a smooth curve well enough.
+const shortReach = 1e-4
+
+// A goal is a value of log Σsⱼ, with levels between which every shape meets it. A
+// search may extrapolate to it from within reach.
+type goal struct{ logSum, low, high, reach float64 }
 
 // A secant is the last point tried on a shape's curve, and the slope there.
 type secant struct{ level, logSum, slope float64 }
@@ -54,9 +58,9 @@ func (s *secant) solve(c *Copula, ratios []float64, g goal, newShape bool) float
 			high = level
 		}
 		guess := next()
-		miss := max(math.Abs(logSum-g.logSum), math.Abs(guess-level))
+		near := math.Abs(logSum-g.logSum) < g.reach && math.Abs(guess-level) < shortReach
 		switch {
-		case (trusted && miss < 1e-4 || logSum == g.logSum) && guess >= low && guess <= high:
+		case (trusted && near || logSum == g.logSum) && guess >= low && guess <= high:
 			return guess
 		case !(high-low > 1e-9):
 			return level

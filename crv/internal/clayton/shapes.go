@@ -155,9 +155,13 @@ func (c *Copula) descend(largest float64, uniforms []float64) (ratios []float64,
 // tails estimates ν(Σsᵢ > s) at increasing sizes. A shape exceeds s as long as
 // U(largest) is below a root, so the tail is the weighted sum of the roots.
 func (c *cloud) tails(ctx context.Context, sizes []float64) ([]estimate, error) {
-	goals := make([]goal, len(sizes))
+	goals, steps := make([]goal, len(sizes)), c.steps()
 	for i, s := range sizes {
-		goals[i] = goal{math.Log(s), max(c.exactLevel(s), -700), max(c.exactLevel(s/float64(c.dim)), -700)}
+		goals[i] = goal{math.Log(s), max(c.exactLevel(s), -700), max(c.exactLevel(s/float64(c.dim)), -700), shortReach}
+		for _, step := range steps {
+			// A shape's sum levels off at a step, and no line may pass through that.
+			goals[i].reach = min(goals[i].reach, math.Abs(math.Log(s/step))/100)
+		}
 	}
 	var sums [replicates][][replicates + 1]float64
 	each := len(c.shapes) / replicates

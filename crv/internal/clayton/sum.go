@@ -65,7 +65,7 @@ func (c *Copula) Sum(ctx context.Context) (*Sum, error) {
 	return c.fitSum(func(sizes []float64) ([]estimate, error) {
 		tails := make([]estimate, len(sizes))
 		return tails, inParallel(ctx, len(sizes), func(i int) { tails[i] = c.exactTail(sizes[i]) })
-	}, 2, 400/(c.dim*c.dim))
+	}, nil, 2, 400/(c.dim*c.dim))
 }
 
 func (c *Copula) sampledSum(ctx context.Context) (*Sum, error) {
@@ -73,12 +73,12 @@ func (c *Copula) sampledSum(ctx context.Context) (*Sum, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.fitSum(func(sizes []float64) ([]estimate, error) { return cloud.tails(ctx, sizes) }, 4, 12)
+	return c.fitSum(func(sizes []float64) ([]estimate, error) { return cloud.tails(ctx, sizes) }, c.steps(), 4, 12)
 }
 
 // fitSum fits the tail on panels that widen by the given factor away from the
 // typical size, and makes at most the given number of splits.
-func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), widening float64, splits int) (*Sum, error) {
+func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps []float64, widening float64, splits int) (*Sum, error) {
 	d, typical := float64(c.dim), c.typicalSize()
 	f := fitter{axis: axis{scale: typical}, tails: tails, ends: map[float64]estimate{}}
 	if !math.IsInf(c.upper, 1) {
@@ -106,7 +106,7 @@ func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), widenin
 	if err != nil {
 		return nil, err
 	}
-	s.pieces, s.samples, err = f.fit(between(f.coordinate(smallest), last, breaks), splits)
+	s.pieces, s.samples, err = f.fit(f.withSteps(between(f.coordinate(smallest), last, breaks), steps), splits)
 	return s, err
 }
 
