@@ -2,6 +2,7 @@ package compare
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,20 @@ func TestAnAnalyticValueFivePercentOffFails(t *testing.T) {
 	}
 }
 
+func TestPairsWithNoFormulaAreTestedFromBothSides(t *testing.T) {
+	for _, c := range []Case{
+		{Model: "additive:d=3,z=0.5", Order: 3},
+		{Model: "additive:d=2,z=0.5", Other: "thinned:d=2,keep=0.2", Order: 1},
+		{Model: "compound:d=2,phi=1", Other: "additive:d=2,z=0.5,scale=1+2", Order: 1.5},
+	} {
+		r := runCase(t, c, RunOptions{Draws: 1000})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+		assert.Greater(t, *r.Bound, r.Lower)
+		cost := r.Checks[slices.IndexFunc(r.Checks, func(c Check) bool { return c.Name == "cost" })]
+		assert.Less(t, math.Abs(cost.Estimate-cost.Target)+cost.Margin, DefaultResolution*cost.Target, "%+v", c)
+	}
+}
+
 func TestTooFewDrawsAreInconclusive(t *testing.T) {
 	r := runCase(t, Case{Model: "additive:d=3,z=0.99,mass=0.1", Draws: 1000}, RunOptions{})
 	assert.Equal(t, Inconclusive, r.Verdict)
@@ -91,6 +106,7 @@ func TestJumpsThatCrowdAtTheEndOfTheSupport(t *testing.T) {
 func TestTheBudgetHoldsAtAnyMass(t *testing.T) {
 	for _, c := range []Case{
 		{Model: "gamma:mass=1e9", Other: "gamma:mass=1e9,rate=2", Order: 1, Claim: new(5e8)},
+		{Model: "additive:d=2,z=0.5,mass=1e7", Order: 1},
 		{Model: "gamma:mass=1e-9", Other: "gamma:mass=1e-9,rate=2", Claim: new(0.25e-9)},
 	} {
 		r := runCase(t, c, RunOptions{})

@@ -71,7 +71,7 @@ func (r *run) bound() float64 {
 	if r.opt.Claim == nil || r.opt.Order != 2 {
 		return r.Theory.Bound
 	}
-	return math.Hypot(math.Sqrt(*r.opt.Claim+2*r.Theory.CostError), r.Theory.MeanGap)
+	return math.Hypot(math.Sqrt(*r.opt.Claim+r.Theory.CostUpper-r.Theory.CostLower), r.Theory.MeanGap)
 }
 
 func means(model crv.Model) []float64 {

@@ -137,13 +137,13 @@ func (r *run) target() float64 {
 // addCost tests W*ₚᵖ from both sides, and returns its estimate.
 func (r *run) addCost(ctx context.Context, p Plan) (analytic.Estimate, error) {
 	theory, level := p.theory, costShare*r.opt.Level
-	excess := 0.0
-	t, err := newCostTest(p.forCost, r.opt.Order, analytic.Estimate{Value: theory.Cost, Error: theory.CostError}, excess)
+	excess := max(theory.CostUpper-theory.CostLower-2*theory.QuadratureError, 0)
+	t, err := newCostTest(p.forCost, r.opt.Order, analytic.Estimate{Value: theory.Cost, Error: theory.QuadratureError}, excess)
 	if err != nil {
 		return analytic.Estimate{}, err
 	}
 	needed := t.needed(r.opt.caught(theory.Cost), level)
-	if theory.Cost <= theory.CostError && excess == 0 {
+	if theory.CostLower <= 0 && theory.CostUpper <= math.Pow(p.rounding(), r.opt.Order) {
 		needed = fewestPairs // the cost is zero but for rounding, and so must every pair's be
 	}
 	n := needed

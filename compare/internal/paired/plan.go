@@ -2,6 +2,7 @@ package paired
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -30,8 +31,8 @@ func NewPlan(ctx context.Context, a, b crv.Model, opt Options) (p Plan, err erro
 			return p, fmt.Errorf("a run at order %g needs a finite moment of order %g, and that of %s is infinite", opt.Order, order, m)
 		}
 	}
-	if !analytic.HasFormula(a, b, opt.Order) && (!a.IsComonotone() || !b.IsComonotone()) {
-		err = fmt.Errorf("%s and %s have no coupling to draw", a, b)
+	if !byRank(a, b, opt.Order) {
+		p.theory, p.forCost, err = analytic.Couple(ctx, a, b, opt.Order)
 		p.forVectors = p.forCost
 		return p, err
 	}
@@ -51,6 +52,25 @@ func NewPlan(ctx context.Context, a, b crv.Model, opt Options) (p Plan, err erro
 		p.forVectors = p.forVectors.Reversed()
 	}
 	return p, nil
+}
+
+// rounding is the distance below which two models are the same but for rounding.
+func (p Plan) rounding() float64 {
+	marginal := p.models[0].Marginal()
+	return 1e-8 * math.Sqrt(float64(p.models[0].Dim())) * math.Pow(marginal.Moment(p.opt.Order), 1/p.opt.Order)
+}
+
+// byRank reports whether the coupling by rank is optimal, and the ranks can be computed.
+func byRank(a, b crv.Model, order float64) bool {
+	if a.IsComonotone() && b.IsComonotone() {
+		return true
+	}
+	if !analytic.HasFormula(a, b, order) {
+		return false
+	}
+	_, errA := a.Total()
+	_, errB := b.Total()
+	return !errors.Is(errors.Join(errA, errB), crv.ErrNoTotal)
 }
 
 // lacksMoment tells a moment that is infinite from one that only overflows: far out,
