@@ -58,7 +58,7 @@ func TestPairsWithNoFormulaAreTestedFromBothSides(t *testing.T) {
 		{Model: "additive:d=2,z=0.5", Other: "thinned:d=2,keep=0.2", Order: 1},
 		{Model: "compound:d=2,phi=1", Other: "additive:d=2,z=0.5,scale=1+2", Order: 1.5},
 	} {
-		r := runCase(t, c, RunOptions{Draws: 1000})
+		r := runCase(t, c, RunOptions{Draws: 1500})
 		assert.Equal(t, Pass, r.Verdict, "%+v", r)
 		assert.Greater(t, *r.Bound, r.Lower)
 		cost := r.Checks[slices.IndexFunc(r.Checks, func(c Check) bool { return c.Name == "cost" })]
