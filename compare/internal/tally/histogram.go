@@ -26,10 +26,13 @@ func (h Histogram) Add(low, high int) {
 // Place counts a span in the cells that increasing cuts make.
 func (h Histogram) Place(cuts []float64, s Span) {
 	low := 0
-	for _, cut := range cuts { // for a few dozen cuts, faster than the branches of a search
-		if cut < s.Low {
-			low++
+	if count := len(cuts); count > 0 {
+		// A binary search that reads the sign bit: a branch would be mispredicted half the time.
+		below := func(k int) int { return int(math.Float64bits(cuts[k]-s.Low) >> 63) }
+		for ; count > 1; count -= count / 2 {
+			low += count / 2 & -below(low+count/2-1)
 		}
+		low += below(low)
 	}
 	high := low
 	for high < len(cuts) && cuts[high] < s.High {

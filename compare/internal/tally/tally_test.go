@@ -2,6 +2,7 @@ package tally
 
 import (
 	"math"
+	"sort"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -52,6 +53,18 @@ func TestCoinMarginHoldsAtAllTimesAtOnce(t *testing.T) {
 	}
 	require.InDelta(t, level/2, crossed, level/2)
 	require.Greater(t, crossed, level/10)
+}
+
+func TestPlaceFindsTheCell(t *testing.T) {
+	all := []float64{0, 1, 2, 3, 4, 5, 6}
+	for count := range len(all) + 1 {
+		for x := -1.0; x < 8; x += 0.5 {
+			h := NewHistogram(count + 1)
+			h.Place(all[:count], Span{x, x + 1})
+			require.Equal(t, 1.0, h.low[sort.SearchFloat64s(all[:count], x)])
+			require.Equal(t, 1.0, h.high[sort.SearchFloat64s(all[:count], x+1)])
+		}
+	}
 }
 
 func TestRoundedCountsHoldTheTrueOnes(t *testing.T) {
