@@ -54,10 +54,13 @@ func (m measures) apparentCut() (cut sim.Truncation, flag string) {
 			least = min(least, size)
 		}
 	}
+	// So many atoms would be expected below the least, were the cut the default.
+	const many = 20
+	unreached := m.Sizes.TailAtLog(slices.Max(m.logCuts(m.Series, 1))) - m.Sizes.Tail(least)
 	switch {
 	case equal:
 		return sim.Truncation{Jumps: m.count(0)}, fmt.Sprintf("--jumps %d", m.count(0))
-	case !m.latent && math.Log(least) > slices.Max(m.logCuts(m.Series, 1)) && least < math.Inf(1):
+	case !m.latent && least < math.Inf(1) && float64(m.draws())*unreached > many:
 		return sim.Truncation{Threshold: least}, "--threshold " + roundUp(least)
 	}
 	return cut, ""

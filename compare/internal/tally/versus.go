@@ -10,7 +10,7 @@ import (
 // most, with its counts as shares of each. Their chances may differ by allowed.
 //
 // Given how many values of both lie in an interval, the first's count is
-// hypergeometric, and so a sum of independent coins (Vatutin and Mikhailov 1982).
+// hypergeometric, and so a sum of independent coins.
 func Versus(sample, reference Below, allowed, level float64) Count {
 	n, m := sample.Total(), reference.Total()
 	return Scan(sample.Edges(), level, func(from, to int, sideLevel float64) Count {
@@ -55,7 +55,7 @@ func Paired(sample, reference Below, unsure, level float64) Count {
 }
 
 // coinMargin bounds the heads less the tails of a fair coin, on both sides and
-// after any number of tosses. It is Robbins's (1970) normal mixture.
+// after any number of tosses. It is Robbins's normal mixture.
 func coinMargin(tosses, level float64) float64 {
 	start := -4 * math.Log(level)
 	return math.Sqrt((tosses + start) * (math.Log1p(tosses/start) - 2*math.Log(level)))
