@@ -141,25 +141,23 @@ func (c *claytonLaw) series() series {
 // sumMeasure tabulates the fitted density of the sum. Its second moment is known
 // by another route, and a miss that the fit did not foresee lowers the accuracy.
 func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
-	tabulate := func(noise float64) Measure {
-		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: noise, Irregular: sum.Bounded}
-		return newMeasure((&shape{density: density, bounded: sum.Bounded}).tabulated(), sum.Weight, sum.Scale)
+	var kinks []float64
+	for _, kink := range sum.Kinks {
+		kinks = append(kinks, kink/sum.Scale)
 	}
-	total := tabulate(1e-14)
+	tabulate := func(doubt float64) Measure {
+		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Spikes: sum.Steps}
+		return newMeasure((&shape{density: density, bounded: sum.Bounded, kinks: kinks}).tabulated(), sum.Weight, sum.Scale)
+	}
+	total := tabulate(0)
 	accuracy := sum.Error(total.Tail) + c.common.Accuracy()
 	if d, second := float64(c.dim), c.common.Moment(2); !math.IsInf(second, 1) {
 		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product())-1))
 	}
-	// A table states four times its density's noise as its accuracy, and takes
-	// less care the more noise there is; so it is checked in its turn.
-	for total.Accuracy() < accuracy && accuracy < 0.05 {
-		total = tabulate(1.1 * accuracy / 4)
-		accuracy = max(accuracy, sum.Error(total.Tail))
-	}
 	if !(accuracy < 0.05) {
 		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: its tail would be good to %.1g only", accuracy)
 	}
-	return total, nil
+	return tabulate(1.1 * accuracy), nil
 }
 
 // claytonMarginal adds to a Measure what the copula needs.

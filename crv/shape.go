@@ -20,6 +20,8 @@ import (
 type shape struct {
 	density cumul.Density
 	bounded bool
+	// kinks lists the sizes inside a bounded support at which the tail is not smooth.
+	kinks []float64
 	// key is the same for shapes that are equal by construction. It is empty for
 	// one that comes from a Go function, which is equal only to itself.
 	key string

@@ -24,7 +24,7 @@ func build(d Density, sign float64) *Table {
 		d.Floor = 1e-318
 	}
 	for {
-		b := builder{Density: d, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise}}
+		b := builder{Density: d, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.Doubt}}
 		if b.march() || d.Noise > 1 {
 			return b.Table
 		}
@@ -45,6 +45,10 @@ func (b *builder) widest(z float64) float64 {
 	width := max(4, math.Abs(z)/2)
 	if b.Irregular && math.Abs(z) < 1000 {
 		width /= 8
+	}
+	for _, y := range b.Spikes {
+		// Panels shrink on their way to a spike, and grow again after it.
+		width = min(width, math.Abs(b.sign*y-z)/2+0x1p-30)
 	}
 	return shortNumber(width)
 }

@@ -17,8 +17,12 @@ type Density struct {
 	Floor float64
 	// Noise is the density's relative error, if it is above rounding.
 	Noise float64
+	// Doubt is a further relative error, which is smooth and so cannot upset the table.
+	Doubt float64
 	// Irregular says that the density may have narrow bumps, gaps or steps.
 	Irregular bool
+	// Spikes lists places where it may rise too suddenly to be seen from afar.
+	Spikes []float64
 }
 
 // Above tabulates y ↦ ∫ from y to +∞.

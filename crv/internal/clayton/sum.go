@@ -51,6 +51,10 @@ func (a axis) rounding(y float64) float64 {
 type Sum struct {
 	Weight, Scale float64
 	Bounded       bool
+	// Kinks holds the sizes below a bounded Scale at which the tail is not smooth.
+	Kinks []float64
+	// Steps holds the values of y at which the sampled tail all but jumps.
+	Steps []float64
 
 	copula  *Copula
 	pieces  []piece
@@ -102,11 +106,16 @@ func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps [
 		return nil, err
 	}
 	s := &Sum{Weight: weight[0].value, Scale: f.scale, Bounded: f.bounded, copula: c}
+	if f.bounded {
+		s.Kinks = between(0, f.scale, append(sumsOf(c.kinks, min(c.dim, 3)), steps...))
+		s.Kinks = s.Kinks[1 : len(s.Kinks)-1]
+	}
 	last, err := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)
 	if err != nil {
 		return nil, err
 	}
 	s.pieces, s.samples, err = f.fit(f.withSteps(between(f.coordinate(smallest), last, breaks), steps), splits)
+	s.Steps = f.steps
 	return s, err
 }
 

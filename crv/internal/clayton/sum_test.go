@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
@@ -143,5 +144,20 @@ func TestACancelledSetUpStopsAndLeavesNoTrace(t *testing.T) {
 		}
 		require.NoError(t, m.Prepare(t.Context()))
 		assert.Equal(t, totalOf(t, parse(t, settings)).Tail(1), totalOf(t, m).Tail(1))
+	}
+}
+
+// With a tiny c nearly every large coordinate is 1, so the tail of the sum is a staircase:
+// the number of jumps with at least k such coordinates, which the copula gives.
+func TestTheStepsOfASumOfCrowdedJumps(t *testing.T) {
+	const d, theta = 4, 0.5
+	total := totalOf(t, parse(t, fmt.Sprintf("d=%d,theta=%g,marginal=beta,c=0.0001", d, theta)))
+	for k := 1; k < d; k++ {
+		more := 0.0
+		for j := k + 1; j <= d; j++ {
+			more += math.Pow(-1, float64(j-k-1)) * float64(combin.Binomial(j-1, k)*combin.Binomial(d, j)) * math.Pow(float64(j), -1/theta)
+		}
+		assert.InEpsilon(t, more, total.Tail(float64(k)+1e-6), 0.02, "just above %d", k)
+		assert.InEpsilon(t, more, total.Tail(float64(k+1)-1e-6), 0.02, "just below %d", k+1)
 	}
 }
