@@ -10,7 +10,7 @@
 // finite-sample tail bounds, so a correct program fails with chance at most the
 // level, whatever the model and the number of draws. The [Verdict] is pass, fail,
 // or inconclusive when there were too few draws to see an error of the size
-// asked for. docs/verdicts.md gives each statistic and its bound.
+// asked for. docs/methods/ gives each statistic and its bound.
 //
 // The studies tabulate approximation error: of truncation, of finite samples,
 // and of the bounds themselves.

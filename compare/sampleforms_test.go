@@ -157,16 +157,23 @@ func TestSampleOfPlainWeights(t *testing.T) {
 		mass := []float64{1.5, 9}[r.IntN(2)]
 		return plain.Dirichlet(r, 0.2*mass, 0.3*mass, 0.5*mass)
 	})
+	byDifference := dirichlet(20_000, 0.02)
+	for row := range slices.Chunk(byDifference.Points, 3) {
+		row[2] = max(0, 1-row[0]-row[1])
+	}
 	short := dirichlet(100, 1)
 	floats.Scale(0.99, short.Points)
 	runFormCases(t, map[string]formCase{
 		"dirichlet":      {"gamma:mass=3", sets, dirichlet(5000, 3), nothingOff},
-		"tiny mass":      {"gamma:mass=0.01", sets, dirichlet(5000, 0.01), nothingOff},
+		"tiny mass":      {"gamma:mass=0.01", sets, dirichlet(10_000, 0.01), nothingOff},
+		"by difference":  {"gamma:mass=0.02", sets, byDifference, nothingOff},
 		"concentration":  {"gamma:mass=3", sets, dirichlet(50_000, 3.3), `^fail: the variance of the weight of set \d .* concentration, were 1\.(0[789]|1[0-3]?) times`},
 		"shape":          {"gamma:mass=3", sets, mixed, `^fail: the weight of set \d is .* of the draws`},
 		"short":          {"gamma", sets, short, `^fail: in row \d+, the weights of coordinate 1 sum to 0.99`},
 		"sticks":         {"gamma:mass=2", atoms, sticks(2, 0, 40), nothingOff},
 		"wrong sticks":   {"gamma:mass=2", atoms, sticks(2.7, 0, 40), `^fail: the mean of the sum of the squared weights .* were 1\.[234]\d* times`},
+		"unsaid":         {"gamma:mass=2", SampleOptions{Atoms: true}, sticks(2, 0, 10), `^fail: .* look normalised: give --normalize$`},
+		"rounded":        {"gamma:mass=0.2", sets, empirical.Sample{Dim: 3, Points: plain.Map(dirichlet(10_000, 0.2).Points, plain.Stored('f', 4))}, nothingOff},
 		"too few sticks": {"gamma:mass=10", atoms, sticks(10, 0, 20), `^fail`},
 		"stable sticks":  {"gengamma:sigma=0.2,rate=0", atoms, sticks(0, 0.2, 60), nothingOff},
 	})

@@ -97,7 +97,7 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 		to[sizeAt] = size(jump)
 		copy(to[jumpAt:], jump)
 	})
-	a.rounding, a.spotRounding = tally.RoundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
+	a.rounding, a.spotRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
 	a.sort()
 	return a, nil
 }

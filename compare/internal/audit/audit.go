@@ -88,6 +88,15 @@ func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 	return cmp.Or(c.Check(c.Atoms), c.Model.Prepare(ctx))
 }
 
+// roundingOf returns the rounding of some of the sample's values. A sampler may
+// find a weight as 1 less the others, which loses the small ones' digits.
+func (c Claim) roundingOf(values []float64) tally.Rounding {
+	if c.Normalize {
+		return tally.RoundingOf(values).OfDifferences(1)
+	}
+	return tally.RoundingOf(values)
+}
+
 // A report gathers the tests of one audit.
 type report struct {
 	draws  int

@@ -30,24 +30,44 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 		return nil, err
 	}
 	r, err := m.audit(ctx)
-	guess, flag := m.apparentCut()
-	if err != nil || !r.failed() || flag == "" {
+	if err != nil || !r.failed() || len(r.checks) == 1 { // dependent draws need no second look
 		return r, err
 	}
-	// Draws fail only if they fail under both cuts, so the level holds under either.
-	m.Truncation = guess
-	if r, err = m.audit(ctx); err == nil {
+	if !m.Normalize && m.looksNormalised() {
+		r.findings = []string{"each draw's jumps sum to 1, so they look normalised: give --normalize"}
+		return r, nil
+	}
+	if m.cutByHand() || m.Truncation.Tolerance != 0 || m.Normalize {
+		return r, nil
+	}
+	if guess, flag := m.apparentCut(); flag != "" {
+		// Draws fail only if they fail under both cuts, so the level holds under either.
+		m.Truncation.Jumps, m.Truncation.Threshold = guess.Jumps, guess.Threshold
+		if r, err = m.audit(ctx); err != nil {
+			return nil, err
+		}
 		r.doubt = "the atoms are not those of the default cut, but nothing is off if they were cut by " + flag + ": give that flag if they were"
 	}
-	return r, err
+	if slices.ContainsFunc(r.checks, func(c verdict.Check) bool { return c.Name == "sizes" && c.Estimate < c.Target-c.Margin }) {
+		r.findings = append(r.findings, "no cut was stated: if the sampler leaves out small jumps, give a --threshold above which it has them all")
+	}
+	return r, nil
 }
 
-// apparentCut returns, if the claim has no cut, that which the draws seem to have, and its flag.
-func (m measures) apparentCut() (cut sim.Truncation, flag string) {
-	if m.cutByHand() || m.Truncation.Tolerance != 0 || m.Normalize || len(m.rows) == 0 {
-		return cut, ""
+// looksNormalised reports whether every coordinate of every draw sums to 1, to two decimals.
+func (m measures) looksNormalised() bool {
+	totals := make([]float64, m.dim)
+	for draw := range m.draws() {
+		if m.totals(draw, totals); slices.Min(totals) < 0.99 || slices.Max(totals) > 1.01 {
+			return false
+		}
 	}
-	equal, least := m.draws() > 1, math.Inf(1)
+	return true
+}
+
+// apparentCut returns the cut that the draws seem to have, if any, and its flag.
+func (m measures) apparentCut() (cut sim.Truncation, flag string) {
+	equal, least := m.draws() > 1 && m.count(0) > 0, math.Inf(1)
 	for k := range m.draws() {
 		equal = equal && m.count(k) == m.count(0)
 		if size := m.atoms.size(k, m.count(k)-1); size > 0 {

@@ -37,7 +37,7 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 		return nil, stored, t.wrongWidth(sample.Dim)
 	}
 	stored = Thinned(sample, c.Thin)
-	t.sets, t.sample, t.rounding = sets[:t.layout.Sets], stored, tally.RoundingOf(stored.Points)
+	t.sets, t.sample, t.rounding = sets[:t.layout.Sets], stored, c.roundingOf(stored.Points)
 	t.covers = len(sets) == t.layout.Sets
 	if c.Path > 1 {
 		t.sample.Points, t.rounding = t.steps(stored.Points), t.rounding.OfDifferences(slices.Max(stored.Points))
@@ -85,7 +85,7 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.begin(ctx, stored, tally.RoundingOf(stored.Points), "row")
+	r, err := c.begin(ctx, stored, c.roundingOf(stored.Points), "row")
 	if err != nil || r.failed() {
 		return r, err
 	}

@@ -31,10 +31,14 @@ func shareMargin(pooled, n, m, sideLevel float64) float64 {
 // that a law which nearly always gives one value does not seem well tested.
 func VersusReach(sample, reference Below, allowed, level float64) Reach {
 	n, m := sample.Total(), reference.Total()
+	// Edges that rounding blurs are passed over.
+	const blurred = 0.01
 	var fullest, astride float64
-	for edge := range len(reference) - 1 {
-		fullest = max(fullest, reference.Between(edge, edge+1).Middle()/m)
-		astride = max(astride, sample[edge].Doubt()/n+reference[edge].Doubt()/m)
+	from := 0
+	for to := 1; to < len(reference); to++ {
+		if doubt := sample[to].Doubt()/n + reference[to].Doubt()/m; doubt <= blurred {
+			fullest, astride, from = max(fullest, reference.Between(from, to).Middle()/m), max(astride, doubt), to
+		}
 	}
 	varied := 1 - fullest
 	if varied <= 0 {
