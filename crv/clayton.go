@@ -146,7 +146,7 @@ func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
 		kinks = append(kinks, kink/sum.Scale)
 	}
 	tabulate := func(doubt float64) Measure {
-		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Spikes: sum.Steps}
+		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
 		return newMeasure((&shape{density: density, bounded: sum.Bounded, kinks: kinks}).tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(0)

@@ -46,10 +46,6 @@ func (b *builder) widest(z float64) float64 {
 	if b.Irregular && math.Abs(z) < 1000 {
 		width /= 8
 	}
-	for _, y := range b.Spikes {
-		// Panels shrink on their way to a spike, and grow again after it.
-		width = min(width, math.Abs(b.sign*y-z)/2+0x1p-30)
-	}
 	return shortNumber(width)
 }
 
@@ -93,15 +89,16 @@ func (b *builder) march() (fits bool) {
 		for width > narrowest && math.Exp(b.logAt(z+width))*width > room {
 			width = shortNumber(0.8 * width)
 		}
-		p, err, allowed := b.fit(z, width)
+		step := min(width, b.toBreak(z, narrowest))
+		p, err, allowed := b.fit(z, step)
 		if err > allowed {
-			if width > narrowest {
-				width *= 0.6
+			if step > narrowest {
+				width = 0.6 * step
 				continue
 			}
 			flaws = append(flaws, flaw{z, err})
 		}
-		z += width
+		z += step
 		b.add(p, z)
 		if err < allowed/2 {
 			width *= 1.5
@@ -113,6 +110,17 @@ func (b *builder) march() (fits bool) {
 		b.accuracy += f.err / b.At(b.sign*(f.z+1))
 	}
 	return true
+}
+
+// toBreak returns the distance to the next break that is more than a rounding away, or +Inf.
+func (b *builder) toBreak(z, rounding float64) float64 {
+	least := math.Inf(1)
+	for _, y := range b.Breaks {
+		if distance := b.sign*y - z; distance > rounding/8 {
+			least = min(least, distance)
+		}
+	}
+	return least
 }
 
 // fit interpolates the density on a panel, and returns the estimated error of
@@ -130,7 +138,7 @@ func (b *builder) fit(z, width float64) (p panel, err, allowed float64) {
 	for k, c := range p.density {
 		p.rise[k] = c / float64(k+1)
 	}
-	if b.Irregular {
+	if b.Irregular && b.Breaks == nil {
 		// A step can hide between the outermost node and the edge.
 		for _, u := range [2]float64{-1, 1} {
 			err += math.Abs(p.density.At(u)-half*math.Exp(b.logAt(z+half+half*u))) / 64

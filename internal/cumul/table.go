@@ -21,8 +21,8 @@ type Density struct {
 	Doubt float64
 	// Irregular says that the density may have narrow bumps, gaps or steps.
 	Irregular bool
-	// Spikes lists places where it may rise too suddenly to be seen from afar.
-	Spikes []float64
+	// Breaks, if set, lists all the places where it has a step.
+	Breaks []float64
 }
 
 // Above tabulates y ↦ ∫ from y to +∞.

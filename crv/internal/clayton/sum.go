@@ -53,8 +53,6 @@ type Sum struct {
 	Bounded       bool
 	// Kinks holds the sizes below a bounded Scale at which the tail is not smooth.
 	Kinks []float64
-	// Steps holds the values of y at which the sampled tail all but jumps.
-	Steps []float64
 
 	copula  *Copula
 	pieces  []piece
@@ -115,8 +113,16 @@ func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps [
 		return nil, err
 	}
 	s.pieces, s.samples, err = f.fit(f.withSteps(between(f.coordinate(smallest), last, breaks), steps), splits)
-	s.Steps = f.steps
 	return s, err
+}
+
+// Breaks returns the values of y at which the fitted density has a step.
+func (s *Sum) Breaks() []float64 {
+	breaks := []float64{s.pieces[0].from}
+	for _, p := range s.pieces {
+		breaks = append(breaks, p.to)
+	}
+	return breaks
 }
 
 // Error estimates the relative error of a table of the tail, made from
