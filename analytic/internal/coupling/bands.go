@@ -12,7 +12,7 @@ const (
 	// standardErrors of a quadrature are stated as its error.
 	standardErrors = 4
 	// leastNodes is the fewest nodes of a quadrature in one band.
-	leastNodes = 24
+	leastNodes = 12
 )
 
 // A band holds arcs whose jumps are about equally far apart.
@@ -130,10 +130,12 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 // An estimate is an integral, with the variance of its quadrature.
 type estimate struct{ value, variance float64 }
 
-func (e estimate) plus(f estimate) estimate { return estimate{e.value + f.value, e.variance + f.variance} }
-func (e estimate) margin() float64          { return standardErrors * math.Sqrt(e.variance) }
-func (e estimate) high() float64            { return e.value + e.margin() }
-func (e estimate) low() float64             { return e.value - e.margin() }
+func (e estimate) plus(f estimate) estimate {
+	return estimate{e.value + f.value, e.variance + f.variance}
+}
+func (e estimate) margin() float64 { return standardErrors * math.Sqrt(e.variance) }
+func (e estimate) high() float64   { return e.value + e.margin() }
+func (e estimate) low() float64    { return e.value - e.margin() }
 
 // integrate takes the variance from the differences between neighbouring strata,
 // which errs on the high side.
@@ -159,4 +161,13 @@ func (p *pairing) moment(b *band, nodes []node, k float64) estimate {
 		e.value += a.mass * power(p.centreSq(a), k)
 	}
 	return e
+}
+
+// integral returns the integral of a function over the pairing, from about count nodes.
+func (p *pairing) integral(ctx context.Context, count int, newIntegrand func() integrand) (sum estimate, err error) {
+	nodes, err := p.sample(ctx, count, newIntegrand)
+	for k, b := range p.bands {
+		sum = sum.plus(b.integrate(nodes[k], func(n node) float64 { return (n.values[0] + n.values[1]) / 2 }))
+	}
+	return sum, err
 }

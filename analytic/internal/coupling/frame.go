@@ -1,9 +1,11 @@
 package coupling
 
 import (
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 )
 
 // maxSpan is the most dimensions that are worth projecting on.
@@ -65,4 +67,28 @@ func (f frame) project(jump, point []float64) []float64 {
 	}
 	point[len(f.basis)] = math.Sqrt(max(rest, 0))
 	return point
+}
+
+// shadow returns a frame that fits a sheet, and keeps as much as it can of a
+// candidate's cost: its basis is the main directions of the displacements. The
+// candidate's points must be whole jumps.
+func (c candidate) shadow() (frame, error) {
+	moments, shift := mat.NewSymDense(c.dim, nil), make([]float64, c.dim)
+	for k, b := range c.bands {
+		for i := 0; i < len(c.nodes[k]); i += 4 {
+			a := c.nodes[k][i].arc
+			c.project(c.point(a.boxes[0]), shift)
+			if y := c.point(a.boxes[1]); y != nil {
+				floats.Sub(shift, y)
+			}
+			moments.SymRankOne(moments, b.rate()/float64(len(c.nodes[k]))*curvature(lengthSq(shift), c.order), mat.NewVecDense(c.dim, shift))
+		}
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(moments, true) {
+		return frame{}, errors.New("the main directions of a coupling could not be found")
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	return frame{sheetDim, [][]float64{mat.Col(nil, c.dim-1, &vectors), mat.Col(nil, c.dim-2, &vectors)}}, nil
 }

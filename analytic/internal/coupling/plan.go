@@ -32,7 +32,7 @@ func newPlan(ctx context.Context, c *cloud, order float64, count int) (*plan, er
 		return nil, err
 	}
 	p := &plan{cloud: c, order: order, cells: cells}
-	solved, err := empirical.Wasserstein(ctx, p.sample(0), p.sample(1), empirical.Options{Order: order, Extended: true, Plan: true})
+	solved, err := empirical.Wasserstein(ctx, p.centroids(0), p.centroids(1), empirical.Options{Order: order, Extended: true, Plan: true})
 	if err != nil {
 		return nil, err
 	}
@@ -48,19 +48,10 @@ func newPlan(ctx context.Context, c *cloud, order float64, count int) (*plan, er
 	return p, nil
 }
 
-// sample returns a side's centroids. Near order 1, a plan that leaves mass in place
-// pays the cells' whole width for it, where an even shift pays its square. An extra
-// coordinate that holds the sides apart by that width tells the solver so.
-func (p *plan) sample(side int) empirical.Sample {
-	s, lift := empirical.Sample{Dim: p.dim}, p.order < 1.25
-	if lift {
-		s.Dim++
-	}
+func (p *plan) centroids(side int) empirical.Sample {
+	s := empirical.Sample{Dim: p.dim}
 	for _, c := range p.cells[side] {
 		s.Points, s.Weights = append(s.Points, c.centroid...), append(s.Weights, c.mass)
-		if lift {
-			s.Points = append(s.Points, float64(2*side-1)*math.Sqrt(c.spread)*knob("LIFT", 0.4))
-		}
 	}
 	return s
 }

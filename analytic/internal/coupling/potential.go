@@ -8,25 +8,25 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// searchTolerance is how far f may fall short of its minimum, as a share of the
-// cost of the pair at hand.
-const searchTolerance = 4e-4
-
 // A potential is a function g on one side's jumps. With f(x) the minimum over y of
 // ‖x − y‖ᵖ − g(y), the sum of their integrals bounds the cost from below, whatever
 // g is. Points are first drawn into a ball, which stretches no distance.
 type potential struct {
 	frame
 	order, radius float64
-	side          int
-	sheets        []*sheet
-	sheetOf       map[*series]*sheet
+	// tolerance is how far f may fall short of its minimum: as a share of the cost of
+	// the pair at hand, and again of the whole cost. It is small beside the cells' error.
+	tolerance float64
+	side      int
+	sheets    []*sheet
+	sheetOf   map[*series]*sheet
 }
 
 // newPotential smooths the plan's potential on one side. Off the rays, the plan's
 // frame must have at most sheetDim dimensions.
-func newPotential(ctx context.Context, p *plan, side int) (*potential, error) {
+func newPotential(ctx context.Context, p *plan, side int, sorted [sheetDim]bool) (*potential, error) {
 	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*series]*sheet{}}
+	g.tolerance = 1e-4
 	for box := range int32(len(p.blocks) * perBlock) {
 		g.radius = max(g.radius, lengthSq(p.point(box)))
 	}
@@ -42,8 +42,9 @@ func newPotential(ctx context.Context, p *plan, side int) (*potential, error) {
 			floats.Scale(1/floats.Norm(s.ray, 2), s.ray)
 			g.sheets = append(g.sheets, s)
 		case full == nil:
-			full = &sheet{dim: p.dim}
+			full = &sheet{dim: p.dim, sorted: sorted, signed: len(p.basis)}
 			g.sheets = append(g.sheets, full)
+			g.tolerance = max(g.tolerance, 0.3*math.Pow(float64(len(p.moves)), -2/float64(p.dim)))
 			fallthrough
 		default:
 			s = full
@@ -87,8 +88,9 @@ func (g *potential) pointOf(jump, point []float64) []float64 {
 // gap returns the integral of ‖x − y‖ᵖ − f(x) − g(y) over a pairing: the most by
 // which its cost can exceed the optimum. The integrand is small and not negative,
 // so few nodes give it.
-func (g *potential) gap(ctx context.Context, p *pairing, count int) (sum estimate, err error) {
-	nodes, err := p.sample(ctx, count, func() integrand {
+func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int) (estimate, error) {
+	perBand := cost / float64(len(p.bands))
+	return p.integral(ctx, count, func() integrand {
 		x, y := make([]float64, g.dim), make([]float64, g.dim)
 		return func(b *band, a arc, first, second []float64) float64 {
 			jumps := [2][]float64{first, second}
@@ -101,13 +103,9 @@ func (g *potential) gap(ctx context.Context, p *pairing, count int) (sum estimat
 				value = min(on.at(at), power(lengthSq(y), g.order))
 			}
 			known := power(distanceSq(x, y), g.order) - value
-			return power(distanceSq(first, second), g.order) - value - g.conjugate(x, known, searchTolerance*power(b.reachSq, g.order))
+			return power(distanceSq(first, second), g.order) - value - g.conjugate(x, known, g.tolerance*(power(b.reachSq, g.order)+perBand/b.rate()))
 		}
 	})
-	for k, b := range p.bands {
-		sum = sum.plus(b.integrate(nodes[k], func(n node) float64 { return (n.values[0] + n.values[1]) / 2 }))
-	}
-	return sum, err
 }
 
 // conjugate returns a lower bound on f(x), which is at most known.
@@ -115,7 +113,7 @@ func (g *potential) conjugate(x []float64, known, tolerance float64) float64 {
 	if slices.Max(x) == 0 && slices.Min(x) == 0 {
 		return 0
 	}
-	s := search{order: g.order, tolerance: tolerance, length: math.Sqrt(lengthSq(x)), steps: maxSteps}
+	s := search{order: g.order, tolerance: tolerance, length: math.Sqrt(lengthSq(x))}
 	s.best = min(known, power(lengthSq(x), g.order))
 	s.proved = s.best
 	for _, on := range g.sheets {

@@ -1,9 +1,13 @@
 package coupling
 
-import "math"
+import (
+	"cmp"
+	"math"
+	"slices"
+)
 
-// maxSteps limits one search. What is left then counts at its bound.
-const maxSteps = 3000
+// A search doubles its tolerance each time that it has looked at so many boxes.
+const patience = 3000
 
 // A tile is a box with a function's values at its corners: bit k of a corner's
 // number is set at the high end of axis k.
@@ -77,33 +81,56 @@ type patch struct {
 	first  [sheetDim]int // its lowest vertex
 }
 
+// newPatch returns nil if no jump lies between the two vertices.
 func (s *sheet) newPatch(low, high [sheetDim]int) *patch {
-	t := s.tile(low, high)
-	p := &patch{roof: t.roof(), first: low}
+	from, to := s.vertex(low), s.vertex(high)
+	if !s.holdsJumps(from, to) {
+		return nil
+	}
 	axis, widest := -1, 0.0
 	for k := range low {
-		if width := t.high[k] - t.low[k]; high[k]-low[k] > 1 && width > widest {
+		if width := to[k] - from[k]; high[k]-low[k] > 1 && width > widest {
 			axis, widest = k, width
 		}
 	}
 	if axis < 0 {
-		return p
+		t := s.tile(low, high)
+		return &patch{roof: t.roof(), first: low}
 	}
+	middleHigh, middleLow := high, low
+	middle, _ := slices.BinarySearch(s.knots[axis], (from[axis]+to[axis])/2)
+	middle = min(middle, high[axis]-1)
+	middleHigh[axis], middleLow[axis] = middle, middle
+	a, b := s.newPatch(low, middleHigh), s.newPatch(middleLow, high)
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	p := &patch{halves: [2]*patch{a, b}}
+	share := (s.knots[axis][middle] - from[axis]) / widest
+	for k := range p.slope {
+		p.low[k], p.high[k] = min(a.low[k], b.low[k]), max(a.high[k], b.high[k])
+		p.slope[k] = share*a.slope[k] + (1-share)*b.slope[k]
+	}
+	p.height = s.heightOver(low, high, &p.roof)
+	return p
+}
+
+// heightOver returns the least height at which a roof clears the vertices of a range.
+func (s *sheet) heightOver(low, high [sheetDim]int, r *roof) float64 {
+	height := math.Inf(-1)
 	var i [sheetDim]int
 	for i[0] = low[0]; i[0] <= high[0]; i[0]++ {
 		for i[1] = low[1]; i[1] <= high[1]; i[1]++ {
 			for i[2] = low[2]; i[2] <= high[2]; i[2]++ {
 				vertex := s.vertex(i)
-				offset := vertex.minus(&p.low)
-				p.height = max(p.height, s.value(i)-p.slope.dot(&offset))
+				offset := vertex.minus(&r.low)
+				if h := s.value(i) - r.slope.dot(&offset); h > height { // false for NaN
+					height = h
+				}
 			}
 		}
 	}
-	middleHigh, middleLow := high, low
-	middleHigh[axis] = (low[axis] + high[axis]) / 2
-	middleLow[axis] = middleHigh[axis]
-	p.halves = [2]*patch{s.newPatch(low, middleHigh), s.newPatch(middleLow, high)}
-	return p
+	return height
 }
 
 // A search bounds the minimum over y of ‖x − y‖ᵖ − min(g(y), ‖y‖ᵖ) from below, by
@@ -127,14 +154,17 @@ type lead struct {
 }
 
 func (s *search) run(on *sheet, x []float64) {
-	s.on = on
+	s.on, s.steps = on, 0
 	s.x, s.offSq = on.place(x)
 	s.patch(on.root, s.lead(&on.root.roof, 1/s.order))
 }
 
 // settles reports whether a box needs no closer look, and then counts its bound.
 func (s *search) settles(l *lead) bool {
-	if s.steps--; l.bound < s.best-s.tolerance && s.steps > 0 {
+	if s.steps++; s.steps%patience == 0 {
+		s.tolerance *= 2
+	}
+	if l.bound < s.best-s.tolerance {
 		return false
 	}
 	s.proved = min(s.proved, l.bound)
@@ -189,7 +219,7 @@ func (s *search) floor(ySq float64) float64 {
 // lead bounds the objective under a roof. The cost less the roof is convex, so its
 // tangent plane at any point bounds it; Newton's method on the step finds a good one.
 func (s *search) lead(r *roof, step float64) (l lead) {
-	var stiffness float64 // the cost's gradient is this times y − x
+	var pull float64 // the cost's gradient is this times y − x
 	for round := 0; ; round++ {
 		apartSq, freeSq := s.offSq, 0.0
 		for k := range l.y {
@@ -205,9 +235,9 @@ func (s *search) lead(r *roof, step float64) (l lead) {
 			apartSq += (l.y[k] - s.x[k]) * (l.y[k] - s.x[k])
 		}
 		bend := curvature(apartSq, s.order)
-		l.cost, stiffness = bend*apartSq, s.order*bend
-		balance := step * stiffness // 1 at the minimum
-		if round == 3 || math.Abs(balance-1) < 0.003 || balance == 0 {
+		l.cost, pull = bend*apartSq, s.order*bend
+		balance := step * pull // 1 at the minimum
+		if round == 4 || math.Abs(balance-1) < 0.01 || balance == 0 {
 			break
 		}
 		factor := 1 + (1/balance-1)/(1+1e-9+(s.order-2)*freeSq/apartSq)
@@ -217,12 +247,12 @@ func (s *search) lead(r *roof, step float64) (l lead) {
 	var farSq float64
 	for k, y := range l.y {
 		l.bound -= r.slope[k] * (y - r.low[k])
-		if tilt := stiffness*(y-s.x[k]) - r.slope[k]; tilt > 0 {
+		if tilt := pull*(y-s.x[k]) - r.slope[k]; tilt > 0 {
 			l.bound += tilt * (r.low[k] - y)
 		} else {
 			l.bound += tilt * (r.high[k] - y)
 		}
-		farSq += r.high[k] * r.high[k]
+		farSq += max(r.low[k]*r.low[k], r.high[k]*r.high[k])
 	}
 	if l.bound < 0 {
 		l.bound = max(l.bound, s.floor(farSq))

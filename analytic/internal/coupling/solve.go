@@ -5,29 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strconv"
-	"sync"
-	"time"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 )
 
-var knobs sync.Map //DEBUG
-func knob(name string, value float64) float64 { //DEBUG
-	if v, ok := knobs.Load(name); ok { return v.(float64) } //DEBUG
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil { value = v } //DEBUG
-	knobs.Store(name, value) //DEBUG
-	return value //DEBUG
-} //DEBUG
-
 const (
-	// goal is the width of the bracket, as a share of the cost, at which refinement stops.
-	goal = 0.008
+	// Refinement aims at a bracket of one width, as a share of the cost, and stops at another.
+	aim, goal = 0.007, 0.0095
+	// twinJitter is about the share of a box's spread that shows between twins.
+	twinJitter = 0.05
 	// The first and the last solve have so many cells, on both sides together.
-	firstCells, lastCells = 2000, 40_000
+	firstCells, lastCells = 2000, 90_000
 	// maxNumbers limits the coordinates of a cloud, and so the time of its jumps.
 	maxNumbers = 3e7
 )
@@ -77,6 +67,7 @@ type refinement struct {
 	cut                float64
 	lower, lowerMargin float64
 	carriers           []int // the sides on which a potential is worth trying
+	shadowed           bool  // a potential needs a frame of its own
 }
 
 func (r *refinement) upper() float64 { return r.best.cost.high() + r.cut }
@@ -85,11 +76,15 @@ func (r *refinement) narrow() bool { return r.upper()-r.lower <= goal*r.upper() 
 
 func (r *refinement) run(ctx context.Context) error {
 	r.carriers = slices.DeleteFunc([]int{1, 0}, func(side int) bool { return !r.onRays(side) })
+	r.shadowed = len(r.carriers) == 0 && r.frame.dim > sheetDim
 	if len(r.carriers) == 0 {
 		r.carriers = []int{1, 0}
 	}
-	most := lastCells / max(1, float64(r.frame.dim)/4) / max(1, r.order/4)
-	for cells := float64(firstCells); ; {
+	most := lastCells / max(1, float64(r.frame.dim)/3) / max(1, r.order/4)
+	if r.shadowed {
+		most /= 3 // there are two solves, and more cells gain little
+	}
+	for cells := min(firstCells, most); ; {
 		err := r.level(ctx, int(cells))
 		if errors.Is(err, empirical.ErrUncertified) && r.best.pairing != nil {
 			return nil // the cost drowns in the rounding of the potentials; what is known still holds
@@ -97,9 +92,12 @@ func (r *refinement) run(ctx context.Context) error {
 		if err != nil || r.narrow() || 1.5*cells > most {
 			return err
 		}
-		// In three dimensions the width falls as the cells to the power 2/3, at best.
-		excess := (1 - r.lower/r.upper()) / (0.85 * goal)
-		if cells *= max(2, math.Pow(excess, 1.6)); 2*cells > most {
+		// The width falls about as the cells to the power 2/3, and faster in the plane.
+		exponent := 1.6
+		if r.frame.dim == 2 && r.order > 1 {
+			exponent = 1.2
+		}
+		if cells *= max(2, math.Pow((1-r.lower/r.upper())/aim, exponent)); 2*cells > most {
 			cells = most
 		}
 	}
@@ -109,60 +107,77 @@ func (p *problem) onRays(side int) bool {
 	return !slices.ContainsFunc(p.sides[side], func(s *series) bool { return s.ray == nil })
 }
 
-// level improves both bounds with the given number of cells.
+// level improves both bounds with the given number of cells, and 16 boxes for each.
 func (r *refinement) level(ctx context.Context, cells int) (err error) {
-	start := time.Now() //DEBUG
-	lap := func(s string) { if knob("TRACE", 0) > 0 { fmt.Printf(" %s %dms", s, time.Since(start).Milliseconds()); start = time.Now() } } //DEBUG
-	dim := float64(len(r.classOf))
-	count := min(knob("BLOCKS", 1.25)*float64(cells), maxNumbers/perBlock/dim)
-	nodes := int(min(8000+float64(cells), maxNumbers/8/dim))
-	if r.blocks, err = r.refineBlocks(ctx, r.blocks, int(count)); err != nil {
+	dim := len(r.classOf)
+	cells = min(cells, maxNumbers/perBlock/dim)
+	nodes := min(8000+cells/2, maxNumbers/8/dim)
+	if r.blocks, err = r.refineBlocks(ctx, r.blocks, cells); err != nil {
 		return err
 	}
-	lap("blocks") //DEBUG
-	c, err := newCloud(ctx, r.blocks, r.frame)
+	boxes, err := newCloud(ctx, r.blocks, r.frame)
 	if err != nil {
 		return err
 	}
-	lap("cloud") //DEBUG
-	smallSq := r.smallSq(c)
+	smallSq := r.smallSq(boxes)
 	if r.alike {
 		both, arcs := r.twins(r.blocks)
 		twins, err := newCloud(ctx, both, r.frame)
 		if err != nil {
 			return err
 		}
-		if err := r.try(ctx, newPairing(twins, r.order, [][]arc{arcs}, 0.05, smallSq), nodes); err != nil || r.narrow() {
+		if _, err := r.try(ctx, newPairing(twins, r.order, [][]arc{arcs}, twinJitter, smallSq), nodes); err != nil || r.narrow() {
 			return err
 		}
 	}
-	solved, err := newPlan(ctx, c, r.order, min(cells, int(4*count)))
+	solved, err := newPlan(ctx, boxes, r.order, cells)
 	if err != nil {
 		return err
 	}
-	lap("plan") //DEBUG
 	arcs, err := solved.arcs(ctx)
 	if err != nil {
 		return err
 	}
-	lap("arcs") //DEBUG
-	if err := r.try(ctx, newPairing(c, r.order, arcs, 1, smallSq), nodes); err != nil || r.narrow() {
+	cost, err := r.try(ctx, newPairing(boxes, r.order, arcs, 1, smallSq), nodes)
+	if err != nil || r.narrow() {
 		return err
 	}
-	lap("try") //DEBUG
-	err = r.bound(ctx, solved, nodes/6)
-	lap("bound") //DEBUG
-	if knob("TRACE", 0) > 0 { var cc float64; for k, m := range solved.moves { cc += m.Mass*power(distanceSq(solved.partner(k,0), solved.partner(k,1)), r.order) }; u := math.Pow(r.unit, r.order); fmt.Printf("\n  cells %d+%d L %.5g C %.5g U %.5g errs %.2g %.2g\n", len(solved.cells[0]), len(solved.cells[1]), r.lower*u, cc*u, r.upper()*u, r.lowerMargin*u, r.best.cost.margin()*u) } //DEBUG
+	// Twins do not improve with more cells, so once beaten they are dropped.
+	r.alike = r.alike && r.best.cost.value < cost
+	if r.alike && r.order == 2 && r.frame.basis == nil && dim <= maxConvexDim {
+		if err := r.boundByFenchel(ctx); err != nil || r.narrow() {
+			return err
+		}
+	}
+	if r.shadowed {
+		if solved, err = r.shadowPlan(ctx, cells); err != nil {
+			return err
+		}
+	}
+	err = r.bound(ctx, solved, min(500+cells/16, 3000))
 	return err
 }
 
-// try keeps a pairing if it is the cheapest so far.
-func (r *refinement) try(ctx context.Context, p *pairing, count int) error {
+// shadowPlan solves again, in few enough dimensions for a potential.
+func (r *refinement) shadowPlan(ctx context.Context, cells int) (*plan, error) {
+	shadow, err := r.best.shadow()
+	if err != nil {
+		return nil, err
+	}
+	boxes, err := newCloud(ctx, r.blocks, shadow)
+	if err != nil {
+		return nil, err
+	}
+	return newPlan(ctx, boxes, r.order, cells)
+}
+
+// try keeps a pairing if it is the cheapest so far, and returns its cost.
+func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, error) {
 	nodes, err := p.sample(ctx, count, func() integrand {
 		return func(_ *band, _ arc, x, y []float64) float64 { return distanceSq(x, y) }
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	c := candidate{pairing: p, nodes: nodes}
 	for k, b := range p.bands {
@@ -171,21 +186,22 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) error {
 	if r.best.pairing == nil || c.cost.high() < r.best.cost.high() {
 		r.best = c
 	}
-	return nil
+	return c.cost.value, nil
 }
 
 // bound raises the lower bound by a potential on each carrier, and keeps the better carrier.
 func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
-	if solved.dim > sheetDim && !r.onRays(r.carriers[0]) {
-		return nil
+	var sorted [sheetDim]bool
+	for k := 1; k < min(solved.dim, sheetDim) && solved.basis == nil; k++ {
+		sorted[k] = !slices.Contains(r.starts, k)
 	}
 	least := math.Inf(1)
 	for _, side := range r.carriers {
-		g, err := newPotential(ctx, solved, side)
+		g, err := newPotential(ctx, solved, side, sorted)
 		if err != nil {
 			return err
 		}
-		gap, err := g.gap(ctx, r.best.pairing, count)
+		gap, err := g.gap(ctx, r.best.pairing, r.upper(), count)
 		if err != nil {
 			return err
 		}
@@ -195,6 +211,18 @@ func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
 		if r.raise(gap); r.narrow() {
 			break
 		}
+	}
+	return nil
+}
+
+func (r *refinement) boundByFenchel(ctx context.Context) error {
+	const count = 1500
+	for side := range 2 {
+		gap, err := fitConvex(r.best, side).gap(ctx, r.best.pairing, count)
+		if err != nil {
+			return err
+		}
+		r.raise(gap)
 	}
 	return nil
 }

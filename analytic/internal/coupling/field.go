@@ -1,0 +1,97 @@
+package coupling
+
+import "math"
+
+const (
+	sitesPerLeaf = 8
+	// blendWidth is the squared radius of a blend, over the variance of the nearest cell.
+	blendWidth = 12
+)
+
+// A site is a value and a slope, which hold on average over a cell.
+type site struct {
+	at, slope     spot
+	value, spread float64
+}
+
+// A field is a tree of boxes round sites, which come with neighbours together.
+type field struct {
+	low, high spot
+	sites     []site
+	halves    [2]*field
+}
+
+func newField(sites []site) *field {
+	f := &field{low: sites[0].at, high: sites[0].at, sites: sites}
+	for i := range sites {
+		for k, x := range sites[i].at {
+			f.low[k], f.high[k] = min(f.low[k], x), max(f.high[k], x)
+		}
+	}
+	if half := len(sites) / 2; len(sites) > sitesPerLeaf {
+		f.halves = [2]*field{newField(sites[:half]), newField(sites[half:])}
+	}
+	return f
+}
+
+func (f *field) distanceSq(y *spot) (sum float64) {
+	for k, x := range y {
+		if gap := f.low[k] - x; gap > 0 {
+			sum += gap * gap
+		} else if gap := x - f.high[k]; gap > 0 {
+			sum += gap * gap
+		}
+	}
+	return sum
+}
+
+// A blender evaluates a field, for one goroutine.
+type blender struct {
+	y              spot
+	nearest, width float64 // squared
+	near           []*site
+}
+
+func (b *blender) collect(f *field) {
+	if f.halves[0] == nil {
+		for i := range f.sites {
+			s := &f.sites[i]
+			apartSq := distanceSq(s.at[:], b.y[:])
+			if apartSq < b.nearest {
+				b.nearest, b.width = apartSq, blendWidth*s.spread+1e-9*apartSq+1e-200
+			}
+			if apartSq <= b.nearest+b.width {
+				b.near = append(b.near, s)
+			}
+		}
+		return
+	}
+	apartSq, first := [2]float64{f.halves[0].distanceSq(&b.y), f.halves[1].distanceSq(&b.y)}, 0
+	if apartSq[1] < apartSq[0] {
+		first = 1
+	}
+	for _, k := range [2]int{first, 1 - first} {
+		if apartSq[k] <= b.nearest+b.width {
+			b.collect(f.halves[k])
+		}
+	}
+}
+
+// blend extends the sites near y to it by the trapezoid rule, and averages them
+// with weights that fall with distance.
+func (b *blender) blend(f *field, y spot) float64 {
+	b.y, b.nearest, b.near = y, math.Inf(1), b.near[:0]
+	b.collect(f)
+	var slope, offset spot
+	var sum, value float64
+	for _, s := range b.near {
+		gap := y.minus(&s.at)
+		w := max(0, 1-(gap.dot(&gap)-b.nearest)/b.width)
+		w *= w
+		sum, value = sum+w, value+w*(s.value+s.slope.dot(&gap)/2)
+		for k := range slope {
+			slope[k], offset[k] = slope[k]+w*s.slope[k], offset[k]+w*gap[k]
+		}
+	}
+	return (value + slope.dot(&offset)/sum/2) / sum
+}
