@@ -67,8 +67,8 @@ type RunResult struct {
 	Lower    float64 `json:"lower"`
 	// Bound is nil only in a stored result that had none.
 	Bound *float64 `json:"bound"`
-	// Index is the analytic index; nil unless Other is Model's comonotone vector and
-	// the marginals are equal.
+	// Index is the analytic index; nil unless the order is 2, Other is Model's comonotone
+	// vector and the marginals are equal.
 	Index      *float64 `json:"index"`
 	Claim      *float64 `json:"claim"`
 	Level      float64  `json:"level"`

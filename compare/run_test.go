@@ -61,6 +61,7 @@ func TestPairsWithNoFormulaAreTestedFromBothSides(t *testing.T) {
 		r := runCase(t, c, RunOptions{Draws: 1500})
 		assert.Equal(t, Pass, r.Verdict, "%+v", r)
 		assert.Greater(t, *r.Bound, r.Lower)
+		assert.Nil(t, r.Index)
 		cost := r.Checks[slices.IndexFunc(r.Checks, func(c Check) bool { return c.Name == "cost" })]
 		assert.Less(t, math.Abs(cost.Estimate-cost.Target)+cost.Margin, DefaultResolution*cost.Target, "%+v", c)
 	}

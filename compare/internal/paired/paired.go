@@ -88,7 +88,7 @@ func (p Plan) Test(ctx context.Context, seed uint64) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if r.ownPartner && model.Dim() > 1 && model.EqualMarginals() == nil {
+	if r.ownPartner && r.opt.Order == 2 && model.Dim() > 1 && model.EqualMarginals() == nil {
 		if err := r.addIndex(ctx, cost); err != nil {
 			return Outcome{}, err
 		}
