@@ -17,6 +17,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/plain"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -262,5 +263,28 @@ func TestSampleOfAtomsRefusesBadInput(t *testing.T) {
 	} {
 		_, err := CheckSample(t.Context(), model, c.sample, c.opt)
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestSampleOfNonsenseGetsAVerdictThatIsNoPass(t *testing.T) {
+	r, values := plain.Random(5), []float64{0, 0, 5e-324, 1e-200, 1e-3, 0.5, 1, 7, 1e200, 1e300}
+	forms := slices.Sorted(maps.Keys(sampleForms))
+	for trial := range 2 * len(forms) {
+		text, opt := []string{"additive:z=0.5,mass=9", "scored:d=2,shape=1,mass=9"}[trial/len(forms)%2], sampleForms[forms[trial%len(forms)]]
+		sample := empirical.Sample{Dim: opt.Reading(plain.Model(t, "%s", text), samplefile.Options{}).Dim}
+		some := values[r.IntN(len(values)):]
+		for draw := range []int{1, 2, 60}[r.IntN(3)] {
+			row := plain.Map(make([]float64, sample.Dim), func(float64) float64 { return some[r.IntN(min(3, len(some)))] })
+			if opt.Atoms {
+				row[0], row[1] = float64(draw), r.Float64()
+			}
+			if sample.Points = append(sample.Points, row...); opt.Atoms && opt.Truncation.Mean {
+				sample.Points = append(sample.Points, row[0], sim.RemainderLocation, row[2], row[3])
+			}
+		}
+		result := checked(t, text, sample, opt)
+		require.NotEqual(t, Pass, result.Verdict)
+		require.NotEmpty(t, result.Findings)
+		require.NotContains(t, strings.Join(result.Findings, " "), "NaN")
 	}
 }

@@ -66,6 +66,9 @@ func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error)
 	return r.outcome(), ctx.Err()
 }
 
+// mostValue keeps sums of values finite. Package sim draws none larger.
+const mostValue = 1e300
+
 // admit returns the first reason why no verdict can be given, whatever the form.
 func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 	switch err := c.Model.Validate(); {
@@ -81,8 +84,8 @@ func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 		return errors.New("the sample has weights; only plain independent draws can be checked")
 	}
 	for k, x := range sample.Points {
-		if !(math.Abs(x) <= math.MaxFloat64) {
-			return fmt.Errorf("row %d, column %d is %g; it must be a finite number", k/sample.Dim+1, k%sample.Dim+1, x)
+		if !(math.Abs(x) <= mostValue) {
+			return fmt.Errorf("row %d, column %d is %g; it must be a finite number, and at most %g", k/sample.Dim+1, k%sample.Dim+1, x, mostValue)
 		}
 	}
 	return cmp.Or(c.Check(c.Atoms), c.Model.Prepare(ctx))

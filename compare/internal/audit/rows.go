@@ -90,7 +90,9 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 		return r, err
 	}
 	const rangeShare = 0.02
-	r.add(t.checkRange(rangeShare * c.Level))
+	if r.add(t.checkRange(rangeShare * c.Level)); r.failed() && c.Normalize {
+		return r, nil // these are no weights
+	}
 	level := (lawShare - rangeShare) * c.Level
 	if slack, ok := t.slack(); ok {
 		err = t.byLaplace(ctx, r, slack, level)
