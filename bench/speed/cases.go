@@ -45,6 +45,9 @@ func writeDraws(ctx context.Context, text string, opt sim.Options, n int, path s
 		return err
 	}
 	return outfile.Write(path, func(w io.Writer) error {
+		if file, ok := w.(*outfile.File); ok && samplefile.FormatOf(path) == samplefile.NPY {
+			file.Reserve(8 * int64(n) * int64(len(names)))
+		}
 		if _, err := w.Write(encoder.Header(int64(n))); err != nil {
 			return err
 		}
