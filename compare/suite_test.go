@@ -51,7 +51,7 @@ func TestSuiteErrorsNameTheCause(t *testing.T) {
 		"seed = -1\n" + start:                              "from 0 to 18446744073709551615",
 		"seed = 18446744073709551616\n" + start:            "from 0 to 18446744073709551615",
 		"seed = 010\n" + start:                             "line 1",
-		"levle = 0.1\n" + start:                            `line 1: unknown key "levle"`,
+		"lvl = 0.1\n" + start:                              `line 1: unknown key "lvl"`,
 		"[case]\nmodel = 'gamma'\n[case]\nmodel = 'gamma'": "line",
 		"version = 2\nnew = 1\n" + start:                   "format version 2",
 		"level = 2\n" + start:                              "level = 2",

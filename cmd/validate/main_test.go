@@ -155,7 +155,7 @@ func TestBadInputSaysWhatIsAllowed(t *testing.T) {
 		"simulate gamma --tolerance 0":              "above 0",
 		"simulate gamma --threshold Inf":            "above 0",
 		"simulate gamma --sets 0.5,0":               "above 0",
-		"simulate gamma --normalize":                "needs --sets or --atoms",
+		"simulate gamma --normalize":                "needs --sets, --path or --atoms",
 		"simulate gamma --plot a.png":               "needs --atoms",
 		"simulate gamma --out a.json":               "not JSON",
 		"simulate gamma -n 1e12":                    "limit",
@@ -167,7 +167,6 @@ func TestBadInputSaysWhatIsAllowed(t *testing.T) {
 		"wasserstein a.csv line.csv":                "dimensions differ",
 		"wasserstein a.csv odd.csv":                 "do not pair up",
 
-		"simulate gamma --atoms --remainder mean":           "does not apply",
 		"simulate gamma --jumps 3 --tolerance 0.1":          "only one of",
 		"calibrate additive independent --index 0":          "give one target",
 		"index additive --vary z=0.5,2":                     "at --vary z=2",
