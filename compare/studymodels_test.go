@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/sim"
 )
 
 // everyKind has each kernel, unequal marginals and scales, and parameters that vary along the line.
@@ -58,6 +61,23 @@ func TestObservationsOfADirichletProcess(t *testing.T) {
 	assert.Greater(t, *fewer[1].Notice, 0.01)
 }
 
+// Two observations of a Dirichlet process tie with chance 1/(1 + α). On diffuse mass they never do.
+func TestTiesNoticeARemainderRowNoMoreThanStated(t *testing.T) {
+	const draws = 20_000
+	model := studiedModel(t, "gamma:mass=5")
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 2, Jumps: []int{1}, Thresholds: []float64{0.3}, Draws: 10})
+	require.NoError(t, err)
+	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Threshold: 0.3}, Normalize: true, RemainderRow: true})
+	require.NoError(t, err)
+	sample, err := sampler.Sample(t.Context(), draws)
+	require.NoError(t, err)
+	gap := 1.0 / 6
+	for _, atoms := range sample {
+		gap -= floats.Dot(atoms.Jumps, atoms.Jumps) / draws
+	}
+	assert.True(t, gap < *points[2].Notice && gap > *points[2].Notice/20, "ties are %g rarer, and the bound is %g", gap, *points[2].Notice)
+}
+
 func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
 	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Observations: 1000, Jumps: []int{1}, Draws: 10})
 	require.NoError(t, err)
@@ -66,7 +86,7 @@ func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
 }
 
 func TestConvergenceStudyOfEveryKind(t *testing.T) {
-	for _, text := range []string{"thinned:d=3,keep=0.5", "hierarchical:alpha=0.5,root=gengamma,sigma=0.25", "additive:d=3,z=x"} {
+	for _, text := range []string{"thinned:d=3,keep=0.5", "hierarchical:alpha=0.5,root=gengamma,sigma=0.25", "compound:d=2,phi=1,scale=1+2", "additive:d=3,z=x"} {
 		series := convergenceBySeries(t, text, ConvergenceOptions{Draws: []int{2000}, Pooled: []float64{300}, Radii: []float64{50}, Replicates: 4})
 		for name, points := range series {
 			if p := points[0]; name == PooledJumps && studiedModel(t, text).EqualMarginals() != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
-	"github.com/crvsim/crvsim/compare"
 )
 
 const htmlFormat = "html"
@@ -39,6 +38,11 @@ what there is. Otherwise the exit status is that of the results.`,
 	a.workFlags(cmd)
 	partial := cmd.Flags().Bool("partial", false, "report the results there are, though some are missing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if ending := strings.ToLower(filepath.Ext(a.out)); a.format == "" && ending != ".html" && ending != ".htm" {
+			if err := a.checkEnding(); err != nil {
+				return err
+			}
+		}
 		a.format = a.reportFormat()
 		d, err := a.newDelivery(paths...)
 		if err != nil {
@@ -57,14 +61,12 @@ what there is. Otherwise the exit status is that of the results.`,
 			a.say("validate: %s", gap)
 		}
 		if a.format != htmlFormat {
-			err = d.send(cmd.Context(), found.Records)
-		} else if err = d.write(found.Write); err == nil {
-			err = d.finish(cmd.Context(), found.Records)
+			return d.send(cmd.Context(), found.Records)
 		}
-		if report.Failed(found.Records) {
-			a.verdict = compare.Fail
+		if err := d.write(found.Write); err != nil {
+			return err
 		}
-		return err
+		return d.finish(cmd.Context(), found.Records)
 	}
 	return cmd
 }

@@ -45,25 +45,14 @@ func (a *app) runStudy(cmd *cobra.Command, kind string, study func(ctx context.C
 	a.plotFlag(cmd)
 	cmd.Args = arguments(1, 1)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		d, err := a.newDelivery()
-		if err != nil {
-			return err
-		}
-		defer d.abort()
-		rows, err := await(cmd.Context(), func() ([]results.Body, error) { return study(cmd.Context(), args[0]) })
-		if err != nil {
-			return err
-		}
-		records := make([]results.Record, len(rows))
-		for i, row := range rows {
-			records[i] = results.Record{Meta: a.meta(kind), Body: row}
-		}
-		results.Enumerate(records)
-		err = d.send(cmd.Context(), records)
-		if report.Failed(records) {
-			a.verdict = compare.Fail
-		}
-		return err
+		return a.deliver(cmd.Context(), func() (records []results.Record, err error) {
+			rows, err := study(cmd.Context(), args[0])
+			for _, row := range rows {
+				records = append(records, results.Record{Meta: a.meta(kind), Body: row})
+			}
+			results.Enumerate(records)
+			return records, err
+		})
 	}
 }
 
@@ -106,7 +95,7 @@ The exit status is 1 if simulation and formula disagree.`,
 	jumps := gridFlag(cmd, "jumps", true, between(1, 1e15), "numbers of jumps (default: up to what the tolerance needs)")
 	thresholds := gridFlag(cmd, "thresholds", false, positive, "thresholds (default: to keep as many jumps as --jumps)")
 	draws := wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what a few seconds allow)")
-	level := numberFlag(cmd, "level", compare.DefaultLevel, fraction, "bound on the chance of any false failure")
+	level := levelFlag(cmd)
 	a.seedFlag(cmd)
 	studyModel(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
 		return compare.StudyTruncation(ctx, model, compare.TruncationOptions{

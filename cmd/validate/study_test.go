@@ -75,6 +75,8 @@ func TestIndexFromAtoms(t *testing.T) {
 	assert.Less(t, e.Upper-e.Lower, 0.1)
 	assert.Equal(t, [2]int{1000, 15_000}, [2]int{e.Draws, e.Atoms})
 
+	assert.Equal(t, 15_000, estimate("remainder.csv", mustInvokeWords(t, simulate, "--remainder", "mean")).Atoms)
+
 	header, rows, _ := strings.Cut(atoms, "\n")
 	assert.Equal(t, e, estimate("bare.csv", rows))
 	assert.Equal(t, e, estimate("unplaced.csv", regexp.MustCompile(`(?m)^(\w+),[^,]*`).ReplaceAllString(atoms, "$1")))
@@ -83,9 +85,10 @@ func TestIndexFromAtoms(t *testing.T) {
 	assert.InDelta(t, e.Upper, estimate("shuffled.csv", header+"\n"+strings.Join(lines, "\n")).Upper, 1e-8)
 
 	for text, want := range map[string]string{
-		mustInvokeWords(t, simulate, "--normalize"):         "look normalised",
-		mustInvokeWords(t, "simulate independent:d=4 -n 9"): "no number of a draw",
-		mustInvokeWords(t, "simulate gamma --atoms -n 9"):   "at least two coordinates",
+		mustInvokeWords(t, simulate, "--normalize"):                        "look normalised",
+		mustInvokeWords(t, simulate, "--normalize", "--remainder", "mean"): "look normalised",
+		mustInvokeWords(t, "simulate independent:d=4 -n 9"):                "no number of a draw",
+		mustInvokeWords(t, "simulate gamma --atoms -n 9"):                  "at least two coordinates",
 	} {
 		var stderr strings.Builder
 		assert.Equal(t, statusError, execute(t.Context(), []string{"index", "--from", "-"}, strings.NewReader(text), io.Discard, &stderr))
@@ -99,6 +102,7 @@ func TestStudyErrorsNameTheirCause(t *testing.T) {
 		"study truncate gamma --jumps 3":               `"truncate" is not a kind of study`,
 		"study prior additive":                         "give --prior",
 		"study prior additive --prior normal(0,1)":     "beta(a,b)",
+		"report a.json --out a.png":                    "does not write .png",
 		"study tightness":                              "an argument is missing",
 		"study tightness gamma":                        "its own comonotone vector",
 		"study truncation gamma --jumps 2.5":           "not a whole number",

@@ -107,6 +107,6 @@ func sweepFigure(job []results.Record) (chart.Figure, error) {
 		sweep = append(sweep, p)
 	}
 	// The axes and the legend show what is varied; other flags belong in the title.
-	command := regexp.MustCompile(`^validate | --vary \S+`).ReplaceAllString(job[0].Command, "")
+	command := regexp.MustCompile(`^validate | --vary ('[^']*'|\S+)`).ReplaceAllString(job[0].Command, "")
 	return plots.Sweep(command, keys, quantities, sweep)
 }

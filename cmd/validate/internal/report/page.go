@@ -106,6 +106,9 @@ func newSection(job []results.Record) section {
 // title is a job's command, less the program's name and the flags.
 func title(r results.Record) string {
 	subject, _, _ := strings.Cut(strings.TrimPrefix(r.Command, "validate "), " -")
+	if estimate, ok := r.Body.(*results.IndexFrom); ok {
+		subject = r.Kind + " " + estimate.File
+	}
 	return cmp.Or(subject, r.Kind)
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/rank"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -81,8 +80,8 @@ func (s *engine) distances(ctx context.Context) ([]Series, error) {
 	return all, nil
 }
 
-// samplers returns the sampler of the vector with its partner, and that of a
-// partner drawn apart, each with only negligible jumps left to their mean.
+// samplers returns the sampler of the vector with its partner, in which only
+// negligible jumps are left to their mean, and that of a partner drawn apart.
 func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 	ranks, err := rank.New(s.model, s.model.Comonotone(), 2)
 	if err != nil {
@@ -93,9 +92,7 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 		return max(c.Rest[0].Variance, c.Rest[1].Variance) <= negligible || pairs > sim.MaxWorkPerDraw
 	})
 	coupled, err := sim.FromCoupling(ranks.Coupling(horizon), sim.CoupledOptions{Seed: s.seed(0), Workers: s.opt.Workers, Progress: s.stage(0)})
-	marginal := crv.Scalar(s.model.Marginal())
-	threshold := math.Exp(truncation.New(marginal, false).LogThreshold(math.Log(negligible) / 2))
-	apart, errApart := sim.New(marginal, sim.Options{Truncation: sim.Truncation{Threshold: threshold}, Seed: s.seed(1), Workers: s.opt.Workers})
+	apart, errApart := sim.New(crv.Scalar(s.model.Marginal()), sim.Options{Seed: s.seed(1), Workers: s.opt.Workers})
 	return coupled, apart, cmp.Or(err, errApart)
 }
 

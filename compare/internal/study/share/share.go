@@ -160,7 +160,7 @@ func (c *Coordinate) Unrest(stop Stop) (float64, error) {
 	}
 	// A value far above 1 bounds nothing, and needs no digits.
 	if rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1)); rough > 100 {
-		return min(rough, math.MaxFloat64), nil
+		return min(rough, 1e100), nil
 	}
 	return c.integrate(c.breaks, integrand)
 }
