@@ -81,8 +81,10 @@ func IndexFrom(ctx context.Context, dim int, draws []Draw) (IndexEstimate, error
 	}
 
 	// The sample may lack, by chance, a large jump on an axis or on the diagonal.
+	// Under heavy-tailed scores the very largest lie near an axis, so the more of the
+	// variance the axes hold, the larger that one is: at half, it is the largest seen, 1.
 	onAxis, onDiagonal := make([]float64, dim), slices.Repeat([]float64{typical}, dim)
-	onAxis[0] = typical
+	onAxis[0] = typical + (1-typical)*2*(1-index)
 	cut := min(cutAllowance(scores, draws, jumps, index)/total.independent, 1)
 	return IndexEstimate{
 		Index: index, Cut: cut, Draws: len(draws), Atoms: len(scores),
