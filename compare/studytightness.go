@@ -23,7 +23,8 @@ type TightnessOptions struct {
 // beside its bounds, at one mass.
 type TightnessPoint struct {
 	Mass float64 `json:"mass"`
-	// Lower is Gelbrich's bound, and Bound is W*₂.
+	// Lower is Gelbrich's bound. Bound is W*₂ or, if the means differ, the bound of
+	// analytic.Distance that allows for them.
 	Lower float64 `json:"lower"`
 	// Distance is the true W₂. It and the values that follow from it are nil if
 	// it cannot be computed, and Note then says why.

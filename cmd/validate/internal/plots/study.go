@@ -154,7 +154,7 @@ func Tightness(model string, points []compare.TightnessPoint) chart.Figure {
 			return &value
 		}
 		figure.Panels = append(figure.Panels, chart.Panel{X: chart.Axis{Label: "mass", Log: true}, Y: y, Series: drawn([]chart.Series{
-			curve(chart.Dashed, "upper bound W*₂", chart.Vermilion, points, mass, func(p point) *float64 { return scaled(p, p.Bound) }),
+			curve(chart.Dashed, "upper bound", chart.Vermilion, points, mass, func(p point) *float64 { return scaled(p, p.Bound) }),
 			curve(chart.LinePoints, "true W₂", chart.Blue, points, mass, func(p point) *float64 { return scaled(p, orNaN(p.Distance)) }),
 			curve(chart.Dashed, "lower bound (Gelbrich)", chart.Green, points, mass, func(p point) *float64 { return scaled(p, p.Lower) }),
 		})})
