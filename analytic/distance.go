@@ -45,6 +45,7 @@ type DistanceResult struct {
 
 // HasFormula reports whether Distance has a formula for the pair: in one
 // dimension, or at order 2 when one side is comonotone. The marginals may differ.
+// The formula needs the other side's Total; on crv.ErrNoTotal, Distance does without.
 func HasFormula(a, b crv.Model, order float64) bool {
 	if sameDimension(a, b) != nil {
 		return false
@@ -63,7 +64,10 @@ func Distance(ctx context.Context, a, b crv.Model, order float64) (DistanceResul
 	if err := checkPair(ctx, a, b, order); err != nil {
 		return DistanceResult{}, err
 	}
-	if onOneLine(a, b) || HasFormula(a, b, order) {
+	if byRank(a, b, order) {
+		if err := cmp.Or(a.Prepare(ctx), b.Prepare(ctx)); err != nil && !errors.Is(err, crv.ErrNoTotal) {
+			return DistanceResult{}, err
+		}
 		if r, err := byFormula(a, b, order); !errors.Is(err, crv.ErrNoTotal) {
 			return r, err
 		}
@@ -113,6 +117,9 @@ func newDistanceResult(a, b crv.Model, order float64, cost Estimate) (DistanceRe
 	err := r.setLower(a, b)
 	return r, err
 }
+
+// byRank reports whether it is optimal to match jumps by the rank of their sums.
+func byRank(a, b crv.Model, order float64) bool { return onOneLine(a, b) || HasFormula(a, b, order) }
 
 // onOneLine reports whether the jumps of both vectors lie on the diagonal, so
 // that all results for one dimension apply.

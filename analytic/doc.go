@@ -1,7 +1,7 @@
 // Package analytic computes what the theory says about completely random
 // vectors, without simulation. It follows Catalano, Lavenant, Lijoi and
 // Prünster, "A Wasserstein index of dependence for random measures" (2021), whose
-// numbering the comments use; docs/theory.md lists the corrections.
+// numbering the comments use; docs/methods/theory.md lists the corrections.
 //
 // Two distances appear. W_p is the ordinary Wasserstein distance between two
 // random vectors. W*_p is the extended distance between their Lévy measures, in
@@ -12,6 +12,8 @@
 //     (1), by its W*₂ from the comonotone vector.
 //   - [Calibrate] finds the dependence parameter that gives an index.
 //   - [Distance] gives W*_p between two models, and bounds on W_p from both sides.
+//   - [Couple] brackets W*_p with no formula, and gives the coupling to draw.
+//   - [Supremum] brackets it over all sets, for models that depend on the location.
 //   - [Transport] is the optimal map towards a comonotone vector, with its
 //     Kantorovich potentials.
 //   - [TrueDistanceSq] gives W₂² itself against the comonotone vector.

@@ -49,5 +49,13 @@ func (p point) distance(ctx context.Context, _ int, _ func(done, total int64)) (
 	if !r.HasBound {
 		r.Bound = math.NaN()
 	}
-	return &results.Distance{Model: model.String(), Other: other.String(), DistanceResult: r}, err
+	d := &results.Distance{Model: model.String(), Other: other.String(), DistanceResult: r}
+	if err == nil && (!model.Homogeneous() || !other.Homogeneous()) {
+		var lower, upper float64
+		lower, upper, err = analytic.Supremum(ctx, model, other, p.number)
+		// The whole set is one of the sets, and its own bracket is the finer.
+		lower = max(lower, math.Pow(r.CostLower, 1/r.Order))
+		d.SupLower, d.SupUpper = &lower, new(max(lower, upper))
+	}
+	return d, err
 }

@@ -22,6 +22,18 @@ const (
 	maxNumbers = 3e7
 )
 
+// An Effort says how hard Solve works at the bracket.
+type Effort int
+
+const (
+	// Full refines until the bracket is narrow, or for a few seconds.
+	Full Effort = iota
+	// Rough stops after the first solve.
+	Rough
+	// UpperOnly is Rough with no lower bound but the caller's.
+	UpperOnly
+)
+
 // A Solution is a coupling of two Lévy measures, with a bracket on the least cost.
 type Solution struct {
 	// Lower and Upper bracket W*_p^p. Each allows for Quadrature, which estimates
@@ -42,13 +54,13 @@ type candidate struct {
 // Solve couples two models of one dimension that have moments of the given order.
 // floor is a lower bound on the cost that the caller knows. The same input gives
 // the same bits.
-func Solve(ctx context.Context, a, b crv.Model, order, floor float64) (*Solution, error) {
+func Solve(ctx context.Context, a, b crv.Model, order, floor float64, effort Effort) (*Solution, error) {
 	p, err := newProblem(a, b, order)
 	if err != nil {
 		return nil, err
 	}
 	unit := math.Pow(p.unit, order)
-	r := refinement{problem: p, lower: floor / unit, cut: p.cutCost(order)}
+	r := refinement{problem: p, effort: effort, lower: floor / unit, cut: p.cutCost(order)}
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
@@ -62,6 +74,7 @@ func Solve(ctx context.Context, a, b crv.Model, order, floor float64) (*Solution
 // A refinement holds the best of each bound so far, in the problem's unit.
 type refinement struct {
 	*problem
+	effort             Effort
 	blocks             []*block
 	best               candidate
 	cut                float64
@@ -89,7 +102,7 @@ func (r *refinement) run(ctx context.Context) error {
 		if errors.Is(err, empirical.ErrUncertified) && r.best.pairing != nil {
 			return nil // the cost drowns in the rounding of the potentials; what is known still holds
 		}
-		if err != nil || r.narrow() || 1.5*cells > most {
+		if err != nil || r.narrow() || r.effort != Full || 1.5*cells > most {
 			return err
 		}
 		// The width falls about as the cells to the power 2/3, and faster in the plane.
@@ -139,7 +152,7 @@ func (r *refinement) level(ctx context.Context, cells int) (err error) {
 		return err
 	}
 	cost, err := r.try(ctx, newPairing(boxes, r.order, arcs, 1, smallSq), nodes)
-	if err != nil || r.narrow() {
+	if err != nil || r.narrow() || r.effort == UpperOnly {
 		return err
 	}
 	// Twins do not improve with more cells, so once beaten they are dropped.

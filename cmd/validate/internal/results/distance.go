@@ -13,6 +13,9 @@ type Distance struct {
 	Model string `json:"model"`
 	Other string `json:"other"`
 	analytic.DistanceResult
+	// SupLower and SupUpper bracket the supremum of W* over sets, if a model depends on the location.
+	SupLower *float64 `json:"sup_lower"`
+	SupUpper *float64 `json:"sup_upper"`
 }
 
 func (d *Distance) bounds() (lower, upper string) {
@@ -33,15 +36,27 @@ func (d *Distance) Row() []Cell {
 // Detail implements Detailed.
 func (d *Distance) Detail() string {
 	lower, upper := d.bounds()
-	return aligned([][]string{
+	rows := [][]string{
 		{"model", d.Model},
 		{"other", d.Other},
 		{"order p", Exact(d.Order)},
 		{"extended distance W*", withError(d.Extended, d.Error)},
 		{"cost W*^p", withError(d.Cost, d.CostError)},
+	}
+	if d.QuadratureError < d.CostError && d.CostUpper > 0 {
+		rows = append(rows, []string{"bracket on the cost", bracketText(d.CostLower, d.CostUpper) + ", allowing " + ErrorText(d.QuadratureError) + " for quadrature"})
+	}
+	if d.SupLower != nil && d.SupUpper != nil {
+		rows = append(rows, []string{"supremum of W* over sets", bracketText(*d.SupLower, *d.SupUpper)})
+	}
+	return aligned(append(rows, [][]string{
 		{"lower bound on W", lower},
 		{"upper bound on W", upper},
 		{"hypothesis", d.Hypothesis},
 		{"method", d.Method},
-	})
+	}...))
+}
+
+func bracketText(lower, upper float64) string {
+	return boundText(lower, 0, math.Floor) + " to " + boundText(upper, 0, math.Ceil)
 }

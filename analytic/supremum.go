@@ -1,0 +1,121 @@
+package analytic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/analytic/internal/coupling"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/quad"
+)
+
+// Supremum brackets the supremum of W*_p over all sets of locations within the
+// models' Set, which is the distance of the 2022 paper. For two homogeneous models
+// the whole Set attains it.
+//
+// The lower end is the largest distance on some intervals. The upper end couples
+// the models location by location, which serves every set at once.
+func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper float64, err error) {
+	if err := checkPair(ctx, a, b, order); err != nil {
+		return 0, 0, err
+	}
+	from, to := a.Set()
+	if otherFrom, otherTo := b.Set(); from != otherFrom || to != otherTo {
+		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
+	}
+	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to, pieces: 2, tolerance: 0.02}
+	if byRank(a, b, order) {
+		s.pieces, s.tolerance = 8, 1e-5
+	}
+	if lower, err = s.largest(ctx); err == nil {
+		upper, err = s.local(ctx)
+	}
+	return math.Pow(lower, 1/order), math.Pow(max(lower, upper), 1/order), err
+}
+
+// A setSearch compares two models on parts of the interval from..to.
+type setSearch struct {
+	models          [2]crv.Model
+	order, from, to float64
+	pieces          int     // the intervals that are tried end at so many equal steps
+	tolerance       float64 // of the integral over locations
+}
+
+// bracket brackets the cost between what part makes of each model.
+func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part func(crv.Model) (crv.Model, error)) (lower, upper float64, err error) {
+	a, errA := part(s.models[0])
+	b, errB := part(s.models[1])
+	if err := cmp.Or(ctx.Err(), errA, errB); err != nil || a.Equal(b) {
+		return 0, 0, err
+	}
+	if byRank(a, b, s.order) {
+		if cost, err := exactCost(a, b, s.order); !errors.Is(err, crv.ErrNoTotal) {
+			return max(0, cost.Value-cost.Error), cost.high(), err
+		}
+	}
+	solution, err := coupling.Solve(ctx, a, b, s.order, marginalCost(a, b, s.order), effort)
+	if err != nil {
+		return 0, 0, err
+	}
+	return solution.Lower, solution.Upper, nil
+}
+
+// largest bounds from below the largest cost on the intervals that are tried.
+func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
+	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
+	for first := range s.pieces {
+		for last := first + 1; last <= s.pieces; last++ {
+			lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(end(first), end(last)) })
+			if err != nil && !errors.Is(err, crv.ErrNoMass) {
+				return 0, err
+			}
+			cost = max(cost, lower)
+		}
+	}
+	return cost, nil
+}
+
+// local bounds the integral over locations of the cost between the intensities.
+func (s *setSearch) local(ctx context.Context) (float64, error) {
+	var failure error
+	gaps := false
+	integrate := func(f func(x float64) (float64, error)) (value, absErr float64) {
+		return quad.Adaptive(func(x float64) float64 {
+			value, err := f(x)
+			if errors.Is(err, crv.ErrNoMass) {
+				gaps = true
+				return 0
+			}
+			if failure = cmp.Or(failure, err); failure != nil {
+				return math.NaN()
+			}
+			return value
+		}, []float64{s.from, s.to}, s.tolerance, 0)
+	}
+	cost, costErr := integrate(func(x float64) (float64, error) {
+		_, upper, err := s.bracket(ctx, coupling.UpperOnly, func(m crv.Model) (crv.Model, error) { return m.At(x) })
+		return upper, err
+	})
+	if !gaps {
+		return cost + costErr, failure
+	}
+	// Where some coordinate has no jumps there is no model to couple, and all the
+	// jumps there go to the origin. Their moment is the whole less the rest.
+	rest, restErr := integrate(func(x float64) (float64, error) {
+		a, errA := s.models[0].At(x)
+		b, errB := s.models[1].At(x)
+		if err := cmp.Or(errA, errB); err != nil {
+			return 0, err
+		}
+		return s.toOrigin(a) + s.toOrigin(b), nil
+	})
+	return cost + costErr + s.toOrigin(s.models[0]) + s.toOrigin(s.models[1]) - rest + restErr, failure
+}
+
+// toOrigin bounds ∫‖s‖ᵖ dν by an expression that is linear in ν.
+func (s *setSearch) toOrigin(m crv.Model) float64 {
+	return math.Pow(float64(m.Dim()), max(1, s.order/2)) * m.Marginal().Moment(s.order)
+}
