@@ -1,10 +1,6 @@
 package special
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/mathext"
-)
+import "math"
 
 // LogGammaQuantiles sets logs to the logarithms of the quantiles of the gamma law
 // of shape a ≥ 0 and rate 1, at chances in (0, 1). It needs no table, and keeps its
@@ -19,10 +15,8 @@ func LogGammaQuantiles(a float64, chances, logs []float64) {
 			logs[i] = target
 		case target < -0.7 && a < 20:
 			logs[i] = solveSeries(a, target)
-		case chance < 0.5:
-			logs[i] = math.Log(mathext.GammaIncRegInv(a, chance))
 		default:
-			logs[i] = math.Log(mathext.GammaIncRegCompInv(a, 1-chance))
+			logs[i] = solveTail(a, chance, target)
 		}
 	}
 }
