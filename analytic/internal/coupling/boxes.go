@@ -4,16 +4,20 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
 	// A block is halved so many times into boxes, without further probes.
 	halvings = 4
 	perBlock = 1 << halvings
-	// An open end of an axis is probed this share of the block's width inside it.
-	// So rare large jumps are seen, and the ends are refined geometrically.
-	inset = 1e-9
+	// inset is the share of a block's width by which it is probed inside each face.
+	inset = 1.0 / 12
 )
+
+// The end of an axis can hide rare large jumps, so it is also probed this near.
+var depths = [...]float64{1e-9, 1e-4, 1e-2, inset}
 
 // A block is a box in the chart of a series, so its mass is exact.
 type block struct {
@@ -21,6 +25,7 @@ type block struct {
 	low, high position
 	cuts      [halvings]uint8 // the axes along which it is halved, longest first
 	loss      float64         // about what the spread of its jumps adds to a cost
+	emphasis  float64         // multiplies the loss, once the jumps' partners are known
 	spread    float64         // about the variance of the jumps of one of its boxes
 }
 
@@ -57,37 +62,52 @@ func (b *block) jump(box int, free *stream, j *jumper) []float64 {
 type prober struct {
 	*problem
 	jumper
-	ends [2][]float64
+	points [3][]float64
 }
 
-// measure sets a block's cuts and loss from the jumps at the centres of its faces.
-func (p *prober) measure(b *block) *block {
-	var centre position
-	axes := b.chart.axes + 1
-	for k := range axes {
-		centre[k] = (b.low[k] + b.high[k]) / 2
+// probe returns the point of a block's jump at a share of one axis, and at the middle
+// of the others. It stays valid until its slot is used again.
+func (p *prober) probe(b *block, axis int, share float64, slot int) []float64 {
+	var point position
+	for k := range b.chart.axes + 1 {
+		point[k] = (b.low[k] + b.high[k]) / 2
 	}
-	var variances [maxAxes]float64
-	var total, longest float64
-	for k := range axes {
-		margin := inset * (b.high[k] - b.low[k])
-		for end, at := range [2]float64{b.low[k] + margin, b.high[k] - margin} {
-			point := centre
-			point[k] = at
-			p.ends[end] = p.frame.project(p.at(b.series, &point, nil), resized(p.ends[end], p.frame.dim))
-			longest = max(longest, lengthSq(p.ends[end]))
+	point[axis] = b.low[axis] + share*(b.high[axis]-b.low[axis])
+	p.points[slot] = p.frame.project(p.at(b.series, &point, nil), resized(p.points[slot], p.frame.dim))
+	return p.points[slot]
+}
+
+// along returns about the variance of a block's jumps along one axis, and what that loses.
+func (p *prober) along(b *block, axis int) (variance, loss float64) {
+	ends := [2][]float64{p.probe(b, axis, inset, 0), p.probe(b, axis, 1-inset, 1)}
+	longest := max(lengthSq(ends[0]), lengthSq(ends[1]))
+	bulk := distanceSq(ends[0], ends[1]) / 12 / ((1 - 2*inset) * (1 - 2*inset))
+	variance, loss = bulk, bulk*curvature(longest, p.order)
+	for end, open := range [2]bool{b.low[axis] == 0, axis > 0 && b.high[axis] == 1} {
+		// The jump at one depth stands for all those up to the next.
+		for k := 0; open && k < len(depths)-1; k++ {
+			far := p.probe(b, axis, math.Abs(float64(end)-depths[k]), 2)
+			gapSq := distanceSq(far, ends[end])
+			variance += depths[k+1] * gapSq / 2
+			loss += depths[k+1] * gapSq / 2 * curvature(max(longest, lengthSq(far)), p.order)
+			open = inset*gapSq > bulk
 		}
-		variances[k] = distanceSq(p.ends[0], p.ends[1]) / 12
-		total += variances[k]
 	}
-	b.loss, b.spread = b.mass()*total*curvature(longest, p.order), 0
+	return variance, loss
+}
+
+// measure sets a block's cuts, loss and spread.
+func (p *prober) measure(b *block) *block {
+	var variances, losses [maxAxes]float64
+	for k := range b.chart.axes + 1 {
+		variances[k], losses[k] = p.along(b, k)
+	}
+	b.loss = b.emphasis * b.mass() * floats.Sum(losses[:])
 	for depth := range b.cuts {
-		k := max(0, slices.Index(variances[:axes], slices.Max(variances[:axes])))
-		b.cuts[depth], variances[k] = uint8(k), variances[k]/4
+		k := floats.MaxIdx(losses[:])
+		b.cuts[depth], variances[k], losses[k] = uint8(k), variances[k]/4, losses[k]/4
 	}
-	for _, v := range variances {
-		b.spread += v
-	}
+	b.spread = floats.Sum(variances[:])
 	return b
 }
 
@@ -111,7 +131,7 @@ func (p *problem) refineBlocks(ctx context.Context, all []*block, count int) ([]
 	if all == nil {
 		probe := prober{problem: p}
 		for _, s := range slices.Concat(p.sides[0], p.sides[1]) {
-			b := &block{series: s}
+			b := &block{series: s, emphasis: 1}
 			for k := range b.high {
 				b.high[k] = 1
 			}
@@ -121,6 +141,32 @@ func (p *problem) refineBlocks(ctx context.Context, all []*block, count int) ([]
 	}
 	return bisectWorst(ctx, all, count, func(b *block) float64 { return b.loss },
 		func() func(*block) []*block { return (&prober{problem: p}).split })
+}
+
+// emphasise weighs the blocks by where arcs take them. A loss was first judged as if
+// each jump moved by its own length. It goes with the cost's curvature at the true
+// distance, and with the factor by which the transport magnifies the block.
+func (c *cloud) emphasise(arcs [][]arc, order float64) {
+	const leastEmphasis, mostEmphasis, mostMagnified = 1.0 / 30, 1000, 10
+	found, assumed := make([]float64, len(c.blocks)), make([]float64, len(c.blocks))
+	for _, list := range arcs {
+		for _, a := range list {
+			apartSq := c.centreSq(a) + 4*(c.spread(a.boxes[0])+c.spread(a.boxes[1]))
+			for side, box := range a.boxes {
+				if ownSq := lengthSq(c.point(box)) + c.spread(box); ownSq > 0 {
+					magnified := min(max(math.Sqrt(lengthSq(c.point(a.boxes[1-side]))/ownSq), 1), mostMagnified)
+					found[box/perBlock] += a.mass * magnified * curvature(apartSq, order)
+					assumed[box/perBlock] += a.mass * curvature(ownSq, order)
+				}
+			}
+		}
+	}
+	for k, b := range c.blocks {
+		if assumed[k] > 0 {
+			emphasis := min(max(found[k]/assumed[k], leastEmphasis), mostEmphasis)
+			b.loss, b.emphasis = b.loss*emphasis/b.emphasis, emphasis
+		}
+	}
 }
 
 // A cloud holds the boxes of both sides, each as its mass at its central point.

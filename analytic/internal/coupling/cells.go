@@ -75,7 +75,7 @@ func (d *divider) gather(boxes []int32) *cell {
 			d.sums[k] += mass * part
 		}
 		c.spread += mass * (gapSq + d.spread(box))
-		c.loss += mass * gapSq * curvature(centreSq+gapSq, d.order)
+		c.loss += d.blocks[box/perBlock].emphasis * mass * gapSq * curvature(centreSq+gapSq, d.order)
 	}
 	c.spread, c.longest = c.spread/c.mass, floats.MaxIdx(d.sums)
 	if c.ray != nil {

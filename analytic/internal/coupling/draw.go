@@ -65,8 +65,7 @@ func (s *Solution) work(nodes []node) float64 {
 	for _, n := range nodes {
 		for _, box := range n.boxes {
 			if box != origin {
-				b := s.blocks[box/perBlock]
-				sum += float64(b.length + 4*min(1, b.chart.axes)*b.Uniforms())
+				sum += s.blocks[box/perBlock].work()
 			}
 		}
 	}

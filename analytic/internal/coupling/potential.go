@@ -30,7 +30,7 @@ func newPotential(ctx context.Context, p *plan, side int, sorted [sheetDim]bool)
 	for box := range int32(len(p.blocks) * perBlock) {
 		g.radius = max(g.radius, lengthSq(p.point(box)))
 	}
-	g.radius = math.Sqrt(g.radius)
+	g.radius = 3 * math.Sqrt(g.radius) // the outermost boxes reach well past their centres
 	var full *sheet
 	sites := map[*sheet][]site{}
 	for i, c := range p.cells[side] {

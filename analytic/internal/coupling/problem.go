@@ -101,6 +101,15 @@ func arrivalLeaving(part *crv.Part, order, logMoment float64) float64 {
 	return arrival
 }
 
+// jumpWork returns about how many numbers the dearest jump takes.
+func (p *problem) jumpWork() float64 {
+	work := 1.0
+	for _, s := range slices.Concat(p.sides[0], p.sides[1]) {
+		work = max(work, s.work())
+	}
+	return work
+}
+
 // cutMoment bounds ∫‖s‖ᵏ over the jumps that are cut from one side, in the unit.
 func (p *problem) cutMoment(side int, k float64) (sum float64) {
 	for _, s := range p.sources[side] {
@@ -112,7 +121,7 @@ func (p *problem) cutMoment(side int, k float64) (sum float64) {
 // cutCost bounds ∫‖x − y‖ᵏ over the jumps that are cut. They go to the origin,
 // unless the models are the same.
 func (p *problem) cutCost(k float64) float64 {
-	if p.models[0].Equal(p.models[1]) {
+	if p.alike && p.models[0].Equal(p.models[1]) {
 		return 0
 	}
 	return p.cutMoment(0, k) + p.cutMoment(1, k)

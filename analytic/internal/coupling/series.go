@@ -146,6 +146,17 @@ func (s *series) asRays() (rays []*series, ok bool) {
 	return rays, true
 }
 
+// work returns about how many numbers a jump takes.
+func (s *series) work() float64 {
+	switch {
+	case s.ray != nil:
+		return float64(s.length)
+	case s.Pools: // its law changes shape with the size, so no table of quantiles serves
+		return float64(s.length + 40*s.Uniforms())
+	}
+	return float64(s.length + 4*s.Uniforms())
+}
+
 func (s *series) fold(jump, folded []float64) []float64 {
 	folded = folded[:s.length]
 	clear(folded)

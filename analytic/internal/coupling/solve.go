@@ -16,10 +16,11 @@ const (
 	aim, goal = 0.007, 0.0095
 	// twinJitter is about the share of a box's spread that shows between twins.
 	twinJitter = 0.05
-	// The first and the last solve have so many cells, on both sides together.
+	// The first and the last solve have so many blocks, on both sides together.
 	firstCells, lastCells = 2000, 90_000
-	// maxNumbers limits the coordinates of a cloud, and so the time of its jumps.
-	maxNumbers = 3e7
+	// maxWork limits the numbers computed for the boxes' centres, and so the time
+	// of all the jumps, and the memory of a cloud.
+	maxWork = 8e7
 )
 
 // An Effort says how hard Solve works at the bracket.
@@ -97,21 +98,22 @@ func (r *refinement) run(ctx context.Context) error {
 	if r.shadowed {
 		most /= 3 // there are two solves, and more cells gain little
 	}
-	for cells := min(firstCells, most); ; {
-		err := r.level(ctx, int(cells))
+	most = min(most, maxWork/perBlock/r.jumpWork())
+	for count := min(firstCells, most); ; {
+		err := r.level(ctx, int(count))
 		if errors.Is(err, empirical.ErrUncertified) && r.best.pairing != nil {
 			return nil // the cost drowns in the rounding of the potentials; what is known still holds
 		}
-		if err != nil || r.narrow() || r.effort != Full || 1.5*cells > most {
+		if err != nil || r.narrow() || r.effort != Full || 1.5*count > most {
 			return err
 		}
-		// The width falls about as the cells to the power 2/3, and faster in the plane.
+		// The width falls about as the count to the power 2/3, and faster in the plane.
 		exponent := 1.6
 		if r.frame.dim == 2 && r.order > 1 {
 			exponent = 1.2
 		}
-		if cells *= max(2, math.Pow((1-r.lower/r.upper())/aim, exponent)); 2*cells > most {
-			cells = most
+		if count *= max(2, math.Pow((1-r.lower/r.upper())/aim, exponent)); 2*count > most {
+			count = most
 		}
 	}
 }
@@ -120,12 +122,16 @@ func (p *problem) onRays(side int) bool {
 	return !slices.ContainsFunc(p.sides[side], func(s *series) bool { return s.ray == nil })
 }
 
-// level improves both bounds with the given number of cells, and 16 boxes for each.
-func (r *refinement) level(ctx context.Context, cells int) (err error) {
+// level improves both bounds with the given number of blocks.
+func (r *refinement) level(ctx context.Context, count int) (err error) {
 	dim := len(r.classOf)
-	cells = min(cells, maxNumbers/perBlock/dim)
-	nodes := min(8000+cells/2, maxNumbers/8/dim)
-	if r.blocks, err = r.refineBlocks(ctx, r.blocks, cells); err != nil {
+	cells, nodes := count, min(8000+count, int(maxWork/4/r.jumpWork()))
+	gapNodes := min(500+count/16, 3000) // each takes a search
+	if r.onRays(r.carriers[0]) {
+		// Against rays the boxes lose more than the cells, and a search is quick.
+		cells, gapNodes = min(count, firstCells+count/4), nodes/3
+	}
+	if r.blocks, err = r.refineBlocks(ctx, r.blocks, max(count, 4*(len(r.sides[0])+len(r.sides[1])))); err != nil {
 		return err
 	}
 	boxes, err := newCloud(ctx, r.blocks, r.frame)
@@ -155,6 +161,7 @@ func (r *refinement) level(ctx context.Context, cells int) (err error) {
 	if err != nil || r.narrow() || r.effort == UpperOnly {
 		return err
 	}
+	boxes.emphasise(arcs, r.order)
 	// Twins do not improve with more cells, so once beaten they are dropped.
 	r.alike = r.alike && r.best.cost.value < cost
 	if r.alike && r.order == 2 && r.frame.basis == nil && dim <= maxConvexDim {
@@ -167,8 +174,7 @@ func (r *refinement) level(ctx context.Context, cells int) (err error) {
 			return err
 		}
 	}
-	err = r.bound(ctx, solved, min(500+cells/16, 3000))
-	return err
+	return r.bound(ctx, solved, gapNodes)
 }
 
 // shadowPlan solves again, in few enough dimensions for a potential.
@@ -229,7 +235,7 @@ func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
 }
 
 func (r *refinement) boundByFenchel(ctx context.Context) error {
-	const count = 1500
+	const count = 3000
 	for side := range 2 {
 		gap, err := fitConvex(r.best, side).gap(ctx, r.best.pairing, count)
 		if err != nil {
