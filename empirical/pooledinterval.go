@@ -85,12 +85,14 @@ func IndexFrom(ctx context.Context, dim int, draws []Draw) (IndexEstimate, error
 	// variance the axes hold, the larger that one is: at half, it is the largest seen, 1.
 	onAxis, onDiagonal := make([]float64, dim), slices.Repeat([]float64{typical}, dim)
 	onAxis[0] = typical + (1-typical)*2*(1-index)
-	cut := min(cutAllowance(scores, draws, jumps, index)/total.independent, 1)
-	return IndexEstimate{
-		Index: index, Cut: cut, Draws: len(draws), Atoms: len(scores),
-		Lower: max(limit(scores, scorer.score(onAxis, 1), index, 0)-cut, 0),
-		Upper: min(limit(scores, scorer.score(onDiagonal, 1), index, 1)+cut, 1),
-	}, ctx.Err()
+	var lower, upper, cut float64
+	steps := []func(){
+		func() { lower = limit(scores, scorer.score(onAxis, 1), index, 0) },
+		func() { upper = limit(scores, scorer.score(onDiagonal, 1), index, 1) },
+		func() { cut = min(cutAllowance(scores, draws, dim, index)/total.independent, 1) },
+	}
+	blocks.Each(len(steps), runtime.GOMAXPROCS(0), func(_, k int) { steps[k]() })
+	return IndexEstimate{Index: index, Lower: max(lower-cut, 0), Upper: min(upper+cut, 1), Cut: cut, Draws: len(draws), Atoms: len(scores)}, ctx.Err()
 }
 
 // typicalSize is the root mean square of the sizes, each weighted by its square:
@@ -160,8 +162,8 @@ func (c weightedCount) cubeRoot() (mean, variance float64) {
 // 1/n. So it is at most n times that of the last one kept, for which the mean
 // over the smallest tenth stands in: of each draw if all have as many atoms, as
 // when the largest jumps are kept, and otherwise of them all.
-func cutAllowance(scores []score, draws []Draw, jumps Sample, index float64) float64 {
-	length := len(draws[0].Jumps) / jumps.Dim
+func cutAllowance(scores []score, draws []Draw, dim int, index float64) float64 {
+	length := len(draws[0].Jumps) / dim
 	if slices.ContainsFunc(draws, func(d Draw) bool { return len(d.Jumps) != len(draws[0].Jumps) }) {
 		length = len(scores)
 	}

@@ -83,7 +83,11 @@ func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err er
 				return nil, fmt.Errorf("column %s holds %g, which is no number of a draw: name the draw's column first in --columns", table.Columns[0], last)
 			}
 			if _, seen := place[last]; !seen {
-				place[last], draws = len(draws), append(draws, empirical.Draw{})
+				room := 0
+				if len(draws) > 0 { // draws are mostly of one length
+					room = len(draws[len(draws)-1].Jumps)
+				}
+				place[last], draws = len(draws), append(draws, empirical.Draw{Jumps: make([]float64, 0, room)})
 			}
 			draw = &draws[place[last]]
 		}

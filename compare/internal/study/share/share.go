@@ -48,14 +48,15 @@ type Coordinate struct {
 	// LogMean and LogVariance are those of the jumps that arrive after a time.
 	LogMean, LogVariance *lookup.Table
 
+	dropped, unrest, square memo
+
 	series *truncation.Series
 	terms  []term
 	// breaks split the integral over z = asinh(log λ), in which ψ is smooth both where
 	// it is a power of λ and where, under a gamma root, it grows like log log λ.
-	breaks  []float64
-	meshes  sync.Map // from a panel's ends to its *mesh
-	dropped sync.Map // from a Stop to its share
-	slices  sync.Map // from z to its *slice
+	breaks []float64
+	meshes sync.Map // from a panel's ends to its *mesh
+	slices sync.Map // from z to its *slice
 }
 
 // Coordinates returns one of each kind of coordinate.
@@ -131,23 +132,32 @@ func (c *Coordinate) logMoment(k int) *lookup.Table {
 const Least = 1e-16
 
 // Dropped returns the expected share of the coordinate's total that a cut leaves out.
-func (c *Coordinate) Dropped(stop Stop) (float64, error) {
-	if known, ok := c.dropped.Load(stop); ok {
-		return known.(float64), nil
-	}
+func (c *Coordinate) Dropped(stop Stop) (float64, error) { return c.dropped.at(stop, c.findDropped) }
+
+// Unrest returns E[v/X²], where X is the coordinate's total and v the variance of the
+// jumps that a cut leaves out. It is +Inf where X is too often near zero.
+func (c *Coordinate) Unrest(stop Stop) (float64, error) { return c.unrest.at(stop, c.findUnrest) }
+
+// Square bounds the mean square of the share that a cut leaves out. It is +Inf if Unrest is.
+func (c *Coordinate) Square(stop Stop) (float64, error) { return c.square.at(stop, c.findSquare) }
+
+// A memo computes a value once for each stop: both remainders ask for it.
+type memo struct{ known sync.Map }
+
+func (m *memo) at(stop Stop, find func(Stop) (float64, error)) (float64, error) {
+	value, _ := m.known.LoadOrStore(stop, sync.OnceValues(func() (float64, error) { return find(stop) }))
+	return value.(func() (float64, error))()
+}
+
+func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 	// Past these breaks exp(−ψ) is far below Least.
 	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
 		return math.Exp(-s.exponent) * s.average(stop, s.ringing)
 	})
-	if value = min(value, 1); err == nil {
-		c.dropped.Store(stop, value)
-	}
-	return value, err
+	return min(value, 1), err
 }
 
-// Unrest returns E[v/X²], where X is the coordinate's total and v the variance of the
-// jumps that a cut leaves out. It is +Inf where X is too often near zero.
-func (c *Coordinate) Unrest(stop Stop) (float64, error) {
+func (c *Coordinate) findUnrest(stop Stop) (float64, error) {
 	// X⁻² = ∫ λ² exp(−λX) d log λ.
 	integrand := func(s *slice) float64 {
 		logWeight := 2*math.Sinh(s.z) - s.exponent + math.Log(math.Cosh(s.z))
@@ -158,21 +168,22 @@ func (c *Coordinate) Unrest(stop Stop) (float64, error) {
 	if !(logWeight(len(c.breaks)-1) < logWeight(middle)-20) {
 		return math.Inf(1), nil
 	}
-	// A value far above 1 bounds nothing, and needs no digits.
-	if rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1)); rough > 100 {
-		return min(rough, 1e100), nil
+	value, err := c.integrate(c.breaks, integrand)
+	if err != nil { // a value far above 1 bounds nothing, and needs no digits
+		if rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1)); rough > 100 {
+			return min(rough, 1e100), nil
+		}
 	}
-	return c.integrate(c.breaks, integrand)
+	return min(value, 1e100), err
 }
 
-// Square bounds the mean square of the share that a cut leaves out. It is +Inf if Unrest is.
-func (c *Coordinate) Square(stop Stop) (float64, error) {
+func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	// Weighted by exp(−λX), λ times the sum left out has the mean ∂B/∂log λ, and at most the variance λ²v.
 	unrest, err := c.Unrest(stop)
 	if err != nil || math.IsInf(unrest, 1) {
 		return unrest, err
 	}
-	meanSquared, err := c.integrate(c.breaks, func(s *slice) float64 {
+	meanSquared, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
 		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, func(logTime float64) float64 { return math.Pow(s.ringing(logTime), 2) })
 	})
 	return unrest + meanSquared + c.Accuracy*(unrest+meanSquared+Least), err

@@ -141,7 +141,7 @@ func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
 	}
 	// K lags the time by at most ψ. A function that falls fast draws the bulk to the left.
 	spread := math.Sqrt(n)
-	from, to := math.Log(max(n-14*spread, 1e-12)), math.Log(n+8*spread+25+s.exponent)
+	from, to := math.Log(max(n-14*spread, n*math.Exp(-40/n-4))), math.Log(n+8*spread+25+s.exponent)
 	breaks := []float64{from, to}
 	for _, deviations := range []float64{-5, 0, 5} {
 		if time := n + deviations*spread; time > 4 {
@@ -160,8 +160,8 @@ func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
 		if !(count > 1e-8*s.exponent && rate > 0) { // K is a difference, and has no digits below that
 			return 0
 		}
-		u := math.Log(count / n)
-		return math.Exp(peak+n*(u-(count-n)/n)) * rate / count * f(logTime)
+		logDensity := peak + n*math.Log(count/n) - (count - n)
+		return math.Exp(logDensity) * rate / count * f(logTime)
 	}, breaks, 0, math.Inf(1)) // the integrand is smooth between these breaks
 	return value
 }
