@@ -45,7 +45,7 @@ func averaged(f field, phrases []phrase, a, b float64) (Model, error) {
 		}
 	}
 	if summands == nil {
-		return Model{}, fmt.Errorf("the model has %w from x = %g to %g", ErrNoMass, a, b)
+		return Model{}, fmt.Errorf("%w from x = %g to %g", ErrEmpty, a, b)
 	}
 	m, err := sumOf(dim, summands, phrases)
 	if err != nil {
@@ -152,6 +152,9 @@ func (m Model) At(x float64) (Model, error) {
 
 // ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
 var ErrNoMass = errors.New("no mass")
+
+// ErrEmpty is the ErrNoMass of Model.On where no coordinate has any.
+var ErrEmpty = fmt.Errorf("the model has %w", ErrNoMass)
 
 // intensity is At, but allows coordinates with no jumps.
 func (m Model) intensity(x float64) (Model, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/cumul"
 )
@@ -49,11 +50,23 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 		}
 		s := gammaShape
 		if sigma != 0 {
-			s = temperedShape(sigma)
+			s = recentTemperedShape(sigma)
 		}
 		m = newMeasure(s, math.Pow(rate, sigma)/math.Gamma(1-sigma), 1/rate)
 	}
 	return m.named("gengamma", genGammaParameter.setting(sigma), rateParameter.setting(rate)), nil
+}
+
+// lastTempered lets the many measures of a model whose rate depends on x share their tables.
+var lastTempered atomic.Pointer[shape]
+
+func recentTemperedShape(sigma float64) *shape {
+	s := lastTempered.Load()
+	if s == nil || s.sigma != sigma {
+		s = temperedShape(sigma)
+		lastTempered.Store(s)
+	}
+	return s
 }
 
 // temperedShape has Lévy density s^(−1−σ) e^(−s).

@@ -65,16 +65,16 @@ type pooledRest struct {
 type thresholdCut []threshold
 
 type threshold struct {
-	horizon, logMean float64
-	pooled           *pooledRest
-	missed           [2]float64 // see truncation.Remainder
+	logSize, horizon, logMean float64
+	pooled                    *pooledRest
+	missed                    [2]float64 // see truncation.Remainder
 	// count is of a slot's arrivals or, if they are dealt, of a whole batch's.
 	count *variate.Discrete
 	dealt bool
 }
 
 // ready tabulates the counts, once they are known to be within reason.
-func (c thresholdCut) ready(parts []part, batch, tables int) {
+func (c thresholdCut) ready(parts []part, batch, sets int) {
 	// Dealing takes a second uniform number for each jump, but none for each slot.
 	const fewJumps = 3
 	for i := range c {
@@ -84,7 +84,7 @@ func (c thresholdCut) ready(parts []part, batch, tables int) {
 			mean *= float64(batch * len(p.Groups))
 		}
 		t.count = variate.NewPoisson(mean)
-		p.flatten(t.horizon, tables)
+		p.ready(t.horizon, sets, t.logSize, false)
 	}
 }
 

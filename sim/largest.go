@@ -24,12 +24,12 @@ type largestCut struct {
 	counts []*variate.Discrete
 }
 
-func newLargestCut(series *truncation.Series, parts []part, n int, drop bool, tables int) *largestCut {
+func newLargestCut(series *truncation.Series, parts []part, n int, drop bool, sets int) *largestCut {
 	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: series.Sizes.Activity()}
 	late := float64(n) + 4*math.Sqrt(float64(n)) + 4 // the last arrival is seldom after this
 	constant := math.IsInf(c.total, 1)
 	for i := range parts {
-		parts[i].flatten(series.Horizon(i, late), tables)
+		parts[i].ready(series.Horizon(i, late), sets, 0, true)
 		c.horizons = append(c.horizons, lookup.New(func(t float64) float64 { return series.Horizon(i, t) }))
 		logMean := func(t float64) float64 {
 			if drop || t >= c.total {
@@ -59,7 +59,12 @@ func (c *largestCut) draw(d *drawer) {
 		w, slots := &d.windows[i], d.slots(i)
 		w.counts, w.horizons, w.means = resized(w.counts, slots), resized(w.horizons, slots), resized(w.means, d.batch)
 		w.closing, w.dealt, w.pooled = w.closing[:0], 0, nil
-		c.means[i].Map(w.means, d.lasts)
+		if d.parts[i].lean != nil && !c.drop && math.IsInf(c.total, 1) {
+			c.logMeans[i].Map(w.means, d.lasts)
+			exponentiate(w.means)
+		} else {
+			c.means[i].Map(w.means, d.lasts)
+		}
 		c.setHorizons(d, i)
 	}
 	only := &d.windows[0]

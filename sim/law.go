@@ -19,7 +19,7 @@ const lawShare, seriesShare = 0.6, 0.8
 func (s *truncated) useLaws(c thresholdCut, how plan) {
 	for i := range c {
 		if p := &s.parts[i]; p.Pools {
-			s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), s.tables(how))
+			s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), how.sets*len(c))
 		}
 	}
 	if s.byLaw && slices.ContainsFunc(c, func(t threshold) bool { return t.pooled == nil }) {
@@ -33,7 +33,7 @@ func (s *truncated) pool(t *threshold, r lawRequest, tables int) {
 		*t = r.meanOfSizes()
 	}
 	// A table costs about as much to set up as a million jumps.
-	if t.horizon > max(2, float64(tables)/2) {
+	if t.horizon > max(2, float64(tables-1)) {
 		if tabulated, ok := r.tabulate(t.horizon); ok {
 			*t = tabulated
 		}
@@ -65,7 +65,7 @@ func (r lawRequest) coordinateError(absolute, rootSquared float64) float64 {
 
 func (r lawRequest) threshold(logSize float64, rest *pooledRest, rootSquared float64) threshold {
 	none := math.Inf(-1)
-	return threshold{horizon: r.sizes.TailAtLog(logSize), logMean: none, pooled: rest, missed: [2]float64{math.Log(rootSquared), none}}
+	return threshold{logSize: logSize, horizon: r.sizes.TailAtLog(logSize), logMean: none, pooled: rest, missed: [2]float64{math.Log(rootSquared), none}}
 }
 
 // meanOfSizes keeps the series of the sizes, and adds the mean of the rest to their sum.

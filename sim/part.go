@@ -15,6 +15,7 @@ type part struct {
 	size *lookup.Table
 	// flat is size for vector instructions, or nil where that would not repay its set-up.
 	flat     func() *vec.Table
+	lean     *leanSizes // if set, it serves in place of the tables
 	logSize  func() *lookup.Table
 	logUpper float64
 }
@@ -22,30 +23,35 @@ type part struct {
 func newParts(parts []crv.Part) []part {
 	tabulated := make([]part, len(parts))
 	for i, p := range parts {
-		logUpper := p.Size.LogInverseTail(0)
-		tabulated[i] = part{Part: p, size: lookup.New(p.Size.InverseTail), logUpper: logUpper}
-		tabulated[i].logSize = sync.OnceValue(func() *lookup.Table {
-			// A jump next to the end of a bounded support keeps nine digits of its
-			// distance from that end, or all that float64 has.
-			return lookup.Allowing(p.Size.LogInverseTail, func(logSize float64) float64 {
-				return 2e-15*math.Abs(logSize) + max(min(1e-13, 1e-9*(logUpper-logSize)), 2e-17)
-			})
-		})
+		tabulated[i] = part{Part: p, size: lookup.New(p.Size.InverseTail), logUpper: p.Size.LogInverseTail(0)}
+		tabulated[i].logSize = sync.OnceValue(func() *lookup.Table { return logSizeTable(p.Size) })
 	}
 	return tabulated
 }
 
-// flatten readies the flat table for arrivals up to a horizon. A request with many
-// tables gets coarser ones, or none.
-func (p *part) flatten(horizon float64, tables int) {
+// logSizeTable lets a jump next to the end of a bounded support keep nine digits of its
+// distance from that end, or all that float64 has.
+func logSizeTable(sizes crv.Measure) *lookup.Table {
+	logUpper := sizes.LogInverseTail(0)
+	return lookup.Allowing(sizes.LogInverseTail, func(logSize float64) float64 {
+		return 2e-15*math.Abs(logSize) + max(min(1e-13, 1e-9*(logUpper-logSize)), 2e-17)
+	})
+}
+
+// ready chooses how to look up the sizes that arrive before a horizon, in a request of so
+// many different sets. Their ranks matter unless they are all those above a threshold.
+func (p *part) ready(horizon float64, sets int, logThreshold float64, ranked bool) {
 	// One series in a thousand has an earlier arrival, which takes the slow way.
-	const earliest = 0x1p-10
-	finest := 1024
-	if tables > 16 {
-		finest = 128
-	}
-	if horizon > 0.25 && tables <= 256 {
-		p.flat = sync.OnceValue(func() *vec.Table { return p.size.Flat(earliest, horizon, finest) })
+	const earliest, finest = 0x1p-10, 1024
+	switch {
+	case sets > fewSets && horizon < shortSeries:
+		terms := []crv.Measure{p.Size}
+		if !ranked && p.Pools { // other kernels may go by the arrival time
+			terms = p.Size.Terms()
+		}
+		p.lean = newLeanSizes(terms, logThreshold)
+	case horizon > 0.25:
+		p.flat = sync.OnceValue(func() *vec.Table { return p.size.Flat(earliest, horizon, max(finest>>(sets/16), 64)) })
 	}
 }
 
@@ -53,15 +59,22 @@ func (p *part) flatten(horizon float64, tables int) {
 func (p *part) places() int { return len(p.Groups[0]) }
 
 func (p *part) sizes(sizes, arrivals []float64) {
-	if p.flat != nil {
+	switch {
+	case p.flat != nil:
 		p.flat().Map(sizes, arrivals)
-	} else {
+	case p.lean != nil:
+		p.lean.sizes(sizes, arrivals)
+	default:
 		p.size.Map(sizes, arrivals)
 	}
 }
 
 func (p *part) logSizes(logs, arrivals []float64) {
-	p.logSize().Map(logs, arrivals)
+	if p.lean != nil {
+		p.lean.logs(logs, arrivals)
+	} else {
+		p.logSize().Map(logs, arrivals)
+	}
 	for k, logSize := range logs {
 		logs[k] = min(logSize, p.logUpper)
 	}

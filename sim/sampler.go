@@ -51,7 +51,7 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	s.chooseBatch()
 	for _, set := range distinct {
 		set.ready(s.batch)
-		s.inLogs = s.inLogs || opt.Normalize && (set.series.MayUnderflow(1e-18) || set.series.Sizes.Tail(1e300) > 1e-30)
+		s.inLogs = s.inLogs || opt.Normalize && set.mayLeaveRange()
 	}
 	return s, nil
 }
@@ -72,7 +72,9 @@ func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, erro
 	err := blocks.Run(context.Background(), len(firsts), opt.Workers, func() blocks.Worker {
 		return func(kind int) func() error {
 			on, err := piece(model, shares, firsts[kind])
-			if err == nil {
+			if errors.Is(err, crv.ErrEmpty) {
+				distinct[kind], err = noJumps(), nil
+			} else if err == nil {
 				distinct[kind], err = truncate(on, how)
 			}
 			return func() error { return err }

@@ -129,7 +129,7 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 	source := NewSource(1, 0)
 	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
 		p := newParts(mustParse(t, text).Parts())[0]
-		p.flatten(30, 1)
+		p.ready(30, 1, 0, true)
 		for range 5000 {
 			arrival := math.Exp(3.4 - 20*stream.Uniform(source))
 			want := p.Size.InverseTail(arrival)

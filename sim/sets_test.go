@@ -67,3 +67,24 @@ func TestCoarseToleranceKeepsCrowdedJumps(t *testing.T) {
 		assert.LessOrEqual(t, s.RelativeError(), tolerance)
 	}
 }
+
+// Many sets take their sizes term by term.
+func TestLongPathOfAModelThatDependsOnTheLocation(t *testing.T) {
+	const steps = 24
+	for _, cut := range []Truncation{{}, {Jumps: 8}} {
+		m := mustParse(t, "gamma:rate=1+9*x,mass=4")
+		rows := mustSample(t, m.String(), Options{Truncation: cut, Path: steps, Seed: 1}, 5000)
+		assertLaplace(t, m, column(rows, steps, steps-1), []float64{1})
+		early, err := m.On(0, 0.25)
+		require.NoError(t, err)
+		assertLaplace(t, early, column(rows, steps, steps/4-1), []float64{3})
+	}
+}
+
+func TestSetWithNoMassIsZero(t *testing.T) {
+	for _, normalize := range []bool{false, true} {
+		rows := mustSample(t, "gamma:mass=x<0.5?0:2", Options{Path: 2, Normalize: normalize}, 100)
+		assert.Zero(t, slices.Max(column(rows, 2, 0)))
+		assert.Positive(t, slices.Min(column(rows, 2, 1)))
+	}
+}

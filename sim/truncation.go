@@ -44,8 +44,15 @@ func truncate(model crv.Model, how plan) (*truncated, error) {
 	return s, s.keepAbove(how, model.Dim())
 }
 
-// tables is about how many tables of sizes the request has.
-func (s *truncated) tables(how plan) int { return how.sets * len(s.parts) }
+// noJumps is a set on which the model has no mass.
+func noJumps() *truncated {
+	return &truncated{cut: thresholdCut{}, ready: func(int) {}, error: func() truncation.Error { return truncation.Error{} }}
+}
+
+// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
+func (s *truncated) mayLeaveRange() bool {
+	return s.series != nil && (s.series.MayUnderflow(1e-18) || s.series.Sizes.Tail(1e300) > 1e-30)
+}
 
 // count records the parts' expected numbers of jumps in one series, and refuses too many.
 func (s *truncated) count(how plan, horizon func(part int) float64, advice string) error {
@@ -63,7 +70,7 @@ func (s *truncated) keepLargest(how plan) error {
 	}
 	s.jumps = n
 	s.error = sync.OnceValue(func() truncation.Error { e, _ := s.series.Largest(n); return e })
-	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, s.tables(how)) }
+	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, how.sets) }
 	return s.series.CheckJumps(n)
 }
 
@@ -94,7 +101,7 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 	s.error = sync.OnceValue(func() truncation.Error {
 		return s.series.ErrorOf(func(part, k int) float64 { return c[part].missed[k-1] })
 	})
-	s.ready = func(batch int) { c.ready(s.parts, batch, s.tables(how)) }
+	s.ready = func(batch int) { c.ready(s.parts, batch, how.sets) }
 	return s.count(how, func(part int) float64 { return c[part].horizon }, advice)
 }
 
@@ -106,7 +113,7 @@ func (s *truncated) setThresholds(c thresholdCut, logThresholds []float64, drop 
 		}
 		left := s.series.Below(logThreshold)
 		missed := s.series.Missed(left)
-		c[i] = threshold{horizon: s.parts[i].Size.TailAtLog(logThreshold), logMean: math.Inf(-1), missed: [2]float64{missed(i, 1), missed(i, 2)}}
+		c[i] = threshold{logSize: logThreshold, horizon: s.parts[i].Size.TailAtLog(logThreshold), logMean: math.Inf(-1), missed: [2]float64{missed(i, 1), missed(i, 2)}}
 		if !drop {
 			c[i].logMean = left(i, 1)
 		}
