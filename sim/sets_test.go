@@ -70,8 +70,8 @@ func TestCoarseToleranceKeepsCrowdedJumps(t *testing.T) {
 
 // Many sets take their sizes term by term.
 func TestLongPathOfAModelThatDependsOnTheLocation(t *testing.T) {
-	const steps = 24
-	for _, cut := range []Truncation{{}, {Jumps: 8}} {
+	const steps = 20
+	for _, cut := range []Truncation{{Mean: true}, {Jumps: 8}} {
 		m := mustParse(t, "gamma:rate=1+9*x,mass=4")
 		rows := mustSample(t, m.String(), Options{Truncation: cut, Path: steps, Seed: 1}, 5000)
 		assertLaplace(t, m, column(rows, steps, steps-1), []float64{1})

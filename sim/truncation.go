@@ -13,6 +13,10 @@ import (
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
+// maxTerms bounds the measures in all the sets of a model that depends on the location.
+// Each can have half a megabyte of tables.
+const maxTerms = 2048
+
 // A plan is what a set's cut depends on, beside the set.
 type plan struct {
 	Truncation
@@ -36,6 +40,15 @@ type truncated struct {
 }
 
 func truncate(model crv.Model, how plan) (*truncated, error) {
+	if how.sets > fewSets && !model.Homogeneous() {
+		terms := 0
+		for _, p := range model.Parts() {
+			terms += len(p.Size.Terms())
+		}
+		if most := max(maxTerms/terms, fewSets); how.sets > most {
+			return nil, fmt.Errorf("%d sets are too many: the limit for this model, which depends on the location, is %d", how.sets, most)
+		}
+	}
 	s := &truncated{series: truncation.New(model, how.Drop)}
 	s.parts = newParts(s.series.Parts)
 	if how.Jumps > 0 {

@@ -48,7 +48,7 @@ remains is reported on standard error.`,
 		Example: `  validate simulate additive:d=3,z=0.5 -n 1e6 --out draws.npy
   validate simulate gamma:mass=10 --jumps 100 --remainder drop
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
-  validate simulate beta:c=1+x --path 100 -n 20
+  validate simulate beta:c=1+x --path 40 -n 20
   validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png`,
 		Args: arguments(1, 1),
 	}
@@ -132,6 +132,9 @@ func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
 	opt.Seed, opt.Workers = s.seed, s.workers
 	if withBar {
 		opt.Progress = s.progress.update
+	}
+	if sets := max(len(opt.Sets), opt.Path); sets >= 50 && !model.Homogeneous() && !s.quiet {
+		s.say("each of the %d sets needs tables of its own, which may take some seconds; fewer --sets or a shorter --path would shorten it", sets)
 	}
 	if s.atoms {
 		return sim.NewAtoms(model, nil, opt)
