@@ -37,6 +37,7 @@ func TestPriorStudyIsWithinItsErrorOfTheIndex(t *testing.T) {
 		"additive:d=50":                        "beta(0.5,0.5)",
 		"additive:d=2,marginal=beta,c=0.5":     "uniform(0.2,0.4)",
 		"compound:d=3":                         "lognormal(0,3)",
+		"thinned:d=3,rate=1+x":                 "beta(2,2)",
 		"compound:marginal=gengamma,sigma=0.5": "gamma(2,1)",
 	} {
 		family, grid := familyOf(t, text), []float64{0.01, 0.3, 0.99}
