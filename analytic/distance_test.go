@@ -183,7 +183,7 @@ func TestDistanceWithoutAFormula(t *testing.T) {
 	toA, toB := math.Sqrt(index(t, a).DistanceSq), math.Sqrt(index(t, b).DistanceSq)
 	assert.Greater(t, r.Extended, toA-toB)
 	assert.Less(t, r.Extended, toA+toB)
-	assert.Contains(t, r.Method, "discretised")
-	assert.Equal(t, r.Extended+r.Error, r.Bound)
+	assert.Contains(t, r.Method, "coupling")
+	assert.InEpsilon(t, math.Sqrt(r.CostUpper), r.Bound, 1e-9)
 	assert.InEpsilon(t, math.Hypot(math.Sqrt(1.7)-math.Sqrt(1.2), math.Sqrt(0.8)-math.Sqrt(0.3)), r.Lower, 1e-13)
 }
