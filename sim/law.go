@@ -107,9 +107,11 @@ func (r lawRequest) tabulate(jumps float64) (t threshold, ok bool) {
 // excess is a table's error over what can be accepted. A tolerance says nothing of
 // the distribution function, but a test of fit would see that first.
 func (r lawRequest) excess(e divisible.Error) float64 {
+	// With room for the polynomials' slack.
+	ratio, share := r.coordinateError(1.1*e.W1, 1.1*e.W2)/r.allowed, lawShare*r.Tolerance
 	return max(
-		math.Pow(r.coordinateError(1.1*e.W1, 1.1*e.W2)/r.allowed, 2),
+		ratio*ratio,
 		e.Kolmogorov/(r.Tolerance/20),
-		e.Astray/math.Pow(lawShare*r.Tolerance, 2),
+		e.Astray/(share*share),
 	)
 }
