@@ -47,6 +47,11 @@ const broke compare.Verdict = "error"
 func visit(ctx context.Context, number int) (verdict compare.Verdict, report string) {
 	c := setting(number)
 	report = fmt.Sprintf("validate %s --seed %d", strings.Join(c.Command(), " "), number)
+	defer func() {
+		if cause := recover(); cause != nil {
+			verdict, report = broke, fmt.Sprint(report, "\n\tpanic: ", cause)
+		}
+	}()
 	result, err := c.Run(ctx, compare.RunOptions{Seed: uint64(number)})
 	if err != nil {
 		return broke, report + "\n\t" + err.Error()
