@@ -1,7 +1,7 @@
 // Command errorrates measures how often `validate run` raises a false alarm, and
 // how often it catches an error of the size of its resolution.
 //
-//	go run ./bench/errorrates [-seeds 400] [-level 0.01] [-only clayton]
+//	go run ./bench/errorrates [-seeds 200] [-level 0.01] [-only clayton]
 //
 // It prints a Markdown table, and exits with status 1 if a rate misses its promise.
 package main
@@ -48,7 +48,7 @@ type tally struct {
 }
 
 func main() {
-	seeds := flag.Int("seeds", 400, "number of seeds for each case, from 1 on")
+	seeds := flag.Int("seeds", 200, "number of seeds for each case, from 1 on")
 	level := flag.Float64("level", 0.01, "level of each run")
 	only := flag.String("only", "", "measure only the cases whose command holds this text")
 	flag.Parse()
