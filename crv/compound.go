@@ -122,19 +122,15 @@ func (c *compound) sumMeasure() Measure {
 
 func (c *compound) series() series {
 	shares, sum := dirichlet.NewShares(c.phi), c.total()
-	s := series{
+	return series{
 		sizes: sum, reach: 1, exactReach: true, laplace: c.shareLaplace(),
-		uniforms: int(c.dim),
-		fill:     func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
-		fillLog:  func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },
+		uniforms: int(c.dim), fillScores: shares.ManySplitter(int(c.dim)),
+		fill:    func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
+		fillLog: func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },
 		logMomentBelow: func(k int, logSize float64) float64 {
 			return sum.LogMomentBelow(k, logSize) + math.Log(c.shareMoment(k))
 		},
 	}
-	if shares.CanSplitMany(s.uniforms) {
-		s.fillScores = shares.SplitMany
-	}
-	return s
 }
 
 func (c *compound) marginal() (Measure, error) { return c.common, nil }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/variate"
+	"gonum.org/v1/gonum/floats"
 )
 
 // Below this φ the scores' table is too steep, and shares come from log-scores.
@@ -50,28 +51,28 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 	}
 }
 
-// CanSplitMany reports whether so many scores underflow together too seldom to
-// matter: each is below leastSum with a chance near leastSum^φ.
-func (s *Shares) CanSplitMany(dim int) bool {
-	return s.direct && math.Pow(leastSum, s.phi*float64(dim)) < 1e-18
-}
-
-// SplitMany is Split for many sizes, if CanSplitMany, but for its last product: it
-// gives the scores of each size in turn, and divides the size by their sum.
-func (s *Shares) SplitMany(sizes, uniforms []float64, _ rand.Source, scores []float64) {
-	s.score.ManyQuantiles(scores, uniforms)
-	dim := len(scores) / len(sizes)
-	for k := range sizes {
-		// In four chains, so as not to wait for each sum.
-		var a, b, c, d float64
-		own := scores[k*dim:][:dim]
-		for ; len(own) > 4; own = own[4:] {
-			a, b, c, d = a+own[0], b+own[1], c+own[2], d+own[3]
+// ManySplitter returns Split for many sizes, but for its last product: it gives the
+// scores of each size in turn, and divides the size by their sum. It is nil if so many
+// scores may underflow together: each is below leastSum with a chance near leastSum^φ.
+func (s *Shares) ManySplitter(dim int) func(sizes, uniforms []float64, _ rand.Source, scores []float64) {
+	if !s.direct || math.Pow(leastSum, s.phi*float64(dim)) > 1e-18 {
+		return nil
+	}
+	// gonum's vector loop for a sum goes by where the slice lies in memory, and that for a product does not.
+	ones := slices.Repeat([]float64{1}, dim)
+	return func(sizes, uniforms []float64, _ rand.Source, scores []float64) {
+		s.score.ManyQuantiles(scores, uniforms)
+		for k := range sizes {
+			sum, own := 0.0, scores[k*dim:][:dim]
+			if dim >= 12 {
+				sum = floats.Dot(own, ones)
+			} else {
+				for _, score := range own {
+					sum += score
+				}
+			}
+			sizes[k] /= sum
 		}
-		for _, score := range own {
-			a += score
-		}
-		sizes[k] /= a + b + (c + d)
 	}
 }
 
