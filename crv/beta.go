@@ -20,7 +20,7 @@ func Beta(c float64) (Measure, error) {
 	if err := betaParameter.check(c); err != nil {
 		return Measure{}, err
 	}
-	return newMeasure(betaShape(0, c, 1/c), c, 1).named("beta", betaParameter.setting(c)), nil
+	return newMeasure(betaShape(0, c, 0, 1/c), c, 1).named("beta", betaParameter.setting(c)), nil
 }
 
 // StableBeta returns the stable-beta measure, with Lévy density
@@ -37,19 +37,22 @@ func StableBeta(c, sigma float64) (Measure, error) {
 
 // unitMeanBeta is the multiple of s^(−1−σ) (1−s)^(power−1) that has mean 1.
 func unitMeanBeta(sigma, power float64) Measure {
-	weight := math.Exp(special.LogGammaRatio(power, 1-sigma) - math.Log(math.Gamma(1-sigma)))
-	return newMeasure(betaShape(sigma, power, 1/weight), weight, 1)
+	logWeight := special.LogGammaRatio(power, 1-sigma) - math.Log(math.Gamma(1-sigma))
+	// Far below σ = 0 the weight and the bare density would each leave float64.
+	lift := max(logWeight-50, 0)
+	weight := math.Exp(logWeight - lift)
+	return newMeasure(betaShape(sigma, power, lift, 1/weight), weight, 1)
 }
 
-// betaShape has Lévy density s^(−1−σ) (1−s)^(power−1), and the given mean.
-func betaShape(sigma, power, mean float64) *shape {
+// betaShape has Lévy density e^lift · s^(−1−σ) (1−s)^(power−1), and the given mean.
+func betaShape(sigma, power, lift, mean float64) *shape {
 	return (&shape{
 		key:     fmt.Sprint("beta ", sigma, power),
 		bounded: true,
 		density: cumul.Density{Log: func(y float64) float64 {
 			// −log s and −log(1−s) are softplus(∓y), which share this term.
 			shared := special.Softplus(-math.Abs(y))
-			return sigma*(max(-y, 0)+shared) - power*(max(y, 0)+shared)
+			return lift + sigma*(max(-y, 0)+shared) - power*(max(y, 0)+shared)
 		}},
 		moment: func(order int) float64 {
 			moment := mean

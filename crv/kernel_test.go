@@ -28,7 +28,7 @@ func TestTabulatedTotalsAgreeWithClosedForms(t *testing.T) {
 		"scored:d=3,scores=beta,a=0.01,b=1e4", "scored:d=5,scores=beta,a=2,b=0.5,scale=1+1+2+2+3",
 		"scored:d=2,scores=beta,a=1,b=2,directing=beta,c=0.5", "scored:d=2,shape=1,directing=levy,density=(s<1||s>2)*exp(-s)/s",
 		"hierarchical:d=2,alpha=1e-4", "hierarchical:d=10000,alpha=1e4", "hierarchical:d=3,alpha=2,root=beta,c=0.1,scale=5",
-		"hierarchical:d=3,alpha=1,rate=1e-30", "gamma:on=1+2,scale=1+3;compound:d=2,phi=1+x,on=3+2",
+		"hierarchical:d=3,alpha=1,rate=1e-30", "compound:phi=10000,marginal=gengamma,sigma=-100", "gamma:on=1+2,scale=1+3;compound:d=2,phi=1+x,on=3+2",
 	} {
 		m := mustParse(t, text)
 		total, err := m.Total()
