@@ -101,7 +101,7 @@ func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
 		return math.NaN()
 	}
 	value := exponent()
-	if !(value >= 0) {
+	if !(value >= 0 && value < math.Inf(1)) {
 		b.fault = fmt.Errorf("a Laplace exponent came out as %g, so the model's law cannot be checked", value)
 	}
 	return value
