@@ -19,7 +19,7 @@ func (r *DistanceResult) adopt(best bound.Bound) error {
 	if !(best.Value < math.Inf(1)) {
 		return fmt.Errorf("the bound of order %g is beyond floating point: bring the rate or the mass nearer to 1", r.Order)
 	}
-	r.Bound, r.HasBound, r.Hypothesis = best.Value, true, best.Words
+	r.Bound, r.Hypothesis = best.Value, best.Words
 	return nil
 }
 

@@ -33,11 +33,9 @@ type DistanceResult struct {
 	MeanGap float64 `json:"mean_gap"`
 	// Lower bounds W_p from below: Gelbrich's bound from order 2 on, else MeanGap.
 	Lower float64 `json:"lower"`
-	// Bound bounds W_p from above, the error of W*_p included. It is 0 and
-	// means nothing unless HasBound is set.
-	Bound    float64 `json:"bound"`
-	HasBound bool    `json:"-"`
-	// Hypothesis says in words which upper bound applies, or that none does.
+	// Bound bounds W_p from above, the error of W*_p included.
+	Bound float64 `json:"bound"`
+	// Hypothesis says in words which upper bound applies.
 	Hypothesis string `json:"hypothesis"`
 	// Method says how W*_p was found.
 	Method string `json:"method"`

@@ -97,7 +97,6 @@ func TestCounterexamplesToThePrintedBound(t *testing.T) {
 		assert.InEpsilon(t, c.truth, truth, 5e-4)
 		assert.InEpsilon(t, c.extended, r.Extended, 5e-4)
 		assert.Greater(t, truth, r.Extended)
-		require.True(t, r.HasBound)
 		assert.LessOrEqual(t, truth, r.Bound*(1+1e-9), r.Hypothesis)
 	}
 }
@@ -125,7 +124,6 @@ func TestHypothesisNamesTheCase(t *testing.T) {
 	assert.Contains(t, distance(t, a, parse(t, "gamma:mass=3,rate=3"), 2).Hypothesis, " equal means")
 	assert.Contains(t, distance(t, a, parse(t, "gamma:mass=3"), 2).Hypothesis, "unequal means")
 	r := distance(t, a, parse(t, "gamma:mass=3"), 2.5)
-	assert.True(t, r.HasBound)
 	assert.Contains(t, r.Hypothesis, "between orders 2 and 4")
 }
 

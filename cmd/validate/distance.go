@@ -46,9 +46,6 @@ func (p point) distance(ctx context.Context, _ int, _ func(done, total int64)) (
 		other = model.Comonotone()
 	}
 	r, err := analytic.Distance(ctx, model, other, p.number)
-	if !r.HasBound {
-		r.Bound = math.NaN()
-	}
 	d := &results.Distance{Model: model.String(), Other: other.String(), DistanceResult: r}
 	if err == nil && (!model.Homogeneous() || !other.Homogeneous()) {
 		var lower, upper float64

@@ -20,10 +20,13 @@ type band struct {
 	arcs       []arc
 	cumulative []float64 // of their masses
 	reachSq    float64   // about the squared distance between their jumps
+	moment     float64   // about their ∫‖jump‖ᵖ
 	small      bool      // both jumps are too small to be drawn
 }
 
 func (b *band) rate() float64 { return b.cumulative[len(b.cumulative)-1] }
+
+func (b *band) cost(order float64) float64 { return b.rate() * power(b.reachSq, order) }
 
 // arcAt returns the arc at a share of the band's mass.
 func (b *band) arcAt(share float64) arc {
@@ -61,7 +64,8 @@ func newPairing(c *cloud, order float64, arcs [][]arc, jitter, smallSq float64) 
 				continue
 			}
 			_, octave := math.Frexp(c.centreSq(a) + jitter*(c.spread(a.boxes[0])+c.spread(a.boxes[1])) + 0x1p-200)
-			key, small := 2*octave, c.extentSq(a) < smallSq
+			extentSq := c.extentSq(a)
+			key, small := 2*octave, extentSq < smallSq
 			if small {
 				key++
 			}
@@ -71,7 +75,7 @@ func newPairing(c *cloud, order float64, arcs [][]arc, jitter, smallSq float64) 
 					bands[key] = b
 				}
 			}
-			b.arcs = append(b.arcs, a)
+			b.arcs, b.moment = append(b.arcs, a), b.moment+a.mass*power(extentSq, order)
 		}
 	}
 	p := &pairing{cloud: c, order: order}
@@ -98,16 +102,18 @@ type node struct {
 type integrand func(b *band, a arc, x, y []float64) float64
 
 // sample evaluates an integrand at about count nodes, band by band. Each band has
-// nodes for its share of the cost, stratified along its arcs.
+// nodes for its share of the cost, stratified along its arcs. Some go by the size of
+// the jumps instead, in case they are further apart than their boxes' centres suggest.
 func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() integrand) ([][]node, error) {
-	shares, sum := make([]float64, len(p.bands)), 0.0
-	for k, b := range p.bands {
-		shares[k] = b.rate() * power(b.reachSq, p.order)
-		sum += shares[k]
+	const insurance = 0.2
+	cost, moment := 0x1p-1000, 0x1p-1000
+	for _, b := range p.bands {
+		cost, moment = cost+b.cost(p.order), moment+b.moment
 	}
 	nodes, starts := make([][]node, len(p.bands)), []int{0}
-	for k := range nodes {
-		nodes[k] = make([]node, leastNodes+int(float64(count)*shares[k]/(sum+0x1p-1000)))
+	for k, b := range p.bands {
+		share := (1-insurance)*b.cost(p.order)/cost + insurance*b.moment/moment
+		nodes[k] = make([]node, leastNodes+int(float64(count)*share))
 		starts = append(starts, starts[k]+len(nodes[k]))
 	}
 	return nodes, each(ctx, starts[len(nodes)], func() func(int) {

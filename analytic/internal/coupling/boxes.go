@@ -12,7 +12,8 @@ const (
 	// A block is halved so many times into boxes, without further probes.
 	halvings = 4
 	perBlock = 1 << halvings
-	// inset is the share of a block's width by which it is probed inside each face.
+	// inset is the share of its width by which a block is probed inside the end of an axis.
+	// Other faces are probed themselves, so that no cliff goes unseen.
 	inset = 1.0 / 12
 )
 
@@ -79,11 +80,18 @@ func (p *prober) probe(b *block, axis int, share float64, slot int) []float64 {
 
 // along returns about the variance of a block's jumps along one axis, and what that loses.
 func (p *prober) along(b *block, axis int) (variance, loss float64) {
-	ends := [2][]float64{p.probe(b, axis, inset, 0), p.probe(b, axis, 1-inset, 1)}
+	opens, shares := [2]bool{b.low[axis] == 0, axis > 0 && b.high[axis] == 1}, [2]float64{0, 1}
+	var ends [2][]float64
+	for end, open := range opens {
+		if open {
+			shares[end] = math.Abs(shares[end] - inset)
+		}
+		ends[end] = p.probe(b, axis, shares[end], end)
+	}
 	longest := max(lengthSq(ends[0]), lengthSq(ends[1]))
-	bulk := distanceSq(ends[0], ends[1]) / 12 / ((1 - 2*inset) * (1 - 2*inset))
+	bulk := distanceSq(ends[0], ends[1]) / 12 / ((shares[1] - shares[0]) * (shares[1] - shares[0]))
 	variance, loss = bulk, bulk*curvature(longest, p.order)
-	for end, open := range [2]bool{b.low[axis] == 0, axis > 0 && b.high[axis] == 1} {
+	for end, open := range opens {
 		// The jump at one depth stands for all those up to the next.
 		for k := 0; open && k < len(depths)-1; k++ {
 			far := p.probe(b, axis, math.Abs(float64(end)-depths[k]), 2)
@@ -96,11 +104,42 @@ func (p *prober) along(b *block, axis int) (variance, loss float64) {
 	return variance, loss
 }
 
+// across returns the least variance and loss that explain the jumps near a block's
+// corners. Probes along the axes miss a change that takes several of them at once.
+func (p *prober) across(b *block) (variance, loss float64) {
+	axes := b.chart.axes + 1
+	// Each pattern says which axes start at their high end.
+	for _, pattern := range [...]int{0b00, 0b01, 0b10, 0b11} {
+		for end := range 2 {
+			var point position
+			for k := range axes {
+				share := math.Abs(float64(pattern>>k&1^end) - inset)
+				point[k] = b.low[k] + share*(b.high[k]-b.low[k])
+			}
+			p.points[end] = p.frame.project(p.at(b.series, &point, nil), resized(p.points[end], p.frame.dim))
+		}
+		if v := distanceSq(p.points[0], p.points[1]) / 12 / float64(axes); v > variance {
+			variance, loss = v, v*curvature(max(lengthSq(p.points[0]), lengthSq(p.points[1])), p.order)
+		}
+	}
+	return variance, loss
+}
+
 // measure sets a block's cuts, loss and spread.
 func (p *prober) measure(b *block) *block {
 	var variances, losses [maxAxes]float64
 	for k := range b.chart.axes + 1 {
 		variances[k], losses[k] = p.along(b, k)
+	}
+	if b.ray == nil {
+		if variance, loss := p.across(b); variance > floats.Sum(variances[:]) {
+			var widths [maxAxes]float64
+			floats.SubTo(widths[:b.chart.axes+1], b.high[:b.chart.axes+1], b.low[:b.chart.axes+1])
+			widths[0] /= b.high[0]
+			floats.Mul(widths[:], widths[:])
+			floats.AddScaled(variances[:], variance/floats.Sum(widths[:]), widths[:])
+			floats.AddScaled(losses[:], loss/floats.Sum(widths[:]), widths[:])
+		}
 	}
 	b.loss = b.emphasis * b.mass() * floats.Sum(losses[:])
 	for depth := range b.cuts {

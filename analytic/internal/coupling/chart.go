@@ -74,31 +74,31 @@ func betaQuantile(a, b float64) *lookup.Table {
 	}, 1e-10, 0)
 }
 
-// findRuns joins neighbouring uniforms whose exchange leaves a trial jump as it is.
-func findRuns(s *series) []run {
+// findRuns joins neighbouring uniforms whose exchange leaves some trial jumps as they are.
+func findRuns(s *series) (runs []run) {
 	var random stream
 	uniforms, jump := make([]float64, s.Uniforms()), make([]float64, len(s.Groups[0]))
-	for i := range uniforms {
-		uniforms[i] = random.next()
-	}
-	arrival := min(s.horizon/2, s.Size.Tail(s.Size.Moment(1)/max(1, s.Size.Tail(s.Size.Moment(1)))))
-	if !(arrival > 0) {
-		arrival = s.horizon / 100
-	}
-	trial := func() []float64 {
-		s.FillLog(arrival, s.Size.LogInverseTail(arrival), uniforms, jump)
-		return s.fold(jump, make([]float64, s.length))
-	}
 	same := func(x, y float64) bool { return x == y || math.Abs(x-y) < 1e-9*s.scale }
-	runs, before := []run{{length: 1}}, trial()
-	for i := 1; i < len(uniforms); i++ {
-		uniforms[i-1], uniforms[i] = uniforms[i], uniforms[i-1]
-		after := trial()
-		if !slices.EqualFunc(before, after, same) {
+	apart := make([]bool, len(uniforms)) // from the one before
+	for trial := range 1 + 200/len(uniforms) {
+		arrival := s.bulk * math.Pow(0.1, float64(trial%3)) * random.next()
+		logJump := func() []float64 {
+			s.FillLog(arrival, s.Size.LogInverseTail(arrival), uniforms, jump)
+			return s.fold(jump, make([]float64, s.length))
+		}
+		spread(uniforms, 0, 1, &random)
+		before := logJump()
+		for i := 1; i < len(uniforms); i++ {
+			uniforms[i-1], uniforms[i] = uniforms[i], uniforms[i-1]
+			after := logJump()
+			apart[i], before = apart[i] || !slices.EqualFunc(before, after, same), after
+		}
+	}
+	for i := range uniforms {
+		if i == 0 || apart[i] {
 			runs = append(runs, run{first: i})
 		}
 		runs[len(runs)-1].length++
-		before = after
 	}
 	return runs
 }

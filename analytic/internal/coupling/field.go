@@ -12,18 +12,21 @@ const (
 type site struct {
 	at, slope     spot
 	value, spread float64
+	offSq         float64 // its squared distance from the sheet
 }
 
 // A field is a tree of boxes round sites, which come with neighbours together.
 type field struct {
 	low, high spot
+	top       float64 // the largest value
 	sites     []site
 	halves    [2]*field
 }
 
 func newField(sites []site) *field {
-	f := &field{low: sites[0].at, high: sites[0].at, sites: sites}
+	f := &field{low: sites[0].at, high: sites[0].at, top: sites[0].value, sites: sites}
 	for i := range sites {
+		f.top = max(f.top, sites[i].value)
 		for k, x := range sites[i].at {
 			f.low[k], f.high[k] = min(f.low[k], x), max(f.high[k], x)
 		}
@@ -43,6 +46,21 @@ func (f *field) distanceSq(y *spot) (sum float64) {
 		}
 	}
 	return sum
+}
+
+// conjugate returns the least of limit and of ‖x − y‖ᵖ − value over the sites x.
+func (f *field) conjugate(y *spot, order, limit float64) float64 {
+	switch {
+	case power(f.distanceSq(y), order)-f.top >= limit:
+	case f.halves[0] != nil:
+		limit = f.halves[1].conjugate(y, order, f.halves[0].conjugate(y, order, limit))
+	default:
+		for i := range f.sites {
+			s := &f.sites[i]
+			limit = min(limit, power(distanceSq(s.at[:], y[:])+s.offSq, order)-s.value)
+		}
+	}
+	return limit
 }
 
 // A blender evaluates a field, for one goroutine.

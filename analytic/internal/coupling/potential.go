@@ -23,8 +23,8 @@ type potential struct {
 }
 
 // newPotential smooths the plan's potential on one side. Off the rays, the plan's
-// frame must have at most sheetDim dimensions.
-func newPotential(ctx context.Context, p *plan, side int, sorted [sheetDim]bool) (*potential, error) {
+// frame must have at most sheetDim dimensions, and whole says where jumps can lie.
+func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potential, error) {
 	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*series]*sheet{}}
 	g.tolerance = 1e-4
 	for box := range int32(len(p.blocks) * perBlock) {
@@ -39,10 +39,12 @@ func newPotential(ctx context.Context, p *plan, side int, sorted [sheetDim]bool)
 		case s != nil:
 		case c.ray != nil:
 			s = &sheet{dim: 1, ray: p.project(c.ray, make([]float64, p.dim))}
-			floats.Scale(1/floats.Norm(s.ray, 2), s.ray)
+			length := floats.Norm(s.ray, 2)
+			s.extent[0] = c.Size.Upper() * length
+			floats.Scale(1/length, s.ray)
 			g.sheets = append(g.sheets, s)
 		case full == nil:
-			full = &sheet{dim: p.dim, sorted: sorted, signed: len(p.basis)}
+			full = &whole
 			g.sheets = append(g.sheets, full)
 			g.tolerance = max(g.tolerance, 0.3*math.Pow(float64(len(p.moves)), -2/float64(p.dim)))
 			fallthrough
@@ -55,7 +57,15 @@ func newPotential(ctx context.Context, p *plan, side int, sorted [sheetDim]bool)
 		}
 	}
 	for _, s := range g.sheets {
-		if err := s.fit(ctx, sites[s], g.radius); err != nil {
+		for k := range s.extent {
+			s.extent[k] = min(s.extent[k], g.radius)
+		}
+		others := make([]site, len(p.cells[1-side]))
+		for i, c := range p.cells[1-side] {
+			others[i].at, others[i].offSq = s.place(c.centroid)
+			others[i].value = p.potentials[1-side][i]
+		}
+		if err := s.fit(ctx, sites[s], others, p.order); err != nil {
 			return nil, err
 		}
 	}
@@ -73,6 +83,18 @@ func (p *plan) site(side, i int, on *sheet) site {
 		pull := p.moves[move].Mass / c.mass * p.order * curvature(distanceSq(c.centroid, partner), p.order)
 		for k := range s.slope {
 			s.slope[k] += pull * (at[k] - from[k])
+		}
+	}
+	return s
+}
+
+// wholeSheet returns the sheet for one side's jumps off the rays, with no grid yet.
+func (p *problem) wholeSheet(f frame, side int) sheet {
+	s := sheet{dim: f.dim, signed: len(f.basis)}
+	for k := range min(f.dim, sheetDim) {
+		if s.extent[k] = math.Inf(1); f.basis == nil {
+			s.sorted[k] = !slices.Contains(p.starts, k)
+			s.extent[k] = p.models[side].MarginalOf(slices.Concat(p.classes...)[k]).Upper() / p.unit
 		}
 	}
 	return s
@@ -115,7 +137,7 @@ func (g *potential) conjugate(x []float64, known, tolerance float64) float64 {
 	}
 	s := search{order: g.order, tolerance: tolerance, length: math.Sqrt(lengthSq(x))}
 	s.best = min(known, power(lengthSq(x), g.order))
-	s.proved = s.best
+	s.first, s.proved = s.best, s.best
 	for _, on := range g.sheets {
 		s.run(on, x)
 	}

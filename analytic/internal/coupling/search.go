@@ -9,6 +9,9 @@ import (
 // A search doubles its tolerance each time that it has looked at so many boxes.
 const patience = 3000
 
+// A search may widen the gap that it finds by this share.
+const gapShare = 0.02
+
 // A tile is a box with a function's values at its corners: bit k of a corner's
 // number is set at the high end of axis k.
 type tile struct {
@@ -138,6 +141,7 @@ func (s *sheet) heightOver(low, high [sheetDim]int, r *roof) float64 {
 type search struct {
 	order, tolerance float64
 	length           float64 // ‖x‖
+	first            float64 // the value at the partner of x
 	best, proved     float64 // the least value seen, and the least bound of a box left
 	steps            int
 
@@ -192,6 +196,7 @@ func (s *search) patch(p *patch, l lead) {
 func (s *search) tile(t *tile, l lead) {
 	if l.bound < s.best-s.tolerance {
 		s.best = min(s.best, max(l.cost-t.at(&l.y), s.floor(l.y.dot(&l.y))))
+		s.tolerance = max(s.tolerance, gapShare*(s.first-s.best))
 	}
 	if s.settles(&l) {
 		return

@@ -16,8 +16,8 @@ func TestSearchStaysJustBelowTheMinimum(t *testing.T) {
 	for i := range sites {
 		sites[i] = site{at: spot{random.Float64(), random.Float64()}, value: 0.1 * random.NormFloat64(), spread: 0.002}
 	}
-	on := &sheet{dim: 2}
-	require.NoError(t, on.fit(t.Context(), sites, 1))
+	on := &sheet{dim: 2, extent: spot{1, 1}}
+	require.NoError(t, on.fit(t.Context(), sites, nil, 2))
 	const steps, tolerance = 150, 1e-4
 	for _, order := range []float64{1, 1.3, 2, 4} {
 		g := potential{order: order, sheets: []*sheet{on}}

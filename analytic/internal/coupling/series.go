@@ -58,6 +58,7 @@ func (f folding) segments(group []int) (segments []segment) {
 // A source is a part of a model, cut at an arrival time.
 type source struct {
 	crv.Part
+	bulk    float64 // the arrival time by which half of its moment has come
 	horizon float64
 	size    *lookup.Table
 }

@@ -22,6 +22,7 @@ type sheet struct {
 	ray    []float64      // of length 1, or nil
 	sorted [sheetDim]bool // no jump exceeds, on such an axis, its value on the one before
 	signed int            // so many first axes take both signs
+	extent spot           // no jump lies further out on an axis
 	knots  [sheetDim][]float64
 	values []float64 // NaN where no jump needs them
 	root   *patch
@@ -40,10 +41,11 @@ func (s *sheet) place(point []float64) (at spot, offSq float64) {
 	return at, offSq
 }
 
-// fit lays a grid over the ball of the given radius, and blends the sites on it.
+// fit lays a grid over the sheet, and blends the sites on it.
 // The solver's potential is rough at the scale of its cells, and that would cost
 // the bound as much as the cells cost the coupling. A smooth error costs far less.
-func (s *sheet) fit(ctx context.Context, sites []site, radius float64) error {
+// Away from the sites a blend is a guess, so there the other side's potential caps it.
+func (s *sheet) fit(ctx context.Context, sites, others []site, order float64) error {
 	if len(sites) == 0 {
 		sites = []site{{}}
 	}
@@ -51,12 +53,12 @@ func (s *sheet) fit(ctx context.Context, sites []site, radius float64) error {
 	var last [sheetDim]int
 	for k := range s.knots {
 		if s.knots[k] = []float64{0}; k < s.dim {
-			s.knots[k] = knotsFor(sites, k, count, radius, k < s.signed)
+			s.knots[k] = knotsFor(sites, k, count, s.extent[k], k < s.signed)
 		}
 		size, last[k] = size*len(s.knots[k]), len(s.knots[k])-1
 	}
 	s.values = make([]float64, size)
-	field := newField(sites)
+	field, other := newField(sites), newField(append(others, site{}))
 	err := each(ctx, size, func() func(int) {
 		var b blender
 		return func(i int) {
@@ -66,8 +68,11 @@ func (s *sheet) fit(ctx context.Context, sites []site, radius float64) error {
 			for k, i := range index {
 				below[k], above[k] = max(i-1, 0), min(i+1, last[k])
 			}
-			if s.values[i] = math.NaN(); s.holdsJumps(s.vertex(below), s.vertex(above)) {
-				s.values[i] = b.blend(field, s.vertex(index))
+			if s.values[i] = math.NaN(); !s.holdsJumps(s.vertex(below), s.vertex(above)) {
+				return
+			}
+			if s.values[i] = b.blend(field, s.vertex(index)); b.nearest > b.width {
+				s.values[i] = other.conjugate(&b.y, order, s.values[i])
 			}
 		}
 	})
@@ -115,7 +120,7 @@ func ladder(values []float64, count int, radius float64) []float64 {
 		if x < median {
 			ratio = ratioBelow
 		}
-		if i < count && (x < least || x < last*(1+1e-6)) {
+		if i < count && (x < least || x < last*(1+1e-6) || x >= radius) {
 			continue
 		}
 		for y := x / ratio; y > max(last*math.Sqrt(ratio), least); y /= ratio {

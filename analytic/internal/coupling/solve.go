@@ -210,13 +210,9 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, e
 
 // bound raises the lower bound by a potential on each carrier, and keeps the better carrier.
 func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
-	var sorted [sheetDim]bool
-	for k := 1; k < min(solved.dim, sheetDim) && solved.basis == nil; k++ {
-		sorted[k] = !slices.Contains(r.starts, k)
-	}
 	least := math.Inf(1)
 	for _, side := range r.carriers {
-		g, err := newPotential(ctx, solved, side, sorted)
+		g, err := newPotential(ctx, solved, side, r.wholeSheet(solved.frame, side))
 		if err != nil {
 			return err
 		}

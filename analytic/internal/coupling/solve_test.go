@@ -147,6 +147,8 @@ func TestDrawnPairsHaveTheirLawsAndCost(t *testing.T) {
 			product[side].agrees(t, m.Covariance(1, last), c.Rest[side].Variance, "a covariance of "+texts[side])
 		}
 		cost.agrees(t, s.Upper-c.RestCost[1], 2*s.Quadrature, "the cost against "+texts[1])
-		cube.agrees(t, math.Pow(s.Norm(3), 3), 0.02*cube.sum, "the third moment against "+texts[1])
+		bound, noise := math.Pow(s.Norm(3), 3), 4*math.Sqrt(cube.variance)
+		assert.Greater(t, bound, cube.sum-noise, "Norm is an upper bound")
+		assert.Less(t, bound, 1.1*cube.sum+noise, "Norm is sharp")
 	}
 }
