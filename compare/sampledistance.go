@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
@@ -15,7 +16,6 @@ import (
 // sampleDistance returns W₂ from the sample to the model's comonotone vector,
 // and its bound. They only inform, so one that cannot be had is nil.
 func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (distance, bound *float64) {
-	const referenceDraws, mostJumps = 1 << 16, 2e8
 	if math.IsInf(model.Marginal().Moment(2), 1) {
 		return nil, nil
 	}
@@ -24,11 +24,7 @@ func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sampl
 			bound = &theory.Bound
 		}
 	}
-	sampler, err := sim.New(crv.Scalar(model.Marginal()), sim.Options{Truncation: sim.Truncation{Tolerance: 0.01}, Seed: opt.Seed, Workers: opt.Workers})
-	if err != nil || sampler.JumpsPerDraw()*referenceDraws > mostJumps {
-		return nil, bound
-	}
-	reference, err := sampler.Sample(ctx, referenceDraws)
+	reference, err := sampleReference(ctx, model.Marginal(), opt)
 	if err != nil {
 		return nil, bound
 	}
@@ -49,4 +45,23 @@ func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sampl
 		distance = &value
 	}
 	return distance, bound
+}
+
+// sampleReference draws totals that stand for the law of a coordinate. A short
+// series costs less than tabulating the law of its remainder.
+func sampleReference(ctx context.Context, m crv.Measure, opt SampleOptions) ([]float64, error) {
+	const draws, shortSeries, mostJumps = 1 << 16, 100, 3000
+	how := sim.Options{Truncation: sim.Truncation{Tolerance: 0.01, Mean: true}, Seed: opt.Seed, Workers: opt.Workers}
+	sampler, err := sim.New(crv.Scalar(m), how)
+	if err != nil || sampler.JumpsPerDraw() > shortSeries {
+		how.Truncation.Mean = false
+		sampler, err = sim.New(crv.Scalar(m), how)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if jumps := sampler.JumpsPerDraw(); jumps > mostJumps {
+		return nil, fmt.Errorf("a reference draw would take %.3g jumps, which is too many", jumps)
+	}
+	return sampler.Sample(ctx, draws)
 }
