@@ -2,6 +2,7 @@ package transport
 
 import (
 	"errors"
+	"math/bits"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/blocks"
@@ -26,6 +27,7 @@ func (l *level) assign() error {
 			break
 		}
 		l.adopt(m)
+		l.makeRoom()
 		violated, err := l.check(round)
 		if err != nil || l.solved(len(violated)) {
 			return err
@@ -72,67 +74,61 @@ func (l *level) rebase(m *matching) {
 // complete matches the free sources and returns the number of sinks it settled.
 // It gives up once that passes allowance.
 //
-// Short searches go first, in parallel over small regions. Those that fail are
-// tried again with four times the budget and the room. The regions do not depend
-// on the workers, so neither does the result.
+// Short searches go first, and the budget doubles with each pass. A search that gives up
+// has still mended the potentials round its start. But a free sink whose potential is
+// wrong would be found only by a search of the whole cloud, so the two sides take turns.
 func (l *level) complete(m *matching, allowance int) (steps int) {
-	n := len(m.partner)
-	searches := make([]search, l.Workers)
-	whole := &search{matching: m, high: n}
-	for scale := 4; 4<<scale < n; scale += 2 {
-		budget, shift := 1<<scale, max(scale+6, 11)
-		if scale > 4 && 128*budget >= n {
-			if all := m.free(allPoints)[0]; len(all)*budget > n/2 {
-				whole.flood(all)
+	n, searches := len(m.partner), make([]search, l.Workers)
+	free, current, other := m.free(), m, (*matching)(nil)
+	for budget, due := 4, n/8; len(free) > 0 && steps < allowance && l.ctx.Err() == nil; budget = min(2*budget, n) {
+		if steps >= due {
+			if other == nil {
+				other = m.transposed()
 			}
+			other.mirror(current)
+			current, other, due = other, current, steps+n/8
+			free = current.free()
 		}
-		free := m.free(shift)
-		blocks.Each(len(free), l.Workers, func(worker, region int) {
-			s := &searches[worker]
-			s.matching = m
-			s.low, s.high = block(n, shift, region)
-			for k, stop := 0, s.steps+allowance-steps; k < len(free[region]) && s.steps < stop && l.ctx.Err() == nil; k++ {
-				s.match(free[region][k], budget)
-			}
-		})
-
-		for k := range searches {
-			steps, searches[k].steps = steps+searches[k].steps, 0
-		}
+		var settled int
+		free, settled = l.pass(current, searches, free, budget, allowance-steps)
+		steps += settled + len(free)
 		l.advance()
 	}
-	l.finish(whole, allowance-steps)
-	return steps + whole.steps
+	if current != m {
+		m.mirror(current)
+	}
+	return steps
 }
 
-// finish matches the last sources, with no limit on a search. It floods whenever
-// the searches have cost as much as a flood does.
-func (l *level) finish(whole *search, allowance int) {
-	n := len(whole.partner)
-	free, due := whole.free(allPoints)[0], 0
-	for len(free) > 0 && whole.steps < allowance && l.ctx.Err() == nil {
-		if whole.steps >= due && len(free) > 3 {
-			whole.flood(free)
-			free, due = whole.free(allPoints)[0], whole.steps+n
-			l.advance()
-			continue
-		}
-		whole.match(free[0], n)
-		free = free[1:]
+// pass searches once from each free source. It returns those that are still free, and the
+// number of sinks it settled.
+//
+// The searches run in parallel, in separate regions; those that come to a border are
+// run again afterwards. The regions do not depend on the workers, so neither does the result.
+func (l *level) pass(m *matching, searches []search, free []int32, budget, allowance int) (left []int32, steps int) {
+	n := len(m.partner)
+	shift := max(bits.Len(uint(budget))+3, bits.Len(uint(n))-4, 11)
+	regions := make([][]int32, blockCount(n, shift))
+	for _, i := range free {
+		region := m.to[m.start[i]] >> shift
+		regions[region] = append(regions[region], i)
 	}
-}
-
-// free lists the free sources by the block of 2^shift sinks in which their first
-// arc ends.
-func (m *matching) free(shift int) [][]int32 {
-	free := make([][]int32, blockCount(len(m.sinks), shift))
-	for i, j := range m.partner {
-		if j < 0 {
-			region := m.to[m.start[i]] >> shift
-			free[region] = append(free[region], int32(i))
+	run := func(s *search, shift, region int, sources []int32) (hemmed []int32) {
+		s.matching, hemmed = m, sources[:0]
+		s.low, s.high = block(n, shift, region)
+		for k, stop := 0, s.steps+allowance; k < len(sources) && s.steps < stop && l.ctx.Err() == nil; k++ {
+			if s.match(sources[k], budget); s.hemmed {
+				hemmed = append(hemmed, sources[k])
+			}
 		}
+		return hemmed
 	}
-	return free
+	blocks.Each(len(regions), l.Workers, func(worker, k int) { regions[k] = run(&searches[worker], shift, k, regions[k]) })
+	run(&searches[0], allPoints, 0, slices.Concat(regions...))
+	for k := range searches {
+		steps, searches[k].steps = steps+searches[k].steps, 0
+	}
+	return slices.DeleteFunc(free, func(i int32) bool { return m.partner[i] >= 0 }), steps
 }
 
 // adopt takes the plan and the potentials from a complete matching.

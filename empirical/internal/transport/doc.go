@@ -17,7 +17,7 @@
 //     way, and take potentials and a plan from it (multiscale.go, side.go).
 //  3. List the few arcs of least slack at each point (shortlist.go, graph.go).
 //  4. Solve on those arcs. Equal masses go to the Hungarian method (assign.go,
-//     search.go), others to the network simplex (simplex.go, descent.go, basis.go,
+//     matching.go, search.go), others to the network simplex (simplex.go, descent.go, basis.go,
 //     tour.go), which has a better start in many dimensions (smooth.go) and with many
 //     points (pieces.go).
 //  5. Price (level.go, price.go, index.go). Add the arcs of negative slack and go back

@@ -5,31 +5,7 @@ import (
 	"slices"
 )
 
-// A matching is the state of the Hungarian method on a sparse graph. Only the
-// sinks carry prices: a matched source's potential is whatever makes its arc
-// tight.
-type matching struct {
-	graph
-	slacks  []float64 // of each arc, at the start of the round
-	sinks   []sink
-	partner []int32 // the sink of each source, or -1
-}
-
-func newMatching(n int) *matching {
-	return &matching{sinks: slices.Repeat([]sink{{distance: math.Inf(1), owner: -1}}, n), partner: slices.Repeat([]int32{-1}, n)}
-}
-
-type sink struct {
-	price    float64 // how far its potential has fallen in this round
-	held     float64 // the slack of its matched arc
-	distance float64 // in the current search: +Inf if not reached, -Inf once settled
-	owner    int32   // its source, or -1
-	via      int32   // the source from which the search reached it
-}
-
-func (t *sink) isSettled() bool { return t.distance < -math.MaxFloat64 }
-
-// A search is Dijkstra's algorithm from free sources to free sinks. It stays
+// A search is Dijkstra's algorithm from a free source to a free sink. It stays
 // within a region, a range of sinks, so that searches in other regions can run
 // beside it.
 //
@@ -38,8 +14,8 @@ func (t *sink) isSettled() bool { return t.distance < -math.MaxFloat64 }
 type search struct {
 	*matching
 	low, high int   // the region
-	wanted    int   // the free sinks still to find
-	nearest   reach // the last of those, as far as is known
+	hemmed    bool  // the search came to its border
+	nearest   reach // the nearest free sink, as far as is known
 
 	level    []int32  // sinks as near as the last one settled
 	frontier frontier // sinks within the horizon
@@ -56,55 +32,16 @@ type search struct {
 
 // match tries to give source i a sink, and settles about budget sinks at most.
 func (s *search) match(i int32, budget int) {
-	s.begin(1)
+	s.begin()
 	if s.relax(i, 0, math.Inf(-1)) && s.explore(budget) {
 		s.augment(s.nearest.node)
 	}
 	s.end()
 }
 
-// flood searches from all the free sources at once, until each free sink has a
-// tight path from one of them. Otherwise each sink whose potential is too high,
-// as is common in the tails, would cost a search of the whole dense part of the
-// cloud.
-func (s *search) flood(free []int32) {
-	s.begin(len(free))
-	for _, i := range free {
-		least := math.Inf(1)
-		for k := s.start[i]; k < s.start[i+1]; k++ {
-			least = min(least, s.slacks[k]+s.sinks[s.to[k]].price)
-		}
-		s.relax(i, -least, math.Inf(-1))
-	}
-	if s.explore(math.MaxInt) {
-		s.harvest()
-	}
-	s.end()
-}
-
-// harvest flips one path from each source whose tree holds a free sink. Paths in
-// different trees do not meet.
-func (s *search) harvest() {
-	var paths []pair
-	for _, j := range s.reached {
-		if s.sinks[j].owner < 0 {
-			i := s.sinks[j].via
-			for s.partner[i] >= 0 {
-				i = s.sinks[s.partner[i]].via
-			}
-			paths = append(paths, pair{i, j})
-		}
-	}
-	for _, p := range paths {
-		if s.partner[p.from] < 0 {
-			s.augment(p.to)
-		}
-	}
-}
-
-func (s *search) begin(wanted int) {
+func (s *search) begin() {
 	s.level, s.frontier, s.reached, s.settled = s.level[:0], s.frontier[:0], s.reached[:0], s.settled[:0]
-	s.wanted, s.nearest, s.horizon, s.closed = wanted, reach{math.Inf(1), -1}, math.Inf(-1), 0
+	s.hemmed, s.nearest, s.horizon, s.closed = false, reach{math.Inf(1), -1}, math.Inf(-1), 0
 }
 
 // end makes the paths to the settled sinks tight. That is progress even if the
@@ -123,8 +60,7 @@ func (s *search) end() {
 	s.steps += len(s.settled)
 }
 
-// explore settles sinks until it comes to the last free one that is wanted, and
-// reports whether it did.
+// explore settles sinks until it comes to a free one, and reports whether it did.
 func (s *search) explore(budget int) bool {
 	at := math.Inf(-1)
 	for head := 0; at < s.nearest.distance; {
@@ -146,15 +82,8 @@ func (s *search) explore(budget int) bool {
 		}
 		d := t.distance
 		s.settled, t.distance = append(s.settled, reach{d, j}), math.Inf(-1)
-		if t.owner < 0 {
-			if s.wanted--; s.wanted == 0 {
-				s.nearest = reach{d, j}
-				break
-			}
-			continue
-		}
 		// Tight arcs miss zero by rounding, and should not go through the heap.
-		tied := at + 0x1p-50*(math.Abs(at)+t.price)
+		tied := at + 0x1p-50*(math.Abs(at)+math.Abs(t.price))
 		if len(s.settled) > budget || !s.relax(t.owner, d-t.held-t.price, tied) {
 			s.nearest.node = -1
 			return false
@@ -176,6 +105,7 @@ func (s *search) relax(i int32, base, tied float64) bool {
 	for k, j := range s.to[from:to] {
 		place := uint(int(j) - low)
 		if place >= uint(len(region)) {
+			s.hemmed = true
 			return false
 		}
 		t := &region[place]
@@ -191,7 +121,7 @@ func (s *search) relax(i int32, base, tied float64) bool {
 		size += oneIf(t.distance > math.MaxFloat64)
 		t.distance, t.via = r.distance, i
 		switch {
-		case t.owner < 0 && s.wanted == 1:
+		case t.owner < 0:
 			if r.distance < s.nearest.distance {
 				s.nearest = r
 			}
@@ -210,10 +140,8 @@ func (s *search) relax(i int32, base, tied float64) bool {
 // fetch reads the ends of a source's arcs, so that they are in the cache when its sink
 // is settled.
 func (s *search) fetch(i int32) {
-	if i >= 0 {
-		from, last := s.start[i], s.start[i+1]-1
-		s.fetched += s.slacks[from] + s.slacks[last] + float64(s.to[from])
-	}
+	from, last := s.start[i], s.start[i+1]-1
+	s.fetched += s.slacks[from] + s.slacks[last] + float64(s.to[from])
 }
 
 // oneIf compiles without a branch.
