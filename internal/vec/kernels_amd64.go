@@ -11,6 +11,12 @@ func belowAVX2(flags []float64, xs []float64, limit float64)
 func belowAVX512(flags []float64, xs []float64, limit float64)
 
 //go:noescape
+func cheapestAVX2(costs [][16]float64, prices [][16]float64, first *[8]uint64, base float64) float64
+
+//go:noescape
+func cheapestAVX512(costs [][16]float64, prices [][16]float64, first *[8]uint64, base float64) float64
+
+//go:noescape
 func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
 
 //go:noescape
@@ -51,12 +57,6 @@ func uniformsAVX2(state *[4][8]uint64, values []float64)
 
 //go:noescape
 func uniformsAVX512(state *[4][8]uint64, values []float64)
-
-//go:noescape
-func relaxAVX2(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
-
-//go:noescape
-func relaxAVX512(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
 
 //go:noescape
 func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32

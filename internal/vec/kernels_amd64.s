@@ -50,6 +50,110 @@ round:
 	VZEROUPPER
 	RET
 
+// func cheapestAVX2(costs [][16]float64, prices [][16]float64, first *[8]uint64, base float64) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·cheapestAVX2(SB), NOSPLIT, $0-72
+	MOVQ         costs_base+0(FP), AX
+	MOVQ         prices_base+24(FP), CX
+	MOVSD        base+56(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0xfffffffffffffc00, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         $0x0000000000000004, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Y3
+	MOVQ         first+48(FP), DX
+	VMOVUPD      (DX), Y4
+	MOVQ         costs_len+8(FP), DX
+
+pack:
+	VADDPD       (AX), Y0, Y5
+	VADDPD       (CX), Y5, Y5
+	VANDPD       Y2, Y5, Y5
+	VORPD        Y4, Y5, Y5
+	VPADDQ       Y3, Y4, Y4
+	VADDPD       32(AX), Y0, Y6
+	VADDPD       32(CX), Y6, Y6
+	VANDPD       Y2, Y6, Y6
+	VORPD        Y4, Y6, Y6
+	VPADDQ       Y3, Y4, Y4
+	VADDPD       64(AX), Y0, Y7
+	VADDPD       64(CX), Y7, Y7
+	VANDPD       Y2, Y7, Y7
+	VORPD        Y4, Y7, Y7
+	VPADDQ       Y3, Y4, Y4
+	VADDPD       96(AX), Y0, Y8
+	VADDPD       96(CX), Y8, Y8
+	VANDPD       Y2, Y8, Y8
+	VORPD        Y4, Y8, Y8
+	VPADDQ       Y3, Y4, Y4
+	VMINPD       Y6, Y5, Y5
+	VMINPD       Y7, Y5, Y5
+	VMINPD       Y8, Y5, Y5
+	VMINPD       Y5, Y1, Y1
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	DECQ         DX
+	JNZ          pack
+	VEXTRACTF128 $0x01, Y1, X0
+	VMINPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VMINSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+64(FP)
+	RET
+
+// func cheapestAVX512(costs [][16]float64, prices [][16]float64, first *[8]uint64, base float64) float64
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·cheapestAVX512(SB), NOSPLIT, $0-72
+	MOVQ         costs_base+0(FP), AX
+	MOVQ         prices_base+24(FP), CX
+	MOVSD        base+56(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x7ff0000000000000, DX
+	VMOVQ        DX, X1
+	VPBROADCASTQ X1, Z1
+	MOVQ         $0xfffffffffffffc00, DX
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Z2
+	MOVQ         $0x0000000000000008, DX
+	VMOVQ        DX, X3
+	VPBROADCASTQ X3, Z3
+	MOVQ         first+48(FP), DX
+	VMOVUPD      (DX), Z4
+	MOVQ         costs_len+8(FP), DX
+
+pack:
+	VADDPD        (AX), Z0, Z5
+	VADDPD        (CX), Z5, Z5
+	VANDPD        Z2, Z5, Z5
+	VORPD         Z4, Z5, Z5
+	VPADDQ        Z3, Z4, Z4
+	VADDPD        64(AX), Z0, Z6
+	VADDPD        64(CX), Z6, Z6
+	VANDPD        Z2, Z6, Z6
+	VORPD         Z4, Z6, Z6
+	VPADDQ        Z3, Z4, Z4
+	VMINPD        Z6, Z5, Z5
+	VMINPD        Z5, Z1, Z1
+	ADDQ          $0x00000080, AX
+	ADDQ          $0x00000080, CX
+	DECQ          DX
+	JNZ           pack
+	VEXTRACTF64X4 $0x01, Z1, Y0
+	VMINPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VMINPD        X0, X1, X1
+	VUNPCKHPD     X1, X1, X0
+	VMINSD        X0, X1, X1
+	VZEROUPPER
+	MOVSD         X1, ret+64(FP)
+	RET
+
 // func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
 // Requires: AVX
 TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
@@ -1512,122 +1616,6 @@ round0:
 	VMOVUPD Z4, 128(AX)
 	VMOVUPD Z5, 192(AX)
 	VZEROUPPER
-	RET
-
-// func relaxAVX2(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
-// Requires: AVX, AVX2, SSE2
-TEXT ·relaxAVX2(SB), NOSPLIT, $0-56
-	MOVQ         labels+0(FP), AX
-	MOVQ         costs_base+8(FP), CX
-	MOVQ         $0x7ff0000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	MOVSD        base+32(FP), X1
-	VBROADCASTSD X1, Y1
-	MOVSD        via+40(FP), X2
-	VBROADCASTSD X2, Y2
-	MOVQ         costs_len+16(FP), DX
-
-pack:
-	VADDPD       (CX), Y1, Y3
-	VADDPD       (AX), Y3, Y3
-	VMOVUPD      128(AX), Y4
-	VCMPPD       $0x01, Y4, Y3, Y5
-	VMOVUPD      256(AX), Y6
-	VBLENDVPD    Y5, Y2, Y6, Y5
-	VMOVUPD      Y5, 256(AX)
-	VMINPD       Y4, Y3, Y4
-	VMOVUPD      Y4, 128(AX)
-	VMINPD       Y0, Y4, Y0
-	VADDPD       32(CX), Y1, Y3
-	VADDPD       32(AX), Y3, Y3
-	VMOVUPD      160(AX), Y4
-	VCMPPD       $0x01, Y4, Y3, Y5
-	VMOVUPD      288(AX), Y6
-	VBLENDVPD    Y5, Y2, Y6, Y5
-	VMOVUPD      Y5, 288(AX)
-	VMINPD       Y4, Y3, Y4
-	VMOVUPD      Y4, 160(AX)
-	VMINPD       Y0, Y4, Y0
-	VADDPD       64(CX), Y1, Y3
-	VADDPD       64(AX), Y3, Y3
-	VMOVUPD      192(AX), Y4
-	VCMPPD       $0x01, Y4, Y3, Y5
-	VMOVUPD      320(AX), Y6
-	VBLENDVPD    Y5, Y2, Y6, Y5
-	VMOVUPD      Y5, 320(AX)
-	VMINPD       Y4, Y3, Y4
-	VMOVUPD      Y4, 192(AX)
-	VMINPD       Y0, Y4, Y0
-	VADDPD       96(CX), Y1, Y3
-	VADDPD       96(AX), Y3, Y3
-	VMOVUPD      224(AX), Y4
-	VCMPPD       $0x01, Y4, Y3, Y5
-	VMOVUPD      352(AX), Y6
-	VBLENDVPD    Y5, Y2, Y6, Y5
-	VMOVUPD      Y5, 352(AX)
-	VMINPD       Y4, Y3, Y4
-	VMOVUPD      Y4, 224(AX)
-	VMINPD       Y0, Y4, Y0
-	ADDQ         $0x00000180, AX
-	ADDQ         $0x00000080, CX
-	DECQ         DX
-	JNZ          pack
-	VEXTRACTF128 $0x01, Y0, X1
-	VMINPD       X1, X0, X0
-	VUNPCKHPD    X0, X0, X1
-	VMINSD       X1, X0, X0
-	VZEROUPPER
-	MOVSD        X0, ret+48(FP)
-	RET
-
-// func relaxAVX512(labels *[16]float64, costs [][16]float64, base float64, via float64) float64
-// Requires: AVX, AVX512F, SSE2
-TEXT ·relaxAVX512(SB), NOSPLIT, $0-56
-	MOVQ         labels+0(FP), AX
-	MOVQ         costs_base+8(FP), CX
-	MOVQ         $0x7ff0000000000000, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	MOVSD        base+32(FP), X3
-	VBROADCASTSD X3, Z3
-	MOVSD        via+40(FP), X4
-	VBROADCASTSD X4, Z4
-	MOVQ         costs_len+16(FP), DX
-
-pack:
-	VADDPD        (CX), Z3, Z5
-	VADDPD        (AX), Z5, Z5
-	VMOVUPD       128(AX), Z6
-	VCMPPD        $0x01, Z6, Z5, K1
-	VMOVUPD       256(AX), Z7
-	VBLENDMPD     Z4, Z7, K1, Z1
-	VMOVUPD       Z1, 256(AX)
-	VMINPD        Z6, Z5, Z6
-	VMOVUPD       Z6, 128(AX)
-	VMINPD        Z0, Z6, Z0
-	VADDPD        64(CX), Z3, Z5
-	VADDPD        64(AX), Z5, Z5
-	VMOVUPD       192(AX), Z6
-	VCMPPD        $0x01, Z6, Z5, K1
-	VMOVUPD       320(AX), Z7
-	VBLENDMPD     Z4, Z7, K1, Z2
-	VMOVUPD       Z2, 320(AX)
-	VMINPD        Z6, Z5, Z6
-	VMOVUPD       Z6, 192(AX)
-	VMINPD        Z0, Z6, Z0
-	ADDQ          $0x00000180, AX
-	ADDQ          $0x00000080, CX
-	DECQ          DX
-	JNZ           pack
-	VEXTRACTF64X4 $0x01, Z0, Y1
-	VMINPD        Y1, Y0, Y0
-	VEXTRACTF128  $0x01, Y0, X1
-	VMINPD        X1, X0, X0
-	VUNPCKHPD     X0, X0, X1
-	VMINSD        X1, X0, X0
-	VZEROUPPER
-	MOVSD         X0, ret+48(FP)
 	RET
 
 // func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32

@@ -5,66 +5,78 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/internal/radix"
+	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // small reports whether a problem is best solved on all its pairs, with no coarse
 // level. In few dimensions a coarse level is a good guide, and pays sooner.
-func small(n, m, dim int) bool {
-	if dim < 5 {
-		return max(n, m) <= 80
-	}
-	return max(n, m) <= 256 && n*m <= 2500*dim
-}
+func small(n, m, dim int) bool { return max(n, m) <= vec.MaxChoices && n*m <= 4000*dim*dim }
 
-// solveSmall finds a plan in plain floats. The simplex then checks it, and mends what
-// their rounding left.
+// solveSmall runs the simplex on a table of all costs, in plain floats. The usual rounds then
+// check the plan, and mend what rounding left.
 func (l *level) solveSmall() error {
-	// Many sources and few sinks make the shortest searches.
-	from, to := &l.a, &l.b
-	if from.len() < to.len() {
-		from, to = to, from
+	// The larger side has the rows, since a row offers one arc at a time.
+	rows, columns := &l.a, &l.b
+	if rows.len() < columns.len() {
+		rows, columns = columns, rows
 	}
-	f := newForest(l.tabulate(from.measure, to.measure), from.measure, to.measure)
-	if byMean, byLeast := f.openings(from.len()); f.try(byLeast) > f.try(byMean) {
-		f.try(byLeast)
-	}
-	// The heaviest go first, so that fewer are turned out later.
-	weights := make([]float64, from.len())
-	for i := range weights {
-		weights[i] = -from.mass(i).float()
-	}
-	_, order := radix.Ranked(weights)
-	for _, i := range order {
-		f.send(i)
-	}
-	if l.moves = f.plan(); from == &l.b {
+	rows.unindexed, columns.unindexed = true, true
+	costs := l.tabulate(rows, columns)
+	if l.moves = costs.greedyPlan(); rows == &l.b {
 		flipped(l.moves)
 	}
-	for i, u := range f.u {
-		from.potentials[i].Hi = u
+	t := l.open()
+	l.descendTable(t, costs)
+	return l.rounds(t)
+}
+
+// descendTable pivots until no row of the table has a violated arc. It takes the best arc of
+// each row in turn until it has a few, and pivots on those, the most violated first.
+func (l *level) descendTable(t *basis, costs table) {
+	const batch = 16
+	n, rowNode, columnNode, sign := costs.rows.len(), int32(0), t.sources, 1.0
+	if costs.rows == &l.b {
+		rowNode, columnNode, sign = t.sources, 0, -1
 	}
-	for j := range to.potentials {
-		label, lane := f.sink(f.sources + int32(j))
-		to.potentials[j].Hi = -label.Price[lane]
+	d, prices, pool := l.newDescent(t, 1), costs.zeroPrices(), make([]arc, 0, batch)
+	for i, quiet := 0, 0; quiet < n && d.budget > 0; {
+		for j, v := range costs.columns.potentials {
+			*at(prices, j) = sign*t.shift(columnNode+int32(j)) - v.Hi
+		}
+		for pool = pool[:0]; len(pool) < batch && quiet < n; quiet++ {
+			u, node := costs.rows.potentials[i], rowNode+int32(i)
+			if j, slack := vec.Cheapest(costs.row(i), prices, -u.Hi-sign*t.shift(node)); slack < -d.tolerance {
+				other := columnNode + int32(j)
+				pool = append(pool, arc{min(node, other), max(node, other), vec.Slack(*at(costs.row(i), j), u, costs.columns.potentials[j])})
+			}
+			if i++; i == n {
+				i = 0
+			}
+		}
+		for len(pool) > 0 && d.sweep(pool) > 0 {
+			quiet = 0
+		}
 	}
-	return l.simplex()
 }
 
 // A table holds the cost of each pair. A row ends with copies of its last cost.
 type table struct {
-	width int // of a row
-	packs []vec.Pack
+	rows, columns *side
+	width         int // of a row
+	packs         []vec.Pack
 }
 
-func (t table) row(source int32) []vec.Pack { return t.packs[int(source)*t.width:][:t.width] }
+func (t table) row(i int) []vec.Pack { return t.packs[i*t.width:][:t.width] }
 
-func (s *solver) tabulate(a, b *measure) table {
-	t := table{width: blockCount(b.len(), packShift)}
+// at returns the place of column j in a row.
+func at(row []vec.Pack, j int) *float64 { return &row[j>>packShift][j&(vec.PackSize-1)] }
+
+func (s *solver) tabulate(a, b *side) table {
+	t := table{rows: a, columns: b, width: blockCount(b.len(), packShift)}
 	t.packs = make([]vec.Pack, a.len()*t.width)
-	q := s.query(0, a.dim)
-	for k := range t.width {
+	blocks.Each(t.width, s.workersFor(len(t.packs)*a.dim/64), func(worker, k int) {
+		q := s.query(worker, a.dim)
 		b.pack(q.X, k)
 		for tile := range blockCount(a.len(), tileShift) {
 			from, to := block(a.len(), tileShift, tile)
@@ -73,43 +85,41 @@ func (s *solver) tabulate(a, b *measure) table {
 				t.packs[i*t.width+k] = q.costs[i-from]
 			}
 		}
-	}
+	})
 	return t
 }
 
-// openings returns two ways to price the sinks so that each is as attractive as any
-// other: on average over the sources, or to the source that likes it best, which suits
-// points of many scales.
-func (t table) openings(n int) (byMean, byLeast []vec.Pack) {
-	byMean, byLeast = make([]vec.Pack, t.width), slices.Clone(t.row(0))
-	for i := range int32(n) {
-		row := t.row(i)
-		for k := range row {
-			sums, least := &byMean[k], &byLeast[k]
-			for lane, cost := range &row[k] {
-				if sums[lane] += cost; cost < least[lane] {
-					least[lane] = cost
-				}
+// closed is the price of a column that is not to be chosen. It is far above any cost.
+const closed = 0x1p1000
+
+func (t table) zeroPrices() []vec.Pack {
+	prices := make([]vec.Pack, t.width)
+	for j := t.columns.len(); j < t.width*vec.PackSize; j++ {
+		*at(prices, j) = closed
+	}
+	return prices
+}
+
+// greedyPlan sends the mass of each row to the cheapest columns that have room. Each move
+// exhausts a point, so there is no cycle. On a sparse level a few central columns are the
+// cheapest for all rows, so there the columns are priced to be equally cheap on average.
+func (t table) greedyPlan() []move {
+	n, prices, room := t.rows.len(), t.zeroPrices(), slices.Clone(t.columns.masses)
+	for i := 0; i < n && t.columns.sparse(); i++ {
+		for k := range prices {
+			floats.AddScaled(prices[k][:], -1/float64(n), t.row(i)[k][:])
+		}
+	}
+	plan := make([]move, 0, n+len(room))
+	for i, left := range t.rows.masses {
+		for !left.isZero() {
+			j, _ := vec.Cheapest(t.row(i), prices, 0)
+			w := lesser(left, room[j])
+			left, room[j], plan = left.minus(w), room[j].minus(w), append(plan, move{int32(i), int32(j), w})
+			if room[j].isZero() {
+				*at(prices, j) = closed
 			}
 		}
 	}
-	for k := range t.width {
-		floats.Scale(-1/float64(n), byMean[k][:])
-		floats.Scale(-1, byLeast[k][:])
-	}
-	return byMean, byLeast
-}
-
-// try sets the prices, and counts the sinks that are then some source's first choice.
-func (f *forest) try(prices []vec.Pack) (chosen int) {
-	for k := range f.sinks {
-		f.sinks[k].Price = prices[k]
-	}
-	seen := make([]bool, len(f.left))
-	for i := range f.sources {
-		f.forget()
-		first := f.sinkAt(vec.Relax(f.sinks, f.row(i), 0, int(i)))
-		chosen, seen[first] = chosen+oneIf(!seen[first]), true
-	}
-	return chosen
+	return plan
 }

@@ -18,11 +18,14 @@ type descent struct {
 	budget    int // the pivots left before the potentials are computed afresh
 }
 
+func (l *level) newDescent(t *basis, workers int) *descent {
+	return &descent{basis: t, ctx: l.ctx, workers: workers, tolerance: l.tolerance / 2, budget: 50 * int(t.root)}
+}
+
 // descend pivots on the arcs of a pool until none is violated, or the potentials are
 // due to be computed afresh.
 func (l *level) descend(t *basis, pool []arc, workers int) {
-	d := descent{basis: t, ctx: l.ctx, workers: workers, tolerance: l.tolerance / 2, budget: 50 * int(t.root)}
-	d.improve(pool, math.MaxInt, 0)
+	l.newDescent(t, workers).improve(pool, math.MaxInt, 0)
 }
 
 const (

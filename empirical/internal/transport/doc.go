@@ -23,8 +23,8 @@
 //  5. Price (level.go, price.go, index.go). Add the arcs of negative slack and go back
 //     to step 4. The last pass is the certificate.
 //
-// For a small problem, shortest paths on all the pairs take the place of steps 2 to 4
-// (dense.go, paths.go).
+// For a small problem, the simplex on a table of all costs takes the place of steps 2 to 4
+// (dense.go).
 //
 // Steps 2 to 4 affect only the speed: the answer rests on exact masses and on
 // step 5. Work is split in ways that depend on the data alone, so results are the

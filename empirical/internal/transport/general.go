@@ -55,7 +55,7 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 		return nil, err
 	}
 	sol.method = "network simplex"
-	if s.assignment || small(from.len(), to.len(), a.dim) {
+	if s.assignment && !small(from.len(), to.len(), a.dim) {
 		sol.method = "shortest augmenting paths"
 	}
 	sol.cost, sol.excess = l.cost.Float(), l.excess

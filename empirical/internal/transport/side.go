@@ -18,7 +18,7 @@ type side struct {
 	gaps       []float64 // for each point of a sparse measure, the range of the slacks of its best few arcs
 
 	index     *index // built on first use
-	unindexed bool   // the index was of no use, and will not be
+	unindexed bool   // an index would be of no use
 }
 
 func newSide(m *measure) side {

@@ -7,15 +7,17 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// simplex improves the level's plan until it is optimal. Each round pivots on a
-// pool of arcs, then adds to the pool the arcs that pricing finds.
-func (l *level) simplex() error {
+// simplex improves the level's plan until it is optimal.
+func (l *level) simplex() error { return l.rounds(l.open()) }
+
+// rounds improves a basis. Each round pivots on a pool of arcs, then adds to
+// the pool the arcs that pricing finds.
+func (l *level) rounds(t *basis) error {
 	const (
 		maxRounds  = 500
 		maxStalled = 20 // rounds that lower neither the cost nor the excess: rounding has taken over
 	)
 	n, m := int32(l.a.len()), int32(l.b.len())
-	t := l.open()
 	lowest, tightest := math.Inf(1), math.Inf(1)
 	for round, stalled := 0, 0; round < maxRounds && stalled < maxStalled; round++ {
 		l.descend(t, l.pool, l.Workers)
@@ -36,8 +38,9 @@ func (l *level) simplex() error {
 			violated = append(violated, reversed(slices.Concat(back...))...)
 		}
 		for _, p := range violated {
-			l.pool = append(l.pool, arc{p.from, n + p.to, l.slack(p.from, p.to)})
+			l.pool = append(l.pool, arc{from: p.from, to: n + p.to})
 		}
+		l.restate()
 	}
 	return nil
 }
@@ -67,6 +70,7 @@ func (l *level) open() *basis {
 	}
 	l.arcs, l.pool = graph{}, slices.DeleteFunc(l.pool, func(a arc) bool { return t.joins(a.from, a.to) })
 	l.settle(t)
+	l.restate()
 	// The likeliest arcs alone leave little room for pivots that are later undone.
 	for size := int(n+m) * 3 / 2; ranked != nil && 2*size < len(l.pool); size *= 3 {
 		l.descend(t, l.pool[:size], l.Workers)
@@ -77,7 +81,7 @@ func (l *level) open() *basis {
 // settle reads the plan off the tree, computes the potentials afresh from its
 // arcs, and starts a new round from them.
 func (l *level) settle(t *basis) {
-	n, pool, u, v := t.sources, l.pool, l.a.potentials, l.b.potentials
+	n, u, v := t.sources, l.a.potentials, l.b.potentials
 	l.moves, l.cost = l.moves[:0], vec.Wide{}
 	t.topDown(func(k int32) {
 		if t.nodes[k].parent == t.root {
@@ -96,5 +100,10 @@ func (l *level) settle(t *basis) {
 	})
 	l.setTolerance()
 	t.clearShifts()
+}
+
+// restate computes the slacks of the pool from the settled potentials.
+func (l *level) restate() {
+	n, pool := int32(l.a.len()), l.pool
 	l.inParallel(len(pool), len(pool), func(k int) { pool[k].slack = l.slack(pool[k].from, pool[k].to-n) })
 }

@@ -1,7 +1,0 @@
-//go:build !amd64 || purego
-
-package vec
-
-func relax(labels []Label, costs []Pack, base, via float64) float64 {
-	return relaxPlain(labels, costs, base, via)
-}
