@@ -1,4 +1,4 @@
-// Package crvsim_test holds the rules on what may import what.
+// Package crvsim_test tests the module as a whole: what may import what, and the README.
 package crvsim_test
 
 import (

@@ -40,7 +40,7 @@ without_go() {
 
 # example prints the manual's code in one language.
 example() {
-	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/d;p;}" docs/r-and-python.md
+	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/d;p;}" README.md docs/r-and-python.md
 }
 
 check_python() {
