@@ -131,3 +131,10 @@ func TestModelFilesAsPeopleSaveThem(t *testing.T) {
 	_, err := ReadFile(path)
 	assert.ErrorContains(t, err, "holds no model")
 }
+
+func TestTheComonotoneVectorHasAStringAtExtremeMasses(t *testing.T) {
+	for _, text := range []string{"gamma:on=1,mass=1e-9;beta:c=1,on=2", "independent:mass=1e9;comonotone:mass=1e9"} {
+		shared := mustParse(t, text).Comonotone()
+		assert.True(t, mustParse(t, shared.String()).Equal(shared), text)
+	}
+}

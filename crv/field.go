@@ -111,6 +111,15 @@ func (m Model) Homogeneous() bool { return m.built().field == nil }
 // Set returns the ends of the interval of locations on which the model is evaluated.
 func (m Model) Set() (a, b float64) { return m.from, m.to }
 
+// Breaks returns increasing locations, from one end of the Set to the other, between
+// which the model changes smoothly.
+func (m Model) Breaks() []float64 {
+	if m.Homogeneous() {
+		return []float64{m.from, m.to}
+	}
+	return slices.Clone(m.body.field.rule.Edges)
+}
+
 // On returns the model evaluated on the locations from a to b, whatever its Set
 // was. The base measure is uniform on (0, 1), unless the mass is a formula.
 func (m Model) On(a, b float64) (Model, error) {

@@ -89,3 +89,23 @@ func TestLocationsOfManyPartsFillTheSet(t *testing.T) {
 	assert.InDelta(t, 2.0/3, moments[1]/moments[0], 1e-4)
 	assert.InDelta(t, 0.25, moments[2]/moments[0], 1e-3)
 }
+
+func TestATypedDensityIsAveragedAtItsOwnScale(t *testing.T) {
+	typed := mustParse(t, "levy:density=(s<2e-6)*exp(-s*1e6*(x<0.3?1:2))/s").Marginal()
+	named := mustParse(t, "gamma:rate=1e6*(x<0.3?1:2)").Marginal()
+	assert.InEpsilon(t, named.Tail(1e-6)-named.Tail(2e-6), typed.Tail(1e-6), 1e-11)
+}
+
+// With a uniform chance, each number k of keepers has the weight 1/k.
+func TestThinningThatVariesInManyDimensions(t *testing.T) {
+	sums, err := mustParse(t, "thinned:d=1000,keep=x").Total()
+	require.NoError(t, err)
+	gamma := mustParse(t, "gamma").Marginal()
+	for _, s := range []float64{0.5, 10, 300, 4000} {
+		want := 0.0
+		for k := 1.0; k <= 1000; k++ {
+			want += gamma.Tail(s/k) / k
+		}
+		assert.InEpsilon(t, want, sums.Tail(s), 1e-11, "at %g", s)
+	}
+}

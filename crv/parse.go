@@ -1,6 +1,7 @@
 package crv
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -34,7 +35,7 @@ func build(clauses []*clause) (Model, error) {
 		if err != nil {
 			return Model{}, err
 		}
-		if terms[k], err = r.term(); err != nil {
+		if terms[k], err = r.term(len(clauses) > 1); err != nil {
 			return Model{}, r.blame(err)
 		}
 		dim = max(dim, slices.Max(terms[k].On)+1)
@@ -60,14 +61,20 @@ func build(clauses []*clause) (Model, error) {
 	return compose(terms)
 }
 
-func (r recipe) term() (Term, error) {
-	m, err := r.model()
-	if err == nil {
-		m, err = m.WithMass(r.constantMass())
+// termMass is the range of one term's mass in a sum. It is wider than a model's, so
+// that an average over the coordinates has a string.
+var termMass = parameter{massParameter.key, massParameter.low / (10 * MaxDim), massParameter.high, massParameter.fallback}
+
+func (r recipe) term(inSum bool) (Term, error) {
+	allowed := massParameter
+	if inSum {
+		allowed = termMass
 	}
-	if err != nil {
+	m, err := r.model()
+	if err = cmp.Or(err, allowed.check(r.constantMass())); err != nil {
 		return Term{}, err
 	}
+	m.mass, m.wholeMass = r.constantMass(), r.constantMass()
 	t := Term{m, r.on, r.scale}
 	err = t.complete()
 	return t, err

@@ -63,6 +63,8 @@ func TestParseErrorsSayWhatIsAllowed(t *testing.T) {
 		"gamma:mass=x-0.5":                     "at x = 0, mass = -0.5 is out of range",
 		"gamma:rate=2+sin(1e5*x)":              "change too fast",
 		"stable-beta:c=-x/2,sigma=0.3":         "c + sigma",
+		"levy:density=(s<1+x/100)/s":           "moves with x",
+		"levy:density=exp(-max(s,1+x))/s":      "moves with x",
 		"levy":                                 "density is missing",
 		"levy:density=exp(-x)/x":               "a formula in the size s",
 		"levy:density=(1-s)*exp(-s)":           `at character 14 ("(1-s)*exp(-s)"): density (1-s)*exp(-s) is -`,

@@ -144,11 +144,11 @@ func comonotonePhrases(phrases []phrase, dim int) (shared []phrase) {
 			if factor != 1 {
 				q.scale = slices.Repeat([]float64{factor}, dim)
 			}
-			text := q.String()
-			if _, seen := place[text]; !seen {
+			text, mass := q.String(), p.mass*(counts[k]/float64(dim))
+			if i, seen := place[text]; !seen || shared[i].mass+mass > massParameter.high {
 				place[text], shared = len(shared), append(shared, q)
 			}
-			shared[place[text]].mass += p.mass * (counts[k] / float64(dim))
+			shared[place[text]].mass += mass
 		}
 	}
 	return shared

@@ -91,31 +91,6 @@ func (r recipe) at(x float64) (Model, error) {
 	return Scalar(measure), nil
 }
 
-func (r recipe) probes() (probes []func(float64) float64) {
-	var leading []func(float64) float64
-	add := func(own []func(float64) float64) {
-		if len(own) > 0 {
-			probes, leading = append(probes, own...), append(leading, own[0])
-		}
-	}
-	for _, q := range slices.Concat(r.measure, r.tuning, []quantity{r.mass}) {
-		add(q.probes())
-	}
-	if r.density.Uses&formula.Location != 0 {
-		add(densityProbes(r.density, r.measure[0].number))
-	}
-	if len(leading) > 1 {
-		probes = append(probes, func(x float64) float64 {
-			product := 1.0
-			for _, probe := range leading {
-				product *= probe(x)
-			}
-			return product
-		})
-	}
-	return probes
-}
-
 // model returns the recipe's model before it is placed, and without a constant mass.
 func (r recipe) model() (Model, error) {
 	probes := r.probes()
@@ -146,7 +121,11 @@ func (r recipe) model() (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	return averaged(field{at: at, probes: probes}, []phrase{r.withFormulas(middle.body.phrases[0])}, 0, 1)
+	m, err := averaged(field{at: at, probes: probes}, []phrase{r.withFormulas(middle.body.phrases[0])}, 0, 1)
+	if err == nil && r.density.Uses&formula.Location != 0 {
+		err = r.values[densityKey].fault(r.checkAverage(m.body.field.rule))
+	}
+	return m, err
 }
 
 // withFormulas puts the formulas in the place of their values at one location.

@@ -88,51 +88,6 @@ func (q quantity) checkEverywhere() error {
 	return nil
 }
 
-// probes returns functions of x that are as hard to integrate as what the
-// parameter does to a Lévy measure.
-func (q quantity) probes() (probes []func(float64) float64) {
-	if q.formula == nil {
-		return nil
-	}
-	add := func(f func(value float64) float64) {
-		probes = append(probes, func(x float64) float64 { return f(q.at(x)) })
-	}
-	switch {
-	case q.key == massParameter.key:
-		add(func(mass float64) float64 { return mass })
-	case q.high <= 1: // a share, or the power σ of sizes that go down to e⁻¹²
-		add(func(v float64) float64 { return 2 - v })
-		add(func(v float64) float64 { return math.Exp(12 * v) })
-		if q.high < 1 {
-			add(func(sigma float64) float64 { return 1 / (1 - sigma) })
-		}
-	default: // a rate or a concentration, whose powers are moments
-		for _, power := range []float64{-1, -4, 0.25, 4} {
-			add(func(v float64) float64 { return math.Pow(v-min(q.low, 0), power) })
-		}
-	}
-	return probes
-}
-
-// densityProbes are coarse sums that stand for a typed density's mean, variance
-// and number of large jumps.
-func densityProbes(density formula.Formula, upper float64) []func(float64) float64 {
-	return mapped([]float64{0, 1, 2}, func(power float64) func(float64) float64 {
-		return func(x float64) (sum float64) {
-			for y := -6.0; y <= 6; y += 0.75 {
-				s := math.Exp(y)
-				if !math.IsInf(upper, 1) {
-					s *= upper / (1 + s)
-				}
-				if value := density.At(s, x); value > 0 {
-					sum += value * math.Pow(s, 1+power)
-				}
-			}
-			return sum
-		}
-	})
-}
-
 func (c *clause) dim(on []int) (int, error) {
 	if _, given := c.values[dimParameter.key]; !given && on != nil {
 		return len(on), nil

@@ -40,7 +40,7 @@ var integrals = func() (matrix [order][order]float64) {
 // Quantile returns the x below which lies the given share of a density. The
 // density is the polynomial, in each panel, with the given values at the nodes.
 func (r *Rule) Quantile(density []float64, share float64) float64 {
-	masses, whole := make([]float64, len(r.edges)-1), 0.0
+	masses, whole := make([]float64, len(r.Edges)-1), 0.0
 	for j, value := range density {
 		masses[j/order] += r.Weights[j] * value
 		whole += r.Weights[j] * value
@@ -50,7 +50,7 @@ func (r *Rule) Quantile(density []float64, share float64) float64 {
 		left -= masses[k]
 	}
 	t := panelQuantile(density[k*order:][:order], min(left/masses[k], 1))
-	return r.edges[k] + (r.edges[k+1]-r.edges[k])*t
+	return r.Edges[k] + (r.Edges[k+1]-r.Edges[k])*t
 }
 
 // panelQuantile is Quantile on (0, 1), by Newton's method inside a bracket.

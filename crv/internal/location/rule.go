@@ -34,7 +34,8 @@ var unitNodes, unitWeights = func() (nodes, weights [order]float64) {
 // A Rule averages over an interval: its weights are positive and add up to 1.
 type Rule struct {
 	Nodes, Weights []float64
-	edges          []float64
+	// Edges holds the ends of the panels.
+	Edges []float64
 }
 
 // A panel holds each probe's integral over an interval.
@@ -73,18 +74,34 @@ func NewRule(probes []func(x float64) float64, a, b float64) (*Rule, error) {
 		}
 		survey = slices.Insert(survey, 0, f.gauss(p.from, middle), f.gauss(middle, p.to))
 	}
-	r := &Rule{edges: []float64{a}}
+	r := &Rule{Edges: []float64{a}}
 	for len(fine) > 0 {
 		count := f.joinable(fine)
-		from, to := r.edges[len(r.edges)-1], fine[count-1].to
-		for j, node := range unitNodes {
-			r.Nodes, r.Weights = append(r.Nodes, from+(to-from)*node), append(r.Weights, unitWeights[j]*(to-from)/(b-a))
+		if r.extend(fine[count-1].to, b-a); len(r.Nodes) > MaxNodes {
+			return nil, tooRough(fine[0].to)
 		}
-		if r.edges, fine = append(r.edges, to), fine[count:]; len(r.Nodes) > MaxNodes {
-			return nil, tooRough(to)
-		}
+		fine = fine[count:]
 	}
 	return r, nil
+}
+
+// extend adds a panel to a rule for an interval of the given length.
+func (r *Rule) extend(to, length float64) {
+	from := r.Edges[len(r.Edges)-1]
+	for j, node := range unitNodes {
+		r.Nodes, r.Weights = append(r.Nodes, from+(to-from)*node), append(r.Weights, unitWeights[j]*(to-from)/length)
+	}
+	r.Edges = append(r.Edges, to)
+}
+
+// Halved returns the rule with each panel cut in two.
+func (r *Rule) Halved() *Rule {
+	finer, length := &Rule{Edges: []float64{r.Edges[0]}}, r.Edges[len(r.Edges)-1]-r.Edges[0]
+	for k, to := range r.Edges[1:] {
+		finer.extend((r.Edges[k]+to)/2, length)
+		finer.extend(to, length)
+	}
+	return finer
 }
 
 func tooRough(x float64) error {
