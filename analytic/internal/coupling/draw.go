@@ -30,7 +30,7 @@ func (p *problem) hasMoment(k float64) bool {
 
 // Coupling returns the solution in the form that can be drawn.
 func (s *Solution) Coupling(ctx context.Context) (crv.Coupling, error) {
-	order, dim := s.problem.order, len(s.classOf)
+	order, dim := s.order, len(s.classOf)
 	c := crv.Coupling{Dim: dim}
 	var rest estimate
 	var small []arc

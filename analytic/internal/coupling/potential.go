@@ -100,11 +100,11 @@ func (p *problem) wholeSheet(f frame, side int) sheet {
 	return s
 }
 
-func (g *potential) pointOf(jump, point []float64) []float64 {
+// setPoint projects a jump, and draws it into the ball.
+func (g *potential) setPoint(jump, point []float64) {
 	if length := math.Sqrt(lengthSq(g.project(jump, point))); length > g.radius {
 		floats.Scale(g.radius/length, point)
 	}
-	return point
 }
 
 // gap returns the integral of ‖x − y‖ᵖ − f(x) − g(y) over a pairing: the most by
@@ -116,8 +116,8 @@ func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int
 		x, y := make([]float64, g.dim), make([]float64, g.dim)
 		return func(b *band, a arc, first, second []float64) float64 {
 			jumps := [2][]float64{first, second}
-			g.pointOf(jumps[1-g.side], x)
-			g.pointOf(jumps[g.side], y)
+			g.setPoint(jumps[1-g.side], x)
+			g.setPoint(jumps[g.side], y)
 			var value float64
 			if box := a.boxes[g.side]; box != origin {
 				on := g.sheetOf[p.blocks[box/perBlock].series]
