@@ -44,7 +44,7 @@ func marginalCost(a, b crv.Model, order float64) float64 {
 	var sum float64
 	for _, class := range crv.Classes(a, b) {
 		// A coordinate whose cost cannot be computed counts as 0, which is a bound too.
-		cost, _ := lineCost(a.MarginalOf(class[0]), b.MarginalOf(class[0]), order, 0, 0)
+		cost, _ := lineCost(a.MarginalOf(class[0]), b.MarginalOf(class[0]), order, 0)
 		sum += float64(len(class)) * math.Pow(max(0, cost.Value-cost.Error), max(1, 2/order))
 	}
 	// Below order 2 this is Minkowski's inequality; above, ‖x‖ᵖ ≥ Σ|xᵢ|ᵖ.

@@ -55,16 +55,16 @@ func (k knot) gap() float64 {
 	return -math.Expm1(-math.Abs(k.apart()))
 }
 
-// lineCost returns ∫|Q₁ − Q₂|^order dt over t > from. It may stop refining at an
+// lineCost returns ∫|Q₁ − Q₂|^order dt. It may stop refining at an
 // error of absTol.
-func lineCost(a, b crv.Measure, order, from, absTol float64) (Estimate, error) {
-	return (&line{measures: [2]crv.Measure{a, b}, order: order}).cost(from, absTol)
+func lineCost(a, b crv.Measure, order, absTol float64) (Estimate, error) {
+	return (&line{measures: [2]crv.Measure{a, b}, order: order}).cost(absTol)
 }
 
-func (l *line) cost(from, absTol float64) (Estimate, error) {
+func (l *line) cost(absTol float64) (Estimate, error) {
 	l.logUnit, l.corners = math.Inf(-1), append(corners(l.measures[0]), corners(l.measures[1])...)
 	slices.Sort(l.corners)
-	knots := l.survey(max(math.Log(from), -logEdge))
+	knots := l.survey()
 	if math.IsNaN(l.logUnit) {
 		return Estimate{}, errNotANumber
 	}
@@ -78,11 +78,7 @@ func (l *line) cost(from, absTol float64) (Estimate, error) {
 	// The quadrature's own estimate is not trusted far below what was asked of it.
 	absErr += omitted + noise + 3*quadTolerance*value
 
-	ends := []knot{knots[len(knots)-1]}
-	if from == 0 {
-		ends = append(ends, knots[0])
-	}
-	for _, end := range ends {
+	for _, end := range []knot{knots[len(knots)-1], knots[0]} {
 		rest, err := l.beyond(end)
 		if err != nil {
 			return Estimate{}, err
@@ -156,9 +152,9 @@ func (l *line) depth(left, right knot) float64 {
 // smooth reports whether the integrand stays smooth where the tails cross.
 func (l *line) smooth() bool { return math.Mod(l.order, 2) == 0 }
 
-// survey places knots from start to the edge, by bisection: densely where the
+// survey places knots from edge to edge, by bisection: densely where the
 // envelope is high, and not at all where it is negligible. It sets the unit.
-func (l *line) survey(start float64) []knot {
+func (l *line) survey() []knot {
 	spacing := 0.125 // fine enough to see each crossing
 	if l.smooth() {
 		spacing = 1
@@ -168,7 +164,7 @@ func (l *line) survey(start float64) []knot {
 		l.logUnit = max(l.logUnit, l.height(k)+l.order*math.Log(k.gap()+rounding))
 		return k
 	}
-	knots := append(make([]knot, 0, 64), visit(start))
+	knots := append(make([]knot, 0, 64), visit(-logEdge))
 	for _, v := range l.corners {
 		if knots[len(knots)-1].v < v && v < logEdge {
 			knots = append(knots, visit(v))

@@ -58,7 +58,7 @@ func (t Transport) Map(sum float64) float64 {
 // cost returns W*_p^p. Unless the source is comonotone too, p must be 2. Both
 // terms are non-negative, so nothing cancels near complete dependence.
 func (t Transport) cost(order float64) (Estimate, error) {
-	along, err := lineCost(t.average, t.target, order, 0, quadTolerance*t.scatter/float64(t.dim))
+	along, err := lineCost(t.average, t.target, order, quadTolerance*t.scatter/float64(t.dim))
 	return t.across().plus(along.times(math.Pow(float64(t.dim), order/2))), err
 }
 
