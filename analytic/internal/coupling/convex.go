@@ -17,8 +17,8 @@ const (
 
 // The terms of a convex potential are norms to powers.
 var (
-	convexNorms  = [...]float64{1, 1.15, 1.3, 1.4, 1.5, 1.6, 1.8, 2, 3}
-	convexPowers = [...]float64{1, 1.5, 1.75, 2, 2.25}
+	convexNorms  = [...]float64{1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2, 3}
+	convexPowers = [...]float64{1, 1.5, 1.75, 2, 2.25, 2.5}
 )
 
 const convexTerms = len(convexNorms) * len(convexPowers)
@@ -45,18 +45,22 @@ func normOf(x []float64, q float64, slope []float64) float64 {
 
 // fitConvex brings ∇u(x) near y over a candidate's pairs, by non-negative least squares.
 func fitConvex(c candidate, side int) convex {
-	const stride, sweeps = 4, 10_000
+	const stride, sweeps = 16, 10_000
 	var gram [convexTerms][convexTerms]float64
 	var target [convexTerms]float64
-	slopes, slope, y := mat.NewDense(convexTerms, c.dim, nil), make([]float64, c.dim), make([]float64, c.dim)
+	var free stream
+	var j jumper
+	slopes, slope := mat.NewDense(convexTerms, c.dim, nil), make([]float64, c.dim)
+	x, y := make([]float64, c.dim), make([]float64, c.dim)
 	for k, b := range c.bands {
 		for i := 0; i < len(c.nodes[k]); i += stride {
-			boxes, mass := c.nodes[k][i].boxes, b.rate()/float64(len(c.nodes[k]))
-			x := c.point(boxes[side])
+			boxes, mass := c.nodes[k][i].boxes, b.rate()/float64(1+(len(c.nodes[k])-1)/stride)
+			free.source.Seed(free.source.Uint64(), uint64(i))
+			c.project(c.jump(boxes[side], free, &j), x)
 			if lengthSq(x) < 1e-100 {
 				continue
 			}
-			floats.AddScaled(c.project(c.point(boxes[1-side]), y), -stiffness, x)
+			floats.AddScaled(c.project(c.jump(boxes[1-side], free, &j), y), -stiffness, x)
 			for n, q := range convexNorms {
 				norm := normOf(x, q, slope)
 				for m, gamma := range convexPowers {
@@ -123,7 +127,7 @@ func (c *climber) expand() float64 {
 // gap bounds u(x) + u*(y) − x·y from above. Newton's method climbs y·z − u(z) from x.
 // The stiffness bounds what is left to climb, so each step gives a true bound.
 func (c *climber) gap(x, y []float64, tolerance float64) float64 {
-	const steps = 25
+	const steps = 60
 	least := 1e-14*math.Sqrt(lengthSq(x)+lengthSq(y)) + 1e-50 // moves u(x) by less than rounding
 	for i, v := range x {
 		c.z[i] = max(v, least)

@@ -145,7 +145,9 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 		if err != nil {
 			return err
 		}
-		if _, err := r.try(ctx, newPairing(twins, r.order, [][]arc{arcs}, twinJitter, smallSq), nodes); err != nil || r.narrow() {
+		// Twins may differ by far less than a box, so their centres tell less and they need more nodes.
+		more := min(nodes+8*count, int(maxWork/4/r.jumpWork()))
+		if _, err := r.try(ctx, newPairing(twins, r.order, [][]arc{arcs}, twinJitter, smallSq), more); err != nil || r.narrow() {
 			return err
 		}
 	}
