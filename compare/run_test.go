@@ -81,6 +81,7 @@ func TestAPassMeansThatTheCostWasTested(t *testing.T) {
 		"too small to draw":       {Model: "gamma", Other: "gengamma:sigma=0.999", Order: 1},
 		"numerical error":         {Model: "gamma", Other: "gamma:rate=1.000000001"},
 		"the mass is too small":   {Model: "additive:z=0.5,mass=1e-6"},
+		"too small to test":       {Model: "gamma:on=1;gamma:on=2,mass=1e-9"},
 		"of a standard deviation": {Model: "gamma", Jumps: 2},
 	} {
 		c.Draws = 1000

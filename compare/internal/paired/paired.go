@@ -65,6 +65,7 @@ type run struct {
 	seed   uint64
 	// ownPartner says that the second model is the first one's comonotone vector.
 	ownPartner bool
+	perJump    float64 // see drawsPerJump
 }
 
 // The stages of a run. Each has random streams of its own, and an equal part of the progress.
@@ -80,7 +81,8 @@ const (
 // Test holds the plan against draws from a seed.
 func (p Plan) Test(ctx context.Context, seed uint64) (Outcome, error) {
 	model, other := p.models[0], p.models[1]
-	r := &run{Outcome: Outcome{Theory: p.theory}, opt: p.opt, models: p.models, seed: seed, ownPartner: other.Equal(model.Comonotone())}
+	r := &run{Outcome: Outcome{Theory: p.theory}, opt: p.opt, models: p.models, seed: seed}
+	r.ownPartner, r.perJump = other.Equal(model.Comonotone()), drawsPerJump(p.models)
 	if err := r.addVectors(ctx, p); err != nil {
 		return Outcome{}, err
 	}

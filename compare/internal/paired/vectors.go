@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -22,24 +23,27 @@ func (r *run) mostDraws() float64 {
 	return float64(max(fewestDraws, min(keptDraws, keptNumbers/r.models[0].Dim())))
 }
 
-// drawsPerJump returns how many draws hold one of the large jumps that carry the variance.
-// A draw has about M₁²/M₂ or 6·M₂²/M₄ of them; for a gamma measure each is the mass.
-func (r *run) drawsPerJump() (perJump float64) {
-	for _, m := range r.models {
-		marginal := m.Marginal()
-		first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
-		if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {
-			perJump = max(perJump, fourth/second/second/6)
+// drawsPerJump returns how many draws hold one of the large jumps that carry the variance,
+// in the coordinate that has the fewest. A draw has about M₁²/M₂ or 6·M₂²/M₄ of them; for
+// a gamma measure each is the mass.
+func drawsPerJump(models [2]crv.Model) (perJump float64) {
+	for _, m := range models {
+		for _, class := range crv.Classes(m) {
+			marginal := m.MarginalOf(class[0])
+			first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
+			if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {
+				perJump = max(perJump, fourth/second/second/6)
+			}
 		}
 	}
 	return perJump * (1 - 1e-9)
 }
 
-func (r *run) massTooSmall() bool { return fewestJumps*r.drawsPerJump() > r.mostDraws() }
+func (r *run) massTooSmall() bool { return fewestJumps*r.perJump > r.mostDraws() }
 
 // neededDraws is the number of draws that a test of a law takes.
 func (r *run) neededDraws() float64 {
-	return max(fewestDraws, min(math.Ceil(wantedJumps*r.drawsPerJump()), r.mostDraws()))
+	return max(fewestDraws, min(math.Ceil(wantedJumps*r.perJump), r.mostDraws()))
 }
 
 // chooseDraws returns the size of a sample, given the work of one draw.
@@ -122,20 +126,22 @@ func (r *run) testVectors(ctx context.Context, p Plan) error {
 // A number of draws or of jumps that the caller has fixed belongs to the caller's mass.
 func (r *run) atHandyMass(p Plan) (moved *run, factor float64) {
 	const manyJumps = 100
-	_, work := p.forVectors.Load()
-	perJump := r.drawsPerJump()
-	tooLarge := perJump < 1.0/manyJumps && r.neededDraws()*work > workBudget/10
-	if r.opt.Draws > 0 || r.opt.Truncation.Jumps > 0 || !tooLarge && !r.massTooSmall() {
+	pairs, work := p.forVectors.Load()
+	tooLarge := r.perJump < 1.0/manyJumps && r.neededDraws()*work > workBudget/10
+	// A larger mass is no help if other coordinates then have far too many jumps.
+	tooSmall := r.massTooSmall() && fewestDraws*r.perJump*pairs <= workBudget
+	if r.opt.Draws > 0 || r.opt.Truncation.Jumps > 0 || !tooLarge && !tooSmall {
 		return nil, 1
 	}
 	moved = &run{opt: r.opt, seed: r.seed, ownPartner: r.ownPartner}
 	// Come as near to one large jump a draw as the range of masses allows.
-	for power := math.Round(math.Log10(perJump)); math.Abs(power) >= 1 && math.Abs(power) < 400; power -= math.Copysign(1, power) {
+	for power := math.Round(math.Log10(r.perJump)); math.Abs(power) >= 1 && math.Abs(power) < 400; power -= math.Copysign(1, power) {
 		factor = math.Pow10(int(power))
 		var errX, errY error
 		moved.models[0], errX = r.models[0].WithMass(factor * r.models[0].Mass())
 		moved.models[1], errY = r.models[1].WithMass(factor * r.models[1].Mass())
 		if errX == nil && errY == nil {
+			moved.perJump = r.perJump / factor
 			if r.opt.Claim != nil {
 				moved.opt.Claim = new(factor * *r.opt.Claim)
 			}
