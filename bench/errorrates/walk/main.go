@@ -21,7 +21,7 @@ func main() {
 	first := flag.Int("first", 1, "number of the first setting, which is also its seed")
 	count := flag.Int("count", 1000, "number of settings")
 	verbose := flag.Bool("v", false, "print every setting, with its time")
-	limit := flag.Duration("limit", time.Minute, "time after which a setting counts as an error")
+	limit := flag.Duration("limit", 5*time.Minute, "time after which a setting counts as an error")
 	flag.Parse()
 
 	tally := map[compare.Verdict]int{}

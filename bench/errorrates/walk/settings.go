@@ -16,11 +16,11 @@ type picker struct{ *rand.Rand }
 
 func choose[T comparable](p picker, values ...T) T { return values[p.IntN(len(values))] }
 
-func (p picker) even(low, high float64) float64 {
+func (p picker) upTo(high float64) float64 {
 	if p.IntN(4) == 0 {
-		return choose(p, low, high)
+		return choose(p, 0, high)
 	}
-	return math.Round((low+(high-low)*p.Float64())*1000) / 1000
+	return math.Round(high*p.Float64()*1000) / 1000
 }
 
 // scale draws evenly on a logarithmic scale, half of the time from the middle, where users are.
@@ -40,13 +40,13 @@ func (p picker) measure(separator string) string {
 	case 0, 1, 2:
 		return "gamma" + separator + "rate=" + p.scale(1e-30, 1e30)
 	case 3, 4:
-		return fmt.Sprintf("gengamma%ssigma=%g,rate=%s", separator, p.even(0, 0.9999), p.scale(1e-30, 1e30))
+		return fmt.Sprintf("gengamma%ssigma=%g,rate=%s", separator, p.upTo(0.9999), p.scale(1e-30, 1e30))
 	case 5:
 		return fmt.Sprintf("gengamma%ssigma=-%s", separator, p.scale(0.01, 100))
 	case 6, 7, 8:
 		return "beta" + separator + "c=" + p.scale(1e-4, 1e6)
 	case 9, 10:
-		return fmt.Sprintf("stable-beta%ssigma=%g,c=%s", separator, p.even(0, 0.9999), p.scale(1e-4, 1e6))
+		return fmt.Sprintf("stable-beta%ssigma=%g,c=%s", separator, p.upTo(0.9999), p.scale(1e-4, 1e6))
 	}
 	return choose(p, "levy"+separator+"density=exp(-s^2)/s", "levy"+separator+"density=s^-1.5,upper=2", "gamma"+separator+"rate=1+x", "beta"+separator+"c=0.01+x")
 }
@@ -58,7 +58,7 @@ func (p picker) vector(d int) string {
 	case 0:
 		return choose(p, "independent:", "comonotone:") + marginal
 	case 1, 2, 3:
-		return fmt.Sprintf("additive:z=%g,%s", p.even(0, 1), marginal)
+		return fmt.Sprintf("additive:z=%g,%s", p.upTo(1), marginal)
 	case 4:
 		first := 1 + p.IntN(d-1)
 		return fmt.Sprintf("blocks:sizes=%d+%d,marginal=%s", first, d-first, p.measure(","))
@@ -67,7 +67,7 @@ func (p picker) vector(d int) string {
 	case 8, 9, 10:
 		return fmt.Sprintf("clayton:theta=%s,%s", p.scale(0.01, 1000), marginal)
 	case 11, 12:
-		return fmt.Sprintf("thinned:keep=%g,%s", p.even(0, 1), marginal)
+		return fmt.Sprintf("thinned:keep=%g,%s", p.upTo(1), marginal)
 	case 13:
 		if p.IntN(2) == 0 {
 			return fmt.Sprintf("hierarchical:d=%d,alpha=%s,root=%s", d, p.scale(1e-4, 1e4), p.measure(","))
