@@ -65,15 +65,25 @@ func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err 
 	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + blur*(blur+2*math.Sqrt(value)), nil
 }
 
-// points joins the windows of one measure from the widest inwards, until enough
-// accepts the lowest point so far. The points are in decreasing order, and their
-// sizes are measured from low.
-func (l *lattice) points(m Measure, low float64, enough func(lowest point) bool) (points []point) {
-	// Bernstein's inequality, given no jump larger than the largest likely one.
-	width := m.Moment(1) - low + 8*math.Sqrt(m.Moment(2)) + 10*m.InverseTail(unresolved/100)
-	for limit := math.Inf(1); ; width /= zoom {
-		var last point
-		for _, p := range slices.Backward(l.window(m, low, width)) {
+// widest returns the width of the first window, by Bernstein's inequality, given no
+// jump larger than the largest likely one.
+func widest(m Measure, low float64) float64 {
+	return m.Moment(1) - low + 8*math.Sqrt(m.Moment(2)) + 10*m.InverseTail(unresolved/100)
+}
+
+// A windower returns the points of window number k, and its number of cells.
+type windower func(k int, width float64) (points []point, cells int)
+
+// join joins windows from the widest inwards, until enough accepts the lowest point
+// so far. The points are in decreasing order.
+func join(width float64, window windower, enough func(lowest point) bool) (points []point) {
+	last := point{size: math.Inf(1)}
+	for k := 0; ; k, width = k+1, width/zoom {
+		own, cells := window(k, width)
+		// Two points that nearly coincide would spoil interpolation.
+		limit := last.size - width/float64(2*cells)
+		last = point{}
+		for _, p := range slices.Backward(own) {
 			if p.size < width/zoom {
 				break
 			}
@@ -84,15 +94,14 @@ func (l *lattice) points(m Measure, low float64, enough func(lowest point) bool)
 		if enough(last) {
 			return points
 		}
-		// Two points that nearly coincide would spoil interpolation.
-		limit = last.size - width/zoom/float64(2*l.cells)
 	}
 }
 
 // law returns the law of the sum of a measure's jumps.
 func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
 	mean, deviation, low := m.Moment(1), math.Sqrt(m.Moment(2)), lowerEnd(m)
-	points := l.points(m, low, func(last point) bool {
+	window := func(_ int, width float64) ([]point, int) { return l.window(m, low, width), l.cells }
+	points := join(widest(m, low), window, func(last point) bool {
 		// What is left has too little mass or too little room to matter.
 		return ctx.Err() != nil || !(last.below > 10*unresolved && last.below*last.size > unresolved*deviation)
 	})

@@ -10,8 +10,6 @@ const (
 	// rarest is the chance at each end past which quantiles are extrapolated. The
 	// lattice gives it to a few percent.
 	rarest = 100 * unresolved
-	// mostWindows bounds the work on a law that spans hundreds of decades.
-	mostWindows = 64
 	// tiniest is the size below which float64 starts to lose digits.
 	tiniest = 1e-300
 )
@@ -23,6 +21,7 @@ type Quantiles struct {
 	// The knots of the law given a jump: the logit of the distribution function,
 	// and the logarithm of the size.
 	logits, logs []float64
+	least        float64 // the chance at the first knot
 	// Below the knots the size is this power of the chance. Above them it grows by
 	// this much for each unit of the logit.
 	power, growth float64
@@ -38,49 +37,12 @@ type Error struct {
 	Astray float64
 }
 
-// Tabulate returns the quantiles of the sum of the jumps up to largest, with their
-// error, which is taken as the whole difference from a lattice half as fine. share
-// is for Error.Astray.
-//
-// excess gives an error as a multiple of what can be accepted. The lattice is
-// refined until that is at most 1, and ok is false if it cannot get there.
-func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
-	const coarsest = 256
-	c := newCut(m, largest)
-	low, before := lowerEnd(c), math.Inf(1)
-	coarse := newQuantiles(c, low, coarsest)
-	for cells := 2 * coarsest; cells <= finest && coarse != nil; cells *= 2 {
-		if q = newQuantiles(c, low, cells); q == nil {
-			break
-		}
-		e = q.against(coarse, share)
-		now := excess(e)
-		if now <= 1 {
-			return q, e, true
-		}
-		// Give up if twice the last gain, kept up to the finest lattice, would not do.
-		if !(now*math.Pow(now/before/2, math.Log2(finest/float64(cells))) <= 1) {
-			break
-		}
-		coarse, before = q, now
-	}
-	return nil, Error{}, false
-}
-
-// newQuantiles returns nil if the lower end is out of reach.
-func newQuantiles(c *cut, low float64, cells int) *Quantiles {
-	q := &Quantiles{zero: math.Exp(-c.Tail(0))}
-	given := func(p point) float64 { return (p.below - q.zero) / (1 - q.zero) }
-	windows := 0
-	points := newLattice(cells).points(c, low, func(lowest point) bool {
-		windows++
-		if low == 0 {
-			q.power = settledPower(c, lowest.size)
-		}
-		return !(given(lowest) > rarest) || q.power > 0 || windows > mostWindows
-	})
+// newQuantiles takes points in decreasing order, with sizes measured from low. power
+// is settledPower at the lowest. It returns nil if too few points are of use.
+func newQuantiles(points []point, low, zero, power float64) *Quantiles {
+	q := &Quantiles{zero: zero, power: power, logits: make([]float64, 0, len(points)), logs: make([]float64, 0, len(points))}
 	for _, p := range slices.Backward(points) {
-		u := given(p)
+		u := given(p.below, zero)
 		if u > 1-rarest {
 			break
 		}
@@ -91,18 +53,22 @@ func newQuantiles(c *cut, low float64, cells int) *Quantiles {
 			q.logits, q.logs = append(q.logits, logit), append(q.logs, math.Log(low+p.size))
 		}
 	}
-	if windows > mostWindows || len(q.logits) < 8 {
+	if len(q.logits) < 8 {
 		return nil
 	}
 	// Each end goes on with its slope over two units of the logit.
 	const span = 2
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
+	q.least = chanceAt(first)
 	if q.settled = q.power > 0; !q.settled {
 		q.power = (q.logAt(min(first+span, last)) - q.logs[0]) / span
 	}
 	q.growth = (math.Exp(q.logAt(last)) - math.Exp(q.logAt(max(last-span, first)))) / span
 	return q
 }
+
+// given turns the chance below a size into that given a jump.
+func given(below, zero float64) float64 { return (below - zero) / (1 - zero) }
 
 // settledPower returns 1/θ if below a size the Lévy density is θ/x, as a gamma or
 // beta measure's comes to be, and otherwise 0. The chance of a sum below x is then
@@ -134,16 +100,18 @@ func (q *Quantiles) atLogit(logit float64) float64 {
 	last := len(q.logits) - 1
 	switch {
 	case logit < q.logits[0]:
-		return math.Exp(q.logs[0] + q.power*(logChance(logit)-logChance(q.logits[0])))
+		return q.underKnots(chanceAt(logit))
 	case logit > q.logits[last]:
 		return math.Exp(q.logs[last]) + q.growth*(logit-q.logits[last])
 	}
 	return math.Exp(q.logAt(logit))
 }
 
-func chanceAt(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
+func (q *Quantiles) underKnots(chance float64) float64 {
+	return math.Exp(q.logs[0] + q.power*math.Log(chance/q.least))
+}
 
-func logChance(logit float64) float64 { return logit - math.Log1p(math.Exp(logit)) }
+func chanceAt(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
 
 // At returns the quantile at u if fromEnd is u > 0, and at 1 − u if it is −u.
 func (q *Quantiles) At(fromEnd float64) float64 {
@@ -151,28 +119,33 @@ func (q *Quantiles) At(fromEnd float64) float64 {
 	if fromEnd < 0 {
 		below, above = 1+fromEnd, -fromEnd
 	}
-	if below <= q.zero {
+	switch chance := given(below, q.zero); {
+	case chance <= 0:
 		return 0
+	case chance < q.least:
+		return q.underKnots(chance)
 	}
 	return q.atLogit(math.Log((below - q.zero) / above))
 }
 
 // against compares the quantiles with others, between its own knots and far past
 // them. Out there it also takes half of the way from the end knots for an error.
-func (q *Quantiles) against(other *Quantiles, share float64) (e Error) {
-	add := func(logit, width, doubt float64) {
+// Each difference goes to the account of the size at which it is found.
+func (q *Quantiles) against(other *Quantiles, share float64, account func(size float64) *Error) {
+	add := func(logit, width, doubt float64) *Error {
 		chance, x := width/(2+2*math.Cosh(logit)), q.atLogit(logit)
-		gap := math.Abs(x-other.atLogit(logit)) + doubt
+		gap, e := math.Abs(x-other.atLogit(logit))+doubt, account(x)
 		e.W1 += chance * gap
-		e.W2 += chance * gap * gap
+		e.W2 = math.Sqrt(e.W2*e.W2 + chance*gap*gap)
 		if gap > share*x && x > tiniest {
 			e.Astray += chance
 		}
+		return e
 	}
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
 	for i, logit := range q.logits[1:] {
 		width := logit - q.logits[i]
-		add(logit-width/2, width, 0)
+		e := add(logit-width/2, width, 0)
 		e.Kolmogorov = max(e.Kolmogorov, math.Abs(chanceAt(logit)-other.below(q.logs[i+1])))
 	}
 	const step = 0.5
@@ -184,8 +157,6 @@ func (q *Quantiles) against(other *Quantiles, share float64) (e Error) {
 		}
 		add(first-beyond, step, doubt)
 	}
-	e.W2 = math.Sqrt(e.W2)
-	return e
 }
 
 // below is the distribution function at a log size, by a step of the secant method.
@@ -193,7 +164,7 @@ func (q *Quantiles) below(logSize float64) float64 {
 	next := sort.SearchFloat64s(q.logs, logSize)
 	switch next {
 	case 0:
-		return math.Exp(logChance(q.logits[0]) + (logSize-q.logs[0])/q.power)
+		return q.least * math.Exp((logSize-q.logs[0])/q.power)
 	case len(q.logs):
 		return 1
 	}

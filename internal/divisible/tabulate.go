@@ -1,0 +1,131 @@
+package divisible
+
+import (
+	"math"
+	"slices"
+)
+
+// mostWindows bounds the work on a law that spans hundreds of decades. It also keeps
+// the squares of the sizes within the range of float64.
+const mostWindows = 128
+
+// Tabulate returns the quantiles of the sum of the jumps up to largest, with their
+// error, which is taken as the whole difference from lattices half as fine. share
+// is for Error.Astray.
+//
+// excess gives an error as a multiple of what can be accepted. The windows that err
+// most are refined until that is at most 1, and ok is false if it cannot get there.
+func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
+	t := newTabulation(newCut(m, largest))
+	if !t.withinReach() {
+		return nil, Error{}, false
+	}
+	for before := math.Inf(1); ; {
+		fine, coarse := t.quantiles(1), t.quantiles(2)
+		if fine == nil || coarse == nil {
+			return nil, Error{}, false
+		}
+		errs := make([]Error, len(t.cells))
+		fine.against(coarse, share, func(size float64) *Error { return &errs[t.windowOf(size)] })
+		e, excesses := Error{}, make([]float64, len(errs))
+		for k, own := range errs {
+			e = Error{e.W1 + own.W1, math.Hypot(e.W2, own.W2), max(e.Kolmogorov, own.Kolmogorov), e.Astray + own.Astray}
+			excesses[k] = excess(own)
+		}
+		now := excess(e)
+		if now <= 1 {
+			return fine, e, true
+		}
+		// Give up if twice the last gain, kept up to the finest lattice, would not do.
+		doublings := t.refine(excesses)
+		if !(now*math.Pow(now/before/2, doublings) <= 1) {
+			return nil, Error{}, false
+		}
+		before = now
+	}
+}
+
+// A tabulation keeps a measure's windows from one refinement to the next.
+type tabulation struct {
+	*cut
+	low, width float64 // of the first window
+	zero       float64 // the chance of no jump
+	cells      []int   // by window
+	lattices   map[int]*lattice
+	windows    map[[2]int][]point // by number and cells
+}
+
+func newTabulation(c *cut) *tabulation {
+	low := lowerEnd(c)
+	return &tabulation{cut: c, low: low, width: widest(c, low), zero: math.Exp(-c.Tail(0)), lattices: map[int]*lattice{}, windows: map[[2]int][]point{}}
+}
+
+// firstCells is where a window's refinement starts. The further in, the nearer the law is
+// to a power of the size, and the fewer cells it needs.
+func firstCells(k int) int {
+	switch {
+	case k < 2:
+		return 512
+	case k < 8:
+		return 128
+	}
+	return 64
+}
+
+// withinReach reports whether the windows will come to an end. A sum is below a size
+// only if no jump is above it.
+func (t *tabulation) withinReach() bool {
+	least := t.width * math.Pow(zoom, -mostWindows)
+	return t.low > 0 || !(given(math.Exp(-t.Tail(least)), t.zero) > rarest) || settledPower(t, least) > 0
+}
+
+// quantiles uses lattices that are so many times coarser than the windows' own. It
+// returns nil if the lower end is out of reach.
+func (t *tabulation) quantiles(coarser int) *Quantiles {
+	windows, power := 0, 0.0
+	points := join(t.width, func(k int, width float64) ([]point, int) {
+		if k == len(t.cells) {
+			t.cells = append(t.cells, firstCells(k))
+		}
+		cells := t.cells[k] / coarser
+		if t.lattices[cells] == nil {
+			t.lattices[cells] = newLattice(cells)
+		}
+		key := [2]int{k, cells}
+		if t.windows[key] == nil {
+			t.windows[key] = t.lattices[cells].window(t.cut, t.low, width)
+		}
+		return t.windows[key], cells
+	}, func(lowest point) bool {
+		if windows++; t.low == 0 {
+			power = settledPower(t, lowest.size)
+		}
+		return !(given(lowest.below, t.zero) > rarest) || power > 0 || windows > mostWindows
+	})
+	if windows > mostWindows {
+		return nil
+	}
+	return newQuantiles(points, t.low, t.zero, power)
+}
+
+// windowOf returns the number of the window that serves a size, or of the nearest.
+func (t *tabulation) windowOf(size float64) int {
+	const octaves = 3 // in a zoom
+	_, exponent := math.Frexp(max((size-t.low)/t.width, tiniest))
+	return min(max(-exponent/octaves, 0), len(t.cells)-1)
+}
+
+// refine doubles the cells of the windows whose errors count. It returns how many
+// doublings the worst of them had left.
+func (t *tabulation) refine(excesses []float64) (doublings float64) {
+	worst := slices.Max(excesses)
+	for k, excess := range excesses {
+		if excess == worst {
+			doublings = math.Log2(finest / float64(t.cells[k]))
+		}
+		if excess >= min(0.2, worst/2) {
+			t.cells[k] = min(2*t.cells[k], finest)
+		}
+	}
+	return doublings
+}
