@@ -211,6 +211,32 @@ func TestSampleOfPlainSetsAndPaths(t *testing.T) {
 	})
 }
 
+func TestSampleOnSetsWithNoMass(t *testing.T) {
+	const model = "additive:d=2,z=0.5,mass=x<0.25?0:x<0.5?8:x<0.75?0:8"
+	for name, opt := range map[string]SampleOptions{
+		"sets":        {Sets: []float64{0.25, 0.25, 0.25}},
+		"path":        {Path: 4},
+		"coarse path": {Path: 4, Truncation: sim.Truncation{Jumps: 3}},
+		"weights":     {Sets: []float64{0.25, 0.25}, Normalize: true},
+		"all empty":   {Sets: []float64{0.2}},
+	} {
+		right := simulated(t, plain.Model(t, "%s", model), opt, 2000)
+		stray := empirical.Sample{Dim: right.Dim, Points: slices.Clone(right.Points)}
+		stray.Points[6*right.Dim+1] = 1e-12
+		runFormCases(t, map[string]formCase{
+			name:            {model, opt, right, `^pass`},
+			name + " stray": {model, opt, stray, `^fail: row 7, coordinate 2 .*1e-12, but the model has no mass there`},
+		})
+	}
+	opt, one := SampleOptions{Path: 3}, SampleOptions{Sets: []float64{0.5, 0.5}, Normalize: true}
+	larger := simulated(t, plain.Model(t, "gamma:mass=x<0.5?0:12"), opt, 2000)
+	runFormCases(t, map[string]formCase{
+		"numbers":    {"gamma:mass=x<0.5?0:8", opt, larger, `^fail: sets 2 and 3 are too large`},
+		"all in one": {"gamma:mass=x<0.5?0:8", one, empirical.Sample{Dim: 2, Points: []float64{0, 1, 0, 1}}, `^pass`},
+		"not all":    {"gamma:mass=x<0.5?0:8", one, empirical.Sample{Dim: 2, Points: []float64{0, 1, 0, 0.9}}, `^fail: .*not normalised`},
+	})
+}
+
 var sampleForms = map[string]SampleOptions{
 	"totals":             {},
 	"dropped":            {Truncation: sim.Truncation{Drop: true}},

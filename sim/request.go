@@ -147,7 +147,7 @@ func (opt Options) shares() ([]float64, error) {
 
 // Pieces returns a model for each set of the request, or each step of its path,
 // whose total is that set's evaluation. When normalizing, the rest of the locations
-// come last. A set on which the model has no mass is an error.
+// come last. A set on which the model has no mass gets the zero Model.
 func (opt Options) Pieces(model crv.Model) ([]crv.Model, error) {
 	if err := errors.Join(model.Validate(), opt.Check(false)); err != nil {
 		return nil, err
@@ -156,7 +156,7 @@ func (opt Options) Pieces(model crv.Model) ([]crv.Model, error) {
 	pieces := make([]crv.Model, len(shares))
 	for i := range shares {
 		var err error
-		if pieces[i], err = piece(model, shares, i); err != nil {
+		if pieces[i], err = piece(model, shares, i); err != nil && !errors.Is(err, crv.ErrEmpty) {
 			return nil, err
 		}
 	}

@@ -110,6 +110,8 @@ type report struct {
 	reaches []func(times float64, u *Unseen)
 	// doubt, if set, says why the draws cannot pass though nothing failed.
 	doubt string
+	// proof, if set, says why draws that did not fail are right, however few.
+	proof string
 	// costly says that there were fewer reference draws than the sample called for.
 	costly bool
 }
@@ -138,6 +140,8 @@ func (r *report) outcome() Outcome {
 	switch {
 	case o.Verdict == verdict.Fail:
 		o.Findings = r.findings
+	case r.proof != "":
+		o.Verdict, o.Findings = verdict.Pass, []string{"nothing is off; " + r.proof}
 	case r.doubt != "":
 		o.Verdict, o.Findings = verdict.Inconclusive, []string{r.doubt}
 	case o.Verdict == verdict.Pass && o.Unseen.telling():

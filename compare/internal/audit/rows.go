@@ -8,6 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
@@ -17,13 +18,16 @@ import (
 // rows holds draws that take a row each: the measures of disjoint sets, or their weights.
 type rows struct {
 	Claim
-	// sets holds the model on each set of the layout.
+	// sets holds the model on each set of the layout, which are those that have mass.
 	sets     []crv.Model
 	layout   law.Layout
 	sample   empirical.Sample
 	rounding tally.Rounding
 	// covers says, of weights, that the sets make up the whole space.
 	covers bool
+	// hasMass says so of each set as stored, and stray is the check that the others hold 0.
+	hasMass []bool
+	stray   verdict.Check
 }
 
 // readRows thins a sample, and returns it also as it was stored.
@@ -38,10 +42,11 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 	}
 	stored = Thinned(sample, c.Thin)
 	t.sets, t.sample, t.rounding = sets[:t.layout.Sets], stored, c.roundingOf(stored.Points)
-	t.covers = len(sets) == t.layout.Sets
+	t.covers = !slices.ContainsFunc(sets[t.layout.Sets:], hasMass)
 	if c.Path > 1 {
 		t.sample.Points, t.rounding = t.steps(stored.Points), t.rounding.OfDifferences(slices.Max(stored.Points))
 	}
+	t.dropEmptySets()
 	return t, stored, nil
 }
 
@@ -72,7 +77,7 @@ func (t *rows) steps(values []float64) []float64 {
 		return values
 	}
 	steps, d := slices.Clone(values), t.layout.Dim
-	for row := range slices.Chunk(steps, t.layout.Width()) {
+	for row := range slices.Chunk(steps, t.Path*d) {
 		for c := len(row) - 1; c >= d; c-- {
 			row[c] -= row[c-d]
 		}
@@ -89,9 +94,18 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	if err != nil || r.failed() {
 		return r, err
 	}
+	if t.stray.Verdict == verdict.Fail || len(t.sets) == 0 {
+		r.add(t.stray, t.stray.Note)
+		r.proof = "the model has no mass on these sets, and every value is 0"
+		return r, nil
+	}
 	const rangeShare = 0.02
 	if r.add(t.checkRange(rangeShare * c.Level)); r.failed() && c.Normalize {
 		return r, nil // these are no weights
+	}
+	if c.Normalize && t.covers && len(t.sets) == 1 {
+		r.proof = "one set has all the mass, and its weights are 1"
+		return r, nil
 	}
 	level := (lawShare - rangeShare) * c.Level
 	if slack, ok := t.slack(); ok {
@@ -173,10 +187,10 @@ func (t *rows) reference(ctx context.Context, n int) (empirical.Sample, error) {
 	if err != nil {
 		return empirical.Sample{}, fmt.Errorf("the reference draws: %w", err)
 	}
-	width := float64(t.sample.Dim)
+	width := float64(sampler.Width())
 	n = affordable(n, sampler.JumpsPerDraw()*float64(t.layout.Dim)+width, width)
 	values, err := sampler.Sample(ctx, n)
-	return empirical.Sample{Dim: t.sample.Dim, Points: t.steps(values)}, err
+	return empirical.Sample{Dim: t.sample.Dim, Points: t.withMass(t.steps(values))}, err
 }
 
 func (t *rows) byReference(ctx context.Context, r *report, level float64) error {

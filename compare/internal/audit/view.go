@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/empirical"
@@ -44,6 +45,9 @@ func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error
 	t, _, err := c.readRows(sample)
 	if err != nil {
 		return View{}, err
+	}
+	if len(t.sets) == 0 {
+		return View{}, errors.New("the model has no mass on these sets, so there is nothing to plot")
 	}
 	v := newView(t.layout, "")
 	v.Sample = t.sample

@@ -34,14 +34,16 @@ func (a *totals) explain(ctx context.Context) []string {
 func (a *totals) names(columns []int) string {
 	names := make([]string, len(columns))
 	for k, c := range columns {
-		if names[k] = a.layout.Name(c); a.layout.Sets == 1 || a.layout.Dim == 1 {
-			names[k] = strconv.Itoa(c + 1)
+		switch {
+		case len(columns) == 1 || !a.layout.Whole() && a.layout.Dim > 1:
+			names[k] = a.layout.Name(c)
+		case a.layout.Whole():
+			names[k] = pick(k == 0, "coordinates ", "") + strconv.Itoa(c+1)
+		default:
+			names[k] = pick(k == 0, "sets ", "") + strconv.Itoa(a.layout.Number(c))
 		}
 	}
-	if len(columns) == 1 || a.layout.Sets > 1 && a.layout.Dim > 1 {
-		return pick(len(columns) == 1, a.layout.Name(columns[0]), list(names))
-	}
-	return pick(a.layout.Sets == 1, "coordinates ", "sets ") + list(names)
+	return list(names)
 }
 
 func failures(readings []law.Reading) []law.Reading {

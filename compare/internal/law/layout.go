@@ -3,7 +3,22 @@ package law
 import "fmt"
 
 // A Layout says what a row holds: Dim coordinates on each of some sets, set after set.
-type Layout struct{ Dim, Sets int }
+type Layout struct {
+	Dim, Sets int
+	// Numbers, unless it is nil, gives the sets' numbers among more that the user knows.
+	Numbers []int
+}
+
+// Whole reports whether the user knows of one set only.
+func (l Layout) Whole() bool { return l.Sets == 1 && l.Numbers == nil }
+
+// Number returns the number, from 1, of a column's set.
+func (l Layout) Number(column int) int {
+	if l.Numbers == nil {
+		return column/l.Dim + 1
+	}
+	return l.Numbers[column/l.Dim]
+}
 
 // Width returns the number of columns.
 func (l Layout) Width() int { return l.Dim * l.Sets }
@@ -11,17 +26,17 @@ func (l Layout) Width() int { return l.Dim * l.Sets }
 // Name returns the words for a column.
 func (l Layout) Name(column int) string {
 	switch {
-	case l.Sets == 1:
+	case l.Whole():
 		return fmt.Sprintf("coordinate %d", column+1)
 	case l.Dim == 1:
-		return fmt.Sprintf("set %d", column+1)
+		return fmt.Sprintf("set %d", l.Number(column))
 	}
-	return fmt.Sprintf("coordinate %d on set %d", column%l.Dim+1, column/l.Dim+1)
+	return fmt.Sprintf("coordinate %d on set %d", column%l.Dim+1, l.Number(column))
 }
 
 // Pair returns the words for two columns.
 func (l Layout) Pair(i, j int) string {
-	if l.Sets == 1 {
+	if l.Whole() {
 		return fmt.Sprintf("coordinates %d and %d", i+1, j+1)
 	}
 	return l.Name(i) + " and " + l.Name(j)

@@ -1,0 +1,57 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/crv"
+)
+
+// hasMass takes one of sim's Pieces.
+func hasMass(set crv.Model) bool { return set.Validate() == nil }
+
+// dropEmptySets checks that the sets with no mass hold 0, and leaves the others to be tested.
+func (t *rows) dropEmptySets() {
+	var numbers []int
+	for s, set := range t.sets {
+		if t.hasMass = append(t.hasMass, hasMass(set)); t.hasMass[s] {
+			numbers = append(numbers, s+1)
+		}
+	}
+	if len(numbers) == len(t.sets) {
+		return
+	}
+	t.stray = t.checkZeros()
+	t.sets = slices.DeleteFunc(t.sets, func(set crv.Model) bool { return !hasMass(set) })
+	t.layout.Sets, t.layout.Numbers = len(numbers), numbers
+	t.sample.Dim, t.sample.Points = t.layout.Width(), t.withMass(t.sample.Points)
+}
+
+// checkZeros allows for no rounding, which keeps a zero, and keeps a path's equal values equal.
+func (t *rows) checkZeros() verdict.Check {
+	for at, x := range t.sample.Points {
+		if column := at % t.sample.Dim; x != 0 && !t.hasMass[column/t.layout.Dim] {
+			check := verdict.Judge("range", x, 0, 0, verdict.TwoSided)
+			check.Note = fmt.Sprintf("row %d, %s %s %.6g, but the model has no mass there",
+				at/t.sample.Dim*t.Thin+1, t.layout.Name(column), pick(t.Path > 1, "adds", "is"), x)
+			return check
+		}
+	}
+	check := verdict.Judge("range", 0, 0, 0, verdict.TwoSided)
+	check.Note = "the values on the sets with no mass"
+	return check
+}
+
+// withMass takes rows as stored, and returns the columns of the sets that have mass.
+func (t *rows) withMass(values []float64) (kept []float64) {
+	if t.layout.Sets == len(t.hasMass) {
+		return values
+	}
+	for at, d := 0, t.layout.Dim; at < len(values); at += d {
+		if t.hasMass[at/d%len(t.hasMass)] {
+			kept = append(kept, values[at:at+d]...)
+		}
+	}
+	return kept
+}
