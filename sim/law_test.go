@@ -10,7 +10,9 @@ import (
 	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // mills is Φ(−z)/φ(z), by its continued fraction where both underflow.
@@ -140,6 +142,25 @@ func TestFiniteActivityKeepsItsAtomAtZero(t *testing.T) {
 		}
 	}
 	assert.InDelta(t, 1e5*math.Exp(-3), zeros, 5*math.Sqrt(1e5*math.Exp(-3)))
+}
+
+// A Poisson number of Gamma(0.1) jumps has a sum that spreads over fifty decades.
+func TestDefaultTableReachesFarDown(t *testing.T) {
+	m := mustParse(t, "gengamma:sigma=-0.1")
+	s, err := New(m, Options{})
+	require.NoError(t, err)
+	cut, rate := s.sets[0].cut.(thresholdCut)[0], m.Marginal().Activity()
+	require.NotNil(t, cut.pooled)
+	below := func(x float64) (sum float64) {
+		for n := 1.0; n < 60; n++ {
+			sum += distuv.Poisson{Lambda: rate}.Prob(n) * mathext.GammaIncReg(n/10, x)
+		}
+		return (sum + math.Exp(-rate)) * math.Exp(cut.horizon)
+	}
+	for logX := -100.0; logX < 1; logX += 0.37 {
+		x := math.Exp(logX)
+		require.InEpsilon(t, x, cut.pooled.law.At(below(x)), 1e-4)
+	}
 }
 
 // Where no table meets the tolerance, the series does.

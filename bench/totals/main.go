@@ -46,6 +46,7 @@ func trials() (all []trial) {
 	// At σ = 1/2 and rate 0 the total has Lévy's law.
 	levy := func(x float64) float64 { return math.Erfc(1 / math.Sqrt(x)) }
 	return append(all, trial{"gengamma:sigma=0.5,rate=0", levy}, trial{"gengamma:sigma=-0.5,mass=3", nil},
+		trial{"gengamma:sigma=-0.1", nil}, trial{"gengamma:sigma=0.02,mass=0.01", nil},
 		trial{"gamma:rate=1+x", nil}, trial{"hierarchical:d=2,alpha=2", nil}, trial{"hierarchical:d=2,alpha=0.5,root=gengamma,sigma=0.6", nil})
 }
 
