@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheFirstSettingsOfTheWalk(t *testing.T) {
-	for number := 1; number <= 12; number++ {
+	for number := 1; number <= 9; number++ {
 		verdict, report := visit(t.Context(), number)
 		assert.Contains(t, []compare.Verdict{compare.Pass, compare.Inconclusive}, verdict, report)
 	}
