@@ -155,45 +155,130 @@ pack:
 	RET
 
 // func squaredDistancesAVX2(lengths [][16]float64, x [][16]float64, points []float64)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·squaredDistancesAVX2(SB), NOSPLIT, $0-72
 	MOVQ lengths_base+0(FP), AX
 	MOVQ points_base+48(FP), CX
 	MOVQ lengths_len+8(FP), DX
+	MOVQ x_len+32(FP), BX
+	SHLQ $0x03, BX
 
-point:
-	MOVQ   x_base+24(FP), BX
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
-	MOVQ   x_len+32(FP), SI
+points2:
+	CMPQ         DX, $0x02
+	JL           done2
+	MOVQ         x_base+24(FP), SI
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, DI
+	ADDQ         BX, CX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         CX, R8
+	ADDQ         BX, CX
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         x_len+32(FP), R9
 
-axis:
-	VBROADCASTSD (CX), Y4
-	VSUBPD       (BX), Y4, Y5
-	VMULPD       Y5, Y5, Y5
-	VADDPD       Y5, Y0, Y0
-	VSUBPD       32(BX), Y4, Y5
-	VMULPD       Y5, Y5, Y5
-	VADDPD       Y5, Y1, Y1
-	VSUBPD       64(BX), Y4, Y5
-	VMULPD       Y5, Y5, Y5
-	VADDPD       Y5, Y2, Y2
-	VSUBPD       96(BX), Y4, Y4
+axis2:
+	VMOVUPD      (SI), Y8
+	VMOVUPD      32(SI), Y9
+	VMOVUPD      64(SI), Y10
+	VMOVUPD      96(SI), Y11
+	VBROADCASTSD (DI), Y12
+	VSUBPD       Y12, Y8, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y13, Y0, Y0
+	VSUBPD       Y12, Y9, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y13, Y1, Y1
+	VSUBPD       Y12, Y10, Y13
+	VMULPD       Y13, Y13, Y13
+	VADDPD       Y13, Y2, Y2
+	VSUBPD       Y12, Y11, Y12
+	VMULPD       Y12, Y12, Y12
+	VADDPD       Y12, Y3, Y3
+	ADDQ         $0x00000008, DI
+	VBROADCASTSD (R8), Y12
+	VSUBPD       Y12, Y8, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y4, Y4
+	VSUBPD       Y12, Y9, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y5, Y5
+	VSUBPD       Y12, Y10, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	VSUBPD       Y12, Y11, Y8
+	VMULPD       Y8, Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         $0x00000008, R8
+	ADDQ         $0x00000080, SI
+	DECQ         R9
+	JNZ          axis2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	VMOVUPD      Y7, 224(AX)
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x02, DX
+	JMP          points2
+
+done2:
+points1:
+	CMPQ         DX, $0x01
+	JL           done1
+	MOVQ         x_base+24(FP), SI
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         CX, DI
+	ADDQ         BX, CX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         x_len+32(FP), R8
+
+axis1:
+	VMOVUPD      (SI), Y4
+	VMOVUPD      32(SI), Y5
+	VMOVUPD      64(SI), Y6
+	VMOVUPD      96(SI), Y7
+	VBROADCASTSD (DI), Y8
+	VSUBPD       Y8, Y4, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y4, Y0, Y0
+	VSUBPD       Y8, Y5, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y4, Y1, Y1
+	VSUBPD       Y8, Y6, Y4
+	VMULPD       Y4, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VSUBPD       Y8, Y7, Y4
 	VMULPD       Y4, Y4, Y4
 	VADDPD       Y4, Y3, Y3
-	ADDQ         $0x00000080, BX
-	ADDQ         $0x00000008, CX
-	DECQ         SI
-	JNZ          axis
+	ADDQ         $0x00000008, DI
+	ADDQ         $0x00000080, SI
+	DECQ         R8
+	JNZ          axis1
 	VMOVUPD      Y0, (AX)
 	VMOVUPD      Y1, 32(AX)
 	VMOVUPD      Y2, 64(AX)
 	VMOVUPD      Y3, 96(AX)
 	ADDQ         $0x00000080, AX
-	DECQ         DX
-	JNZ          point
+	SUBQ         $0x01, DX
+	JMP          points1
+
+done1:
 	VZEROUPPER
 	RET
 
@@ -203,30 +288,119 @@ TEXT ·squaredDistancesAVX512(SB), NOSPLIT, $0-72
 	MOVQ lengths_base+0(FP), AX
 	MOVQ points_base+48(FP), CX
 	MOVQ lengths_len+8(FP), DX
+	MOVQ x_len+32(FP), BX
+	SHLQ $0x03, BX
 
-point:
-	MOVQ   x_base+24(FP), BX
-	VXORPD Z0, Z0, Z0
-	VXORPD Z1, Z1, Z1
-	MOVQ   x_len+32(FP), SI
+points4:
+	CMPQ         DX, $0x04
+	JL           done4
+	MOVQ         x_base+24(FP), SI
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         CX, DI
+	ADDQ         BX, CX
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         CX, R8
+	ADDQ         BX, CX
+	VXORPD       Z3, Z3, Z3
+	VXORPD       Z4, Z4, Z4
+	MOVQ         CX, R9
+	ADDQ         BX, CX
+	VXORPD       Z5, Z5, Z5
+	VXORPD       Z6, Z6, Z6
+	MOVQ         CX, R10
+	ADDQ         BX, CX
+	VXORPD       Z7, Z7, Z7
+	VXORPD       Z8, Z8, Z8
+	MOVQ         x_len+32(FP), R11
 
-axis:
-	VBROADCASTSD (CX), Z2
-	VSUBPD       (BX), Z2, Z3
+axis4:
+	VMOVUPD      (SI), Z9
+	VMOVUPD      64(SI), Z10
+	VBROADCASTSD (DI), Z11
+	VSUBPD       Z11, Z9, Z12
+	VMULPD       Z12, Z12, Z12
+	VADDPD       Z12, Z1, Z1
+	VFMSUB231PD  Z0, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z2, Z2
+	ADDQ         $0x00000008, DI
+	VBROADCASTSD (R8), Z11
+	VSUBPD       Z11, Z9, Z12
+	VMULPD       Z12, Z12, Z12
+	VADDPD       Z12, Z3, Z3
+	VFMSUB231PD  Z0, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z4, Z4
+	ADDQ         $0x00000008, R8
+	VBROADCASTSD (R9), Z11
+	VSUBPD       Z11, Z9, Z12
+	VMULPD       Z12, Z12, Z12
+	VADDPD       Z12, Z5, Z5
+	VFMSUB231PD  Z0, Z10, Z11
+	VMULPD       Z11, Z11, Z11
+	VADDPD       Z11, Z6, Z6
+	ADDQ         $0x00000008, R9
+	VBROADCASTSD (R10), Z11
+	VSUBPD       Z11, Z9, Z9
+	VMULPD       Z9, Z9, Z9
+	VADDPD       Z9, Z7, Z7
+	VFMSUB231PD  Z0, Z10, Z11
+	VMULPD       Z11, Z11, Z9
+	VADDPD       Z9, Z8, Z8
+	ADDQ         $0x00000008, R10
+	ADDQ         $0x00000080, SI
+	DECQ         R11
+	JNZ          axis4
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
+	VMOVUPD      Z3, 128(AX)
+	VMOVUPD      Z4, 192(AX)
+	VMOVUPD      Z5, 256(AX)
+	VMOVUPD      Z6, 320(AX)
+	VMOVUPD      Z7, 384(AX)
+	VMOVUPD      Z8, 448(AX)
+	ADDQ         $0x00000200, AX
+	SUBQ         $0x04, DX
+	JMP          points4
+
+done4:
+points1:
+	CMPQ         DX, $0x01
+	JL           done1
+	MOVQ         x_base+24(FP), SI
+	MOVQ         $0x3ff0000000000000, DI
+	VMOVQ        DI, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         CX, DI
+	ADDQ         BX, CX
+	VXORPD       Z1, Z1, Z1
+	VXORPD       Z2, Z2, Z2
+	MOVQ         x_len+32(FP), R8
+
+axis1:
+	VMOVUPD      (SI), Z3
+	VMOVUPD      64(SI), Z4
+	VBROADCASTSD (DI), Z5
+	VSUBPD       Z5, Z3, Z3
 	VMULPD       Z3, Z3, Z3
-	VADDPD       Z3, Z0, Z0
-	VSUBPD       64(BX), Z2, Z2
-	VMULPD       Z2, Z2, Z2
-	VADDPD       Z2, Z1, Z1
-	ADDQ         $0x00000080, BX
-	ADDQ         $0x00000008, CX
-	DECQ         SI
-	JNZ          axis
-	VMOVUPD      Z0, (AX)
-	VMOVUPD      Z1, 64(AX)
+	VADDPD       Z3, Z1, Z1
+	VFMSUB231PD  Z0, Z4, Z5
+	VMULPD       Z5, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	ADDQ         $0x00000008, DI
+	ADDQ         $0x00000080, SI
+	DECQ         R8
+	JNZ          axis1
+	VMOVUPD      Z1, (AX)
+	VMOVUPD      Z2, 64(AX)
 	ADDQ         $0x00000080, AX
-	DECQ         DX
-	JNZ          point
+	SUBQ         $0x01, DX
+	JMP          points1
+
+done1:
 	VZEROUPPER
 	RET
 

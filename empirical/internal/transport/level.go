@@ -94,6 +94,9 @@ func (l *level) check(round int) ([]pair, error) {
 		}
 	}
 	l.setTolerance()
+	if !l.final && l.b.sparse() {
+		return nil, l.ctx.Err() // the level is too rough a guide to be worth a pass
+	}
 	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), 0, l.tolerance}, func(i int, found answer) []candidate {
 		l.least[i] = found.least
 		return l.violatedIn(i, found)

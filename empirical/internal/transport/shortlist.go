@@ -46,7 +46,7 @@ func (l *level) breadth() int {
 	case !l.a.sparse():
 		return 12
 	case l.assignment:
-		return min(16+l.a.dim/4, 40)
+		return min(16+l.a.dim/4, 32)
 	}
 	return 16
 }

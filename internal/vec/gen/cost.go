@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -64,31 +65,63 @@ func eachOf(slice, label string, body func()) {
 
 func advance(m Mem, bytes int) { ADDQ(U32(bytes), m.Base) }
 
+// squaredDistances takes several points at a time while it can, as they share the loads of x.
 func squaredDistances(s isa) {
 	TEXT("squaredDistances"+s.name, NOSPLIT, "func(lengths, x [][16]float64, points []float64)")
 	Pragma("noescape")
 	lengths, points := elements("lengths"), elements("points")
-	eachOf("lengths", "point", func() {
-		x, sums := elements("x"), []reg.VecVirtual{}
+	left, stride := Load(Param("lengths").Len(), GP64()), Load(Param("x").Len(), GP64())
+	SHLQ(U8(3), stride)
+	for _, count := range []int{8 / len(s.parts()), 1} {
+		again, done := fmt.Sprint("points", count), fmt.Sprint("done", count)
+		Label(again)
+		CMPQ(left, U8(count))
+		JL(LabelRef(done))
+		s.distancesTo(count, lengths, points, stride)
+		SUBQ(U8(count), left)
+		JMP(LabelRef(again))
+		Label(done)
+	}
+	VZEROUPPER()
+	RET()
+}
+
+// distancesTo does so many points, and moves lengths and points past them.
+func (s isa) distancesTo(count int, lengths, points Mem, stride reg.Register) {
+	x, one, rows, sums := elements("x"), s.constant(1), []Mem{}, []reg.VecVirtual{}
+	for range count {
+		row := Mem{Base: GP64()}
+		MOVQ(points.Base, row.Base)
+		ADDQ(stride, points.Base)
+		rows = append(rows, row)
 		for range s.parts() {
 			sums = append(sums, s.zeros())
 		}
-		eachOf("x", "axis", func() {
-			y := s.spread(points)
-			for k, part := range s.parts() {
-				d := s.apply(VSUBPD, y, x.Offset(part))
-				VADDPD(s.apply(VMULPD, d, d), sums[k], sums[k])
-			}
-			advance(x, packBytes)
-			advance(points, 8)
-		})
-		for k, part := range s.parts() {
-			VMOVUPD(sums[k], lengths.Offset(part))
+	}
+	eachOf("x", fmt.Sprint("axis", count), func() {
+		var parts []reg.VecVirtual
+		for _, part := range s.parts() {
+			parts = append(parts, s.load(x.Offset(part)))
 		}
-		advance(lengths, packBytes)
+		for j, row := range rows {
+			y := s.spread(row)
+			for k, part := range parts {
+				d, sum := y, sums[j*len(parts)+k]
+				if s.wide() && k == 1 {
+					VFMSUB231PD(one, part, d) // 1·x − y has the bits of x − y, and spares the adders
+				} else {
+					d = s.apply(VSUBPD, part, y)
+				}
+				VADDPD(s.apply(VMULPD, d, d), sum, sum)
+			}
+			advance(row, 8)
+		}
+		advance(x, packBytes)
 	})
-	VZEROUPPER()
-	RET()
+	for k, sum := range sums {
+		VMOVUPD(sum, lengths.Offset(8*s.width*k))
+	}
+	advance(lengths, count*packBytes)
 }
 
 func powers(s isa) {
