@@ -217,8 +217,9 @@ func TestLargerProblemsForAnyWorkers(t *testing.T) {
 	}{
 		{"assignment", cloud(r, 2501, 2, additive(0.2, 1)), cloud(r, 2501, 2, additive(0.7, 1)), empirical.Options{Order: 2}},
 		{"scan", cloud(r, 1501, 8, gaussian), cloud(r, 1501, 8, gaussian), empirical.Options{Order: 2}},
-		{"weights in many dimensions", weighted(cloud(r, 600, 20, gaussian), random), weighted(cloud(r, 500, 20, gaussian), random), empirical.Options{Order: 1}},
-		{"many scales in many dimensions", weighted(cloud(r, 600, 20, scales), random), cloud(r, 700, 20, scales), empirical.Options{Order: 2}},
+		{"weights in many dimensions", weighted(cloud(r, 1030, 20, gaussian), random), weighted(cloud(r, 400, 20, gaussian), random), empirical.Options{Order: 1}},
+		{"many scales in many dimensions", weighted(cloud(r, 400, 20, scales), random), cloud(r, 1030, 20, scales), empirical.Options{Order: 2}},
+		{"the widest table", weighted(cloud(r, 1024, 17, scales), random), cloud(r, 1024, 17, scales), empirical.Options{Order: 1}},
 		{"clusters in many dimensions", cloud(r, 1300, 6, clustered), cloud(r, 1300, 6, clustered), empirical.Options{Order: 2.7}},
 		{"small mass", cloud(r, 700, 2, additive(0.2, 0.02)), cloud(r, 700, 2, additive(0.7, 0.02)), empirical.Options{Order: 1.5}},
 		{"high order", cloud(r, 500, 2, gaussian), cloud(r, 400, 2, gaussian), empirical.Options{Order: 40.3}},

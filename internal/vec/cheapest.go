@@ -14,12 +14,13 @@ func Cheapest(costs, prices []Pack, base float64) (column int, sum float64) {
 }
 
 func cheapestPlain(costs, prices []Pack, base float64) float64 {
-	least := math.Inf(1)
+	least, bound := math.Inf(1), math.Inf(1) // no sum above the bound can win, whatever its last bits
 	for k := range costs {
 		price := &prices[k]
 		for lane, cost := range &costs[k] {
-			if sum := math.Float64frombits(math.Float64bits(base+cost+price[lane])&^(MaxChoices-1) | uint64(k*PackSize+lane)); sum < least {
-				least = sum
+			if sum := base + cost + price[lane]; sum <= bound {
+				least = min(least, math.Float64frombits(math.Float64bits(sum)&^(MaxChoices-1)|uint64(k*PackSize+lane)))
+				bound = least + 0x1p-40*math.Abs(least) + 0x1p-1000
 			}
 		}
 	}

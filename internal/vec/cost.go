@@ -72,12 +72,15 @@ func Powers(x []Pack, quarters int) {
 
 func powersPlain(x []Pack, quarters int) {
 	for j := range x {
-		for lane, value := range &x[j] {
-			if quarters == 2 { // order 1 is common enough to spare it the call
-				x[j][lane] = math.Sqrt(value)
-			} else {
+		if quarters != 2 {
+			for lane, value := range &x[j] {
 				x[j][lane] = Power(value, quarters)
 			}
+			continue
+		}
+		for lane := 0; lane < PackSize; lane += 4 { // order 1 is common: let its roots overlap
+			p := (*[4]float64)(x[j][lane&12:])
+			p[0], p[1], p[2], p[3] = math.Sqrt(p[0]), math.Sqrt(p[1]), math.Sqrt(p[2]), math.Sqrt(p[3])
 		}
 	}
 }

@@ -68,24 +68,26 @@ func (p *Probe) ParabolaMargin(box []Axis, keep float64) float64 {
 }
 
 func parabolaMarginPlain(p *Probe, box []Axis, keep float64) float64 {
-	least := math.Inf(1)
-	for lane := range PackSize {
-		var length, rest float64
-		for k := range box {
-			a := &box[k]
-			d := p.X[k][lane] - a.Centre
+	var length, rest Pack
+	for k, a := range box {
+		for lane, x := range &p.X[k] {
+			d := x - a.Centre
 			e := math.Abs(d - a.Pull)
-			z := min(e*a.Unbend, a.Half)
-			length += float64(d * d)
-			rest += float64(z * (float64(a.Bend*z) - (e + e)))
+			z := math.Float64frombits(min(math.Float64bits(e*a.Unbend), math.Float64bits(a.Half))) // neither is negative
+			length[lane] += float64(d * d)
+			rest[lane] += float64(z * (float64(a.Bend*z) - (e + e)))
 		}
-		least = p.lowerMargin(least, lane, float64(length*keep)+rest)
+	}
+	least, limit := math.Inf(1), p.limit()
+	for lane := range PackSize {
+		least = lower(least, float64(length[lane]*keep)+rest[lane]-p.Upper[lane]-limit[lane])
 	}
 	return least
 }
 
-func (p *Probe) lowerMargin(least float64, lane int, bound float64) float64 {
-	if margin := bound - p.Upper[lane] - p.limit()[lane]; margin < least {
+// lower is min, but passes over a margin that is NaN.
+func lower(least, margin float64) float64 {
+	if margin < least {
 		return margin
 	}
 	return least
@@ -123,7 +125,7 @@ func (p *Probe) TangentMargin(box []Axis, lengths, costs *Pack, order, rounding 
 }
 
 func tangentMarginPlain(p *Probe, box []Axis, lengths, costs *Pack, order, rounding float64) float64 {
-	least := math.Inf(1)
+	least, limit := math.Inf(1), p.limit()
 	for lane, cost := range costs {
 		factor := order * cost / max(lengths[lane], 0x1p-1000)
 		rest, size := 0.0, cost
@@ -134,7 +136,7 @@ func tangentMarginPlain(p *Probe, box []Axis, lengths, costs *Pack, order, round
 			rest += float64(gradient*z) + float64(math.Abs(gradient-a.Bend)*a.Half)
 			size += float64(math.Abs(gradient) * a.Half)
 		}
-		least = p.lowerMargin(least, lane, cost-rest-float64(rounding*size))
+		least = lower(least, cost-rest-float64(rounding*size)-p.Upper[lane]-limit[lane])
 	}
 	return least
 }

@@ -64,7 +64,7 @@ func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (si
 		if assignment {
 			s.keepTwins()
 		}
-		s.gather(ctx, scaled(s.source.points, scale), !small(a.len(), b.len(), a.dim))
+		s.gather(ctx, scaled(s.source.points, scale), !small(a.len(), b.len(), a.dim, assignment))
 	})
 
 	return sides, assignment

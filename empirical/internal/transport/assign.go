@@ -80,7 +80,7 @@ func (l *level) rebase(m *matching) {
 func (l *level) complete(m *matching, allowance int) (steps int) {
 	n, searches := len(m.partner), make([]search, l.Workers)
 	free, current, other := m.free(), m, (*matching)(nil)
-	for budget, due := 4, n/8; len(free) > 0 && steps < allowance && l.ctx.Err() == nil; budget = min(2*budget, n) {
+	for budget, due := 64, n/8; len(free) > 0 && steps < allowance && l.ctx.Err() == nil; budget = min(2*budget, n) {
 		if steps >= due {
 			if other == nil {
 				other = m.transposed()
@@ -89,9 +89,8 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 			current, other, due = other, current, steps+n/8
 			free = current.free()
 		}
-		var settled int
-		free, settled = l.pass(current, searches, free, budget, allowance-steps)
-		steps += settled + len(free)
+		steps += len(free) + l.pass(current, searches, free, budget, allowance-steps)
+		free = slices.DeleteFunc(free, func(i int32) bool { return current.partner[i] >= 0 })
 		l.advance()
 	}
 	if current != m {
@@ -100,35 +99,41 @@ func (l *level) complete(m *matching, allowance int) (steps int) {
 	return steps
 }
 
-// pass searches once from each free source. It returns those that are still free, and the
-// number of sinks it settled.
+// pass searches once from each of the given sources, and returns the number of sinks it settled.
 //
-// The searches run in parallel, in separate regions; those that come to a border are
-// run again afterwards. The regions do not depend on the workers, so neither does the result.
-func (l *level) pass(m *matching, searches []search, free []int32, budget, allowance int) (left []int32, steps int) {
+// The searches run in parallel, in separate regions. Those that come to a border are run
+// again in the two halves of the cloud, and then in the whole. The regions do not depend on
+// the workers, so neither does the result.
+func (l *level) pass(m *matching, searches []search, sources []int32, budget, allowance int) (steps int) {
 	n := len(m.partner)
-	shift := max(bits.Len(uint(budget))+3, bits.Len(uint(n))-4, 11)
-	regions := make([][]int32, blockCount(n, shift))
-	for _, i := range free {
-		region := m.to[m.start[i]] >> shift
-		regions[region] = append(regions[region], i)
-	}
-	run := func(s *search, shift, region int, sources []int32) (hemmed []int32) {
-		s.matching, hemmed = m, sources[:0]
-		s.low, s.high = block(n, shift, region)
-		for k, stop := 0, s.steps+allowance; k < len(sources) && s.steps < stop && l.ctx.Err() == nil; k++ {
-			if s.match(sources[k], budget); s.hemmed {
-				hemmed = append(hemmed, sources[k])
-			}
+	whole := bits.Len(uint(n - 1))
+	for shift := max(bits.Len(uint(budget))+3, whole-4, 11); len(sources) > 0; shift = max(shift+1, whole-1) {
+		regions := make([][]int32, blockCount(n, shift))
+		for _, i := range sources {
+			region := m.to[m.start[i]] >> shift
+			regions[region] = append(regions[region], i)
 		}
-		return hemmed
+		blocks.Each(len(regions), l.Workers, func(worker, k int) {
+			s, stop := &searches[worker], searches[worker].steps+allowance
+			s.matching = m
+			s.low, s.high = block(n, shift, k)
+			hemmed := regions[k][:0]
+			for _, i := range regions[k] {
+				if s.steps >= stop || l.ctx.Err() != nil {
+					break
+				}
+				if s.match(i, budget); s.hemmed {
+					hemmed = append(hemmed, i)
+				}
+			}
+			regions[k] = hemmed
+		})
+		sources = slices.Concat(regions...)
 	}
-	blocks.Each(len(regions), l.Workers, func(worker, k int) { regions[k] = run(&searches[worker], shift, k, regions[k]) })
-	run(&searches[0], allPoints, 0, slices.Concat(regions...))
 	for k := range searches {
 		steps, searches[k].steps = steps+searches[k].steps, 0
 	}
-	return slices.DeleteFunc(free, func(i int32) bool { return m.partner[i] >= 0 }), steps
+	return steps
 }
 
 // adopt takes the plan and the potentials from a complete matching.

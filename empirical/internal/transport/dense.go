@@ -10,8 +10,11 @@ import (
 )
 
 // small reports whether a problem is best solved on all its pairs, with no coarse
-// level. In few dimensions a coarse level is a good guide, and pays sooner.
-func small(n, m, dim int) bool { return max(n, m) <= vec.MaxChoices && n*m <= 4000*dim*dim }
+// level. In few dimensions a coarse level is a good guide, and pays sooner; so it does
+// where the Hungarian method can use it.
+func small(n, m, dim int, assignment bool) bool {
+	return max(n, m) <= vec.MaxChoices>>oneIf(assignment) && n*m <= 4000*dim*dim
+}
 
 // solveSmall runs the simplex on a table of all costs, in plain floats. The usual rounds then
 // check the plan, and mend what rounding left.

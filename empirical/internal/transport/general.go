@@ -55,7 +55,7 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 		return nil, err
 	}
 	sol.method = "network simplex"
-	if s.assignment && !small(from.len(), to.len(), a.dim) {
+	if s.assignment && !small(from.len(), to.len(), a.dim, true) {
 		sol.method = "shortest augmenting paths"
 	}
 	sol.cost, sol.excess = l.cost.Float(), l.excess
@@ -98,7 +98,7 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 		return nil, err
 	}
 	l := &level{solver: s, a: newSide(a), b: newSide(b), final: goal == 1}
-	if small(a.len(), b.len(), a.dim) {
+	if small(a.len(), b.len(), a.dim, s.assignment) {
 		return l, l.solveSmall()
 	}
 	if min(a.len(), b.len()) == 1 {

@@ -89,7 +89,7 @@ func (l *level) check(round int) ([]pair, error) {
 	}
 	if round == 0 {
 		l.least = make([]float64, l.a.len())
-		if !small(l.a.len(), l.b.len(), l.a.dim) {
+		if !l.a.unindexed || !l.b.unindexed {
 			l.setPartners() // for the index
 		}
 	}

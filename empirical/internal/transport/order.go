@@ -71,9 +71,6 @@ func selectKth(items []keyed, k int) {
 	}
 }
 
-// allPoints is a shift at which one block holds any measure.
-const allPoints = 30
-
 // blockCount returns the number of blocks of 2^shift that n points make.
 func blockCount(n, shift int) int { return (n-1)>>shift + 1 }
 

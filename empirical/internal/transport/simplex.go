@@ -69,6 +69,7 @@ func (l *level) open() *basis {
 		l.pool = l.arcs.asNodes()
 	}
 	l.arcs, l.pool = graph{}, slices.DeleteFunc(l.pool, func(a arc) bool { return t.joins(a.from, a.to) })
+	l.makeRoom()
 	l.settle(t)
 	l.restate()
 	// The likeliest arcs alone leave little room for pivots that are later undone.
