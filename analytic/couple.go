@@ -28,7 +28,7 @@ func byCoupling(ctx context.Context, a, b crv.Model, order float64) (DistanceRes
 	if err != nil {
 		return DistanceResult{}, nil, err
 	}
-	r, err := newDistanceResult(a, b, order, Estimate{(s.Lower + s.Upper) / 2, (s.Upper - s.Lower) / 2})
+	r, err := newDistanceResult(a, b, order, Estimate{(s.Lower + s.Upper) / 2, max((s.Upper-s.Lower)/2, s.Quadrature)})
 	if err != nil {
 		return DistanceResult{}, nil, err
 	}

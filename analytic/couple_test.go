@@ -74,3 +74,12 @@ func TestSupremumAtItsEnds(t *testing.T) {
 	_, _, err := analytic.Supremum(t.Context(), must(parse(t, "gamma").On(0, 0.5)), parse(t, "gamma"), 2)
 	assert.ErrorContains(t, err, "must be on the same")
 }
+
+func TestSupremumSeesANarrowFeature(t *testing.T) {
+	// On a set of mass m, rates 1 and r cost m·(1 − 1/r)².
+	for text, known := range map[string]float64{"gamma:rate=x>0.3&&x<0.35?10:1": 0.05 * 0.81, "gamma:rate=x<0.001?0.01:1": 0.001 * 99 * 99} {
+		lower, upper := supremum(t, text, "gamma", 2)
+		assert.InEpsilon(t, known, upper*upper, 1e-4, text)
+		assert.InEpsilon(t, known, lower*lower, 1e-4, text)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/analytic/internal/coupling"
 	"github.com/crvsim/crvsim/crv"
@@ -26,22 +27,27 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 	if otherFrom, otherTo := b.Set(); from != otherFrom || to != otherTo {
 		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
 	}
-	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to, pieces: 2, tolerance: 0.02}
+	s := setSearch{models: [2]crv.Model{a, b}, order: order, pieces: 2, tolerance: 0.02}
+	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
 	if byRank(a, b, order) {
 		s.pieces, s.tolerance = 8, 1e-5
 	}
 	if lower, err = s.largest(ctx); err == nil {
 		upper, err = s.local(ctx)
 	}
-	return math.Pow(lower, 1/order), math.Pow(max(lower, upper), 1/order), err
+	if err == nil && upper < lower {
+		err = fmt.Errorf("the supremum cannot be bracketed: one set costs %.6g, but the integral over locations gives %.6g", lower, upper)
+	}
+	return math.Pow(lower, 1/order), math.Pow(upper, 1/order), err
 }
 
-// A setSearch compares two models on parts of the interval from..to.
+// A setSearch compares two models on parts of their set.
 type setSearch struct {
-	models          [2]crv.Model
-	order, from, to float64
-	pieces          int     // the intervals that are tried end at so many equal steps
-	tolerance       float64 // of the integral over locations
+	models    [2]crv.Model
+	order     float64
+	breaks    []float64 // the ends of the set, and between them the models' Breaks
+	pieces    int       // the intervals that are tried end at so many equal steps
+	tolerance float64   // of the integral over locations
 }
 
 // bracket brackets the cost between what part makes of each model.
@@ -65,15 +71,24 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 
 // largest bounds from below the largest cost on the intervals that are tried.
 func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
-	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
+	const mostBreaks = 32 // whose panels are tried too, for each piece
+	from, to := s.breaks[0], s.breaks[len(s.breaks)-1]
+	end := func(k int) float64 { return min(from+(to-from)*float64(k)/float64(s.pieces), to) }
+	var sets [][2]float64
 	for first := range s.pieces {
 		for last := first + 1; last <= s.pieces; last++ {
-			lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(end(first), end(last)) })
-			if err != nil && !errors.Is(err, crv.ErrNoMass) {
-				return 0, err
-			}
-			cost = max(cost, lower)
+			sets = append(sets, [2]float64{end(first), end(last)})
 		}
+	}
+	for k := 1; k < len(s.breaks) && 2 < len(s.breaks) && len(s.breaks) <= mostBreaks*s.pieces; k++ {
+		sets = append(sets, [2]float64{s.breaks[k-1], s.breaks[k]})
+	}
+	for _, set := range sets {
+		lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(set[0], set[1]) })
+		if err != nil && !errors.Is(err, crv.ErrNoMass) {
+			return 0, err
+		}
+		cost = max(cost, lower)
 	}
 	return cost, nil
 }
@@ -93,7 +108,7 @@ func (s *setSearch) local(ctx context.Context) (float64, error) {
 				return math.NaN()
 			}
 			return value
-		}, []float64{s.from, s.to}, s.tolerance, 0)
+		}, s.breaks, s.tolerance, 0)
 	}
 	cost, costErr := integrate(func(x float64) (float64, error) {
 		_, upper, err := s.bracket(ctx, coupling.UpperOnly, func(m crv.Model) (crv.Model, error) { return m.At(x) })

@@ -52,7 +52,7 @@ func (p point) distance(ctx context.Context, _ int, _ func(done, total int64)) (
 		lower, upper, err = analytic.Supremum(ctx, model, other, p.number)
 		// The whole set is one of the sets, and its own bracket is the finer.
 		lower = max(lower, math.Pow(r.CostLower, 1/r.Order))
-		d.SupLower, d.SupUpper = &lower, new(max(lower, upper))
+		d.SupLower, d.SupUpper = &lower, &upper
 	}
 	return d, err
 }

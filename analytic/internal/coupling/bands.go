@@ -37,7 +37,6 @@ func (b *band) arcAt(share float64) arc {
 // A pairing is a coupling of the boxes of a cloud.
 type pairing struct {
 	*cloud
-	order float64
 	bands []*band
 }
 
@@ -54,7 +53,7 @@ func (c *cloud) extentSq(a arc) (most float64) {
 
 // newPairing sorts arcs into bands. jitter is the share of the boxes' spread that
 // shows in the distance between their jumps.
-func newPairing(c *cloud, order float64, arcs [][]arc, jitter, smallSq float64) *pairing {
+func newPairing(c *cloud, arcs [][]arc, jitter, smallSq float64) *pairing {
 	bands := map[int]*band{}
 	var b *band
 	last := math.MinInt
@@ -75,10 +74,10 @@ func newPairing(c *cloud, order float64, arcs [][]arc, jitter, smallSq float64) 
 					bands[key] = b
 				}
 			}
-			b.arcs, b.moment = append(b.arcs, a), b.moment+a.mass*power(extentSq, order)
+			b.arcs, b.moment = append(b.arcs, a), b.moment+a.mass*power(extentSq, c.order)
 		}
 	}
-	p := &pairing{cloud: c, order: order}
+	p := &pairing{cloud: c}
 	for _, key := range slices.Sorted(maps.Keys(bands)) {
 		b, sum := bands[key], 0.0
 		b.cumulative = make([]float64, len(b.arcs))
@@ -96,6 +95,7 @@ func newPairing(c *cloud, order float64, arcs [][]arc, jitter, smallSq float64) 
 type node struct {
 	arc
 	values [2]float64
+	powers float64 // the mean of Σxᵢᵖ + Σyᵢᵖ over the two
 }
 
 // An integrand is a function of a pair of folded jumps.
@@ -126,7 +126,9 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 			n := &nodes[k][i]
 			n.arc = b.arcAt((float64(i) + free.next()) / float64(len(nodes[k])))
 			for m := range n.values {
-				n.values[m] = f(b, n.arc, p.jump(n.boxes[0], free, &jumpers[0]), p.jump(n.boxes[1], free, &jumpers[1]))
+				x, y := p.jump(n.boxes[0], free, &jumpers[0]), p.jump(n.boxes[1], free, &jumpers[1])
+				n.values[m] = f(b, n.arc, x, y)
+				n.powers += (powerSum(x, p.order) + powerSum(y, p.order)) / 2
 				free.mirror = ^free.mirror
 			}
 		}

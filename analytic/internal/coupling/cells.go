@@ -23,20 +23,20 @@ type cell struct {
 }
 
 // newCells divides the boxes of both sides into about count cells.
-func newCells(ctx context.Context, c *cloud, order float64, count int) (sides [2][]*cell, err error) {
+func newCells(ctx context.Context, c *cloud, count int) (sides [2][]*cell, err error) {
 	boxes := make([]int32, len(c.blocks)*perBlock)
 	for i := range boxes {
 		boxes[i] = int32(i)
 	}
 	var cells []*cell
-	first := divider{cloud: c, order: order}
+	first := divider{cloud: c}
 	for start, k := 0, 1; k <= len(c.blocks); k++ {
 		if k == len(c.blocks) || c.blocks[k].series != c.blocks[start].series {
 			cells, start = append(cells, first.gather(boxes[start*perBlock:k*perBlock])), k
 		}
 	}
 	cells, err = bisectWorst(ctx, cells, count, func(c *cell) float64 { return c.loss },
-		func() func(*cell) []*cell { return (&divider{cloud: c, order: order}).split })
+		func() func(*cell) []*cell { return (&divider{cloud: c}).split })
 	for _, c := range cells {
 		sides[c.side] = append(sides[c.side], c)
 	}
@@ -46,7 +46,6 @@ func newCells(ctx context.Context, c *cloud, order float64, count int) (sides [2
 // A divider splits cells, for one goroutine.
 type divider struct {
 	*cloud
-	order             float64
 	axis, along, sums []float64
 	spare             []int32
 }

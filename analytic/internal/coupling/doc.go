@@ -8,11 +8,11 @@
 // From above, any coupling will do:
 //
 //  1. Each measure is divided into boxes in its sampler's own coordinates, so
-//     that their masses are exact (chart.go, boxes.go).
+//     that their masses are exact (chart.go, boxes.go, cloud.go).
 //  2. Nearby boxes are gathered in cells (cells.go). The cells are transported
 //     exactly, and that plan is dealt out to the boxes (plan.go).
-//  3. The cost of the result is a quadrature (bands.go), and its pairs can be
-//     drawn (draw.go).
+//  3. The cost of the result is a quadrature (bands.go), checked against the
+//     marginals' moments (audit.go). Its pairs can be drawn (draw.go).
 //
 // From below, any potential will do:
 //

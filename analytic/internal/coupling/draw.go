@@ -15,9 +15,15 @@ func (s *Solution) Norm(k float64) float64 {
 	if !s.hasMoment(k) {
 		return math.Inf(1)
 	}
+	if k == s.order {
+		return s.unit * math.Pow(s.cost.high()+s.cutCost(k), 1/k)
+	}
 	var sum estimate
 	for i, b := range s.bands {
 		sum = sum.plus(s.moment(b, s.nodes[i], k))
+	}
+	if !s.same {
+		sum.value += s.missedAt(k)
 	}
 	return s.unit * math.Pow(max(sum.high(), 0)+s.cutCost(k), 1/k)
 }

@@ -19,20 +19,19 @@ type arc struct {
 // A plan is the optimal transport between the cells of a cloud.
 type plan struct {
 	*cloud
-	order      float64
 	cells      [2][]*cell
 	moves      []empirical.Move
 	movesOf    [2][][]int // by side and cell
 	potentials [2][]float64
 }
 
-func newPlan(ctx context.Context, c *cloud, order float64, count int) (*plan, error) {
-	cells, err := newCells(ctx, c, order, count)
+func newPlan(ctx context.Context, c *cloud, count int) (*plan, error) {
+	cells, err := newCells(ctx, c, count)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{cloud: c, order: order, cells: cells}
-	solved, err := empirical.Wasserstein(ctx, p.centroids(0), p.centroids(1), empirical.Options{Order: order, Extended: true, Plan: true})
+	p := &plan{cloud: c, cells: cells}
+	solved, err := empirical.Wasserstein(ctx, p.centroids(0), p.centroids(1), empirical.Options{Order: c.order, Extended: true, Plan: true})
 	if err != nil {
 		return nil, err
 	}

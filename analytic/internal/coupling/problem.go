@@ -40,6 +40,7 @@ type problem struct {
 	sides   [2][]*series
 	// alike says that the models have parts of the same shapes, cut at the same times.
 	alike bool
+	same  bool // they are alike and equal
 }
 
 func newProblem(a, b crv.Model, order float64) (*problem, error) {
@@ -82,6 +83,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	p.alike = p.alike && slices.EqualFunc(p.sides[0], p.sides[1], func(a, b *series) bool {
 		return a.weight == b.weight && a.horizon == b.horizon && a.chart.axes == b.chart.axes
 	})
+	p.same = p.alike && a.Equal(b)
 	p.frame = newFrame(a.Dim(), p.sides)
 	return p, nil
 }
@@ -121,7 +123,7 @@ func (p *problem) cutMoment(side int, k float64) (sum float64) {
 // cutCost bounds ∫‖x − y‖ᵏ over the jumps that are cut. They go to the origin,
 // unless the models are the same.
 func (p *problem) cutCost(k float64) float64 {
-	if p.alike && p.models[0].Equal(p.models[1]) {
+	if p.same {
 		return 0
 	}
 	return p.cutMoment(0, k) + p.cutMoment(1, k)

@@ -65,7 +65,10 @@ func Solve(ctx context.Context, a, b crv.Model, order, floor float64, effort Eff
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
-	s := &Solution{min(r.lower, r.upper()) * unit, r.upper() * unit, max(r.best.cost.margin(), r.lowerMargin) * unit, p, r.best}
+	if r.refuted() {
+		return nil, fmt.Errorf("the cost of order %g cannot be bracketed for this pair: it is at least %.6g, but the quadrature of a coupling gives %.6g", order, r.lower*unit, r.upper()*unit)
+	}
+	s := &Solution{r.lower * unit, r.upper() * unit, max(r.best.cost.margin(), r.lowerMargin) * unit, p, r.best}
 	if !(s.Upper <= math.MaxFloat64 && s.Lower >= 0) || s.Upper == 0 && r.upper() > 0 {
 		return nil, fmt.Errorf("the cost of order %g is beyond floating point: bring the rate or the mass nearer to 1", order)
 	}
@@ -86,7 +89,11 @@ type refinement struct {
 
 func (r *refinement) upper() float64 { return r.best.cost.high() + r.cut }
 
-func (r *refinement) narrow() bool { return r.upper()-r.lower <= goal*r.upper() }
+// refuted reports whether the coupling seems to cost less than the optimum, so that
+// some quadrature has failed.
+func (r *refinement) refuted() bool { return r.upper() < r.lower }
+
+func (r *refinement) narrow() bool { return !r.refuted() && r.upper()-r.lower <= goal*r.upper() }
 
 func (r *refinement) run(ctx context.Context) error {
 	r.carriers = slices.DeleteFunc([]int{1, 0}, func(side int) bool { return !r.onRays(side) })
@@ -112,7 +119,7 @@ func (r *refinement) run(ctx context.Context) error {
 		if r.frame.dim == 2 && r.order > 1 {
 			exponent = 1.2
 		}
-		if count *= max(2, math.Pow((1-r.lower/r.upper())/aim, exponent)); 2*count > most {
+		if count *= max(2, math.Pow(math.Abs(1-r.lower/r.upper())/aim, exponent)); 2*count > most {
 			count = most
 		}
 	}
@@ -134,24 +141,24 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	if r.blocks, err = r.refineBlocks(ctx, r.blocks, max(count, 4*(len(r.sides[0])+len(r.sides[1])))); err != nil {
 		return err
 	}
-	boxes, err := newCloud(ctx, r.blocks, r.frame)
+	boxes, err := newCloud(ctx, r.blocks, r.frame, r.order)
 	if err != nil {
 		return err
 	}
 	smallSq := r.smallSq(boxes)
 	if r.alike {
 		both, arcs := r.twins(r.blocks)
-		twins, err := newCloud(ctx, both, r.frame)
+		twins, err := newCloud(ctx, both, r.frame, r.order)
 		if err != nil {
 			return err
 		}
 		// Twins may differ by far less than a box, so their centres tell less and they need more nodes.
 		more := min(nodes+8*count, int(maxWork/4/r.jumpWork()))
-		if _, err := r.try(ctx, newPairing(twins, r.order, [][]arc{arcs}, twinJitter, smallSq), more); err != nil || r.narrow() {
+		if _, err := r.try(ctx, newPairing(twins, [][]arc{arcs}, twinJitter, smallSq), more); err != nil || r.narrow() {
 			return err
 		}
 	}
-	solved, err := newPlan(ctx, boxes, r.order, cells)
+	solved, err := newPlan(ctx, boxes, cells)
 	if err != nil {
 		return err
 	}
@@ -159,11 +166,11 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	if err != nil {
 		return err
 	}
-	cost, err := r.try(ctx, newPairing(boxes, r.order, arcs, 1, smallSq), nodes)
+	cost, err := r.try(ctx, newPairing(boxes, arcs, 1, smallSq), nodes)
 	if err != nil || r.narrow() || r.effort == UpperOnly {
 		return err
 	}
-	boxes.emphasise(arcs, r.order)
+	boxes.emphasise(arcs)
 	// Twins do not improve with more cells, so once beaten they are dropped.
 	r.alike = r.alike && r.best.cost.value < cost
 	if r.alike && r.order == 2 && r.frame.basis == nil && dim <= maxConvexDim {
@@ -185,11 +192,11 @@ func (r *refinement) shadowPlan(ctx context.Context, cells int) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	boxes, err := newCloud(ctx, r.blocks, shadow)
+	boxes, err := newCloud(ctx, r.blocks, shadow, r.order)
 	if err != nil {
 		return nil, err
 	}
-	return newPlan(ctx, boxes, r.order, cells)
+	return newPlan(ctx, boxes, cells)
 }
 
 // try keeps a pairing if it is the cheapest so far, and returns its cost.
@@ -204,7 +211,12 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, e
 	for k, b := range p.bands {
 		c.cost = c.cost.plus(p.moment(b, nodes[k], r.order))
 	}
-	if r.best.pairing == nil || c.cost.high() < r.best.cost.high() {
+	if !r.same {
+		const tableError = 1e-8
+		doubt := (r.missed(c.powers(), r.order) + tableError*c.cost.value) / standardErrors
+		c.cost.variance += doubt * doubt
+	}
+	if r.best.pairing == nil || r.refuted() || c.cost.high() < r.best.cost.high() {
 		r.best = c
 	}
 	return c.cost.value, nil

@@ -85,6 +85,24 @@ func TestBracketHoldsEveryKnownAnswer(t *testing.T) {
 	holds(parse(t, "independent:d=100"), parse(t, "independent:d=100,marginal=beta,c=2"), 3, 100*formula(t, parse(t, "gamma"), parse(t, "beta:c=2"), 3), 0.01)
 }
 
+// Here most of the cost lies in rare large jumps. A dilation by 1.5 costs ∫‖s‖⁴/16.
+func TestRareLargeJumpsAreCounted(t *testing.T) {
+	for text, known := range map[string]float64{
+		"hierarchical:alpha=0.01,d=3": 0.01149753, "hierarchical:alpha=0.01": 0.00765202, "hierarchical:alpha=0.03": 0.02390521,
+		"scored:scores=lognormal,sdlog=1.5": 49251054.17, "scored:shape=0.01": 0.0459060,
+	} {
+		s := solve(t, parse(t, "%s", text), parse(t, "%s,scale=1.5", text), 4)
+		assert.Less(t, s.Lower, known, text)
+		assert.Greater(t, s.Upper, known, text)
+		assert.Less(t, s.Upper, 1.1*known, text)
+	}
+}
+
+func TestAFloorAboveTheCouplingIsAnError(t *testing.T) {
+	_, err := coupling.Solve(t.Context(), parse(t, "gamma"), parse(t, "gamma:rate=2"), 2, 0.26, coupling.Rough)
+	assert.ErrorContains(t, err, "cannot be bracketed")
+}
+
 func TestEqualModelsCostNothing(t *testing.T) {
 	m := parse(t, "clayton:d=3,theta=1")
 	assert.Zero(t, solve(t, m, m, 3).Upper)

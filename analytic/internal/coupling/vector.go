@@ -47,6 +47,13 @@ func power(square, order float64) float64 {
 	return math.Exp(order / 2 * math.Log(square))
 }
 
+func powerSum(x []float64, order float64) (sum float64) {
+	for _, v := range x {
+		sum += power(v*v, order)
+	}
+	return sum
+}
+
 // curvature returns a length to the power order − 2, from its square. A small
 // displacement at that distance changes the cost by about this times its square.
 func curvature(square, order float64) float64 {
