@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // gather puts the jumps of all the draws in one sample.
@@ -22,7 +24,50 @@ func gather(dim int, draws []Draw) (Sample, error) {
 	if !slices.ContainsFunc(draws, func(d Draw) bool { return !d.looksNormalised(dim) }) {
 		return Sample{}, errors.New("each coordinate sums to 1 in every draw, so the atoms look normalised: the index needs the jumps before they are divided by their total")
 	}
-	return jumps, nil
+	return jumps, checkIndependent(draws)
+}
+
+// checkIndependent refuses draws that repeat or follow one another, as a Markov
+// chain's do, since the interval would be too narrow.
+func checkIndependent(draws []Draw) error {
+	const (
+		telling   = 6 // so many different numbers do not recur by chance
+		deviation = 6 // of the count of like neighbours, in its standard deviations
+	)
+	totals, repeats, seen := make([]float64, len(draws)), 0, map[float64]bool{}
+	for i, d := range draws {
+		totals[i] = floats.SumCompensated(d.Jumps)
+		start := slices.Sorted(slices.Values(d.Jumps[:min(len(d.Jumps), 64)]))
+		if start = slices.Compact(start); len(start) > telling {
+			digest := 0.0
+			for k, x := range start {
+				digest += x * math.Sqrt(float64(k+2))
+			}
+			if seen[digest] {
+				repeats++
+			}
+			seen[digest] = true
+		}
+	}
+	if repeats > len(draws)/100 {
+		return fmt.Errorf("%d of the %d draws repeat an earlier one, so they are not independent: thin them", repeats, len(draws))
+	}
+	// Under independence, neighbours lie on the same side of the median about half of the time.
+	median := slices.Sorted(slices.Values(totals))[len(totals)/2]
+	alike, above := 0.0, 0.0
+	for i, total := range totals {
+		if total > median {
+			above++
+		}
+		if i > 0 && total > median == (totals[i-1] > median) {
+			alike++
+		}
+	}
+	n := float64(len(totals))
+	if alike-(n-1)*(1-2*above*(n-above)/n/max(n-1, 1)) > deviation*math.Sqrt(n)/2 {
+		return errors.New("each draw's total follows the one before, as in a Markov chain or a sorted file, so the draws are not independent: thin them")
+	}
+	return nil
 }
 
 // looksNormalised allows for rounded weights, and for what is left of a broken stick.

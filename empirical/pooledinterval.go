@@ -41,8 +41,8 @@ type IndexEstimate struct {
 // large mass is as good as many small ones. The series may be cut at a threshold
 // or after a number of jumps.
 //
-// It refuses normalised draws, and marginals that plainly differ. The interval
-// is approximate, and needs a finite fourth moment: docs/methods/studies.md has
+// It refuses normalised draws, draws that plainly depend on each other, and
+// marginals that plainly differ. The interval is approximate, and needs a finite fourth moment: docs/methods/studies.md has
 // its derivation and its measured coverage.
 func IndexFrom(ctx context.Context, dim int, draws []Draw) (IndexEstimate, error) {
 	jumps, err := gather(dim, draws)

@@ -112,3 +112,13 @@ func TestIndexFromRefuses(t *testing.T) {
 	_, err := empirical.IndexFrom(ctx, 2, []empirical.Draw{{Jumps: []float64{2, 3}}})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestIndexFromRefusesDrawsThatFollowOneAnother(t *testing.T) {
+	draws := make([]empirical.Draw, 400)
+	for i := range draws {
+		size := 2 + math.Sin(float64(i)/10)
+		draws[i].Jumps = []float64{size, size / 3}
+	}
+	_, err := empirical.IndexFrom(t.Context(), 2, draws)
+	assert.ErrorContains(t, err, "follows the one before")
+}

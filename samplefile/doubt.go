@@ -35,6 +35,9 @@ func (s schema) settle(t *Table, sel selection, opt Options) error {
 			return fmt.Errorf("has %d columns but only %d rows: say --transpose if each column is a point, or --transpose=false if each row is", t.Dim, n)
 		}
 		for k, j := range sel.coords {
+			if opt.Atoms && k > 0 && isAmong(t.Columns[k], drawNames) {
+				return fmt.Errorf("%s is a second counter of draws: keep one column, which numbers the draws of all the chains together", s.label(j))
+			}
 			if doubt := t.doubtAbout(k, typed, opt); doubt != "" {
 				return fmt.Errorf("%s %s %s", s.label(j), doubt, s.columnsAdvice(j))
 			}
@@ -55,8 +58,6 @@ func (t *Table) doubtAbout(k int, typed bool, opt Options) string {
 	name := t.Columns[k]
 	switch {
 	case opt.Atoms && k == 0:
-	case opt.Atoms && isAmong(name, drawNames):
-		return "is a second counter of draws, where one must number them all:"
 	case !typed && t.counts(k):
 		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:", t.at(0, k), t.at(1, k), t.at(2, k))
 	case t.identifies(k):

@@ -61,9 +61,9 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	s.set, s.schedule.Jumps, s.schedule.Work = set, set.jumps, set.work+set.jumps*float64(s.dim+2)
 	// Sorting and encoding hold each number several times over.
 	if limit := MaxHeld / 32 / float64(s.dim+2); set.jumps > limit {
-		advice := "raise the tolerance, or give a number of jumps"
+		advice := "raise --tolerance, or give --jumps"
 		if !s.withRemainder {
-			advice = "keep the remainder's mean, " + advice
+			advice = "keep the remainder's mean by --remainder mean, " + advice
 		}
 		return nil, fmt.Errorf("a draw would have %.3g atoms, and the limit for this model is %.3g: %s", set.jumps, limit, advice)
 	}

@@ -99,7 +99,7 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 		}
 		advice = fmt.Sprintf(": tolerance %g needs that many; raise it, or give a number of jumps", how.Tolerance)
 		if how.Drop {
-			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; keep its mean, raise the tolerance, or give a number of jumps", how.Tolerance)
+			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; keep its mean by --remainder mean, raise --tolerance, or give --jumps", how.Tolerance)
 		}
 	}
 	s.cut, s.mean = c, make([]float64, dim)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,11 +28,12 @@ coordinate, as simulate --atoms writes them.`
 	var file string
 	textFlag(cmd, &file, "from", "FILE", "estimate the index from the atoms in this file; - is standard input")
 	reading := readingFlags(cmd)
+	thin := wholeFlag(cmd, "thin", "", 1, 1, math.MaxInt32, "with --from, keep one draw in so many, as for a Markov chain")
 	modelArgs, ofModel := cmd.Args, cmd.RunE
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case file == "":
-			return errors.Join(modelArgs(cmd, args), refuse(cmd, "needs --from", "columns", "header", "footer", "transpose"))
+			return errors.Join(modelArgs(cmd, args), refuse(cmd, "needs --from", "columns", "header", "footer", "transpose", "thin"))
 		case len(args) > 0:
 			return errors.New("give a model or --from, not both: to hold atoms against a model, use check --atoms")
 		}
@@ -42,25 +44,24 @@ coordinate, as simulate --atoms writes them.`
 			return ofModel(cmd, args)
 		}
 		return a.deliver(cmd.Context(), func() ([]results.Record, error) {
-			body, err := a.indexOfFile(cmd.Context(), file, *reading)
+			body, err := a.indexOfFile(cmd.Context(), file, *reading, *thin)
 			return []results.Record{{Meta: a.meta(results.IndexFromKind), Body: body}}, err
 		}, file)
 	}
 }
 
-func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.Options) (body *results.IndexFrom, err error) {
+func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.Options, thin int) (body *results.IndexFrom, err error) {
 	reading.Atoms = true
 	table, err := a.readSample(ctx, file, reading)
 	if err != nil {
 		return nil, err
 	}
-	// Only a header can show that there is no location.
-	first := min(2, table.Dim)
-	if len(table.Names) > 1 && !strings.EqualFold(table.Names[1], "location") {
-		first = 1
+	first, err := firstJump(table, len(reading.Columns) > 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	body = &results.IndexFrom{File: file, Columns: table.Columns[first:]}
-	draws, err := drawsOf(table, first)
+	draws, err := drawsOf(table, first, thin)
 	if err == nil {
 		body.IndexEstimate, err = empirical.IndexFrom(ctx, table.Dim-first, draws)
 	}
@@ -70,8 +71,36 @@ func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.O
 	return body, nil
 }
 
-// drawsOf sorts a table's rows into draws. The jumps start at the column first.
-func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err error) {
+// firstJump returns the column at which the jumps start: the second holds the
+// locations if it is so named or, with no names, if it looks like them. Where name
+// and looks disagree, only columns that the user listed settle it.
+func firstJump(table *samplefile.Table, listed bool) (int, error) {
+	if table.Dim < 2 {
+		return table.Dim, nil
+	}
+	// Locations spread over (0, 1), but for a remainder's mark. Jumps crowd towards 0.
+	small, outside := 0, false
+	for row := range slices.Chunk(table.Values, table.Dim) {
+		if x := row[1]; x != sim.RemainderLocation {
+			outside = outside || x <= 0 || x > 1
+			if x < 0.01 {
+				small++
+			}
+		}
+	}
+	spread, named := !outside && small <= 2+table.Len()/20, len(table.Names) > 1
+	switch {
+	case named && strings.EqualFold(table.Names[1], "location") || !named && spread:
+		return 2, nil
+	case listed || named && !spread:
+		return 1, nil
+	}
+	return 0, fmt.Errorf("column %s may hold locations or jumps: name it location in a header, or list the draw's column and then the jumps' with --columns", table.Columns[1])
+}
+
+// drawsOf sorts a table's rows into draws, in the order of their numbers, and keeps
+// one in thin. The jumps start at the column first.
+func drawsOf(table *samplefile.Table, first, thin int) (draws []empirical.Draw, err error) {
 	if table.Dim-first < 2 {
 		return nil, errors.New("a row must hold a draw, a location and at least two coordinates")
 	}
@@ -97,5 +126,11 @@ func drawsOf(table *samplefile.Table, first int) (draws []empirical.Draw, err er
 			draw.Jumps = append(draw.Jumps, row[first:]...)
 		}
 	}
-	return draws, nil
+	var kept []empirical.Draw
+	for k, number := range slices.Sorted(maps.Keys(place)) {
+		if k%thin == 0 {
+			kept = append(kept, draws[place[number]])
+		}
+	}
+	return kept, nil
 }

@@ -33,7 +33,7 @@ A LAW is one of
 	probabilities := gridFlag(cmd, "probabilities", false, fraction, "the quantiles to show (default: from 0.01 to 0.99)")
 	a.runStudy(cmd, report.PriorKind, func(ctx context.Context, text string) (rows []results.Body, err error) {
 		if (opt.Prior == nil) == (opt.IndexPrior == nil) {
-			return nil, errors.New("give --prior or --index-prior, and not both: for example --prior 'beta(2,2)'")
+			return nil, errors.New("give exactly one of --prior and --index-prior: for example --prior 'beta(2,2)'")
 		}
 		family, err := crv.ParseFamilyOn(text, a.set)
 		if err != nil {

@@ -51,21 +51,22 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 	if sample.Dim != d+1 && !a.located {
 		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, its location (which may be left out), and dimension %d", sample.Dim, c.Model, d+2, d)
 	}
-	first, last, err := drawNumbers(sample)
+	first, last, step, err := drawNumbers(sample)
 	if err != nil {
 		return nil, err
 	}
+	stride := step * c.Thin
 	// each visits the rows of the draws that thinning keeps.
 	each := func(visit func(draw int, row []float64, remainder bool)) {
 		for row := range slices.Chunk(sample.Points, sample.Dim) {
-			if number := int(row[0]) - first; c.Thin == 1 {
+			if number := int(row[0]) - first; stride == 1 {
 				visit(number, row, a.located && row[1] == sim.RemainderLocation)
-			} else if number%c.Thin == 0 {
-				visit(number/c.Thin, row, a.located && row[1] == sim.RemainderLocation)
+			} else if number%stride == 0 {
+				visit(number/stride, row, a.located && row[1] == sim.RemainderLocation)
 			}
 		}
 	}
-	draws := (last-first)/c.Thin + 1
+	draws := (last-first)/stride + 1
 	next, remainders := make([]int, draws+1), make([]int32, draws)
 	each(func(draw int, _ []float64, remainder bool) {
 		if remainder {
@@ -112,17 +113,34 @@ func (a *atoms) first(from, to int) (values []float64) {
 	return values
 }
 
-// drawNumbers returns the number of the first draw, which is 1 unless there is a 0, and of the last.
-func drawNumbers(sample empirical.Sample) (first, last int, err error) {
-	first = 1
+// drawNumbers returns the numbers of the first and last draws, and the step between
+// two. Draws count 1, 2, 3, … or from 0, and a missing number is a draw with no atoms,
+// unless chance cannot explain the gaps: a burn-in or thinning has then made them.
+func drawNumbers(sample empirical.Sample) (first, last, step int, err error) {
+	var numbers []int
 	for k := 0; k < len(sample.Points); k += sample.Dim {
 		number := sample.Points[k]
-		if number != math.Trunc(number) || number < 0 || number > mostDraws {
-			return 0, 0, fmt.Errorf("row %d starts with %g, but the first column must hold the number of the atom's draw, a whole number from 0 to %d", k/sample.Dim+1, number, mostDraws)
+		if k > 0 && number == sample.Points[k-sample.Dim] {
+			continue
 		}
-		first, last = min(first, int(number)), max(last, int(number))
+		if number != math.Trunc(number) || number < 0 || number > mostDraws {
+			return 0, 0, 0, fmt.Errorf("row %d starts with %g, but the first column must hold the number of the atom's draw, a whole number from 0 to %d", k/sample.Dim+1, number, mostDraws)
+		}
+		numbers = append(numbers, int(number))
 	}
-	return first, last, nil
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+	first, last = numbers[0], numbers[len(numbers)-1]
+	// So many draws with atoms stand in equal steps, or after a long gap, with chance below 1e-12.
+	const telling = 64
+	if len(numbers) >= telling && last-first == (numbers[1]-first)*(len(numbers)-1) {
+		step = numbers[1] - first
+		even := !slices.ContainsFunc(numbers, func(number int) bool { return (number-first)%step != 0 })
+		if even && (step > 1 || first > telling) {
+			return first, last, step, nil
+		}
+	}
+	return min(first, 1), last, 1, nil
 }
 
 func (c Claim) checkRemainders(counts []int32) error {

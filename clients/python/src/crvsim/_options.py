@@ -55,8 +55,10 @@ class CheckOptions(Form, Reading, total=False):
     thin: int
 
 
-class IndexEstimateOptions(Work, Reading):
+class IndexEstimateOptions(Work, Reading, total=False):
     """The flags of index --from."""
+
+    thin: int
 
 
 class RunOptions(Drawing, Cut, total=False):

@@ -31,7 +31,7 @@ func (x *IndexFrom) Row() []Cell {
 
 // Detail implements Detailed.
 func (x *IndexFrom) Detail() string {
-	rows := [][]string{{"from", fmt.Sprintf("%s (%d atoms in %d draws), columns %s", x.File, x.Atoms, x.Draws, ColumnList(x.Columns))}}
+	rows := [][]string{{"from", fmt.Sprintf("%s (atoms: %d, draws: %d), columns %s", x.File, x.Atoms, x.Draws, ColumnList(x.Columns))}}
 	for _, c := range x.Row() {
 		rows = append(rows, []string{c.Name, c.Text})
 	}
