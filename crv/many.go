@@ -54,8 +54,8 @@ func (t thinning) scoreFiller() scoreFiller {
 	sets := variate.NewDiscrete(0, weights)
 	return func(sizes, uniforms []float64, _ rand.Source, scores []float64) {
 		for k, u := range uniforms[:len(sizes)] {
-			if pattern, rest := &patterns[sets.Quantile(u)], scores[k*dim:]; len(rest) >= patternPlaces {
-				*(*[patternPlaces]float64)(rest) = *pattern // the next jump overwrites the surplus
+			if pattern, rest := patterns[sets.Quantile(u)], scores[k*dim:]; len(rest) >= patternPlaces {
+				*(*[patternPlaces]float64)(rest) = pattern // the next jump overwrites the surplus
 			} else {
 				copy(rest, pattern[:])
 			}

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -87,33 +88,47 @@ func (d *drawer) walk(part int, visit visitor) {
 		}
 		visit(d.owners[:n], arrivals)
 	}
-	n := 0
-	flush := func() {
-		arrivals := d.arrivals[:n]
-		d.random.Uniforms(arrivals)
-		for k, slot := range d.owners[:n] {
-			arrivals[k] *= w.horizons[slot]
-		}
-		visit(d.owners[:n], arrivals)
-		n = 0
+	d.walkCounted(w, chunk, visit)
+	d.walkClosing(part, visit)
+}
+
+// walkCounted goes in rounds over the slots, so that no sum waits for the one before it.
+func (d *drawer) walkCounted(w *window, chunk int, visit visitor) {
+	if len(w.counts) == 0 {
+		return
 	}
-	// In rounds over the slots, so that no sum waits for the one before it.
-	for round, more := int64(0), len(w.counts) > 0; more; round++ {
-		more = false
-		for slot, count := range w.counts {
-			if count <= round {
-				continue
-			}
-			d.owners[n], more = int32(slot), true
-			if n++; n == chunk {
-				flush()
+	n := 0
+	for round, rounds := int64(0), slices.Max(w.counts); round < rounds; round++ {
+		for slot := 0; slot < len(w.counts); {
+			if slot, n = d.gather(w, round, slot, n, chunk); n == chunk {
+				d.visitGathered(n, visit)
+				n = 0
 			}
 		}
 	}
 	if n > 0 {
-		flush()
+		d.visitGathered(n, visit)
 	}
-	d.walkClosing(part, visit)
+}
+
+// gather adds to a chunk of n jumps those of a round, from a slot on, until it is full.
+// It notes their horizons in place of their arrivals.
+func (d *drawer) gather(w *window, round int64, slot, n, chunk int) (nextSlot, gathered int) {
+	end := min(len(w.counts), slot+chunk-n)
+	counts, horizons := w.counts[:end], w.horizons[:end]
+	for ; slot < end; slot++ {
+		d.owners[uint(n)%chunkJumps], d.arrivals[uint(n)%chunkJumps] = int32(slot), horizons[slot]
+		n += int(uint64(round-counts[slot]) >> 63) // a branch would be a coin toss
+	}
+	return slot, n
+}
+
+func (d *drawer) visitGathered(n int, visit visitor) {
+	arrivals := d.arrivals[:n]
+	for k, u := range d.freshUniforms(n) {
+		arrivals[k] *= u
+	}
+	visit(d.owners[:n], arrivals)
 }
 
 func (d *drawer) walkClosing(part int, visit visitor) {

@@ -80,17 +80,7 @@ func (d *drawer) addJumps(rows []float64, width int, p *part, owners []int32, ar
 		return
 	}
 	// The usual case: one group of neighbours.
-	rows, scores := rows[group[0]:], d.jumps
-	for k, draw := range owners {
-		row, own, size := rows[int(draw)*width:][:places], scores[k*places:][:places], sizes[k]
-		if places >= 12 { // from where a call of the library's vector loop pays
-			floats.AddScaled(row, size, own)
-			continue
-		}
-		for place, score := range own {
-			row[place] += size * score
-		}
-	}
+	vec.AddRows(rows[group[0]:], width, owners, sizes, d.jumps, places)
 }
 
 // sumSizes returns the sum of the sizes in each slot, with the pooled rest.

@@ -59,6 +59,12 @@ func uniformsAVX2(state *[4][8]uint64, values []float64)
 func uniformsAVX512(state *[4][8]uint64, values []float64)
 
 //go:noescape
+func addRowsAVX2(rows []float64, stride int, owners []int32, factors []float64, values []float64, width int) (left int)
+
+//go:noescape
+func addRowsAVX512(rows []float64, stride int, owners []int32, factors []float64, values []float64, width int) (left int)
+
+//go:noescape
 func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
 
 //go:noescape

@@ -1792,6 +1792,146 @@ round0:
 	VZEROUPPER
 	RET
 
+// func addRowsAVX2(rows []float64, stride int, owners []int32, factors []float64, values []float64, width int) (left int)
+// Requires: AVX
+TEXT ·addRowsAVX2(SB), NOSPLIT, $0-120
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ owners_base+32(FP), BX
+	MOVQ owners_len+40(FP), SI
+	MOVQ factors_base+56(FP), DI
+	MOVQ values_base+80(FP), R8
+	MOVQ width+104(FP), R9
+	SUBQ R9, CX
+
+row:
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	CMPQ         R10, CX
+	JA           done
+	LEAQ         (AX)(R10*8), R10
+	VBROADCASTSD (DI), Y0
+	MOVQ         R9, R11
+	CMPQ         R11, $0x04
+	JL           after4
+
+by4:
+	VMULPD  (R8), Y0, Y1
+	VADDPD  (R10), Y1, Y1
+	VMOVUPD Y1, (R10)
+	ADDQ    $0x20, R8
+	ADDQ    $0x20, R10
+	SUBQ    $0x04, R11
+	CMPQ    R11, $0x04
+	JGE     by4
+
+after4:
+	CMPQ    R11, $0x02
+	JL      after2
+	VMULPD  (R8), X0, X1
+	VADDPD  (R10), X1, X1
+	VMOVUPD X1, (R10)
+	ADDQ    $0x10, R8
+	ADDQ    $0x10, R10
+	SUBQ    $0x02, R11
+
+after2:
+	CMPQ   R11, $0x01
+	JL     after1
+	VMULSD (R8), X0, X1
+	VADDSD (R10), X1, X1
+	VMOVSD X1, (R10)
+	ADDQ   $0x08, R8
+	ADDQ   $0x08, R10
+	SUBQ   $0x01, R11
+
+after1:
+	ADDQ $0x04, BX
+	ADDQ $0x08, DI
+	DECQ SI
+	JG   row
+
+done:
+	MOVQ SI, left+112(FP)
+	VZEROUPPER
+	RET
+
+// func addRowsAVX512(rows []float64, stride int, owners []int32, factors []float64, values []float64, width int) (left int)
+// Requires: AVX, AVX512F
+TEXT ·addRowsAVX512(SB), NOSPLIT, $0-120
+	MOVQ rows_base+0(FP), AX
+	MOVQ rows_len+8(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ owners_base+32(FP), BX
+	MOVQ owners_len+40(FP), SI
+	MOVQ factors_base+56(FP), DI
+	MOVQ values_base+80(FP), R8
+	MOVQ width+104(FP), R9
+	SUBQ R9, CX
+
+row:
+	MOVLQSX      (BX), R10
+	IMULQ        DX, R10
+	CMPQ         R10, CX
+	JA           done
+	LEAQ         (AX)(R10*8), R10
+	VBROADCASTSD (DI), Z0
+	MOVQ         R9, R11
+	CMPQ         R11, $0x08
+	JL           after8
+
+by8:
+	VMULPD  (R8), Z0, Z1
+	VADDPD  (R10), Z1, Z1
+	VMOVUPD Z1, (R10)
+	ADDQ    $0x40, R8
+	ADDQ    $0x40, R10
+	SUBQ    $0x08, R11
+	CMPQ    R11, $0x08
+	JGE     by8
+
+after8:
+	CMPQ    R11, $0x04
+	JL      after4
+	VMULPD  (R8), Y0, Y1
+	VADDPD  (R10), Y1, Y1
+	VMOVUPD Y1, (R10)
+	ADDQ    $0x20, R8
+	ADDQ    $0x20, R10
+	SUBQ    $0x04, R11
+
+after4:
+	CMPQ    R11, $0x02
+	JL      after2
+	VMULPD  (R8), X0, X1
+	VADDPD  (R10), X1, X1
+	VMOVUPD X1, (R10)
+	ADDQ    $0x10, R8
+	ADDQ    $0x10, R10
+	SUBQ    $0x02, R11
+
+after2:
+	CMPQ   R11, $0x01
+	JL     after1
+	VMULSD (R8), X0, X1
+	VADDSD (R10), X1, X1
+	VMOVSD X1, (R10)
+	ADDQ   $0x08, R8
+	ADDQ   $0x08, R10
+	SUBQ   $0x01, R11
+
+after1:
+	ADDQ $0x04, BX
+	ADDQ $0x08, DI
+	DECQ SI
+	JG   row
+
+done:
+	MOVQ SI, left+112(FP)
+	VZEROUPPER
+	RET
+
 // func mapAVX2(layout *[4]uint64, cells *float64, values []float64, xs []float64) uint32
 // Requires: AVX, AVX2, CMOV
 TEXT ·mapAVX2(SB), $2240-68
