@@ -33,7 +33,10 @@ func (s *truncated) pool(t *threshold, r lawRequest, tables int) {
 		*t = r.meanOfSizes()
 	}
 	// A table costs about as much to set up as a million jumps.
-	if t.horizon > max(2, float64(tables-1)) {
+	worth := t.horizon > max(2, float64(tables-1))
+	// A short endless series falls steeply, and a sum's inverse tail is slow to tabulate.
+	steep := tables == 1 && len(r.sizes.Terms()) > 1 && math.IsInf(r.sizes.Activity(), 1)
+	if worth || steep {
 		if tabulated, ok := r.tabulate(t.horizon); ok {
 			*t = tabulated
 		}
