@@ -163,6 +163,16 @@ func TestDefaultTableReachesFarDown(t *testing.T) {
 	}
 }
 
+func TestShortSeriesOfASumHasATable(t *testing.T) {
+	m := mustParse(t, "gamma:rate=1+9*x,mass=0.001")
+	s, err := New(m, Options{Seed: 1})
+	require.NoError(t, err)
+	require.True(t, s.ByLaw())
+	rows, err := s.Sample(t.Context(), 100_000)
+	require.NoError(t, err)
+	assertLaplace(t, m, rows, []float64{1e40})
+}
+
 // Where no table meets the tolerance, the series does.
 func TestLawGivesWayToTheSeries(t *testing.T) {
 	for text, tolerance := range map[string]float64{"gamma": 1e-9, "beta:c=1e-3,mass=5": 1e-3} {
