@@ -110,6 +110,7 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 		return nil, err
 	}
 	s.goal = goal
+	l.makeRoom()
 	if err := l.shortlist(feasible); err != nil {
 		return nil, err
 	}

@@ -41,6 +41,7 @@ func (l *level) rounds(t *basis) error {
 			l.pool = append(l.pool, arc{from: p.from, to: n + p.to})
 		}
 		l.restate()
+		l.makeRoom()
 	}
 	return nil
 }
@@ -64,8 +65,8 @@ func (l *level) open() *basis {
 		for size := int32(smallestPiece); 8*size < n+m; size *= 8 {
 			l.settle(t)
 			l.improvePieces(t, size)
+			l.makeRoom()
 		}
-		l.makeRoom()
 		l.pool = l.arcs.asNodes()
 	}
 	l.arcs, l.pool = graph{}, slices.DeleteFunc(l.pool, func(a arc) bool { return t.joins(a.from, a.to) })
