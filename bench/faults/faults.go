@@ -14,6 +14,6 @@ var faults = []fault{
 	{"the stable-beta power without σ", "crv/beta.go", "unitMeanBeta(sigma, c+sigma)", "unitMeanBeta(sigma, c)"},
 	{"the Ferguson–Klass remainder's mean dropped", "sim/largest.go", "return series.After(t)(i, 1)", "return math.Inf(-1)"},
 	{"the threshold's remainder halved", "sim/truncation.go", "c[i].logMean = left(i, 1)", "c[i].logMean = left(i, 1) - math.Ln2"},
-	{"the discretised cost halved", "analytic/internal/coupling/solve.go", "min(r.lower, r.upper()) * unit, r.upper() * unit,", "min(r.lower, r.upper()) * unit / 2, r.upper() * unit / 2,"},
+	{"the discretised cost halved", "analytic/internal/coupling/solve.go", "Solution{r.lower * unit, r.upper() * unit,", "Solution{r.lower * unit / 2, r.upper() * unit / 2,"},
 	{"partners matched with half their rank", "crv/rank/rank.go", "c.partner.At(max(rank, 1e-300))", "c.partner.At(max(rank/2, 1e-300))"},
 }
