@@ -11,6 +11,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -102,6 +103,7 @@ func run(python, only string) error {
 		return err
 	}
 	r := runner{python: python, root: root, known: map[string]timing{}}
+	var failed error // the other rows still run
 	for _, section := range slices.Sorted(maps.Keys(sections)) {
 		heading := "\n### " + section + "\n\n| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |\n|---|---|---|---|---|---|---|---|---|\n"
 		for i, b := range sections[section]() {
@@ -111,11 +113,11 @@ func run(python, only string) error {
 			fmt.Print(heading)
 			heading = ""
 			if err := r.row(section, i, b); err != nil {
-				return fmt.Errorf("%s: %w", b.name, err)
+				failed = errors.Join(failed, fmt.Errorf("%s: %w", b.name, err))
 			}
 		}
 	}
-	return nil
+	return failed
 }
 
 type runner struct {
