@@ -126,8 +126,8 @@ func (m Model) On(a, b float64) (Model, error) {
 	if err := m.Validate(); err != nil {
 		return Model{}, err
 	}
-	if !(a >= 0 && b-a >= 1e-12 && b <= 1) {
-		return Model{}, fmt.Errorf("the set from %g to %g is out of range: it must run upwards, by at least 1e-12, within 0 to 1", a, b)
+	if !(a >= 0 && b-a >= 1e-30 && b <= 1) {
+		return Model{}, fmt.Errorf("the set from %g to %g is out of range: it must run upwards, by at least 1e-30, within 0 to 1", a, b)
 	}
 	if a == m.from && b == m.to {
 		return m, nil

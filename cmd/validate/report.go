@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,7 +39,7 @@ what there is. Otherwise the exit status is that of the results.`,
 	a.workFlags(cmd)
 	partial := cmd.Flags().Bool("partial", false, "report the results there are, though some are missing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if ending := strings.ToLower(filepath.Ext(a.out)); a.format == "" && ending != ".html" && ending != ".htm" {
+		if ending := strings.ToLower(filepath.Ext(a.out)); a.format == "" && !slices.Contains([]string{".html", ".htm", ".xml"}, ending) {
 			if err := a.checkEnding(); err != nil {
 				return err
 			}

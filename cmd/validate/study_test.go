@@ -100,7 +100,7 @@ func TestStudyErrorsNameTheirCause(t *testing.T) {
 	for line, want := range map[string]string{
 		"study":                                        "give truncation, convergence, tightness or prior",
 		"study truncate gamma --jumps 3":               `"truncate" is not a kind of study`,
-		"study prior additive":                         "give --prior",
+		"study prior additive":                         "exactly one of --prior",
 		"study prior additive --prior normal(0,1)":     "beta(a,b)",
 		"report a.json --out a.png":                    "does not write .png",
 		"study tightness":                              "an argument is missing",
