@@ -18,7 +18,7 @@ type body struct {
 	// A model reaches the user only once its margins are known to have no error.
 	margins func() (margins, error)
 	parts   func() []Part
-	spots   func() []map[int]spot
+	spots   func() []spots
 	total   func() (Measure, error)
 }
 
@@ -33,7 +33,7 @@ type margins struct {
 func newBody(dim int, summands []summand, phrases []phrase, common Measure) *body {
 	b := &body{dim: dim, summands: summands, phrases: phrases}
 	b.parts = sync.OnceValue(func() []Part { return mapped(summands, summand.part) })
-	b.spots = sync.OnceValue(func() []map[int]spot { return mapped(summands, summand.spots) })
+	b.spots = sync.OnceValue(func() []spots { return mapped(summands, summand.spots) })
 	b.total, b.margins = sync.OnceValues(b.sumMeasure), sync.OnceValues(b.deriveMargins)
 	if len(common.terms) > 0 {
 		b.margins = func() (margins, error) { return margins{distinct: []Measure{common}, average: common}, nil }
@@ -100,7 +100,7 @@ func (b *body) deriveMargins() (margins, error) {
 	for _, class := range classes {
 		var addends []Measure
 		for k, s := range b.summands {
-			if at, moved := b.spots()[k][class[0]]; moved {
+			if at, moved := b.spots()[k].of(class[0]); moved {
 				addends = append(addends, own[k].Times(s.weight).Stretched(s.factor(at.place)))
 			}
 		}

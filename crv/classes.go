@@ -43,15 +43,16 @@ func partition(dim int, summands []summand, roleOf func(summand, spot) role) (cl
 	}
 	ids, next := make([]int, dim), 1
 	for _, s := range summands {
-		split := map[history]int{}
+		split, last, lastID := map[history]int{}, history{}, 0 // neighbours are mostly alike
 		for g, group := range s.groups {
 			for place, i := range group {
-				h := history{ids[i], roleOf(s, spot{g, place})}
-				if split[h] == 0 {
-					split[h] = next
-					next++
+				if h := (history{ids[i], roleOf(s, spot{g, place})}); h != last {
+					if split[h] == 0 {
+						split[h], next = next, next+1
+					}
+					last, lastID = h, split[h]
 				}
-				ids[i] = split[h]
+				ids[i] = lastID
 			}
 		}
 	}
@@ -76,8 +77,9 @@ func (m Model) Equal(other Model) bool {
 	if !m.Homogeneous() || !other.Homogeneous() {
 		return m.equalEverywhere(other)
 	}
-	if m.body == other.body {
-		return alike(m.mass, other.mass)
+	// The usual pairs are settled without listing their groups.
+	if m.body == other.body || m.IsComonotone() != other.IsComonotone() {
+		return m.body == other.body && alike(m.mass, other.mass)
 	}
 	return maps.EqualFunc(m.sourcesByGroup(), other.sourcesByGroup(), func(a, b []Measure) bool {
 		return len(a) == len(b) && !slices.ContainsFunc(a, func(source Measure) bool { return !slices.ContainsFunc(b, source.equal) })

@@ -134,8 +134,8 @@ func (m Model) Covariance(i, j int) float64 {
 	m.mustHave(i)
 	covariance := 0.0
 	for k, spots := range m.body.spots() {
-		first, hasFirst := spots[i]
-		if second, hasSecond := spots[j]; hasFirst && hasSecond && first.group == second.group {
+		first, hasFirst := spots.of(i)
+		if second, hasSecond := spots.of(j); hasFirst && hasSecond && first.group == second.group {
 			s := &m.body.summands[k]
 			covariance += s.weight * s.factor(first.place) * s.factor(second.place) * s.law().product()
 		}

@@ -47,7 +47,7 @@ type summand struct {
 	rule
 	source  Measure
 	weight  float64
-	groups  [][]int   // disjoint, of one length, each increasing
+	groups  [][]int   // disjoint, of one length, each increasing, and in the order of their first coordinates
 	factors []float64 // nil for all 1
 	law     func() law
 }
@@ -133,14 +133,34 @@ func (s summand) laplaceExponent(lambda []float64) float64 {
 // A spot is where a coordinate stands in a summand.
 type spot struct{ group, place int }
 
-func (s summand) spots() map[int]spot {
-	spots := make(map[int]spot, len(s.groups)*s.length())
+// spots holds, for each coordinate from the summand's first on, 1 + its position in
+// the groups laid end to end, or 0 if the summand does not move it.
+type spots struct {
+	first, length int
+	positions     []int32
+}
+
+func (s summand) spots() spots {
+	last := 0
+	for _, group := range s.groups {
+		last = max(last, group[len(group)-1])
+	}
+	all := spots{s.groups[0][0], s.length(), make([]int32, last+1-s.groups[0][0])}
 	for g, group := range s.groups {
 		for place, i := range group {
-			spots[i] = spot{g, place}
+			all.positions[i-all.first] = int32(1 + g*all.length + place)
 		}
 	}
-	return spots
+	return all
+}
+
+func (s spots) of(coordinate int) (at spot, moved bool) {
+	i := coordinate - s.first
+	if i < 0 || i >= len(s.positions) || s.positions[i] == 0 {
+		return spot{}, false
+	}
+	position := int(s.positions[i]) - 1
+	return spot{position / s.length, position % s.length}, true
 }
 
 // lean returns ‖c − c̄·1‖², where c holds the factors of one group and zeros in
@@ -205,7 +225,7 @@ func consecutive(first, count, length int) [][]int {
 	for i := range all {
 		all[i] = first + i
 	}
-	return slices.Collect(slices.Chunk(all, length))
+	return slices.AppendSeq(make([][]int, 0, count), slices.Chunk(all, length))
 }
 
 // distinct returns the positive values in order of appearance, and how often each occurs.

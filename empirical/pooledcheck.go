@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // gather puts the jumps of all the draws in one sample.
@@ -31,23 +29,23 @@ func gather(dim int, draws []Draw) (Sample, error) {
 // chain's do, since the interval would be too narrow.
 func checkIndependent(draws []Draw) error {
 	const (
-		telling   = 6 // so many different numbers do not recur by chance
+		telling   = 8 // so many different numbers do not recur by chance
 		deviation = 6 // of the count of like neighbours, in its standard deviations
 	)
-	totals, repeats, seen := make([]float64, len(draws)), 0, map[float64]bool{}
+	totals, repeats, seen := make([]float64, len(draws)), 0, make(map[uint64]bool, len(draws))
 	for i, d := range draws {
-		totals[i] = floats.SumCompensated(d.Jumps)
-		start := slices.Sorted(slices.Values(d.Jumps[:min(len(d.Jumps), 64)]))
-		if start = slices.Compact(start); len(start) > telling {
-			digest := 0.0
-			for k, x := range start {
-				digest += x * math.Sqrt(float64(k+2))
+		digest, changes, last := uint64(0), 0, 0.0 // the digest ignores the order of the atoms
+		for _, x := range d.Jumps {
+			bits := math.Float64bits(x) * 0x9e3779b97f4a7c15
+			totals[i], digest = totals[i]+x, digest+(bits^bits>>29)
+			if x > 0 && x != last {
+				changes, last = changes+1, x
 			}
-			if seen[digest] {
-				repeats++
-			}
-			seen[digest] = true
 		}
+		if changes > telling && seen[digest] {
+			repeats++
+		}
+		seen[digest] = true
 	}
 	if repeats > len(draws)/100 {
 		return fmt.Errorf("%d of the %d draws repeat an earlier one, so they are not independent: thin them", repeats, len(draws))
