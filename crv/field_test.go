@@ -80,9 +80,12 @@ func TestLocationsOfManyPartsFillTheSet(t *testing.T) {
 	require.Greater(t, len(parts), 10)
 	rng, moments := rand.New(rand.NewPCG(5, 6)), [3]float64{}
 	const n = 200
+	last := 0.0
 	for _, part := range parts {
 		for k := range n {
 			x := part.Locate(0, (float64(k)+rng.Float64())/n)
+			require.GreaterOrEqual(t, x, last, "each part keeps to the stretch round its own node")
+			last = x
 			moments[0], moments[1], moments[2] = moments[0]+part.Size.Density(1), moments[1]+part.Size.Density(1)*x, moments[2]+part.Size.Density(1)*truth(x < 0.5)
 		}
 	}
