@@ -1,3 +1,3 @@
-// Package special holds the forms of the log-gamma function that stay accurate
-// at large arguments, where a difference of two math.Lgamma values does not.
+// Package special holds special functions in forms that keep their digits at
+// extreme arguments: log-gamma ratios, gamma quantiles, and sums in logarithms.
 package special
