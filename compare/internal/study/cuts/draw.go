@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -151,7 +152,7 @@ func (d *draw) addJump(source rand.Source, i int) {
 	if d.inLogs {
 		p.FillLog(c.own, p.logSize.At(c.own), c.uniforms, c.jump)
 		for j, coordinate := range p.Groups[g] {
-			shell[coordinate] = logSum(shell[coordinate], c.jump[j])
+			shell[coordinate] = special.LogAdd(shell[coordinate], c.jump[j])
 		}
 		return
 	}
@@ -176,7 +177,7 @@ func (d *draw) closeShell() {
 				continue
 			}
 			for place := 0; place < len(group) && sums[g] > 0; place++ {
-				shell[group[place]] = logSum(shell[group[place]], math.Log(sums[g]*d.parts[i].Factor(place)))
+				shell[group[place]] = special.LogAdd(shell[group[place]], math.Log(sums[g]*d.parts[i].Factor(place)))
 			}
 		}
 		clear(sums)

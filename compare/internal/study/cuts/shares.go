@@ -7,6 +7,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/share"
+	"github.com/crvsim/crvsim/internal/special"
 )
 
 // What one draw tells of the share R that a cut drops. No draw has all its jumps,
@@ -133,7 +134,7 @@ func (d *draw) findShares(c *share.Coordinate) {
 	var later, curvature float64
 	if !math.IsInf(d.end, 1) {
 		logMean := c.LogMean.At(d.end)
-		logWhole := logSum(logLargest+math.Log(total), logMean)
+		logWhole := special.LogAdd(logLargest+math.Log(total), logMean)
 		later, curvature = math.Exp(logMean-logWhole), math.Exp(c.LogVariance.At(d.end)-2*logWhole)
 	}
 	for m := range d.shares {
@@ -142,15 +143,4 @@ func (d *draw) findShares(c *share.Coordinate) {
 		r[withMean] = later + (1-later)*r[seen]
 		r[floor] = max(r[seen], r[withMean]-curvature)
 	}
-}
-
-// logSum returns log(eᵃ + eᵇ).
-func logSum(a, b float64) float64 {
-	if a < b {
-		a, b = b, a
-	}
-	if !(b > a-40) {
-		return a
-	}
-	return a + math.Log1p(math.Exp(b-a))
 }
