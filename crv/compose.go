@@ -70,7 +70,7 @@ func compose(terms []Term) (Model, error) {
 		phrases = append(phrases, t.phrases(len(covered))...)
 	}
 	if slices.ContainsFunc(terms, func(t Term) bool { return !t.Model.Homogeneous() }) {
-		return composeFields(terms, phrases)
+		return composeFields(len(covered), terms, phrases)
 	}
 	var summands []summand
 	for _, t := range terms {

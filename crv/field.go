@@ -71,7 +71,7 @@ func (f field) through(change func(Model) Model) field {
 }
 
 // composeFields is Compose for complete terms, some of which depend on the location.
-func composeFields(terms []Term, phrases []phrase) (Model, error) {
+func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
 	var f field
 	for _, t := range terms {
 		if t.Model.from != 0 || t.Model.to != 1 {
@@ -80,10 +80,6 @@ func composeFields(terms []Term, phrases []phrase) (Model, error) {
 		if own := t.Model.body.field; own != nil {
 			f.probes = append(f.probes, own.probes...)
 		}
-	}
-	dim := 0
-	for _, t := range terms {
-		dim = max(dim, slices.Max(t.On)+1)
 	}
 	f.at = func(x float64) (Model, error) {
 		var summands []summand
