@@ -1,4 +1,5 @@
-// Package formula compiles the formulas of a model string to closures on float64.
+// Package formula compiles the formulas of a model string to closures on float64,
+// and on intervals, with which it finds their steps, kinks and peaks.
 // It takes the syntax from the parser of expr-lang/expr, and offers arithmetic,
 // comparisons, a choice c ? a : b, and a fixed list of functions.
 package formula
@@ -34,14 +35,13 @@ const (
 	Location
 )
 
-type closure func(s, x float64) float64
-
 // A Formula is safe for concurrent use.
 type Formula struct {
 	// Uses holds the variables that occur.
-	Uses Variables
-	text string
-	at   closure
+	Uses  Variables
+	text  string
+	nodes int
+	expression
 }
 
 // At evaluates the formula.
@@ -93,6 +93,22 @@ func compile(text string, allowed Variables) (Formula, error) {
 			return Formula{}, &Error{i, fmt.Sprintf("parentheses go at most %d deep", MaxNesting)}
 		}
 	}
+	// The parser would read the ?. of c?.3:.7 as one operator.
+	spaced := strings.ReplaceAll(text, "?.", "? .")
+	f, fault := parse(spaced, allowed)
+	if fault != nil {
+		for i := 0; i < min(fault.Offset, len(text)); i++ {
+			if strings.HasPrefix(text[i:], "?.") {
+				fault.Offset--
+			}
+		}
+		return Formula{}, fault
+	}
+	f.text = text
+	return f, nil
+}
+
+func parse(text string, allowed Variables) (Formula, *Error) {
 	tree, err := parser.Parse(text)
 	if fault := new(file.Error); errors.As(err, &fault) {
 		reason := strings.Replace(fault.Message, "token EOF", "end", 1)
@@ -104,29 +120,29 @@ func compile(text string, allowed Variables) (Formula, error) {
 		return Formula{}, &Error{0, err.Error()}
 	}
 	c := compiler{allowed: allowed}
-	at := c.node(tree.Node)
+	root := c.node(tree.Node)
 	if c.err != nil {
 		return Formula{}, c.err
 	}
-	return Formula{c.used, text, at}, nil
+	return Formula{Uses: c.used, nodes: c.nodes, expression: root}, nil
 }
 
 // A compiler keeps the first fault that it meets.
 type compiler struct {
 	allowed, used Variables
+	nodes         int
 	err           *Error
 }
 
-func (c *compiler) fail(node ast.Node, reason string) closure {
+func (c *compiler) fail(node ast.Node, reason string) expression {
 	if c.err == nil {
 		c.err = &Error{node.Location().From, reason}
 	}
 	return constant(math.NaN())
 }
 
-func constant(value float64) closure { return func(_, _ float64) float64 { return value } }
-
-func (c *compiler) node(node ast.Node) closure {
+func (c *compiler) node(node ast.Node) expression {
+	c.nodes++
 	switch n := node.(type) {
 	case *ast.IntegerNode:
 		return constant(float64(n.Value))
@@ -136,24 +152,23 @@ func (c *compiler) node(node ast.Node) closure {
 		return c.name(n)
 	case *ast.UnaryNode:
 		if sign, ok := map[string]float64{"+": 1, "-": -1}[n.Operator]; ok {
-			operand := c.node(n.Node)
-			return func(s, x float64) float64 { return sign * operand(s, x) }
+			return arithmetic["*"].of(constant(sign), c.node(n.Node))
 		}
 	case *ast.BinaryNode:
-		if operator, ok := operators[n.Operator]; ok {
-			return binary(operator, c.node(n.Left), c.node(n.Right))
+		if pairs := chained(n); pairs != nil {
+			return c.chain(pairs)
+		}
+		if operator, ok := arithmetic[n.Operator]; ok {
+			return operator.of(c.node(n.Left), c.node(n.Right))
+		}
+		if connective, ok := connectives[n.Operator]; ok {
+			return connected(connective, c.node(n.Left), c.node(n.Right))
 		}
 	case *ast.ConditionalNode:
 		if n.Cond == n.Exp1 { // a ?: b
 			break
 		}
-		condition, then, otherwise := c.node(n.Cond), c.node(n.Exp1), c.node(n.Exp2)
-		return func(s, x float64) float64 {
-			if condition(s, x) != 0 {
-				return then(s, x)
-			}
-			return otherwise(s, x)
-		}
+		return choice(c.node(n.Cond), c.node(n.Exp1), c.node(n.Exp2))
 	case *ast.BuiltinNode:
 		return c.call(n, n.Name, n.Arguments)
 	case *ast.CallNode:
@@ -164,11 +179,32 @@ func (c *compiler) node(node ast.Node) closure {
 	return c.fail(node, "a formula holds only numbers, + - * / ^, < <= > >= && ||, c ? a : b, and functions")
 }
 
-func binary(operator func(a, b float64) float64, left, right closure) closure {
-	return func(s, x float64) float64 { return operator(left(s, x), right(s, x)) }
+// chained returns the comparisons of a chain, or nil if the node is none. The parser
+// writes a < b < c as a < b && b < c, with one node for both b.
+func chained(node ast.Node) []*ast.BinaryNode {
+	n, ok := node.(*ast.BinaryNode)
+	switch {
+	case ok && comparisons[n.Operator] != nil:
+		return []*ast.BinaryNode{n}
+	case ok && n.Operator == "&&":
+		left, right := chained(n.Left), chained(n.Right)
+		if left != nil && right != nil && left[len(left)-1].Right == right[0].Left {
+			return append(left, right...)
+		}
+	}
+	return nil
 }
 
-func (c *compiler) name(n *ast.IdentifierNode) closure {
+func (c *compiler) chain(pairs []*ast.BinaryNode) expression {
+	first := c.node(pairs[0].Left)
+	links := make([]link, len(pairs))
+	for i, pair := range pairs {
+		links[i] = link{comparisons[pair.Operator], c.node(pair.Right)}
+	}
+	return chain(first, links)
+}
+
+func (c *compiler) name(n *ast.IdentifierNode) expression {
 	switch {
 	case n.Value == "pi":
 		return constant(math.Pi)
@@ -176,24 +212,23 @@ func (c *compiler) name(n *ast.IdentifierNode) closure {
 		return constant(math.E)
 	case n.Value == "s" && c.allowed&Size != 0:
 		c.used |= Size
-		return func(s, _ float64) float64 { return s }
+		return size
 	case n.Value == "x" && c.allowed&Location != 0:
 		c.used |= Location
-		return func(_, x float64) float64 { return x }
+		return location
 	}
 	names := [...]string{"", "s (the size), ", "x (the location), ", "s (the size), x (the location), "}[c.allowed]
 	return c.fail(n, fmt.Sprintf("unknown name %.40q: the names here are %spi and e", n.Value, names))
 }
 
-func (c *compiler) call(node ast.Node, name string, arguments []ast.Node) closure {
+func (c *compiler) call(node ast.Node, name string, arguments []ast.Node) expression {
 	one, isOne := ofOne[name]
 	two, isTwo := ofTwo[name]
 	switch {
 	case isOne && len(arguments) == 1:
-		argument := c.node(arguments[0])
-		return func(s, x float64) float64 { return one(argument(s, x)) }
+		return one.of(c.node(arguments[0]))
 	case isTwo && len(arguments) == 2:
-		return binary(two, c.node(arguments[0]), c.node(arguments[1]))
+		return two.of(c.node(arguments[0]), c.node(arguments[1]))
 	case isOne:
 		return c.fail(node, name+" takes one argument")
 	case isTwo:
