@@ -15,6 +15,7 @@ import (
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/randmodel"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -28,12 +29,13 @@ type Claim interface{ string | crv.Model }
 type Option func(*settings)
 
 type settings struct {
-	draws int
+	draws  int
+	models randmodel.Options
 	compare.SampleOptions
 }
 
 // Draws sets the number of draws. By default Sampler makes 100,000 (fewer above
-// 100 columns), Atoms 5,000, and Model as many as it needs.
+// 100 columns), Atoms 5,000, Model as many as it needs, and Models 100 models.
 func Draws(n int) Option { return func(s *settings) { s.draws = n } }
 
 // Level sets the chance that correct code fails. The default is 1e-6.

@@ -12,6 +12,9 @@
 // of your own, such as one from [crv.FromDensity], through [compare.Run]. Each
 // takes a model string or a [crv.Model].
 //
+// [Models] tests a property of yours on random models from the whole model language,
+// and [RandomModel] draws one.
+//
 // Correct code fails a check with chance at most one in a million, whatever the
 // seed, so a test does not turn flaky when the code draws its random numbers in
 // a new order. An inconclusive check fails the test too, and says how many

@@ -1,0 +1,79 @@
+package walk
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/randmodel"
+)
+
+// studyTruncation: simulation agrees with the exact error of every cut, which is no more with the mean than without.
+func studyTruncation(r *request) error {
+	m := r.model("model", randmodel.Options{})
+	args := []string{"study", "truncation", m.String(), "--jumps", "3,30", "-n", "1000", "--seed", r.seed()}
+	points, err := r.rows(append(args, r.normalizing(m)...)...)
+	exact := map[string]float64{}
+	for _, point := range points {
+		if point.text("method") == "largest" && !point.has("tolerance") {
+			exact[point.text("jumps")+point.text("remainder")] = point.number("exact")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	const accuracy = 1.01 // the coarsest that docs/limits.md states
+	return errors.Join(
+		ordered("the errors of 30 and of 3 jumps", 0, exact["30drop"], accuracy*exact["3drop"]),
+		ordered("the errors with the mean and without", 0, exact["3mean"], accuracy*exact["3drop"]))
+}
+
+// studyTightness: the true distance lies between its bounds.
+func studyTightness(r *request) error {
+	families := slices.DeleteFunc(slices.Clone(randmodel.Families), func(name string) bool { return name == "comonotone" })
+	m := r.model("model", randmodel.Options{MinDim: 2, EqualMarginals: true, Families: families})
+	point, err := r.row("study", "tightness", m.String(), "--masses", randmodel.Pick(r.Source, "mass", "1", "0.1", "10", "200"))
+	if err != nil {
+		return err
+	}
+	if !point.has("distance_sq") {
+		return finding{Refused, point.text("note")}
+	}
+	square, stated := point.number("distance_sq"), point.number("error")
+	return errors.Join(
+		ordered("the lower bound and the true distance", math.Pow(point.number("lower"), 2), square+stated),
+		ordered("the true distance and the upper bound", square-stated, math.Pow(point.number("bound"), 2)))
+}
+
+// studyPrior: the index at a quantile of the prior is that of the member there.
+func studyPrior(r *request) error {
+	m, family, _ := r.family()
+	probability := randmodel.Format(math.Round(5+90*r.Uniform("probability")) / 100)
+	point, err := r.row("study", "prior", family, "--prior", "uniform(0.1,1)", "--probabilities", probability)
+	if err != nil {
+		return err
+	}
+	index, stated, err := r.index(m.WithParameter(point.number("value")))
+	if err != nil {
+		return err
+	}
+	return agree("the index at a quantile", point.number("index"), point.number("error"), index, stated)
+}
+
+// studyConvergence: each series has its deciles in order, and a target between its bounds.
+func studyConvergence(r *request) error {
+	m := r.model("model", randmodel.Options{})
+	points, err := r.rows("study", "convergence", m.String(),
+		"-n", "30,100", "--pooled", "100", "--radii", "5", "--replicates", "5", "--seed", r.seed())
+	errs := []error{err}
+	for _, point := range points {
+		if point.number("replicates") > 1 {
+			errs = append(errs, ordered("the deciles", point.number("p10"), point.number("p90")))
+		}
+		if point.has("target") && point.has("bound") {
+			const accuracy = 1.01 // of the true distance, whose error this study does not print
+			errs = append(errs, ordered("the target and its bounds", point.number("lower")/accuracy, point.number("target"), point.number("bound")*accuracy))
+		}
+	}
+	return errors.Join(errs...)
+}
