@@ -11,6 +11,13 @@ func newCut(m Measure, largest float64) *cut {
 	return &cut{m, largest, m.Tail(largest), [2]float64{m.MomentBelow(1, largest), m.MomentBelow(2, largest)}}
 }
 
+func (c *cut) Density(x float64) float64 {
+	if x >= c.largest {
+		return 0
+	}
+	return c.Measure.Density(x)
+}
+
 func (c *cut) Tail(x float64) float64 {
 	if x >= c.largest {
 		return 0

@@ -10,5 +10,6 @@
 // window depends only on the jumps that fit in it and on the rate of the others,
 // and an exponential tilt keeps what lies beyond it from wrapping round.
 //
-// Errors are estimated by comparing lattices of different steps.
+// Errors are estimated by comparing lattices of different steps. A comb that is finer
+// than all of them is bounded apart, from the characteristic function.
 package divisible

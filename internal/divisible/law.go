@@ -18,6 +18,7 @@ const (
 
 // A Measure is a Lévy measure on the half-line. The methods are those of crv.Measure.
 type Measure interface {
+	Density(x float64) float64
 	Tail(x float64) float64
 	InverseTail(tail float64) float64
 	Moment(order float64) float64
@@ -36,12 +37,29 @@ type law struct {
 	points  []point
 }
 
+// rippleError returns the root mean square by which combs too fine for a lattice of so
+// many cells may move the law's quantiles.
+func (l law) rippleError(cells int) float64 {
+	low, squared := l.points[0].size, 0.0
+	width := widest(l.measure, lowerEnd(l.measure))
+	jumps := newHistogram(l.measure, width)
+	shift := jumps.ripple(width, cells)
+	for i := len(l.points) - 1; i > 0; i-- {
+		if l.points[i].size-low < width/zoom {
+			width /= zoom
+			shift = jumps.ripple(width, cells)
+		}
+		squared += (l.points[i].below - l.points[i-1].below) * shift * shift
+	}
+	return math.Sqrt(squared)
+}
+
 // CentredCost returns W₂² between the laws of the sums of the jumps of a and of
 // b, each less its mean, with an estimate of the absolute error. Both measures
 // must have a finite second moment.
 func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err error) {
 	var costs [3]float64
-	var omitted float64
+	var omitted, ripple float64
 	for i := range costs {
 		l := newLattice(finest >> i)
 		lawA, err := l.law(ctx, a)
@@ -55,6 +73,9 @@ func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err 
 		var rest float64
 		costs[i], rest = quantileCost(lawA, lawB)
 		omitted = max(omitted, rest)
+		if i == 1 {
+			ripple = lawA.rippleError(l.cells) + lawB.rippleError(l.cells)
+		}
 	}
 	// Richardson's extrapolation suits smooth laws. The error does not count on
 	// it, and takes a second difference in case the first is small by chance.
@@ -62,7 +83,8 @@ func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err 
 	value = max(costs[0]+fine/3, 0)
 	// A measure that is off by the share ε moves the centred law by about ε deviations.
 	blur := 2 * (a.Accuracy()*math.Sqrt(a.Moment(2)) + b.Accuracy()*math.Sqrt(b.Moment(2)))
-	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + blur*(blur+2*math.Sqrt(value)), nil
+	// A ripple averages out against the smooth gap between the laws, and adds only its square.
+	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + ripple*ripple + blur*(blur+2*math.Sqrt(value)), nil
 }
 
 // widest returns the width of the first window, by Bernstein's inequality, given no

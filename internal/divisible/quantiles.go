@@ -130,23 +130,29 @@ func (q *Quantiles) At(fromEnd float64) float64 {
 
 // against compares the quantiles with others, between its own knots and far past
 // them. Out there it also takes half of the way from the end knots for an error.
-// Each difference goes to the account of the size at which it is found.
-func (q *Quantiles) against(other *Quantiles, share float64, account func(size float64) *Error) {
-	add := func(logit, width, doubt float64) *Error {
+// Each difference goes to the account of the size at which it is found, with the
+// ripple that both may lack there.
+func (q *Quantiles) against(other *Quantiles, share float64, account func(size float64) (e *Error, ripple float64)) {
+	add := func(logit, width, doubt float64) (*Error, float64) {
 		chance, x := width/(2+2*math.Cosh(logit)), q.atLogit(logit)
-		gap, e := math.Abs(x-other.atLogit(logit))+doubt, account(x)
+		e, ripple := account(x)
+		gap := math.Abs(x-other.atLogit(logit)) + doubt + ripple
 		e.W1 += chance * gap
 		e.W2 = math.Sqrt(e.W2*e.W2 + chance*gap*gap)
 		if gap > share*x && x > tiniest {
 			e.Astray += chance
 		}
-		return e
+		return e, ripple
 	}
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
 	for i, logit := range q.logits[1:] {
 		width := logit - q.logits[i]
-		e := add(logit-width/2, width, 0)
-		e.Kolmogorov = max(e.Kolmogorov, math.Abs(chanceAt(logit)-other.below(q.logs[i+1])))
+		e, ripple := add(logit-width/2, width, 0)
+		gap := math.Abs(chanceAt(logit) - other.below(q.logs[i+1]))
+		if ripple > 0 {
+			gap += ripple * (chanceAt(logit) - chanceAt(q.logits[i])) / (math.Exp(q.logs[i+1]) - math.Exp(q.logs[i]))
+		}
+		e.Kolmogorov = max(e.Kolmogorov, gap)
 	}
 	const step = 0.5
 	for beyond := step / 2; beyond < 20; beyond += step {

@@ -10,8 +10,8 @@ import (
 const mostWindows = 128
 
 // Tabulate returns the quantiles of the sum of the jumps up to largest, with their
-// error, which is taken as the whole difference from lattices half as fine. share
-// is for Error.Astray.
+// error, which is taken as the whole difference from lattices half as fine, plus the
+// ripple of any comb that those cannot show. share is for Error.Astray.
 //
 // excess gives an error as a multiple of what can be accepted. The windows that err
 // most are refined until that is at most 1, and ok is false if it cannot get there.
@@ -25,8 +25,11 @@ func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q 
 		if fine == nil || coarse == nil {
 			return nil, Error{}, false
 		}
-		errs := make([]Error, len(t.cells))
-		fine.against(coarse, share, func(size float64) *Error { return &errs[t.windowOf(size)] })
+		errs, ripples := make([]Error, len(t.cells)), t.ripples(2)
+		fine.against(coarse, share, func(size float64) (*Error, float64) {
+			k := t.windowOf(size)
+			return &errs[k], ripples[k]
+		})
 		e, excesses := Error{}, make([]float64, len(errs))
 		for k, own := range errs {
 			e = Error{e.W1 + own.W1, math.Hypot(e.W2, own.W2), max(e.Kolmogorov, own.Kolmogorov), e.Astray + own.Astray}
@@ -53,11 +56,15 @@ type tabulation struct {
 	cells      []int   // by window
 	lattices   map[int]*lattice
 	windows    map[[2]int][]point // by number and cells
+	jumps      *histogram
 }
 
 func newTabulation(c *cut) *tabulation {
 	low := lowerEnd(c)
-	return &tabulation{cut: c, low: low, width: widest(c, low), zero: math.Exp(-c.Tail(0)), lattices: map[int]*lattice{}, windows: map[[2]int][]point{}}
+	return &tabulation{
+		cut: c, low: low, width: widest(c, low), zero: math.Exp(-c.Tail(0)),
+		lattices: map[int]*lattice{}, windows: map[[2]int][]point{}, jumps: newHistogram(c, c.largest),
+	}
 }
 
 // firstCells is where a window's refinement starts. The further in, the nearer the law is
@@ -106,6 +113,16 @@ func (t *tabulation) quantiles(coarser int) *Quantiles {
 		return nil
 	}
 	return newQuantiles(points, t.low, t.zero, power)
+}
+
+// ripples returns each window's ripple on lattices so many times coarser than its own.
+func (t *tabulation) ripples(coarser int) []float64 {
+	ripples, width := make([]float64, len(t.cells)), t.width
+	for k, cells := range t.cells {
+		ripples[k] = t.jumps.ripple(width, cells/coarser)
+		width /= zoom
+	}
+	return ripples
 }
 
 // windowOf returns the number of the window that serves a size, or of the nearest.
