@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math"
-	"slices"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/truncation"
@@ -17,17 +16,30 @@ const lawShare, seriesShare = 0.6, 0.8
 // useLaws gives the parts that pool their sizes a pooled rest, where that is quicker
 // or more faithful than the mean.
 func (s *truncated) useLaws(c thresholdCut, how plan) {
+	var untabulated []int
 	for i := range c {
-		if p := &s.parts[i]; p.Pools {
-			s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), how.sets*len(c))
+		p := &s.parts[i]
+		if p.Pools && !s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), how.sets*len(c)) {
+			untabulated = append(untabulated, i)
 		}
 	}
-	if s.byLaw && slices.ContainsFunc(c, func(t threshold) bool { return t.pooled == nil }) {
-		s.setThresholds(c, s.series.LogThresholds(seriesShare*how.Tolerance, how.normalizing), false)
+	if s.byLaw {
+		isCut := func(part int) bool { return c[part].pooled == nil }
+		s.setThresholds(c, s.series.LogThresholdsOf(isCut, seriesShare*how.Tolerance, how.normalizing), false)
+	}
+	// The law may be a comb, whose teeth a mean would shift by more than their width.
+	// Such a law has few small jumps, and a slightly longer series holds all that show.
+	const longer, rounding = 1.01, 0x1p-53
+	for _, i := range untabulated {
+		if sizes := s.parts[i].Size; c[i].pooled == nil {
+			logSize := max(sizes.LogInverseTail(longer*c[i].horizon), math.Log(rounding)+sizes.LogInverseTail(c[i].horizon/2))
+			c[i] = s.thresholdAt(i, min(logSize, c[i].logSize), false)
+		}
 	}
 }
 
-func (s *truncated) pool(t *threshold, r lawRequest, tables int) {
+// pool reports false if the part needs a table and none meets the tolerance.
+func (s *truncated) pool(t *threshold, r lawRequest, tables int) (ok bool) {
 	// A kernel's mean would hide the small values that it gives the rest.
 	if r.variance > 0 {
 		*t = r.meanOfSizes()
@@ -36,12 +48,15 @@ func (s *truncated) pool(t *threshold, r lawRequest, tables int) {
 	worth := t.horizon > max(2, float64(tables-1))
 	// A short endless series falls steeply, and a sum's inverse tail is slow to tabulate.
 	steep := tables == 1 && len(r.sizes.Terms()) > 1 && math.IsInf(r.sizes.Activity(), 1)
+	ok = true
 	if worth || steep {
-		if tabulated, ok := r.tabulate(t.horizon); ok {
+		var tabulated threshold
+		if tabulated, ok = r.tabulate(t.horizon); ok {
 			*t = tabulated
 		}
 	}
 	s.byLaw = s.byLaw || t.pooled != nil
+	return ok || !worth
 }
 
 // A lawRequest says how near the sum of a part's sizes must come to its law.

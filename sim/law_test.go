@@ -218,3 +218,60 @@ func TestToleranceHoldsForEachCoordinate(t *testing.T) {
 		assert.InEpsilon(t, apart, together.JumpsPerDraw(), 1e-6)
 	}
 }
+
+// Nearly all the jumps are within rounding of 1. By a series of every jump above 1e-9, 87%
+// of the totals are within 0.01 of a whole number; a smooth law has 2% there.
+func TestTotalsKeepTheirComb(t *testing.T) {
+	const text, n = "beta:c=0.0001,mass=150", 4000
+	nearWhole := func(cut Truncation) (share float64) {
+		for _, x := range mustSample(t, text, Options{Truncation: cut, Seed: 1}, n) {
+			if math.Abs(x-math.Round(x)) < 0.01 {
+				share += 1.0 / n
+			}
+		}
+		return share
+	}
+	assert.InDelta(t, 0.87, nearWhole(Truncation{Threshold: 1e-9}), 0.03)
+	assert.InDelta(t, 0.87, nearWhole(Truncation{}), 0.03)
+}
+
+// At σ = −100 the total of n jumps is Gamma(100·n), so the teeth fade as the mass grows.
+func TestTableFollowsAFadingComb(t *testing.T) {
+	for _, rate := range []float64{12, 25, 35, 50, 200} {
+		s, err := New(mustParse(t, fmt.Sprintf("gengamma:sigma=-100,mass=%g", 100*rate)), Options{})
+		require.NoError(t, err)
+		if !s.ByLaw() {
+			assert.Less(t, rate, 50.0, "the comb is gone, so a table will do")
+			continue
+		}
+		law := s.sets[0].cut.(thresholdCut)[0].pooled.law
+		for u := 0.05; u < 1; u += 0.0231 {
+			x, below := law.At(u), math.Exp(-rate)
+			for n := 1.0; n < 2*rate+30; n++ {
+				below += distuv.Poisson{Lambda: rate}.Prob(n) * mathext.GammaIncReg(100*n, x)
+			}
+			require.InDelta(t, u, below, DefaultTolerance/20, "%g jumps a draw", rate)
+		}
+	}
+}
+
+// A sum's deviation is at least that of each term, so adding terms must not make any of
+// them much dearer, whatever a size means in each.
+func TestSumTakesAboutTheWorkOfItsTerms(t *testing.T) {
+	const clayton = "clayton:theta=3,marginal=stable-beta,sigma=0.75,c=10"
+	for _, terms := range [][2]string{
+		{"hierarchical:alpha=5,root=gengamma,sigma=0.5,rate=0.1,mass=20", clayton},
+		{"hierarchical:alpha=0.3,mass=4", "compound:phi=2,marginal=gengamma,sigma=0.6,mass=3"},
+		{"scored:shape=3000,mass=3,directing=gengamma,sigma=0.2", "scored:shape=0.4,directing=gengamma,sigma=0.8,rate=1e-4"},
+	} {
+		for _, cut := range []Truncation{{}, {Mean: true}} {
+			work := func(text string) float64 {
+				s, err := New(mustParse(t, text), Options{Truncation: cut})
+				require.NoError(t, err, text)
+				assert.LessOrEqual(t, s.RelativeError(), DefaultTolerance*(1+1e-9), text)
+				return s.WorkPerDraw()
+			}
+			assert.Less(t, work(terms[0]+";"+terms[1]), 2*(work(terms[0])+work(terms[1])), "%s with %+v", terms, cut)
+		}
+	}
+}

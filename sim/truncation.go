@@ -121,14 +121,21 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 // setThresholds cuts the parts that have no pooled rest.
 func (s *truncated) setThresholds(c thresholdCut, logThresholds []float64, drop bool) {
 	for i, logThreshold := range logThresholds {
-		if c[i].pooled != nil {
-			continue
-		}
-		left := s.series.Below(logThreshold)
-		missed := s.series.Missed(left)
-		c[i] = threshold{logSize: logThreshold, horizon: s.parts[i].Size.TailAtLog(logThreshold), logMean: math.Inf(-1), missed: [2]float64{missed(i, 1), missed(i, 2)}}
-		if !drop {
-			c[i].logMean = left(i, 1)
+		if c[i].pooled == nil {
+			c[i] = s.thresholdAt(i, logThreshold, drop)
 		}
 	}
+}
+
+func (s *truncated) thresholdAt(part int, logSize float64, drop bool) threshold {
+	left := s.series.Below(logSize)
+	missed := s.series.Missed(left)
+	t := threshold{
+		logSize: logSize, horizon: s.parts[part].Size.TailAtLog(logSize),
+		logMean: math.Inf(-1), missed: [2]float64{missed(part, 1), missed(part, 2)},
+	}
+	if !drop {
+		t.logMean = left(part, 1)
+	}
+	return t
 }

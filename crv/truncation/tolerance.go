@@ -19,11 +19,12 @@ func CheckTolerance(tolerance float64) error {
 
 // logThreshold returns the log of the largest threshold at which the root mean
 // squared error of the class's first coordinate is at most exp(logError).
-func (s *Series) logThreshold(c *class, logError float64) float64 {
+// left gives the remainder at a threshold.
+func (s *Series) logThreshold(c *class, logError float64, left func(logThreshold float64) Remainder) float64 {
 	if math.IsInf(logError, -1) {
 		return logError
 	}
-	excess := func(logThreshold float64) float64 { return c.logError(s.Missed(s.Below(logThreshold)))/2 - logError }
+	excess := func(logThreshold float64) float64 { return c.logError(s.Missed(left(logThreshold)))/2 - logError }
 	const least = -1e15
 	root := roots.Crossing(excess, max(logError, least), least, math.Log(c.spread())+100)
 	// Where jumps crowd at the end of their support, the error is a step, and the
@@ -39,7 +40,7 @@ func (s *Series) logThreshold(c *class, logError float64) float64 {
 func (s *Series) leastOverClasses(logError func(*class) float64) float64 {
 	least := math.Inf(1)
 	for _, c := range s.classes {
-		least = min(least, s.logThreshold(c, logError(c)))
+		least = min(least, s.logThreshold(c, logError(c), s.Below))
 	}
 	return least
 }
@@ -69,15 +70,26 @@ func Rare(tolerance float64, normalizing bool) float64 {
 // own value in all but the Rare draws. Unless they are to be normalized, values
 // below the range of float64 do not count.
 func (s *Series) LogThresholds(tolerance float64, normalizing bool) []float64 {
+	return s.LogThresholdsOf(func(int) bool { return true }, tolerance, normalizing)
+}
+
+// LogThresholdsOf is LogThresholds when only some parts are cut, and the others have no
+// share in the tolerance. Those get +Inf.
+func (s *Series) LogThresholdsOf(isCut func(part int) bool, tolerance float64, normalizing bool) []float64 {
 	logs := slices.Repeat([]float64{math.Inf(1)}, len(s.Parts))
 	for _, c := range s.classes {
+		sharing := *c
+		sharing.moves = slices.DeleteFunc(slices.Clone(c.moves), func(m move) bool { return !isCut(m.part) })
+		if len(sharing.moves) == 0 {
+			continue
+		}
 		small := s.logSmallValue(c, Rare(tolerance, normalizing))
 		if !normalizing {
 			small = max(small, math.Log(1e-300))
 		}
-		needed := s.logThreshold(c, math.Log(tolerance)+min(math.Log(c.spread()), small))
-		for _, m := range c.moves {
-			logs[m.part] = min(logs[m.part], needed)
+		needed := s.split(&sharing, math.Log(tolerance)+min(math.Log(c.spread()), small))
+		for _, m := range sharing.moves {
+			logs[m.part] = min(logs[m.part], needed[m.part])
 		}
 	}
 	return logs
