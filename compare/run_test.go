@@ -31,6 +31,9 @@ func verdictOf(r RunResult, name string) Verdict {
 // Few draws and a coarse resolution keep the test quick, so some laws stay inconclusive.
 func TestBuiltinSuiteFindsNothingWrong(t *testing.T) {
 	for _, c := range BuiltinSuite().Cases {
+		if c.Simulates() {
+			continue
+		}
 		c.Resolution = 0.3
 		r := runCase(t, c, RunOptions{Draws: 1000})
 		assert.Equal(t, Pass, verdictOf(r, "cost"), "%+v", r)

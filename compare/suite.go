@@ -188,8 +188,12 @@ func (s *Suite) settle(c *Case, folder string) (err error) {
 			}
 		}
 	}
-	if _, _, err := c.models(); err != nil {
+	model, _, err := c.models()
+	if err != nil {
 		return err
+	}
+	if c.Simulates() {
+		return c.validateDraws(model)
 	}
 	_, err = c.over(RunOptions{}).withDefaults()
 	return err

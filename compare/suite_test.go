@@ -47,6 +47,14 @@ func TestSuiteErrorsNameTheCause(t *testing.T) {
 		start + "MODEL = 'beta'":                           "line 3",
 		start + "header = 'yes'":                           "only to a case with a file",
 		start + "file = 'x'\ncolumns = 'a'":                "give a list",
+		start + "normalize = true":                         "or a case that draws atoms, sets or a path",
+		start + "means = [1]":                              "means applies only to a case that draws",
+		start + "atoms = true\norder = 1":                  "order does not apply to a case that draws",
+		start + "atoms = true\npath = 2":                   "atoms or for sets, not both",
+		start + "path = 2\nremainder = 'none'":             "law, mean or drop",
+		start + "path = 2\nmeans = [1]":                    "this case needs 2",
+		start + "path = 2\nmeans = [1, inf]":               "must be finite",
+		start + "atoms = true\njumps = 5\nmeans = [1]":     "those of the whole model",
 		start + "n = 1e30":                                 "whole number up to",
 		"seed = -1\n" + start:                              "from 0 to 18446744073709551615",
 		"seed = 18446744073709551616\n" + start:            "from 0 to 18446744073709551615",
@@ -60,5 +68,40 @@ func TestSuiteErrorsNameTheCause(t *testing.T) {
 	} {
 		_, err := readSuite(strings.NewReader(text), ".")
 		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+// The command runs them all. Here they are held to a few draws, which may be inconclusive.
+func TestBuiltinDrawsFindNothingWrong(t *testing.T) {
+	forms := map[string]bool{}
+	for _, c := range BuiltinSuite().Cases {
+		if c.Simulates() {
+			c.Draws = 300
+			r, err := c.Run(t.Context(), RunOptions{Seed: 1})
+			require.NoError(t, err, c.Name)
+			assert.NotEqual(t, Fail, r.Verdict(), "%s: %v", c.Name, r.Sample.Findings)
+			forms[r.Sample.Form] = true
+		}
+	}
+	assert.Len(t, forms, 6, "atoms, sets and a path, each also normalized")
+}
+
+func TestWrongMeansFailACase(t *testing.T) {
+	const model = "gamma:mass=6*x"
+	for _, c := range []struct {
+		Case
+		right, wrong []float64
+	}{
+		{Case{Model: model, Path: 2}, []float64{0.75, 3}, []float64{0.75, 2.25}},
+		{Case{Model: model, Sets: []float64{0.5}, Normalize: true}, []float64{0.25}, []float64{0.5}},
+		{Case{Model: model, Atoms: true, Tolerance: 0.01, Draws: 1500}, []float64{2}, []float64{1.5}},
+	} {
+		for want, means := range map[Verdict][]float64{Pass: c.right, Fail: c.wrong} {
+			c.Means = means
+			r, err := c.Run(t.Context(), RunOptions{Seed: 1})
+			require.NoError(t, err)
+			assert.Equal(t, want, r.Verdict(), "%+v: %v", c.Case, r.Sample.Findings)
+			assert.Equal(t, DefaultLevel, r.Sample.Level)
+		}
 	}
 }

@@ -12,10 +12,11 @@ import (
 )
 
 // A Case is a model or a pair to validate or, if File is set, a sample to check
-// against a model. Zero values mean that the suite's options apply.
+// against a model. With no File, Atoms, Sets or Path asks for such draws to be made and
+// checked. Zero values mean that the suite's options apply.
 //
 // A field's key is its name in a suite file, and its flag in the validate command.
-// Some apply only to a run, or only to the check of a file.
+// Some apply only to certain kinds of case: a run, the check of a file, or a simulation.
 type Case struct {
 	Name  string `key:"name,label"`
 	Model string `key:"model,argument"`
@@ -30,9 +31,12 @@ type Case struct {
 	Order      float64  `key:"order" only:"run"`
 	Resolution float64  `key:"resolution" only:"run"`
 	Claim      *float64 `key:"claim" only:"run"`
-	Draws      int      `key:"n" only:"run"`
+	Draws      int      `key:"n" only:"run simulate"`
 
 	Reference Reference `key:"reference,label" only:"run"`
+	// Means are known from elsewhere: those of a row's columns or, for atoms, of each
+	// coordinate's Σ location·jump.
+	Means []float64 `key:"means,label" only:"simulate"`
 
 	Columns   []string `key:"columns" only:"check"`
 	Header    string   `key:"header" only:"check"`
@@ -40,13 +44,13 @@ type Case struct {
 	Transpose *bool    `key:"transpose" only:"check"`
 
 	Thin      int       `key:"thin" only:"check"`
-	Sets      []float64 `key:"sets" only:"check"`
-	Path      int       `key:"path" only:"check"`
-	Atoms     bool      `key:"atoms" only:"check"`
-	Normalize bool      `key:"normalize" only:"check"`
-	Tolerance float64   `key:"tolerance" only:"check"`
+	Sets      []float64 `key:"sets" only:"check simulate"`
+	Path      int       `key:"path" only:"check simulate"`
+	Atoms     bool      `key:"atoms" only:"check simulate"`
+	Normalize bool      `key:"normalize" only:"check simulate"`
+	Tolerance float64   `key:"tolerance" only:"check simulate"`
 	// Remainder is "law", "mean" or "drop".
-	Remainder string `key:"remainder" only:"check"`
+	Remainder string `key:"remainder" only:"check simulate"`
 }
 
 // CaseResult is the outcome of a case. One of its fields is set.
@@ -70,21 +74,32 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 	if err != nil {
 		return CaseResult{}, err
 	}
-	if c.File == "" {
-		result, err := Run(ctx, model, other, c.over(opt))
-		return CaseResult{Run: &result}, err
+	switch {
+	case c.File != "":
+		result, err := c.checkFile(ctx, model, opt)
+		return CaseResult{Sample: &result}, err
+	case c.Simulates():
+		result, err := c.checkDraws(ctx, model, opt)
+		return CaseResult{Sample: &result}, err
 	}
-	result, err := c.checkFile(ctx, model, opt)
-	return CaseResult{Sample: &result}, err
+	result, err := Run(ctx, model, other, c.over(opt))
+	return CaseResult{Run: &result}, err
+}
+
+func (c Case) sampleOptions(run RunOptions) (SampleOptions, error) {
+	if !slices.Contains([]string{"", "law", "mean", "drop"}, c.Remainder) {
+		return SampleOptions{}, fmt.Errorf("remainder = %q: it must be law, mean or drop", c.Remainder)
+	}
+	return SampleOptions{
+		Level: run.Level, Seed: run.Seed, Workers: run.Workers, Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
+		Truncation: sim.Truncation{Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold, Mean: c.Remainder == "mean", Drop: c.Remainder == "drop"},
+	}, nil
 }
 
 func (c Case) checkFile(ctx context.Context, model crv.Model, run RunOptions) (SampleResult, error) {
-	if !slices.Contains([]string{"", "law", "mean", "drop"}, c.Remainder) {
-		return SampleResult{}, fmt.Errorf("remainder = %q: it must be law, mean or drop", c.Remainder)
-	}
-	opt := SampleOptions{
-		Level: run.Level, Seed: run.Seed, Workers: run.Workers, Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
-		Truncation: sim.Truncation{Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold, Mean: c.Remainder == "mean", Drop: c.Remainder == "drop"},
+	opt, err := c.sampleOptions(run)
+	if err != nil {
+		return SampleResult{}, err
 	}
 	reading := samplefile.Options{Columns: c.Columns, Header: samplefile.Header(c.Header), Footer: c.Footer, Transpose: c.Transpose}
 	table, err := samplefile.ReadFile(ctx, c.File, opt.Reading(model, reading))

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,23 +17,37 @@ type caseKey struct {
 	name string
 	// role is "label" or "argument" for a key that is no flag.
 	role string
-	// only is "run" or "check" for a key that the other does not take.
-	only  string
+	// only lists the kinds of case that take the key, unless all do.
+	only  []string
 	value reflect.Value
+}
+
+func (k caseKey) appliesTo(kind string) bool {
+	return len(k.only) == 0 || slices.Contains(k.only, kind)
+}
+
+// kindWords describe the kinds of case other than "run". Each is named after its command.
+var kindWords = map[string]string{
+	"check":    "a case with a file",
+	"simulate": "a case that draws atoms, sets or a path",
 }
 
 func (c *Case) keys() []caseKey {
 	var keys []caseKey
 	for field, value := range reflect.ValueOf(c).Elem().Fields() {
 		name, role, _ := strings.Cut(field.Tag.Get("key"), ",")
-		keys = append(keys, caseKey{name, role, field.Tag.Get("only"), value})
+		keys = append(keys, caseKey{name, role, strings.Fields(field.Tag.Get("only")), value})
 	}
 	return keys
 }
 
 // Command returns the arguments that make the validate command do this case alone:
 // run or check, the models or the file, and a flag for each setting that is not zero.
+// For a case that Simulates, they are those of simulate, and only make the draws.
 func (c Case) Command() []string {
+	if c.Simulates() {
+		c.Draws = cmp.Or(c.Draws, DefaultCaseDraws)
+	}
 	words := []string{c.kind()}
 	for _, key := range c.keys() {
 		if key.value.IsZero() || key.role == "label" {
@@ -56,8 +71,11 @@ func (c Case) Command() []string {
 }
 
 func (c Case) kind() string {
-	if c.File != "" {
+	switch {
+	case c.File != "":
 		return "check"
+	case c.Simulates():
+		return "simulate"
 	}
 	return "run"
 }
@@ -75,32 +93,48 @@ func flagText(value reflect.Value) string {
 
 // caseOf returns the case that a [[case]] table describes.
 func caseOf(table map[string]any) (c Case, err error) {
-	kind := "run"
-	if _, ok := table["file"]; ok {
-		kind = "check"
-	}
-	var allowed []string
 	keys := map[string]caseKey{}
 	for _, key := range c.keys() {
-		if keys[key.name] = key; key.only == "" || key.only == kind {
-			allowed = append(allowed, key.name)
-		}
+		keys[key.name] = key
 	}
-	for _, name := range slices.Sorted(maps.Keys(table)) {
+	names := slices.Sorted(maps.Keys(table))
+	for _, name := range names {
 		key, known := keys[name]
-		switch {
-		case !known:
-			return c, fmt.Errorf("unknown key %.40q: %s, and this case takes %s", name, suiteKeys, strings.Join(allowed, ", "))
-		case key.only == "run" && kind != "run":
-			return c, fmt.Errorf("%s does not apply to a case with a file", name)
-		case key.only == "check" && kind != "check":
-			return c, fmt.Errorf("%s applies only to a case with a file", name)
+		if !known {
+			continue
 		}
 		if err := assign(key.value, table[name]); err != nil {
 			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
 		}
 	}
+	kind := c.kind()
+	for _, name := range names {
+		switch key, known := keys[name]; {
+		case !known:
+			return c, fmt.Errorf("unknown key %.40q: %s, and this case takes %s", name, suiteKeys, c.keyNames())
+		case key.appliesTo(kind):
+		case kind != "run":
+			return c, fmt.Errorf("%s does not apply to %s", name, kindWords[kind])
+		default:
+			var kinds []string
+			for _, other := range key.only {
+				kinds = append(kinds, kindWords[other])
+			}
+			return c, fmt.Errorf("%s applies only to %s", name, strings.Join(kinds, ", or "))
+		}
+	}
 	return c, nil
+}
+
+// keyNames lists the keys of the case's kind.
+func (c Case) keyNames() string {
+	var names []string
+	for _, key := range c.keys() {
+		if key.appliesTo(c.kind()) {
+			names = append(names, key.name)
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 func valueText(written any) string {

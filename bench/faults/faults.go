@@ -16,4 +16,12 @@ var faults = []fault{
 	{"the threshold's remainder halved", "sim/truncation.go", "c[i].logMean = left(i, 1)", "c[i].logMean = left(i, 1) - math.Ln2"},
 	{"the discretised cost halved", "analytic/internal/coupling/solve.go", "Solution{r.lower * unit, r.upper() * unit,", "Solution{r.lower * unit / 2, r.upper() * unit / 2,"},
 	{"partners matched with half their rank", "crv/rank/rank.go", "c.partner.At(max(rank, 1e-300))", "c.partner.At(max(rank/2, 1e-300))"},
+	{"α inverted", "crv/hierarchical.go", "gammaMasses{dim, alpha}", "gammaMasses{dim, 1 / alpha}"},
+	{"α left out of a hierarchical total", "crv/many.go", "variate.Gamma(g.alpha*size,", "variate.Gamma(size,"},
+	{"locations drawn without regard to the size", "sim/atoms.go", "Locate(atom.logSize,", "Locate(-3,"},
+	{"atoms placed in half of their set", "sim/atoms.go", "m.drawer.uniform())", "m.drawer.uniform()/2)"},
+	{"atoms normalised without their remainder", "sim/atoms.go", "copy(m.totals, m.rest)", "clear(m.totals)"},
+	{"every set starting at 0", "sim/request.go", "from = a + (b-a)*total(shares[:i])", "from = a"},
+	{"sets normalised without the rest of the space", "sim/request.go", "if opt.Normalize && rest > rounding {", "if false {"},
+	{"a path's steps added to the first coordinate's", "sim/sampler.go", "values[i] += values[i-f.dim]", "values[i] += values[i-f.dim-i%f.dim]"},
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,8 @@ func (s runSettings) runSuite(cmd *cobra.Command) error {
 		if c.Reference != (compare.Reference{}) { // which no flag gives, so the replay lacks it
 			known, _ := json.Marshal(c.Reference)
 			tasks[i].meta.Job = string(known)
+		} else if c.Means != nil {
+			tasks[i].meta.Job = fmt.Sprint(c.Means)
 		}
 	}
 	return s.runAll(cmd.Context(), tasks)
@@ -63,6 +66,10 @@ func caseName(c compare.Case) string {
 	if c.Set != "" {
 		name += " on " + c.Set
 	}
+	if c.Simulates() {
+		form := compare.Case{File: "-", Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize}
+		name += " " + strings.Join(form.Command()[2:], " ") // the flags after "check -"
+	}
 	if c.Order != 0 {
 		name += " p=" + decimal(c.Order)
 	}
@@ -72,13 +79,20 @@ func caseName(c compare.Case) string {
 // task prepares one of so many cases, with its share of the level.
 func (s runSettings) task(c compare.Case, cases int) task {
 	level, seed := *s.level/float64(cases), s.app.seed
-	if c.File == "" {
+	if c.File == "" && !c.Simulates() {
 		c = s.withFlags(c)
 	}
 	c.Set = cmp.Or(c.Set, s.app.set)
-	words := append(c.Command(), "--level", decimal(level), "--seed", strconv.FormatUint(seed, 10))
+	seedFlag := []string{"--seed", strconv.FormatUint(seed, 10)}
+	judged, pipe := c, ""
+	if c.Simulates() {
+		judged.File, judged.Draws = "-", 0
+		pipe = shellLine(slices.Concat([]string{"validate"}, c.Command(), seedFlag)...) + " | "
+	}
+	words := slices.Concat(judged.Command(), []string{"--level", decimal(level)}, seedFlag)
 
 	meta := s.app.replayMeta("", words[0], words[1:]...)
+	meta.Replay = pipe + meta.Replay
 	meta.Set = c.Set
 	return task{meta, func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
 		r, err := c.Run(ctx, compare.RunOptions{Level: level, Seed: seed, Workers: workers, Progress: progress})
@@ -86,7 +100,7 @@ func (s runSettings) task(c compare.Case, cases int) task {
 			return nil, err
 		}
 		if r.Sample != nil {
-			return results.FromSample(*r.Sample, c.File), nil
+			return results.FromSample(*r.Sample, judged.File), nil
 		}
 		return &results.Run{RunResult: *r.Run}, nil
 	}}

@@ -25,7 +25,8 @@ func TestACaseTakesEveryOptionOfItsCommand(t *testing.T) {
 			}
 		})
 		for field := range reflect.TypeFor[compare.Case]().Fields() {
-			if key, only := field.Tag.Get("key"), field.Tag.Get("only"); !strings.Contains(key, ",") && (only == "" || only == name) {
+			key, only := field.Tag.Get("key"), field.Tag.Get("only")
+			if !strings.Contains(key, ",") && (only == "" || strings.Contains(only, name)) {
 				keys = append(keys, key)
 			}
 		}
@@ -47,4 +48,15 @@ func TestASuiteChecksEveryFormAndReplaysIt(t *testing.T) {
 		inSuite := object(t, "run --suite s.toml")
 		assert.Equal(t, inSuite["checks"], object(t, strings.TrimPrefix(inSuite["replay"].(string), "validate "))["checks"], flags)
 	}
+}
+
+func TestACaseThatSimulatesReplaysAsAPipe(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "s.toml", "[[case]]\nmodel = 'additive:z=0.3,mass=4'\nset = '0.2:0.9'\natoms = true\njumps = 5\nremainder = 'mean'\n")
+	inSuite := object(t, "run --suite s.toml --jumps 9")
+	assert.Equal(t, "additive:z=0.3,mass=4 on 0.2:0.9 --atoms", inSuite["name"])
+	simulate, check, piped := strings.Cut(strings.ReplaceAll(inSuite["replay"].(string), "validate ", ""), " | ")
+	require.True(t, piped)
+	succeed(t, simulate+" --out x.csv")
+	assert.Equal(t, inSuite["checks"], object(t, strings.Replace(check, " - ", " x.csv ", 1))["checks"])
 }
