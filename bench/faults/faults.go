@@ -13,7 +13,7 @@ var faults = []fault{
 	{"the stable-beta constant 1% off", "crv/beta.go", "betaShape(sigma, power, lift, 1/weight), weight, 1)", "betaShape(sigma, power, lift, 1/weight), 1.01*weight, 1)"},
 	{"the stable-beta power without σ", "crv/beta.go", "unitMeanBeta(sigma, c+sigma)", "unitMeanBeta(sigma, c)"},
 	{"the Ferguson–Klass remainder's mean dropped", "sim/largest.go", "return series.After(t)(i, 1)", "return math.Inf(-1)"},
-	{"the threshold's remainder halved", "sim/truncation.go", "c[i].logMean = left(i, 1)", "c[i].logMean = left(i, 1) - math.Ln2"},
+	{"the threshold's remainder halved", "sim/truncation.go", "t.logMean = left(part, 1)", "t.logMean = left(part, 1) - math.Ln2"},
 	{"the discretised cost halved", "analytic/internal/coupling/solve.go", "Solution{r.lower * unit, r.upper() * unit,", "Solution{r.lower * unit / 2, r.upper() * unit / 2,"},
 	{"partners matched with half their rank", "crv/rank/rank.go", "c.partner.At(max(rank, 1e-300))", "c.partner.At(max(rank/2, 1e-300))"},
 	{"α inverted", "crv/hierarchical.go", "gammaMasses{dim, alpha}", "gammaMasses{dim, 1 / alpha}"},
