@@ -20,7 +20,7 @@ func (r *DistanceResult) adopt(best bound.Bound) error {
 		return fmt.Errorf("the bound of order %g is beyond floating point: bring the rate or the mass nearer to 1", r.Order)
 	}
 	r.Bound, r.Hypothesis = best.Value, best.Words
-	return nil
+	return r.orderBounds()
 }
 
 // setBoundByRank is setBound for a pair that has a formula, whose coupling is by rank.

@@ -106,6 +106,9 @@ func byFormula(a, b crv.Model, order float64) (DistanceResult, error) {
 
 // newDistanceResult sets all but the upper bound on W_p and the method.
 func newDistanceResult(a, b crv.Model, order float64, cost Estimate) (DistanceResult, error) {
+	if err := checkCost(a, b, order, cost); err != nil {
+		return DistanceResult{}, err
+	}
 	extended := cost.root(order)
 	r := DistanceResult{
 		Order: order, Extended: extended.Value, Error: extended.Error, MeanGap: meanGap(a, b),
@@ -137,6 +140,10 @@ func exactCost(a, b crv.Model, order float64) (Estimate, error) {
 		return Estimate{}, err
 	}
 	// Nearly equal measures give "zero, to within the error", which is an answer.
-	floor := math.Pow(1e-8*math.Sqrt(float64(a.Dim())), order) * a.Marginal().Moment(order)
+	share := math.Pow(1e-8, order)
+	if m := a.Marginal(); len(m.Kinks()) > 0 { // at a gap in the support, the error of a tail counts in full
+		share = max(share, 100*order*m.Accuracy())
+	}
+	floor := share * math.Pow(float64(a.Dim()), order/2) * a.Marginal().Moment(order)
 	return cost, cost.useful("the distance", floor)
 }

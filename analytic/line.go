@@ -1,14 +1,12 @@
 package analytic
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
@@ -23,6 +21,8 @@ const (
 	quadTolerance = 3e-12
 	// rounding is the relative error allowed for a few floating-point operations.
 	rounding = 1e-15
+	// maxLogCost bounds the logarithm of a cost that floating point can hold.
+	maxLogCost = 700
 )
 
 var errNotANumber = errors.New("a Lévy measure's tail is not a number over part of its range")
@@ -55,6 +55,12 @@ func (k knot) gap() float64 {
 	return -math.Expm1(-math.Abs(k.apart()))
 }
 
+// widestGap bounds |Q₁ − Q₂| between two knots, as a share of the larger at the first.
+func widestGap(left, right knot) float64 {
+	share := func(k knot, side int) float64 { return math.Exp(k.logSize[side] - left.top()) }
+	return max(share(left, 0)-share(right, 1), share(left, 1)-share(right, 0), 0)
+}
+
 // lineCost returns ∫|Q₁ − Q₂|^order dt. It may stop refining at an
 // error of absTol.
 func lineCost(a, b crv.Measure, order, absTol float64) (Estimate, error) {
@@ -73,12 +79,13 @@ func (l *line) cost(absTol float64) (Estimate, error) {
 	}
 
 	breaks, omitted := l.panels(knots)
-	noise := l.noise(knots)
-	value, absErr := l.integrate(breaks, max(noise/8, math.Exp(math.Log(absTol)-l.logUnit)))
+	noise, controls := l.noise(knots)+l.cliffNoise(), l.controls()
+	ends := [2]knot{knots[len(knots)-1], knots[0]}
+	inner := l.integrate(breaks, max(noise/8, math.Exp(math.Log(absTol)-l.logUnit)), controls)
 	// The quadrature's own estimate is not trusted far below what was asked of it.
-	absErr += omitted + noise + 3*quadTolerance*value
+	value, absErr := inner.Value, inner.Error+omitted+noise+3*quadTolerance*inner.Value+l.missed(inner, controls, ends)
 
-	for _, end := range []knot{knots[len(knots)-1], knots[0]} {
+	for _, end := range ends {
 		rest, err := l.beyond(end)
 		if err != nil {
 			return Estimate{}, err
@@ -88,40 +95,11 @@ func (l *line) cost(absTol float64) (Estimate, error) {
 	if math.IsNaN(value + absErr) {
 		return Estimate{}, errNotANumber
 	}
-	if logCost := l.logUnit + math.Log(value+absErr); math.Abs(logCost) > 700 {
+	if logCost := l.logUnit + math.Log(value+absErr); math.Abs(logCost) > maxLogCost {
 		return Estimate{}, fmt.Errorf("the cost of order %g is about 1e%.0f, beyond floating point: bring the rate or the mass nearer to 1", l.order, logCost/math.Ln10)
 	}
 	root := math.Exp(l.logUnit / 2)
 	return Estimate{value * root * root, absErr * root * root}, nil
-}
-
-// integrate applies the quadrature. If it halves many panels it has met a
-// singularity, such as the cliff in Q between two summands of very different
-// sizes. About one time in a hundred its error estimate then fails, so two more
-// runs on other panels outvote it.
-func (l *line) integrate(breaks []float64, absTol float64) (value, absErr float64) {
-	calls := 0
-	run := func(breaks []float64) Estimate {
-		value, absErr := quad.Adaptive(func(v float64) float64 {
-			calls++
-			return l.integrand(l.at(v))
-		}, breaks, quadTolerance, absTol)
-		return Estimate{value, absErr}
-	}
-	runs := []Estimate{run(breaks)}
-	if calls <= 50*len(breaks) || math.IsNaN(runs[0].Value) {
-		return runs[0].Value, runs[0].Error
-	}
-	for _, share := range []float64{0.382, 0.707} {
-		finer := []float64{breaks[0]}
-		for i, next := range breaks[1:] {
-			finer = append(finer, breaks[i]+share*(next-breaks[i]), next)
-		}
-		runs = append(runs, run(finer))
-	}
-	slices.SortFunc(runs, func(a, b Estimate) int { return cmp.Compare(a.Value, b.Value) })
-	low, median, high := runs[0], runs[1], runs[2]
-	return median.Value, 4*max(low.Error, median.Error, high.Error) + min(median.Value-low.Value, high.Value-median.Value)
 }
 
 func (l *line) at(v float64) knot {
@@ -166,7 +144,10 @@ func (l *line) survey() []knot {
 	}
 	knots := append(make([]knot, 0, 64), visit(-logEdge))
 	for _, v := range l.corners {
-		if knots[len(knots)-1].v < v && v < logEdge {
+		if last := knots[len(knots)-1].v; last < v && v < logEdge {
+			if v-last < spacing { // between two cliffs, the integrand can far exceed that at either
+				visit((last + v) / 2)
+			}
 			knots = append(knots, visit(v))
 		}
 	}
@@ -291,8 +272,9 @@ func (l *line) noise(knots []knot) float64 {
 			fall := size - math.Exp(right.logSize[side]-left.top())
 			shift += eps*math.Abs(fall) + rounding*(4+math.Abs(left.v)+math.Abs(left.top()))*size*width
 		}
+		widest := widestGap(left, right) + quadTolerance
 		weight := func(k knot) float64 {
-			return l.height(k) - l.logUnit + (l.order-1)*math.Log(k.gap()+shift/width)
+			return l.height(k) - l.logUnit + (l.order-1)*math.Log(min(k.gap()+shift/width, widest*math.Exp(left.top()-k.top())))
 		}
 		sum += math.Exp(max(weight(left)+width/2, weight(right))) * shift
 	}

@@ -147,7 +147,7 @@ func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
 	}
 	tabulate := func(doubt float64) Measure {
 		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
-		return newMeasure((&shape{density: density, bounded: sum.Bounded, kinks: kinks}).tabulated(), sum.Weight, sum.Scale)
+		return newMeasure((&shape{density: density, bounded: sum.Bounded, features: features{kinks: kinks}}).tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(0)
 	accuracy := sum.Error(total.Tail) + c.common.Accuracy()

@@ -3,6 +3,7 @@ package crv
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/crv/internal/formula"
@@ -19,29 +20,34 @@ var upperParameter = parameter{"upper", 1e-30, math.Inf(1), "Inf"}
 //
 // The density must be safe for concurrent use, and ∫ min(s, 1) dν finite. It is
 // sampled about every 2% of s from e⁻⁸ to e⁸, and more thinly further out, so a
-// narrower spike can be missed. Below 1e-90, above 1e45 and within 1e-12 of
-// upper, it is continued as a power law. Accuracy tells how well it was integrated.
+// narrower spike can be missed, as it cannot in a formula of [Parse]. Below 1e-90,
+// above 1e45 and very near upper, it is continued as a power law. Accuracy tells
+// how well it was integrated.
 func FromDensity(name string, density func(s float64) float64, upper float64) (Measure, error) {
-	m, err := fromDensity(name, density, upper, "")
+	m, err := fromDensity(name, &userDensity{density: density}, upper)
 	return m.named(customName(name)), err
 }
 
-// fromDensity adds the advice to the errors that lost digits can cause.
-func fromDensity(name string, density func(s float64) float64, upper float64, advice string) (Measure, error) {
+func fromDensity(name string, u *userDensity, upper float64) (Measure, error) {
+	density, advice := u.density, ""
+	if u.formula != nil {
+		advice = "; if digits cancel, write exp(t)-1 as expm1(t) and log(1+t) as log1p(t)"
+	}
 	if density == nil {
 		return Measure{}, fmt.Errorf("density %s is nil", name)
 	}
 	if !(upper >= 1e-30 && upper <= 1e30) && !math.IsInf(upper, 1) {
 		return Measure{}, fmt.Errorf("upper = %g is out of range: it must be from 1e-30 to 1e30, or +Inf", upper)
 	}
-	u := &userDensity{density: density, scale: 1, bounded: !math.IsInf(upper, 1)}
+	u.scale, u.bounded = 1, !math.IsInf(upper, 1)
 	if u.bounded {
 		u.scale = upper
 	}
-	logDensity, sigma, decay := u.continued()
-	// The floor keeps clear of where a factor of the user's formula underflows.
-	tabled := cumul.Density{Log: logDensity, Floor: 1e-150, Noise: 1e-15, Irregular: true}
-	s := (&shape{bounded: u.bounded, density: tabled}).tabulated()
+	u.left, u.right = u.lowerLine(), u.upperLine()
+	s, err := u.shape()
+	if err != nil {
+		return Measure{}, fmt.Errorf("density %s cannot be integrated: %w, or compares two terms that nearly agree over a long range", name, err)
+	}
 	m := newMeasure(s, 1, u.scale)
 	total := m.Activity()
 	switch bad := u.bad.Load(); {
@@ -49,10 +55,13 @@ func fromDensity(name string, density func(s float64) float64, upper float64, ad
 		if *bad > 1e-4*u.scale || density(1e-3*u.scale) < 0 {
 			advice = ""
 		}
+		if !u.bounded && *bad > 1 && !(density(*bad**bad) >= 0) {
+			advice = "; if its support ends, give upper"
+		}
 		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative%s", name, density(*bad), *bad, advice)
-	case sigma > genGammaParameter.high:
-		return Measure{}, fmt.Errorf("density %s grows like s^%.4g near 0, so its jumps have no finite sum: the power must be above -2", name, -1-sigma)
-	case decay < 1e-4:
+	case -u.left.slope > genGammaParameter.high:
+		return Measure{}, fmt.Errorf("density %s grows like s^%.4g near 0, so its jumps have no finite sum: the power must be above -2", name, u.left.slope-1)
+	case u.right.decay() < 1e-4:
 		return Measure{}, fmt.Errorf("density %s is not integrable towards s = %g", name, upper)
 	case total == 0:
 		return Measure{}, fmt.Errorf("density %s is zero wherever it was sampled", name)
@@ -68,8 +77,7 @@ func typedDensity(text string, upper float64) (Measure, error) {
 	if err != nil {
 		return Measure{}, err
 	}
-	m, err := fromDensity(f.String(), func(s float64) float64 { return f.At(s, 0) }, upper,
-		"; if digits cancel, write exp(t)-1 as expm1(t) and log(1+t) as log1p(t)")
+	m, err := fromDensity(f.String(), &userDensity{density: func(s float64) float64 { return f.At(s, 0) }, formula: &f}, upper)
 	if err != nil {
 		return Measure{}, err
 	}
@@ -82,10 +90,12 @@ func typedDensity(text string, upper float64) (Measure, error) {
 }
 
 type userDensity struct {
-	density func(float64) float64
-	scale   float64
-	bounded bool
-	bad     atomic.Pointer[float64] // a size at which the density is unusable
+	density     func(float64) float64
+	formula     *formula.Formula // nil for a Go function
+	left, right line
+	scale       float64
+	bounded     bool
+	bad         atomic.Pointer[float64] // a size at which the density is unusable
 }
 
 // at returns the log-density in the shape's coordinate at the size nearest to
@@ -109,59 +119,51 @@ func (u *userDensity) at(y float64) (logDensity, exactY float64) {
 	return special.Log(value), y
 }
 
-// A line is the power law that continues a log-density from y on.
-type line struct{ y, value, slope float64 }
-
-func (l line) at(y float64) float64 {
-	if math.IsInf(l.value, -1) {
-		return l.value
+// logAt returns the log-density on the whole line.
+func (u *userDensity) logAt(y float64) float64 {
+	switch {
+	case y <= u.left.y:
+		return u.left.at(y)
+	case y >= u.right.y:
+		return u.right.at(y)
 	}
-	return l.value + l.slope*(y-l.y)
+	value, exactY := u.at(y)
+	return value + u.right.slope*(y-exactY)
 }
 
-func (u *userDensity) lineThrough(near, far float64) line {
-	value, near := u.at(near)
-	farValue, far := u.at(far)
-	if math.IsInf(value, -1) || math.IsInf(farValue, -1) {
-		return line{y: far, value: math.Inf(-1)}
-	}
-	slope := (farValue - value) / (far - near)
-	if math.Abs(slope) < 1e-13 {
-		slope = 0 // rounding must not turn infinite activity into finite
-	}
-	return line{near, value, slope}
-}
-
-// continued returns the log-density on the whole line, with the rates at which
-// it grows towards zero and decays towards the upper end.
-func (u *userDensity) continued() (logDensity func(float64) float64, sigma, decay float64) {
-	left := u.lineThrough(-208, -228)
-	right := u.upperLine()
-	decay = -right.slope
-	if math.IsInf(right.value, -1) {
-		decay = math.Inf(1)
-	}
-	return func(y float64) float64 {
-		switch {
-		case y <= left.y:
-			return left.at(y)
-		case y >= right.y:
-			return right.at(y)
-		}
-		value, exactY := u.at(y)
-		return value + right.slope*(y-exactY)
-	}, -left.slope, decay
-}
-
-func (u *userDensity) upperLine() line {
-	if u.bounded {
-		return u.lineThrough(28, 34)
-	}
-	// A formula like sᵏ·e⁻ˢ turns into Inf·0 long after it has vanished.
-	for y := 1.0; y <= 114; y++ {
-		if math.IsNaN(u.density(math.Exp(y))) && u.density(math.Exp(y-1)) == 0 {
-			return line{y: y - 1, value: math.Inf(-1)}
+func (u *userDensity) shape() (*shape, error) {
+	// The floor keeps clear of where a factor of the user's formula underflows.
+	s := &shape{bounded: u.bounded, density: cumul.Density{Log: u.logAt, Floor: 1e-150, Noise: 1e-15, Irregular: true}}
+	if u.formula != nil {
+		if err := u.markFeatures(s); err != nil {
+			return nil, err
 		}
 	}
-	return u.lineThrough(104, 114)
+	u.allowForUpperEnd(s)
+	return s.tabulated(), nil
+}
+
+// narrowPiece is the width, in y, of the narrowest peak that a table is sure to see by itself.
+const narrowPiece = 0.25
+
+// markFeatures tells the shape of every step, kink and narrow peak of the formula.
+func (u *userDensity) markFeatures(s *shape) error {
+	sizes := formula.Interval{Low: u.scale * s.size(u.left.y), High: u.scale * s.size(u.right.y)}
+	found, err := u.formula.Features(formula.Size, sizes, 0)
+	if err != nil {
+		return err
+	}
+	coordinate := func(x float64) float64 { return s.coordinate(x, u.scale) }
+	s.typed = true
+	s.kinks = mapped(found.Breaks, func(x float64) float64 { return x / u.scale })
+	s.breaks = mapped(found.Breaks, coordinate)
+	edges := mapped(found.Edges, coordinate)
+	for i := 1; i+1 < len(edges); i++ {
+		_, isBreak := slices.BinarySearch(found.Breaks, found.Edges[i])
+		if !isBreak && min(edges[i]-edges[i-1], edges[i+1]-edges[i]) < narrowPiece {
+			s.peaks = append(s.peaks, edges[i])
+		}
+	}
+	s.density.Breaks = append(append([]float64{}, s.breaks...), s.peaks...)
+	return nil
 }

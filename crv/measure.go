@@ -165,16 +165,16 @@ func (m Measure) largestInverse(tail float64) float64 {
 func (m Measure) Upper() float64 { return m.InverseTail(0) }
 
 // Kinks returns, in increasing order, the sizes at which the tail is known not
-// to be smooth: the ends of the supports of its bounded summands and, for the sum of
-// a Clayton vector, their multiples.
+// to be smooth: the ends of the supports of its bounded summands, the steps and kinks
+// of a typed density and, for the sum of a Clayton vector, their sums.
 func (m Measure) Kinks() []float64 {
 	var kinks []float64
 	for _, t := range m.terms {
 		if t.bounded {
 			kinks = append(kinks, t.scale)
-			for _, kink := range t.kinks {
-				kinks = append(kinks, kink*t.scale)
-			}
+		}
+		for _, kink := range t.kinks {
+			kinks = append(kinks, kink*t.scale)
 		}
 	}
 	slices.Sort(kinks)

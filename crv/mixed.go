@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv/internal/mixture"
 	"github.com/crvsim/crvsim/internal/cumul"
@@ -74,7 +75,7 @@ func (s *shape) centre() float64 {
 
 // mixture returns the log-density of log x, where a size makes an x near size·e^shift.
 func (s *shape) mixture(shift float64, logDensity func(logSize, logX float64) float64) func(logX float64) float64 {
-	marks := append(s.steps(), s.centre())
+	marks := slices.Concat(s.steps(), straddled(s.peaks), []float64{s.centre()})
 	return func(logX float64) float64 {
 		return mixture.LogIntegral(func(y float64) float64 {
 			own := s.density.Log(y)
@@ -86,9 +87,20 @@ func (s *shape) mixture(shift float64, logDensity func(logSize, logX float64) fl
 	}
 }
 
-// steps returns a pair of marks round each step of the density. Its table has
-// closed in on them with ever narrower panels.
+// straddled returns a pair of marks round each place.
+func straddled(places []float64) (marks []float64) {
+	for _, y := range places {
+		marks = append(marks, y-mixture.StepWidth/2, y+mixture.StepWidth/2)
+	}
+	return marks
+}
+
+// steps returns a pair of marks round each step of the density. Those of a formula are
+// known, and the table of a Go function has closed in on them with ever narrower panels.
 func (s *shape) steps() (marks []float64) {
+	if s.typed {
+		return straddled(s.breaks)
+	}
 	if !s.density.Irregular {
 		return nil
 	}
@@ -143,7 +155,7 @@ func (m Measure) reweighted(logFactor func(logSize float64) float64) Measure {
 			return math.Inf(-1)
 		}
 		density.Noise += 1e-13
-		t.shape = (&shape{density: density, bounded: t.bounded}).tabulated()
+		t.shape = (&shape{density: density, bounded: t.bounded, features: t.features}).tabulated()
 		return t
 	})}
 }

@@ -20,8 +20,7 @@ import (
 type shape struct {
 	density cumul.Density
 	bounded bool
-	// kinks lists the sizes inside a bounded support at which the tail is not smooth.
-	kinks []float64
+	features
 	// key is the same for shapes that are equal by construction. It is empty for
 	// one that comes from a Go function, which is equal only to itself.
 	key string
@@ -37,6 +36,16 @@ type shape struct {
 
 	tail    func() *cumul.Table
 	partial sync.Map // from partialMoment to its table, as a func() *cumul.Table
+}
+
+// The features of a shape are where it is not smooth, or hard to see.
+type features struct {
+	// kinks lists the sizes inside the support at which the tail is not smooth.
+	kinks []float64
+	// typed is set for a formula. Then breaks lists the y of all its steps and kinks,
+	// and peaks some y across each narrow peak.
+	typed         bool
+	breaks, peaks []float64
 }
 
 // A partialMoment names the table of ∫ x^order from one end.

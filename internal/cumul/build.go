@@ -2,6 +2,8 @@ package cumul
 
 import (
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/crvsim/crvsim/internal/poly"
 )
@@ -14,6 +16,8 @@ const (
 	// rounding would spoil the small values at its start.
 	maxGrowth = 200
 	maxPanels = 8000
+	// The density is read at this share of the way to a break, to be on its near side.
+	shortOfBreak = 0.999
 )
 
 // build tabulates the density in z = sign·y. A density that is noisier than
@@ -23,8 +27,13 @@ func build(d Density, sign float64) *Table {
 	if d.Floor == 0 {
 		d.Floor = 1e-318
 	}
+	breaks := make([]float64, len(d.Breaks))
+	for i, y := range d.Breaks {
+		breaks[i] = sign * y
+	}
+	slices.Sort(breaks)
 	for {
-		b := builder{Density: d, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.Doubt}}
+		b := builder{Density: d, breaks: breaks, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.Doubt}}
 		if b.march() || d.Noise > 1 {
 			return b.Table
 		}
@@ -35,7 +44,8 @@ func build(d Density, sign float64) *Table {
 type builder struct {
 	Density
 	*Table
-	sum, lost float64 // the running integral, and what rounding took from it
+	breaks    []float64 // in z, increasing
+	sum, lost float64   // the running integral, and what rounding took from it
 }
 
 func (b *builder) logAt(z float64) float64 { return b.Log(b.sign * z) }
@@ -65,6 +75,12 @@ func (b *builder) start() float64 {
 		if math.Abs(z) < 1000 {
 			step /= 16
 		}
+		if distance := b.toBreak(z); distance < step {
+			step = distance
+			if !(b.logAt(z+step/2) < logFloor) {
+				break
+			}
+		}
 		if !(b.logAt(z+step) < logFloor) {
 			break
 		}
@@ -80,19 +96,19 @@ func (b *builder) march() (fits bool) {
 	type flaw struct{ z, err float64 }
 	var flaws []flaw
 	for z < reach && b.sum < ceiling {
-		if len(b.panels) == maxPanels {
+		if len(b.panels) == maxPanels+len(b.breaks) {
 			return false
 		}
-		narrowest := 0x1p-48 * max(1, math.Abs(z))
+		narrowest, toBreak := narrowestAt(z), b.toBreak(z)
 		width = shortNumber(min(width, b.widest(z)))
 		room := maxGrowth*b.sum + 100*b.Floor
-		for width > narrowest && math.Exp(b.logAt(z+width))*width > room {
+		for width > narrowest && b.gain(z, min(width, shortOfBreak*toBreak)) > room {
 			width = shortNumber(0.8 * width)
 		}
-		step := min(width, b.toBreak(z, narrowest))
+		step := (z + min(width, toBreak)) - z // exact, even if z is a break with all its bits
 		p, err, allowed := b.fit(z, step)
 		if err > allowed {
-			if step > narrowest {
+			if min(width, step) > narrowest {
 				width = 0.6 * step
 				continue
 			}
@@ -100,6 +116,9 @@ func (b *builder) march() (fits bool) {
 		}
 		z += step
 		b.add(p, z)
+		if b.Irregular && toBreak <= width {
+			flaws = append(flaws, flaw{z, b.misplaced(z)})
+		}
 		if err < allowed/2 {
 			width *= 1.5
 		}
@@ -107,20 +126,31 @@ func (b *builder) march() (fits bool) {
 	b.endDensity = math.Exp(b.logAt(z))
 	b.slope = (b.logAt(z) - b.logAt(z-width)) / width
 	for _, f := range flaws {
-		b.accuracy += f.err / b.At(b.sign*(f.z+1))
+		if f.err > b.Floor {
+			b.accuracy += f.err / b.At(b.sign*(f.z+1))
+		}
 	}
 	return true
 }
 
+func narrowestAt(z float64) float64 { return 0x1p-48 * max(1, math.Abs(z)) }
+
+// gain is roughly what a panel adds to the integral where the density rises.
+func (b *builder) gain(z, width float64) float64 { return math.Exp(b.logAt(z+width)) * width }
+
 // toBreak returns the distance to the next break that is more than a rounding away, or +Inf.
-func (b *builder) toBreak(z, rounding float64) float64 {
-	least := math.Inf(1)
-	for _, y := range b.Breaks {
-		if distance := b.sign*y - z; distance > rounding/8 {
-			least = min(least, distance)
-		}
+func (b *builder) toBreak(z float64) float64 {
+	i := sort.Search(len(b.breaks), func(i int) bool { return b.breaks[i]-z > narrowestAt(z)/8 })
+	if i == len(b.breaks) {
+		return math.Inf(1)
 	}
-	return least
+	return b.breaks[i] - z
+}
+
+// misplaced returns what the integral gains or loses if a step at z is off by a rounding.
+func (b *builder) misplaced(z float64) float64 {
+	near := narrowestAt(z)
+	return math.Abs(math.Exp(b.logAt(z+near))-math.Exp(b.logAt(z-near))) * near / 8
 }
 
 // fit interpolates the density on a panel, and returns the estimated error of
@@ -151,6 +181,9 @@ func (b *builder) fit(z, width float64) (p panel, err, allowed float64) {
 	if most > 0 {
 		// Rounding in the log-density, and in the nodes' places.
 		noise := b.Noise + 0x1p-52*math.Abs(math.Log(most/half))
+		if b.LocalNoise != nil {
+			noise += b.LocalNoise(b.sign * (z + half))
+		}
 		allowed += noise*most + 0x1p-52*(1+math.Abs(z))*(most-least)/half
 	}
 	return p, err, allowed

@@ -21,8 +21,12 @@ type Density struct {
 	Doubt float64
 	// Irregular says that the density may have narrow bumps, gaps or steps.
 	Irregular bool
-	// Breaks, if set, lists all the places where it has a step.
+	// Breaks, if set, lists all the places where it has a step, and may list any others.
+	// No panel crosses one.
 	Breaks []float64
+	// LocalNoise, if set, is a further relative error at y. Accuracy leaves it out: it
+	// must amount to a rounding of the quantity that y stands for, or be counted in Doubt.
+	LocalNoise func(y float64) float64
 }
 
 // Above tabulates y ↦ ∫ from y to +∞.

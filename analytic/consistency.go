@@ -1,0 +1,54 @@
+package analytic
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/crvsim/crvsim/crv"
+)
+
+// leastCost bounds W*_p^p from below by exact moments alone. By the triangle inequality through
+// the zero measure, the distance between two marginals is at least |M₁^(1/p) − M₂^(1/p)|.
+func leastCost(a, b crv.Model, order float64) float64 {
+	var sum float64
+	for _, class := range crv.Classes(a, b) {
+		first, second := momentRoot(a.MarginalOf(class[0]), order), momentRoot(b.MarginalOf(class[0]), order)
+		gap := math.Abs(first.Value-second.Value) - first.Error - second.Error
+		if gap > 0 {
+			sum += float64(len(class)) * math.Pow(gap, max(order, 2))
+		}
+	}
+	if math.IsInf(sum, 1) {
+		return 0 // beyond floating point, where 0 is a bound too
+	}
+	// Below order 2 this is Minkowski's inequality; above, ‖x‖ᵖ ≥ Σ|xᵢ|ᵖ.
+	return math.Pow(sum, min(1, order/2))
+}
+
+// momentRoot returns M^(1/p), the distance of a measure from the zero measure.
+func momentRoot(m crv.Measure, order float64) Estimate {
+	root := math.Pow(m.Moment(order), 1/order)
+	return Estimate{root, root * 4 * (m.Accuracy() + quadTolerance)}
+}
+
+// checkCost returns an error if the exact moments rule out the whole of a cost's range.
+func checkCost(a, b crv.Model, order float64, cost Estimate) error {
+	if least := leastCost(a, b, order); !(cost.high() >= least) {
+		return fmt.Errorf("the distance cannot be computed for this pair: its cost came out at most %.6g, and the moments force at least %.6g",
+			cost.high(), least)
+	}
+	return nil
+}
+
+// boundSlack is the relative error of the lower bound on W_p, which comes of differences of moments.
+const boundSlack = 1e-3
+
+// orderBounds makes sure that the upper bound on W_p is not below the lower. The two can
+// be equal, and then cross by their errors; further apart, one of them is wrong.
+func (r *DistanceResult) orderBounds() error {
+	if r.Lower > r.Bound*(1+boundSlack)+r.Error {
+		return fmt.Errorf("the bounds cannot be computed for this pair: the upper came out at %.6g, below the lower, %.6g", r.Bound, r.Lower)
+	}
+	r.Lower, r.Bound = min(r.Lower, r.Bound), max(r.Lower, r.Bound)
+	return nil
+}

@@ -1,0 +1,136 @@
+package crv
+
+import "math"
+
+// A line is the power law that continues a log-density from y on.
+type line struct {
+	y, value, slope float64
+	// residual is the most by which the log-density is seen to miss the line.
+	residual float64
+	// noisy is set if digits are lost on the way to a bound.
+	noisy bool
+}
+
+func (l line) at(y float64) float64 {
+	if math.IsInf(l.value, -1) {
+		return l.value
+	}
+	return l.value + l.slope*(y-l.y)
+}
+
+func (u *userDensity) lineThrough(near, far float64) line {
+	value, near := u.at(near)
+	farValue, far := u.at(far)
+	if math.IsInf(value, -1) || math.IsInf(farValue, -1) {
+		return line{y: far, value: math.Inf(-1)}
+	}
+	slope := (farValue - value) / (far - near)
+	if math.Abs(slope) < 1e-13 {
+		slope = 0 // rounding must not turn infinite activity into finite
+	}
+	return line{y: near, value: value, slope: slope}
+}
+
+// decay is the rate at which the line falls as y grows.
+func (l line) decay() float64 {
+	if math.IsInf(l.value, -1) {
+		return math.Inf(1)
+	}
+	return -l.slope
+}
+
+// integralError bounds the error of the line's integral from y up.
+func (l line) integralError() float64 {
+	if !(l.decay() > 0) {
+		return math.Inf(1)
+	}
+	return math.Exp(l.value) / l.decay() * l.residual * (1 + 1/l.decay())
+}
+
+func (u *userDensity) lowerLine() line {
+	const near, far = -208, -228
+	if y, found := u.vanishes(far); found {
+		return line{y: y, value: math.Inf(-1)}
+	}
+	return u.lineThrough(near, far)
+}
+
+func (u *userDensity) upperLine() line {
+	const near, far = 104, 114
+	if u.bounded {
+		return u.lineNearBound()
+	}
+	if y, found := u.vanishes(far); found {
+		return line{y: y, value: math.Inf(-1)}
+	}
+	return u.lineThrough(near, far)
+}
+
+// vanishes looks, from 0 to far, for a y past which the density is 0 but is computed as NaN.
+// A formula like sᵏ·e⁻ˢ or (s > 1)/s⁴ turns into ∞·0 or 0/0 after it has vanished, and never
+// comes back. One like √(1 − s) is 0 at a single size, and is at fault past it.
+func (u *userDensity) vanishes(far float64) (y float64, found bool) {
+	const hair = 1e-3
+	s, step := shape{bounded: u.bounded}, math.Copysign(1, far)
+	density := func(y float64) float64 { return u.density(u.scale * s.size(y)) }
+	for y != far && !math.IsNaN(density(y+step)) {
+		y += step
+	}
+	if y == far {
+		return 0, false
+	}
+	found = density(y) == 0 && density(y-step*hair) == 0
+	for later := y; found && later != far; later += step {
+		found = !(density(later+step) > 0)
+	}
+	if !found {
+		u.at(y + step) // the error names the fault that is nearest to 1
+	}
+	return y, found
+}
+
+// lineNearBound returns the line with the least error. The nearer to the bound it starts, the
+// better a power law holds, but the more digits are lost in a factor like 1 − s/3.
+func (u *userDensity) lineNearBound() line {
+	const length = 6
+	from := func(y float64) line {
+		l := u.lineThrough(y, y+length)
+		for step := 1.0; step < length && !math.IsInf(l.value, -1); step++ {
+			value, exactY := u.at(y + step)
+			l.residual = max(l.residual, math.Abs(value-l.at(exactY)))
+		}
+		return l
+	}
+	best := from(28) // it ends a few floats short of the bound
+	if !(best.residual > cleanResidual) {
+		return best
+	}
+	for _, y := range []float64{22, 16} {
+		if l := from(y); l.integralError() < best.integralError() && best.integralError() < math.Inf(1) {
+			best = l
+		}
+	}
+	best.noisy = true
+	return best
+}
+
+// cleanResidual is the most by which a density that loses no digits near its bound misses a power law there.
+const cleanResidual = 1e-11
+
+// allowForUpperEnd lets the shape's tables accept a density that loses digits near its bound.
+// That amounts to a rounding of the size, but the line past it has an error of its own.
+func (u *userDensity) allowForUpperEnd(s *shape) {
+	if !u.right.noisy {
+		return
+	}
+	s.density.LocalNoise = func(y float64) float64 {
+		if y > u.right.y+1 {
+			return 0
+		}
+		return 0x1p-50 * (1 + u.right.decay()) * math.Exp(y)
+	}
+	// A density that is not integrable is refused for that.
+	if u.right.decay() > 0 {
+		s.density.Doubt = u.right.integralError() / s.density.Above().At(0)
+	}
+}
