@@ -3,6 +3,7 @@ package crv
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -11,48 +12,66 @@ import (
 
 // A field is a Lévy intensity that depends on the location x in (0, 1).
 type field struct {
-	// at returns the homogeneous model with the intensity at x. It is the zero Model
-	// where there are no jumps.
-	at func(x float64) (Model, error)
-	// probes are the functions of x that the quadrature must resolve.
-	probes []func(x float64) float64
-	// rule averages over the body's set.
-	rule *location.Rule
+	terms []fieldTerm
+	// regrouped says that the body groups its coordinates as the terms together do, which
+	// need not be as each of them does.
+	regrouped bool
 	// locators holds Part.Locate for each summand of the body.
 	locators func() []func(logSize, uniform float64) float64
 }
 
-// averaged returns the model whose Lévy measure is the field's average from a to b.
-func averaged(f field, phrases []phrase, a, b float64) (Model, error) {
-	var err error
-	if f.rule, err = location.NewRule(f.probes, a, b); err != nil {
-		return Model{}, err
+// A fieldTerm is one term of a field's sum: a base measure, and a Lévy measure at each location.
+type fieldTerm struct {
+	// at returns the homogeneous model at x, which the integrand's Mass then multiplies.
+	at        func(x float64) (Model, error)
+	integrand location.Integrand
+	// rule averages over the body's set.
+	rule *location.Rule
+}
+
+// fittedTerms returns the terms with rules from a to b.
+func fittedTerms(terms []fieldTerm, a, b float64) ([]fieldTerm, error) {
+	terms = slices.Clone(terms)
+	for k := range terms {
+		var err error
+		if terms[k].rule, err = location.NewRule(terms[k].integrand, a, b); err != nil {
+			return nil, err
+		}
 	}
+	return terms, nil
+}
+
+// averaged returns the model whose Lévy measure is the sum of the terms' averages.
+func averaged(terms []fieldTerm, phrases []phrase) (Model, error) {
 	var summands []summand
 	dim := 0
-	for j, x := range f.rule.Nodes {
-		local, err := f.at(x)
-		if err != nil {
-			return Model{}, err
-		}
-		if local.body == nil {
-			continue
-		}
-		dim = local.Dim()
-		for _, s := range local.body.summands {
-			s.weight *= local.mass * f.rule.Weights[j]
-			summands = append(summands, s)
+	for _, t := range terms {
+		for j, x := range t.rule.Nodes {
+			local, err := t.at(x)
+			if err != nil {
+				return Model{}, err
+			}
+			dim, summands = local.Dim(), append(summands, local.weighted(t.rule.Weights[j])...)
 		}
 	}
 	if summands == nil {
-		return Model{}, fmt.Errorf("%w from x = %g to %g", ErrEmpty, a, b)
+		breaks := terms[0].rule.Breaks
+		return Model{}, fmt.Errorf("%w from x = %g to %g", ErrEmpty, breaks[0], breaks[len(breaks)-1])
 	}
 	m, err := sumOf(dim, summands, phrases)
 	if err != nil {
 		return Model{}, err
 	}
-	m.body.setField(f)
+	m.body.setField(field{terms: terms})
 	return m, nil
+}
+
+// weighted returns the model's summands, times its mass and a weight.
+func (m Model) weighted(weight float64) []summand {
+	return mapped(m.body.summands, func(s summand) summand {
+		s.weight *= m.mass * weight
+		return s
+	})
 }
 
 func (b *body) setField(f field) {
@@ -60,45 +79,49 @@ func (b *body) setField(f field) {
 	b.field = &f
 }
 
-// through returns the field changed at each location.
-func (f field) through(change func(Model) Model) field {
-	at := f.at
-	f.at = func(x float64) (Model, error) {
+// through returns the term changed at each location.
+func (t fieldTerm) through(change func(Model) Model) fieldTerm {
+	at := t.at
+	t.at = func(x float64) (Model, error) {
 		local, err := at(x)
-		return change(local), err
+		if err != nil {
+			return Model{}, err
+		}
+		return change(local), nil
 	}
-	return f
+	return t
+}
+
+// fieldTerms returns the model at mass 1 as the terms of a field, also if it is homogeneous.
+func (m Model) fieldTerms() ([]fieldTerm, error) {
+	if !m.Homogeneous() {
+		return m.body.field.terms, nil
+	}
+	constant := fieldTerm{at: func(float64) (Model, error) { return m.body.model(), nil }}
+	constant.integrand.Mass = func(float64) float64 { return 1 }
+	return fittedTerms([]fieldTerm{constant}, m.from, m.to)
 }
 
 // composeFields is Compose for complete terms, some of which depend on the location.
 func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
-	var f field
+	var placed []fieldTerm
 	for _, t := range terms {
 		if t.Model.from != 0 || t.Model.to != 1 {
 			return Model{}, errors.New("a sum that depends on the location needs its terms on all of (0, 1): restrict the sum instead")
 		}
-		if own := t.Model.body.field; own != nil {
-			f.probes = append(f.probes, own.probes...)
+		own, err := t.Model.fieldTerms()
+		if err != nil {
+			return Model{}, err
+		}
+		for _, term := range own {
+			placed = append(placed, term.through(func(local Model) Model {
+				local.mass *= t.Model.mass
+				here := Term{local, t.On, t.Scale}
+				return newBody(dim, here.summands(), here.phrases(dim), Measure{}).model()
+			}))
 		}
 	}
-	f.at = func(x float64) (Model, error) {
-		var summands []summand
-		var phrases []phrase
-		for _, t := range terms {
-			var err error
-			if t.Model, err = t.Model.intensity(x); err != nil {
-				return Model{}, err
-			}
-			if t.Model.body != nil {
-				summands, phrases = append(summands, t.summands()...), append(phrases, t.phrases(dim)...)
-			}
-		}
-		if summands == nil {
-			return Model{}, nil
-		}
-		return sumOf(dim, summands, phrases)
-	}
-	return averaged(f, phrases, 0, 1)
+	return averaged(placed, phrases)
 }
 
 // Homogeneous reports whether the model's intensity is the same at every location.
@@ -113,7 +136,12 @@ func (m Model) Breaks() []float64 {
 	if m.Homogeneous() {
 		return []float64{m.from, m.to}
 	}
-	return slices.Clone(m.body.field.rule.Edges)
+	var breaks []float64
+	for _, t := range m.body.field.terms {
+		breaks = append(breaks, t.rule.Breaks...)
+	}
+	slices.Sort(breaks)
+	return slices.Compact(breaks)
 }
 
 // On returns the model evaluated on the locations from a to b, whatever its Set
@@ -129,7 +157,11 @@ func (m Model) On(a, b float64) (Model, error) {
 		return m, nil
 	}
 	if !m.Homogeneous() {
-		average, err := checked(averaged(*m.body.field, m.body.phrases, a, b))
+		terms, err := fittedTerms(m.body.field.terms, a, b)
+		if err != nil {
+			return Model{}, err
+		}
+		average, err := checked(averaged(terms, m.body.phrases))
 		if err != nil {
 			return Model{}, err
 		}
@@ -161,27 +193,72 @@ var ErrNoMass = errors.New("no mass")
 // ErrEmpty is the ErrNoMass of Model.On where no coordinate has any.
 var ErrEmpty = fmt.Errorf("the model has %w", ErrNoMass)
 
-// intensity is At, but allows coordinates with no jumps.
+// intensity is At, but allows coordinates with no jumps. It is the zero Model if none has any.
 func (m Model) intensity(x float64) (Model, error) {
-	local, err := Model{body: m.body, mass: 1, to: 1}, error(nil)
+	local := m.body.model()
 	if !m.Homogeneous() {
-		local, err = m.body.field.at(x)
+		var err error
+		if local, err = m.body.field.at(x); err != nil {
+			return Model{}, err
+		}
 	}
 	local.mass *= m.wholeMass
 	local.wholeMass = local.mass
-	return local, err
+	return local, nil
+}
+
+func (f *field) at(x float64) (Model, error) {
+	var summands []summand
+	var phrases []phrase
+	dim := 0
+	for _, t := range f.terms {
+		mass := t.integrand.Mass(x)
+		if mass == 0 {
+			continue
+		}
+		if !(mass > 0) || math.IsInf(mass, 1) {
+			return Model{}, atLocation(x, massDensity.check(mass))
+		}
+		local, err := t.at(x)
+		if err != nil {
+			return Model{}, err
+		}
+		if local.mass *= mass; len(f.terms) == 1 {
+			return local, nil
+		}
+		dim, summands = local.Dim(), append(summands, local.weighted(1)...)
+		for _, p := range local.body.phrases {
+			p.mass *= local.mass
+			phrases = append(phrases, p)
+		}
+	}
+	if summands == nil {
+		return Model{}, nil
+	}
+	return sumOf(dim, summands, phrases)
+}
+
+func atLocation(x float64, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("at x = %.4g, %w", x, err)
 }
 
 func (m Model) equalEverywhere(other Model) bool {
 	if m.from != other.from || m.to != other.to {
 		return false
 	}
+	if m.body == other.body {
+		return alike(m.mass, other.mass)
+	}
+	differ := func(x float64) bool {
+		a, errA := m.intensity(x)
+		b, errB := other.intensity(x)
+		return errA != nil || errB != nil || !a.Equal(b)
+	}
 	for _, f := range []*field{m.body.field, other.body.field} {
-		if f != nil && slices.ContainsFunc(f.rule.Nodes, func(x float64) bool {
-			a, errA := m.intensity(x)
-			b, errB := other.intensity(x)
-			return errA != nil || errB != nil || !a.Equal(b)
-		}) {
+		if f != nil && slices.ContainsFunc(f.terms, func(t fieldTerm) bool { return slices.ContainsFunc(t.rule.Samples(), differ) }) {
 			return false
 		}
 	}

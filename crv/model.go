@@ -212,7 +212,7 @@ func (m Model) Independent() Model {
 // recast returns the model with another body, which locally gives at each location.
 func (m Model) recast(locally func(Model) Model, b *body) Model {
 	if f := m.body.field; f != nil {
-		b.setField(f.through(locally))
+		b.setField(field{terms: mapped(f.terms, func(t fieldTerm) fieldTerm { return t.through(locally) }), regrouped: true})
 	}
 	m.body = b
 	return m

@@ -1,7 +1,9 @@
 package crv
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -9,44 +11,68 @@ import (
 	"github.com/crvsim/crvsim/crv/internal/location"
 )
 
-// probes returns the functions of x that the recipe's rule must resolve, or nil if it is free of x.
-func (r recipe) probes() (probes []func(float64) float64) {
-	var leading []func(float64) float64
-	add := func(own []func(float64) float64) {
-		if len(own) > 0 {
-			probes, leading = append(probes, own...), append(leading, own[0])
+// integrand returns what the recipe's rule in x must integrate: functions of each
+// parameter, and the Lévy density itself at many sizes.
+func (r recipe) integrand() (location.Integrand, error) {
+	in := location.Integrand{Mass: func(float64) float64 { return 1 }, Spare: slices.ContainsFunc(r.tuning, quantity.varies)}
+	if r.mass.varies() {
+		in.Mass = r.mass.at
+	}
+	parameters := slices.DeleteFunc(slices.Concat(r.measure, r.tuning), func(q quantity) bool { return !q.varies() })
+	for _, q := range append(parameters[:len(parameters):len(parameters)], r.mass) {
+		if q.varies() {
+			if err := addFeatures(&in, *q.formula, 0); err != nil {
+				return in, q.source.fault(err)
+			}
 		}
 	}
-	for _, q := range slices.Concat(r.measure, r.tuning, []quantity{r.mass}) {
-		add(q.probes(r.dim))
+	var densities densityProbes
+	if r.measureVaries() {
+		var err error
+		if densities, err = r.newDensityProbes(&in); err != nil {
+			return in, err
+		}
+		in.Scales = densities.scales
 	}
-	if r.density.Uses&formula.Location != 0 {
-		add(r.densityProbes())
-	}
-	if len(leading) > 1 {
-		probes = append(probes, func(x float64) float64 {
-			product := 1.0
-			for _, probe := range leading {
-				product *= probe(x)
+	own := mapped(parameters, func(q quantity) []func(float64) float64 { return q.probes(r.dim) })
+	in.Probes = func(values []float64, x float64) ([]float64, error) {
+		values, err := densities.at(values, x)
+		product := 1.0
+		for k, q := range parameters {
+			value := q.at(x)
+			err = cmp.Or(err, q.check(value))
+			for _, probe := range own[k] {
+				values = append(values, probe(value))
 			}
-			return product
-		})
+			product *= values[len(values)-len(own[k])]
+		}
+		return append(values, product), atLocation(x, err)
 	}
-	return probes
+	return in, nil
 }
 
-// probes returns functions of x that are as hard to integrate as what the
-// parameter does to a Lévy measure.
+// addFeatures adds the steps and spikes in x that a formula has at one size.
+func addFeatures(in *location.Integrand, f formula.Formula, size float64) error {
+	const narrowestSet = 1e-30
+	found, err := f.Features(formula.Location, formula.Interval{Low: narrowestSet, High: 1}, size)
+	if err == nil {
+		in.Breaks, in.Cuts = union(in.Breaks, found.Breaks), union(in.Cuts, found.Edges[1:])
+	}
+	if err != nil || len(in.Cuts) > location.MaxCells {
+		return fmt.Errorf("%w in %d smooth pieces", location.ErrTooRough, location.MaxCells)
+	}
+	return nil
+}
+
+func union(a, b []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// probes returns functions of the parameter's value that are as hard to integrate as
+// what it does to a Lévy measure.
 func (q quantity) probes(dim int) (probes []func(float64) float64) {
-	if q.formula == nil {
-		return nil
-	}
-	add := func(f func(value float64) float64) {
-		probes = append(probes, func(x float64) float64 { return f(q.at(x)) })
-	}
+	add := func(f func(value float64) float64) { probes = append(probes, f) }
 	switch {
-	case q.key == massParameter.key:
-		add(func(mass float64) float64 { return mass })
 	case q.parameter == thinnedParameter: // the number of keepers changes fastest near 0 and near dim
 		for _, power := range []float64{-1, -4} {
 			add(func(keep float64) float64 { return math.Pow(keep+1/float64(dim), power) })
@@ -78,37 +104,25 @@ func typicalSizes(m Measure) (sizes []float64) {
 	return sizes
 }
 
-// densityProbes are coarse sums that stand for a typed density's number of large
-// jumps, its mean and its variance, each over the sizes that are typical at one location.
-func (r recipe) densityProbes() (probes []func(float64) float64) {
-	for _, home := range []float64{1e-9, 1 / math.Pi, 1 - 1e-9} {
-		local, _ := r.measureAt(home) // its error is reported when the model is built there
-		sizes := typicalSizes(local)
-		for power := range 3 {
-			probes = append(probes, func(x float64) (sum float64) {
-				for _, s := range sizes {
-					if value := r.density.At(s, x); value > 0 && !math.IsInf(value, 1) {
-						sum += value * math.Pow(s, float64(1+power))
-					}
-				}
-				return sum
-			})
-		}
+// checkAverage refuses a typed density whose average over x changes with the rule's
+// nodes, or that has no rule. Probes at some sizes cannot follow a step or a kink that moves with x.
+func (r recipe) checkAverage(rule *location.Rule, ruleErr error) error {
+	refusal := r.values[densityKey].fault(errors.New(
+		"the density cannot be averaged over x to ten digits, as when a step or a kink in s moves with x: type its average instead"))
+	if errors.Is(ruleErr, location.ErrTooRough) {
+		return refusal
 	}
-	return probes
-}
-
-// checkAverage refuses a typed density whose average over x changes when the rule's
-// panels are halved. Probes at a few sizes cannot see a step or a kink that moves with x.
-func (r recipe) checkAverage(rule *location.Rule) error {
+	if ruleErr != nil || len(rule.Nodes) == 0 {
+		return ruleErr
+	}
 	var averages [2]Measure
 	var steps [2][]float64
-	for k, rule := range []*location.Rule{rule, rule.Halved()} {
+	for k, rule := range []*location.Rule{rule, rule.Alternative()} {
 		var locals []Measure
 		for j, x := range rule.Nodes {
 			local, err := r.measureAt(x)
 			if err != nil {
-				return err
+				return atLocation(x, err)
 			}
 			locals, steps[k] = append(locals, local.Times(rule.Weights[j])), append(steps[k], local.terms[0].steps()...)
 		}
@@ -120,7 +134,7 @@ func (r recipe) checkAverage(rule *location.Rule) error {
 	if moves || slices.ContainsFunc(typicalSizes(averages[0]), func(s float64) bool {
 		return !(math.Abs(averages[1].Tail(s)/averages[0].Tail(s)-1) < 1e-11+averages[0].Accuracy())
 	}) {
-		return errors.New("the density cannot be averaged over x to ten digits, as when a step or a kink in s moves with x: type its average instead")
+		return refusal
 	}
 	return nil
 }

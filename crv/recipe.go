@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv/internal/formula"
+	"github.com/crvsim/crvsim/crv/internal/location"
 )
 
 // massDensity is the range of a mass that is a formula, which may vanish in places.
@@ -93,23 +94,12 @@ func (r recipe) at(x float64) (Model, error) {
 
 // model returns the recipe's model before it is placed, and without a constant mass.
 func (r recipe) model() (Model, error) {
-	probes := r.probes()
-	if probes == nil {
+	if r.mass.formula == nil && !r.lawVaries() {
 		return r.at(0)
 	}
 	at := func(x float64) (Model, error) {
 		m, err := r.at(x)
-		if err == nil && r.mass.formula != nil {
-			m.mass = r.mass.at(x)
-			if err = massDensity.check(m.mass); m.mass == 0 {
-				return Model{}, nil
-			}
-		}
-		if err != nil {
-			return Model{}, fmt.Errorf("at x = %.4g, %w", x, err)
-		}
-		m.wholeMass = m.mass
-		return m, nil
+		return m, atLocation(x, err)
 	}
 	// Limits that join two parameters are most likely broken at an end.
 	for _, x := range []float64{1e-9, 1 - 1e-9} {
@@ -121,12 +111,38 @@ func (r recipe) model() (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	m, err := averaged(field{at: at, probes: probes}, []phrase{r.withFormulas(middle.body.phrases[0])}, 0, 1)
-	if err == nil && r.density.Uses&formula.Location != 0 {
-		err = r.values[densityKey].fault(r.checkAverage(m.body.field.rule))
+	if !r.lawVaries() { // so that all sets share its tables
+		at = func(float64) (Model, error) { return middle, nil }
 	}
-	return m, err
+	integrand, err := r.integrand()
+	if err != nil {
+		return Model{}, err
+	}
+	rule, err := location.NewRule(integrand, 0, 1)
+	if r.densityVaries() {
+		err = r.checkAverage(rule, err)
+	}
+	if err != nil {
+		return Model{}, err
+	}
+	if err := massDensity.check(total(rule.Weights)); err != nil {
+		return Model{}, fmt.Errorf("over all x, %w", err)
+	}
+	return averaged([]fieldTerm{{at, integrand, rule}}, []phrase{r.withFormulas(middle.body.phrases[0])})
 }
+
+func (r recipe) densityVaries() bool { return r.density.Uses&formula.Location != 0 }
+
+func (r recipe) measureVaries() bool {
+	return r.densityVaries() || slices.ContainsFunc(r.measure, quantity.varies)
+}
+
+// lawVaries reports whether more than the mass depends on the location.
+func (r recipe) lawVaries() bool {
+	return r.measureVaries() || slices.ContainsFunc(r.tuning, quantity.varies)
+}
+
+func (q quantity) varies() bool { return q.formula != nil }
 
 // withFormulas puts the formulas in the place of their values at one location.
 func (r recipe) withFormulas(p phrase) phrase {

@@ -81,6 +81,9 @@ func (q quantity) checkEverywhere() error {
 		if math.IsNaN(value) && k%steps == 0 { // as x·log x is, where only its limit counts
 			continue
 		}
+		if math.IsInf(value, 1) && k%steps == 0 && q.parameter == massDensity { // a pole, which may be integrable
+			continue
+		}
 		if err := q.check(value); err != nil {
 			return fmt.Errorf("at x = %.4g, %w", x, err)
 		}

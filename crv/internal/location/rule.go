@@ -1,158 +1,216 @@
-// Package location integrates over the location x, with a composite Gauss rule
-// that is fitted to the formulas of a model, and draws from a density that is
-// known at that rule's nodes.
+// Package location integrates over the location x, and draws from a density that is
+// known at the nodes of its rule.
+//
+// Each node costs a homogeneous model, so the work has two stages. Many cheap cells
+// first resolve the formulas. Runs of cells are then replaced by panels, each with a
+// Gauss rule of the base measure itself, whose steps, spikes and poles thus cost no nodes.
 package location
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/integrate/quad"
+	"sync"
 )
 
 const (
-	// order is the number of nodes in a panel.
-	order = 16
-	// MaxNodes bounds a rule, since each node costs a homogeneous model.
-	MaxNodes = 1024
-	// tolerance is a panel's error, as a share of a probe's whole integral.
-	tolerance = 2e-14
-	// surveyPanels is how finely the probes are first sampled; a narrower spike can be missed.
-	surveyPanels = 128
+	// MaxNodes bounds a rule, and MaxCells the work on formulas that never settle.
+	MaxNodes, MaxCells = 2000, 4096
+	// manyNodes is the size from which it pays to see first whether the largest rule serves.
+	manyNodes = 12
 )
 
-// The Gauss rule on (0, 1), increasing.
-var unitNodes, unitWeights = func() (nodes, weights [order]float64) {
-	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, 1)
-	if nodes[0] > nodes[1] {
-		slices.Reverse(nodes[:])
-	}
-	return nodes, weights
-}()
+// nodeCounts lists the sizes that a panel's rule may have.
+var nodeCounts = []int{1, 2, 4, 6, 8, 12, 16, 20, 24, 28, 32}
 
-// A Rule averages over an interval: its weights are positive and add up to 1.
+// An Integrand says what a rule must integrate.
+type Integrand struct {
+	// Mass is the density of the base measure. It may be infinite at 0 and at 1.
+	Mass func(x float64) float64
+	// Probes appends the values at x of the functions to integrate, none negative. It may be nil.
+	Probes func(values []float64, x float64) ([]float64, error)
+	// Scales, if set, replaces the probes' integrals by what their errors are measured against.
+	Scales func(integrals []float64)
+	// Breaks holds the steps and kinks. No spike hides between them and the further Cuts.
+	Breaks, Cuts []float64
+	// Spare asks for more nodes than the probes need, where they only resemble the integrand.
+	Spare bool
+}
+
+// A Rule averages over an interval against the base measure: its weights are positive,
+// and add up to the average Mass. It has no nodes if that is 0.
 type Rule struct {
 	Nodes, Weights []float64
-	// Edges holds the ends of the panels.
-	Edges []float64
+	// Breaks holds increasing locations, from end to end, between which all is smooth.
+	Breaks []float64
+
+	panels       []panel
+	length       float64
+	interpolants func() []interpolant
 }
 
-// A panel holds each probe's integral over an interval.
+// A panel is a run of cells, with a rule that stands for theirs.
 type panel struct {
-	from, to  float64
-	integrals []float64
+	cells          []*cell
+	nodes, weights []float64
 }
 
-type fitter struct {
-	probes  []func(float64) float64
-	allowed []float64 // each probe's error
+// NewRule returns a rule from a to b, with few nodes.
+func NewRule(integrand Integrand, a, b float64) (*Rule, error) {
+	f := fitter{Integrand: integrand}
+	if err := f.resolve(a, b); err != nil {
+		return nil, err
+	}
+	if a == 0 && b == 1 {
+		if err := f.checkSteps(); err != nil {
+			return nil, err
+		}
+	}
+	breaks := slices.Concat([]float64{a, b}, within(f.Breaks, a, b), f.notableCuts())
+	cells := slices.DeleteFunc(f.cells, func(c *cell) bool { return c.integrals[0] == 0 })
+	var panels []panel
+	for nodes := 0; len(cells) > 0; {
+		p := f.longestPanel(cells)
+		if nodes += len(p.nodes); nodes > MaxNodes {
+			return nil, tooRough(cells[0].to)
+		}
+		panels, cells = append(panels, p), cells[len(p.cells):]
+		if len(cells) > 0 {
+			breaks = append(breaks, cells[0].from)
+		}
+	}
+	r := newRule(panels, b-a)
+	r.Breaks = sortedSet(breaks)
+	return r, f.err
 }
 
-// NewRule returns a rule from a to b, with few panels, that integrates the probes.
-// It first resolves them with fine panels, and then joins as many as it can.
-func NewRule(probes []func(x float64) float64, a, b float64) (*Rule, error) {
-	f := fitter{probes: probes, allowed: make([]float64, len(probes))}
-	var survey, fine []panel
-	for k := range surveyPanels {
-		p := f.gauss(a+(b-a)*float64(k)/surveyPanels, b-(b-a)*float64(surveyPanels-1-k)/surveyPanels)
-		for i, integral := range p.integrals {
-			f.allowed[i] += tolerance * math.Abs(integral)
+func newRule(panels []panel, length float64) *Rule {
+	r := &Rule{panels: panels, length: length}
+	for _, p := range panels {
+		r.Nodes = append(r.Nodes, p.nodes...)
+		for _, weight := range p.weights {
+			r.Weights = append(r.Weights, weight/length)
 		}
-		survey = append(survey, p)
 	}
-	for len(survey) > 0 {
-		p := survey[0]
-		survey = survey[1:]
-		if f.resolved(p) {
-			fine = append(fine, p)
-			continue
-		}
-		middle := (p.from + p.to) / 2
-		if len(fine)+len(survey) > 16*surveyPanels {
-			return nil, tooRough(middle)
-		}
-		survey = slices.Insert(survey, 0, f.gauss(p.from, middle), f.gauss(middle, p.to))
-	}
-	r := &Rule{Edges: []float64{a}}
-	for len(fine) > 0 {
-		count := f.joinable(fine)
-		if r.extend(fine[count-1].to, b-a); len(r.Nodes) > MaxNodes {
-			return nil, tooRough(fine[0].to)
-		}
-		fine = fine[count:]
-	}
-	return r, nil
+	r.interpolants = sync.OnceValue(r.newInterpolants)
+	return r
 }
 
-// extend adds a panel to a rule for an interval of the given length.
-func (r *Rule) extend(to, length float64) {
-	from := r.Edges[len(r.Edges)-1]
-	for j, node := range unitNodes {
-		r.Nodes, r.Weights = append(r.Nodes, from+(to-from)*node), append(r.Weights, unitWeights[j]*(to-from)/length)
-	}
-	r.Edges = append(r.Edges, to)
-}
-
-// Halved returns the rule with each panel cut in two.
-func (r *Rule) Halved() *Rule {
-	finer, length := &Rule{Edges: []float64{r.Edges[0]}}, r.Edges[len(r.Edges)-1]-r.Edges[0]
-	for k, to := range r.Edges[1:] {
-		finer.extend((r.Edges[k]+to)/2, length)
-		finer.extend(to, length)
-	}
-	return finer
-}
+// ErrTooRough is the error of a rule that would need more than MaxNodes.
+var ErrTooRough = errors.New("the formulas in x change too fast to integrate")
 
 func tooRough(x float64) error {
-	return fmt.Errorf("the formulas in x change too fast to integrate with %d nodes, near x = %.3g", MaxNodes, x)
+	return fmt.Errorf("%w with %d nodes, near x = %.3g", ErrTooRough, MaxNodes, x)
 }
 
-func (f fitter) gauss(from, to float64) panel {
-	p := panel{from, to, make([]float64, len(f.probes))}
-	for j, node := range unitNodes {
-		for i, probe := range f.probes {
-			p.integrals[i] += (to - from) * unitWeights[j] * probe(from+(to-from)*node)
+// Samples returns locations that show all that the formulas do where there is mass.
+func (r *Rule) Samples() (locations []float64) {
+	for _, p := range r.panels {
+		for _, c := range p.cells {
+			locations = append(locations, c.alone().nodes...)
+		}
+	}
+	return locations
+}
+
+// Alternative returns a rule that is about as good, with other nodes in every panel.
+func (r *Rule) Alternative() *Rule {
+	const difference = 3
+	panels := slices.Clone(r.panels)
+	for k, p := range panels {
+		recurrence := newRecurrence(p.cells)
+		for _, n := range []int{len(p.nodes) + difference, order - 1} {
+			if other, ok := recurrence.gauss(n); ok {
+				panels[k] = other
+				break
+			}
+		}
+	}
+	return newRule(panels, r.length)
+}
+
+// alone returns the panel with the cell's own rule.
+func (c *cell) alone() panel {
+	p := panel{cells: []*cell{c}}
+	for j, mass := range c.masses {
+		if mass > 0 && !slices.Contains(p.nodes, c.node(j)) {
+			p.nodes, p.weights = append(p.nodes, c.node(j)), append(p.weights, 0)
+		}
+		if mass > 0 {
+			p.weights[len(p.weights)-1] += c.width() * unitWeights[j] * mass
 		}
 	}
 	return p
 }
 
-// resolved reports whether each probe is a polynomial on the panel, up to its
-// edges: a step can hide between an edge and the first node.
-func (f fitter) resolved(p panel) bool {
-	width := p.to - p.from
-	if width < 1e-15 {
-		return true
+// longestPanel returns a panel for as many of the first cells as it can. It tries them
+// all, then doubles their number from 1, and then bisects.
+func (f *fitter) longestPanel(cells []*cell) panel {
+	if p, ok := f.join(cells); ok {
+		return p
 	}
-	for i, probe := range f.probes {
-		var values [order]float64
-		for j, node := range unitNodes {
-			values[j] = probe(p.from + width*node)
+	best, good, bad := cells[0].alone(), 0, len(cells)
+	for bad-good > 1 {
+		count := min(2*good+1, (good+bad)/2)
+		if p, ok := f.join(cells[:count]); ok {
+			best, good = p, count
+		} else {
+			bad = count
 		}
-		for _, t := range [...]float64{1e-13, 0.5, 1 - 1e-13} {
-			if miss := interpolate(values[:], t) - probe(p.from+width*t); !(math.Abs(miss)*width <= 10*f.allowed[i]) {
-				return false
+	}
+	return best
+}
+
+// join returns the smallest Gauss rule that stands for the cells, if there is one.
+func (f *fitter) join(cells []*cell) (panel, bool) {
+	r := newRecurrence(cells)
+	integrals, moments := make([]float64, len(f.allowed)), make([]float64, len(f.allowed))
+	for _, c := range cells {
+		for i, integral := range c.integrals {
+			integrals[i] += integral
+			moments[i] += c.moments[i] + (c.from-r.from)*integral
+		}
+	}
+	counts := slices.DeleteFunc(slices.Clone(nodeCounts), func(n int) bool { return n >= len(r.points) })
+	serves := func(n int) (panel, bool) {
+		p, ok := r.gauss(n)
+		return p, ok && f.agrees(p, integrals, moments)
+	}
+	for _, n := range counts {
+		if n == manyNodes {
+			if _, ok := serves(counts[len(counts)-1]); !ok {
+				break
 			}
+		}
+		p, ok := serves(n)
+		if ok && f.Spare && 1 < n && n < order {
+			return r.gauss(min(2*n, order))
+		}
+		if ok {
+			return p, true
+		}
+	}
+	return panel{}, false
+}
+
+// agrees reports whether a panel has the probes' integrals, and their first moments:
+// a symmetric rule integrates a step in its middle, but would misplace the atoms.
+func (f *fitter) agrees(p panel, integrals, moments []float64) bool {
+	const momentSlack = 1000
+	from, to := p.cells[0].from, p.cells[len(p.cells)-1].to
+	missed, missedMoments := slices.Clone(integrals), slices.Clone(moments)
+	for j, x := range p.nodes {
+		for i, value := range f.at(x, p.weights[j]) {
+			missed[i] -= value
+			missedMoments[i] -= value * (x - from)
+		}
+	}
+	for i, allowed := range f.allowed {
+		allowedMoment := momentSlack*allowed*(to-from) + 4*spacing(to)*integrals[i]
+		if !(math.Abs(missed[i]) <= allowed && math.Abs(missedMoments[i]) <= allowedMoment) {
+			return false
 		}
 	}
 	return true
-}
-
-// joinable returns how many of the first panels one Gauss rule can stand for.
-func (f fitter) joinable(fine []panel) int {
-	sums := slices.Clone(fine[0].integrals)
-	count := 1
-	for k := 1; k < len(fine); k++ {
-		joined, agrees := f.gauss(fine[0].from, fine[k].to), true
-		for i, integral := range fine[k].integrals {
-			sums[i] += integral
-			agrees = agrees && math.Abs(joined.integrals[i]-sums[i]) <= f.allowed[i]
-		}
-		if !agrees {
-			break
-		}
-		count = k + 1
-	}
-	return count
 }
