@@ -19,6 +19,8 @@ const (
 	MaxWork        = stream.MaxWork
 	// MaxSets is the largest number of sets, or of steps in a path.
 	MaxSets = 1000
+	// MaxColumns is the largest number of sets times coordinates.
+	MaxColumns = 100_000
 	// MaxHeld is the most numbers that Sample, or one draw of atoms, keeps in memory.
 	MaxHeld = 1 << 28
 )
@@ -115,8 +117,19 @@ func checkRequest(model crv.Model, opt Options) error {
 	if err := model.Validate(); err != nil {
 		return err
 	}
+	if err := opt.checkColumns(model); err != nil {
+		return err
+	}
 	if !opt.Normalize && model.Marginal().Tail(1e300) > 1e-12 {
 		return fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass, or normalize", model)
+	}
+	return nil
+}
+
+func (opt Options) checkColumns(model crv.Model) error {
+	sets := max(len(opt.Sets), opt.Path)
+	if sets <= MaxSets && sets*model.Dim() > MaxColumns {
+		return fmt.Errorf("%d sets of %d coordinates make %d columns, and the limit is %d", sets, model.Dim(), sets*model.Dim(), MaxColumns)
 	}
 	return nil
 }
@@ -149,7 +162,7 @@ func (opt Options) shares() ([]float64, error) {
 // whose total is that set's evaluation. When normalizing, the rest of the locations
 // come last. A set on which the model has no mass gets the zero Model.
 func (opt Options) Pieces(model crv.Model) ([]crv.Model, error) {
-	if err := errors.Join(model.Validate(), opt.Check(false)); err != nil {
+	if err := errors.Join(model.Validate(), opt.Check(false), opt.checkColumns(model)); err != nil {
 		return nil, err
 	}
 	shares, _ := opt.shares()

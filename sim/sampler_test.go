@@ -261,7 +261,8 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		"too close to 1":   {"clayton:theta=1,marginal=beta,c=1e-4", Options{Truncation: Truncation{Jumps: 1}}},
 		"sum to 1.1":       {"gamma", Options{Sets: []float64{0.5, 0.6}}},
 		"share of -1":      {"gamma", Options{Sets: []float64{-1}}},
-		"location, is 128": {"beta:c=1+x", Options{Path: 200}},
+		"location, is 512": {"beta:c=1+x", Options{Path: 600}},
+		"200000 columns":   {"independent:d=200", Options{Path: 1000}},
 		"ask for sets":     {"gamma", Options{Normalize: true}},
 		"can exceed 1e300": {"gengamma:sigma=0.05,rate=0,mass=1e6", Options{}},
 	} {

@@ -104,8 +104,11 @@ func tooRough(x float64) error {
 	return fmt.Errorf("%w with %d nodes, near x = %.3g", ErrTooRough, MaxNodes, x)
 }
 
-// Samples returns locations that show all that the formulas do where there is mass.
+// Samples returns locations that show all that the formulas do, the gaps in the mass included.
 func (r *Rule) Samples() (locations []float64) {
+	for k, to := range r.Breaks[1:] {
+		locations = append(locations, (r.Breaks[k]+to)/2)
+	}
 	for _, p := range r.panels {
 		for _, c := range p.cells {
 			locations = append(locations, c.alone().nodes...)
