@@ -23,25 +23,40 @@ type Calibration struct {
 var ErrUnreachable = errors.New("the index is out of reach")
 
 // Calibrate returns the member of a family that has the given index (section
-// 5.3). To match another model, pass that model's Index. An index that the
-// family does not reach is an error that says how near it comes.
+// 5.3), which is taken to be exact: to match another model, use CalibrateTo. An
+// index that the family does not reach is an error that says how near it comes.
 func Calibrate(f crv.Family, index float64) (Calibration, error) {
+	return CalibrateTo(f, IndexResult{Index: index})
+}
+
+// CalibrateTo is Calibrate for an index that has an error, such as that of another
+// model. The result's Error covers the members of every index that the target allows.
+func CalibrateTo(f crv.Family, target IndexResult) (Calibration, error) {
 	if f.At == nil || !(f.Low < f.High) {
 		return Calibration{}, errors.New("the family is empty; build one with crv.ParseFamily")
 	}
-	if !(index >= 0 && index <= 1) {
-		return Calibration{}, fmt.Errorf("the index is %g; it must be from 0 to 1", index)
+	if !(target.Index >= 0 && target.Index <= 1) {
+		return Calibration{}, fmt.Errorf("the index is %g; it must be from 0 to 1", target.Index)
 	}
-	s := &search{family: f, target: index}
-	if index == 0 || index == 1 {
-		return s.extreme()
+	if !(target.Error >= 0) {
+		return Calibration{}, fmt.Errorf("the error of the index is %g; it must be at least 0", target.Error)
 	}
-	a, b := s.bracket()
-	if s.err == nil && b.side() != 0 {
-		miss := func(x float64) float64 { return s.try(s.value(x)).side() }
-		roots.Brent(miss, s.position(a.value), s.position(b.value), a.side(), b.side(), 1e-14)
+	s := &search{family: f, target: target.Index}
+	c, err := s.from(s.middle())
+	if err != nil || target.Error == 0 {
+		return c, err
 	}
-	return s.result()
+	for _, side := range []float64{-1, 1} {
+		s := &search{family: f, target: min(max(target.Index+side*target.Error, 0), 1)}
+		moved, err := s.from(c.Value)
+		if errors.Is(err, ErrUnreachable) { // so the index rules out no member on this side
+			moved.Value = s.end(side > 0)
+		} else if err != nil {
+			return Calibration{}, err
+		}
+		c.Error = max(c.Error, math.Abs(moved.Value-c.Value)+moved.Error)
+	}
+	return c, nil
 }
 
 // A search remembers every member tried, since each costs an index.
@@ -50,6 +65,32 @@ type search struct {
 	target float64
 	trials []trial
 	err    error
+}
+
+// from seeks the target, starting at one value of the parameter.
+func (s *search) from(start float64) (Calibration, error) {
+	if s.target == 0 || s.target == 1 {
+		return s.extreme()
+	}
+	a, b := s.bracket(start)
+	if s.err == nil && b.side() != 0 {
+		miss := func(x float64) float64 { return s.try(s.value(x)).side() }
+		roots.Brent(miss, s.position(a.value), s.position(b.value), a.side(), b.side(), 1e-14)
+	}
+	return s.result()
+}
+
+// middle is where to start when nothing is known, because extreme members cost the most.
+func (s *search) middle() float64 {
+	return s.value((s.position(s.family.Low) + s.position(s.family.High)) / 2)
+}
+
+// end returns the end of the range with the highest index, or that with the lowest.
+func (s *search) end(highest bool) float64 {
+	if highest != s.family.Falls {
+		return s.family.High
+	}
+	return s.family.Low
 }
 
 // A trial is one member, with how far its index lies above the target.
@@ -120,10 +161,7 @@ func (s *search) try(value float64) trial {
 // extreme serves index 0 and 1, which only independence and complete dependence
 // have (Theorem 1), and so only an end of the range.
 func (s *search) extreme() (Calibration, error) {
-	end := s.family.Low
-	if (s.target == 1) != s.family.Falls {
-		end = s.family.High
-	}
+	end := s.end(s.target == 1)
 	t := s.try(end)
 	if s.err != nil {
 		return Calibration{}, s.err
@@ -140,11 +178,11 @@ func (s *search) unreachable(end trial) error {
 }
 
 // bracket returns two trials on either side of the target, or a second one that
-// hits it. It starts in the middle, because extreme members cost the most.
-func (s *search) bracket() (a, b trial) {
+// hits it.
+func (s *search) bracket(start float64) (a, b trial) {
 	f := s.family
 	step := f.High - f.Low
-	b = s.try(s.value((s.position(f.Low) + s.position(f.High)) / 2))
+	b = s.try(start)
 	if s.logarithmic() {
 		step = min(math.Abs(b.odds), 2)
 	}
@@ -182,7 +220,7 @@ func (s *search) result() (Calibration, error) {
 	at := s.position(best.value)
 	neighbour, found := s.neighbour(best)
 	if !found { // after a lucky hit, or where the index is flat
-		s.try(s.value(at + math.Copysign(nearby, s.position(s.trials[0].value)-at)))
+		s.try(s.value(at + math.Copysign(nearby, s.position(s.middle())-at)))
 		neighbour, found = s.neighbour(best)
 	}
 	switch {

@@ -73,6 +73,28 @@ func TestCalibrateWithANoisyIndex(t *testing.T) {
 	assert.LessOrEqual(t, *calls, 6)
 }
 
+func TestCalibrateToCarriesTheErrorOfTheTarget(t *testing.T) {
+	compound, _ := counted(t, "compound:d=4")
+	for _, target := range []analytic.IndexResult{index(t, parse(t, "clayton:d=4,theta=1")), {Index: 0.9, Error: 0.05}} {
+		got, err := analytic.CalibrateTo(compound, target)
+		require.NoError(t, err)
+		farthest := 0.0
+		for _, side := range []float64{-1, 1} {
+			moved, err := analytic.Calibrate(compound, target.Index+side*target.Error)
+			require.NoError(t, err)
+			farthest = max(farthest, math.Abs(moved.Value-got.Value))
+		}
+		assert.InEpsilon(t, farthest, got.Error, 1e-3)
+	}
+
+	// No member has the index 1, so the target allows every large phi.
+	got, err := analytic.CalibrateTo(compound, analytic.IndexResult{Index: 0.99, Error: 0.02})
+	require.NoError(t, err)
+	assert.InEpsilon(t, compound.High, got.Value+got.Error, 1e-12)
+	_, err = analytic.CalibrateTo(compound, analytic.IndexResult{Index: 0.5, Error: math.NaN()})
+	assert.ErrorContains(t, err, "at least 0")
+}
+
 func TestCalibrateRefusesBadInput(t *testing.T) {
 	f, _ := counted(t, "additive:d=3")
 	for _, target := range []float64{-0.1, 1.1, math.NaN()} {

@@ -69,23 +69,13 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 		name = other.String()
 	}
 	body := &results.Calibration{Parameter: family.Key, Index: target.Index, IndexError: target.Error, Other: name}
-	c, err := analytic.Calibrate(family, target.Index)
+	c, err := analytic.CalibrateTo(family, target)
 	if errors.Is(err, analytic.ErrUnreachable) && p.swept {
 		body.Model, body.Value, body.Error, body.Problem = p.model, math.NaN(), math.NaN(), err.Error()
 		return body, nil
 	}
 	if err != nil {
 		return nil, err
-	}
-	if target.Error > 0 {
-		// The target's own error moves the answer too. Near an end of the
-		// family's range, only one side can be reached.
-		for _, index := range []float64{target.Index + target.Error, target.Index - target.Error} {
-			if moved, err := analytic.Calibrate(family, index); err == nil {
-				c.Error += math.Abs(moved.Value - c.Value)
-				break
-			}
-		}
 	}
 	body.Model, body.Calibration = c.Model.String(), c
 	return body, nil
