@@ -9,13 +9,12 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/blocks"
-	"github.com/crvsim/crvsim/internal/radix"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
 // A Draw holds the atoms of one draw of a vector of random measures.
 type Draw struct {
-	// Jumps holds a row of coordinates for each atom, in any order.
+	// Jumps holds a row of coordinates for each atom.
 	Jumps []float64
 	// Remainder may hold a row that stands for the jumps left out. It is no jump,
 	// and serves only to tell whether the draw was normalised.
@@ -39,7 +38,8 @@ type IndexEstimate struct {
 // IndexFrom estimates the Wasserstein index of dependence from the atoms of
 // independent draws of a completely random vector, with no model. One draw of a
 // large mass is as good as many small ones. The series may be cut at a threshold
-// or after a number of jumps.
+// or after a number of jumps. Keep each draw's atoms in the sampler's order, which
+// shows how large those that it left out may be.
 //
 // It refuses normalised draws, draws that plainly depend on each other, and
 // marginals that plainly differ. The interval is approximate, and needs a finite fourth moment: docs/methods/studies.md has
@@ -155,32 +155,4 @@ func (c weightedCount) cubeRoot() (mean, variance float64) {
 	}
 	root, spread := math.Cbrt(c.sum), c.squares/c.sum/c.sum/9
 	return root * (1 - spread), root * root * spread
-}
-
-// cutAllowance bounds the excess of the jumps that the sampler cut off. Where the
-// jumps have a finite sum, the excess of all after the n-th falls at least like
-// 1/n. So it is at most n times that of the last one kept, for which the mean
-// over the smallest tenth stands in: of each draw if all have as many atoms, as
-// when the largest jumps are kept, and otherwise of them all.
-func cutAllowance(scores []score, draws []Draw, dim int, index float64) float64 {
-	length := len(draws[0].Jumps) / dim
-	if slices.ContainsFunc(draws, func(d Draw) bool { return len(d.Jumps) != len(draws[0].Jumps) }) {
-		length = len(scores)
-	}
-	smallest, excess := (length+9)/10, 0.0
-	sums := make([]float64, length)
-	for series := range slices.Chunk(scores, length) {
-		for i, s := range series {
-			sums[i] = s.sum
-		}
-		largest := radix.Sorted(sums)[smallest-1]
-		var sum, count float64
-		for _, s := range series {
-			if s.sum <= largest {
-				sum, count = sum+math.Abs(s.excess(index)), count+1
-			}
-		}
-		excess += float64(length) * sum / count
-	}
-	return excess
 }

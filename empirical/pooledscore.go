@@ -10,13 +10,13 @@ import (
 // coordinates.
 type score struct {
 	distance, independent float64
-	sum                   float64 // of the atom's coordinates
+	square                float64 // the squared norm of the jump
 }
 
 // excess is positive if the atom speaks for a lower index than this one.
 func (s score) excess(index float64) float64 { return s.distance - (1-index)*s.independent }
 
-// A scorer holds dual potentials. The cross term ∫Q₊Q of the index is the leastSize
+// A scorer holds dual potentials. The cross term ∫Q₊Q of the index is the least
 // value of ∫f(Σs) + (Σg(sᵢ))/d over pairs with f(x) + g(y) ≥ xy, and the best pair
 // integrates the transport map and its inverse. So both costs are sums over the
 // atoms, in which an error of the map counts only at second order.
@@ -36,15 +36,15 @@ func newScorer(sums, coordinates []float64, dim int) *scorer {
 
 // score scores a jump, whose coordinates are first divided by unit.
 func (s *scorer) score(jump []float64, unit float64) (out score) {
-	share := 1 / float64(s.dim)
+	share, sum := 1/float64(s.dim), 0.0
 	for _, x := range jump {
 		if x /= unit; x > 0 {
-			out.sum += x
+			sum, out.square = sum+x, out.square+x*x
 			out.distance += x*x - share*s.ofCoordinate.at(x)
 			out.independent += x*x - share*s.ofItsPartner.at(x) - s.ofLoneJump.at(x)
 		}
 	}
-	out.distance -= s.ofSum.at(out.sum)
+	out.distance -= s.ofSum.at(sum)
 	return out
 }
 

@@ -59,6 +59,8 @@ func settings() (all []setting) {
 	add("additive:d=10", sim.Truncation{Jumps: 5}, both, 0.5)
 	add("compound:d=3", sim.Truncation{Threshold: 0.5}, both, 0.5)
 	add("additive:d=2,marginal=gengamma,sigma=0.9", sim.Truncation{Jumps: 10}, both, 0.5)
+	add("hierarchical:d=3,mass=30", sim.Truncation{Jumps: 30}, few, 0.5)
+	add("thinned:d=20,mass=10", sim.Truncation{Jumps: 20}, few, 0.5)
 	return all
 }
 

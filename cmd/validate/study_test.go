@@ -82,7 +82,9 @@ func TestIndexFromAtoms(t *testing.T) {
 	assert.Equal(t, e, estimate("unplaced.csv", regexp.MustCompile(`(?m)^(\w+),[^,]*`).ReplaceAllString(atoms, "$1")))
 	lines := strings.Fields(rows)
 	slices.SortFunc(lines, func(a, b string) int { return strings.Compare(a[len(a)-3:], b[len(b)-3:]) })
-	assert.InDelta(t, e.Upper, estimate("shuffled.csv", header+"\n"+strings.Join(lines, "\n")).Upper, 1e-8)
+	shuffled := estimate("shuffled.csv", header+"\n"+strings.Join(lines, "\n"))
+	assert.InDelta(t, e.Upper-e.Cut, shuffled.Upper-shuffled.Cut, 1e-8)
+	assert.Greater(t, shuffled.Cut, e.Cut, "nothing shows which atoms came last")
 
 	for text, want := range map[string]string{
 		mustInvokeWords(t, simulate, "--normalize"):                        "look normalised",
