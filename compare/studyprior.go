@@ -100,13 +100,17 @@ func StudyPrior(ctx context.Context, family crv.Family, opt PriorOptions) (Prior
 	if err != nil {
 		return PriorResult{}, err
 	}
+	members, err := law.Quantiles(ctx, probabilities)
+	if err != nil {
+		return PriorResult{}, err
+	}
 	mean, fit := law.Mean(), law.Closest()
 	result := PriorResult{PriorSummary: PriorSummary{
 		Parameter: family.Key, MeanIndex: mean.Index, MeanCorrelation: mean.Correlation, MeanError: mean.Error,
 		Closest: fit.Name, Distance: optional(fit.Distance), Outside: law.Outside(),
 	}}
-	for _, p := range probabilities {
-		m := law.At(p)
+	for i, p := range probabilities {
+		m := members[i]
 		result.Points = append(result.Points, PriorPoint{
 			Probability: p, Value: optional(m.Value), Index: m.Index, Correlation: m.Correlation, Error: m.Error, Fitted: optional(law.Fitted(fit, p)),
 		})

@@ -59,6 +59,23 @@ func TestPriorStudyIsWithinItsErrorOfTheIndex(t *testing.T) {
 	}
 }
 
+// With finitely many jumps the index can bend sharply between two nodes of the curve.
+func TestPriorStudyOfAnIndexThatBends(t *testing.T) {
+	family, uniform := familyOf(t, "thinned:d=3,marginal=gengamma,sigma=-30"), lawOf(t, "uniform(0,1)")
+	for _, opt := range []PriorOptions{{Prior: uniform, Probabilities: []float64{0.55, 0.6}}, {IndexPrior: uniform, Probabilities: []float64{0.6483}}} {
+		for _, p := range priorStudy(t, family, opt).Points {
+			model, err := family.At(*p.Value)
+			require.NoError(t, err)
+			want, err := analytic.Index(model)
+			require.NoError(t, err)
+			assert.InDelta(t, want.Index, p.Index, p.Error, "at %g", *p.Value)
+			if p.Probability == 0.55 {
+				assert.InDelta(t, 0.6483118, p.Index, 1e-7)
+			}
+		}
+	}
+}
+
 func TestPriorForAUniformIndex(t *testing.T) {
 	family := familyOf(t, "compound:d=3")
 	wanted := priorStudy(t, family, PriorOptions{IndexPrior: lawOf(t, "uniform(0,1)")})

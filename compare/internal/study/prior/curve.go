@@ -156,7 +156,7 @@ func (c *curve) add(nodes []node) {
 }
 
 // refine computes the middle of each interval, and halves those where the
-// interpolant missed it. The middle then joins the nodes, so the stated error is cautious.
+// interpolant missed it. The middle then joins the nodes.
 func (c *curve) refine(ctx context.Context) error {
 	type interval struct{ from, to node }
 	var open []interval
@@ -178,7 +178,7 @@ func (c *curve) refine(ctx context.Context) error {
 		}
 		var next []interval
 		for i, m := range middles {
-			miss := max(math.Abs(c.at(index, m.position)-m.values[index]), math.Abs(c.at(correlation, m.position)-m.values[correlation]))
+			miss := c.missAt(m)
 			// Near 0 and 1 the tolerance shrinks, so that the inverse keeps its digits there.
 			from, to, tolerance := open[i].from, open[i].to, 1e-4*max(gap(m.values[index]), gap(m.values[correlation]), 1e-2)
 			if c.inTail(from, to, c.opt.Tail) {
@@ -194,6 +194,11 @@ func (c *curve) refine(ctx context.Context) error {
 		open = next
 	}
 	return nil
+}
+
+// missAt returns how far the curve is from a member.
+func (c *curve) missAt(n node) float64 {
+	return max(math.Abs(c.at(index, n.position)-n.values[index]), math.Abs(c.at(correlation, n.position)-n.values[correlation]))
 }
 
 func (c *curve) checkMonotone() error {

@@ -98,8 +98,43 @@ type Member struct {
 	Error float64
 }
 
-// At returns the member that has that chance of a lower parameter.
-func (p *Prior) At(chance float64) (m Member) {
+// Quantiles returns the members that have these chances of a lower parameter. Each
+// is computed afresh, since the index can bend where no node shows it. What the
+// curve missed there then counts in the error of Mean.
+func (p *Prior) Quantiles(ctx context.Context, chances []float64) ([]Member, error) {
+	c, members, misses := p.curve, make([]Member, len(chances)), make([]float64, len(chances))
+	first, last := c.ends()
+	err := study.Each(ctx, len(chances), p.opt.Workers, p.opt.Progress, func(i int) error {
+		m := &members[i]
+		*m = p.at(chances[i])
+		position := c.position(m.Value)
+		if !(position >= first.position && position <= last.position) {
+			return nil
+		}
+		exact, err := c.member(ctx, position)
+		if err != nil {
+			return err
+		}
+		misses[i] = c.missAt(exact) + exact.absErr
+		if !p.opt.OnIndex {
+			m.Index = exact.values[index]
+		}
+		m.Correlation = exact.values[correlation]
+		m.Error = math.Abs(m.Index-exact.values[index]) + max(exact.absErr, correlationError)
+		return nil
+	})
+	for i, m := range members {
+		n := &c.nodes[c.after(c.position(m.Value))]
+		n.miss = max(n.miss, misses[i])
+	}
+	return members, err
+}
+
+// correlationError allows for the quadrature of the moments.
+const correlationError = 1e-9
+
+// at interpolates the member that has that chance of a lower parameter.
+func (p *Prior) at(chance float64) (m Member) {
 	c, position := p.curve, 0.0
 	if p.opt.OnIndex {
 		m.Index = p.opt.Law.Quantile(p.ordered(chance))
@@ -126,7 +161,7 @@ func (p *Prior) At(chance float64) (m Member) {
 func (p *Prior) Mean() (mean Member) {
 	breaks := []float64{0, 1e-4, 0.01, 0.1, 0.5, 0.9, 0.99, 1 - 1e-4, 1}
 	average := func(field func(Member) float64) float64 {
-		value, absErr := quad.Adaptive(func(chance float64) float64 { return field(p.At(chance)) }, breaks, 0, 1e-7)
+		value, absErr := quad.Adaptive(func(chance float64) float64 { return field(p.at(chance)) }, breaks, 0, 1e-7)
 		mean.Error += absErr
 		return value
 	}
@@ -147,7 +182,7 @@ func (p *Prior) Closest() Fit {
 	for k := range count {
 		// Finest in the tails.
 		chance := from + (to-from)*(1-math.Cos(math.Pi*(float64(k)+0.5)/count))/2
-		switch m := p.At(chance); {
+		switch m := p.at(chance); {
 		case p.opt.OnIndex && !math.IsNaN(m.Value):
 			points = append(points, point{m.Value, chance})
 		case !p.opt.OnIndex && gap(m.Index) > saturated:
@@ -157,7 +192,7 @@ func (p *Prior) Closest() Fit {
 	return closest(points, axis{share: !p.opt.OnIndex || p.curve.share})
 }
 
-// Fitted returns the fitted law's value in place of At's: the index or the parameter.
+// Fitted returns the fitted law's value in place of a member's: the index or the parameter.
 func (p *Prior) Fitted(fit Fit, chance float64) float64 {
 	switch {
 	case fit.Law == nil:
