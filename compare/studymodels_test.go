@@ -78,6 +78,34 @@ func TestTiesNoticeARemainderRowNoMoreThanStated(t *testing.T) {
 	assert.True(t, gap < *points[2].Notice && gap > *points[2].Notice/20, "ties are %g rarer, and the bound is %g", gap, *points[2].Notice)
 }
 
+// The small jumps lie mostly at a large x, so a uniform base misplaces them: at four
+// jumps, that moves the law of one observation by 0.085.
+func TestARemainderThatLiesElsewhereIsNoticed(t *testing.T) {
+	opt := TruncationOptions{Observations: 1, Jumps: []int{4}, Tolerance: 0.9, Draws: 10}
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.1+0.8*x,mass=5"), opt)
+	require.NoError(t, err)
+	assert.Greater(t, *points[0].Notice, 0.085)
+
+	// A mass that varies only shapes the base distribution.
+	shaped, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.5,mass=10*x"), opt)
+	require.NoError(t, err)
+	flat, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.5,mass=5"), opt)
+	require.NoError(t, err)
+	assert.InEpsilon(t, *flat[0].Notice, *shaped[0].Notice, 1e-5)
+}
+
+func TestAThresholdAtTheUpperEndOfOneTermKeepsNoneOfIt(t *testing.T) {
+	model := studiedModel(t, "gengamma:sigma=0.3,mass=3,on=1;beta:c=0.01,mass=1e5,on=2")
+	for _, normalize := range []bool{false, true} {
+		opt := TruncationOptions{Jumps: []int{1}, Thresholds: []float64{1}, Tolerance: 0.9, Normalize: normalize, Draws: 20_000}
+		points, err := StudyTruncation(t.Context(), model, opt)
+		require.NoError(t, err)
+		for _, p := range points[2:4] {
+			assert.Equal(t, Pass, p.Verdict, "normalised: %v, %s", normalize, p.Remainder)
+		}
+	}
+}
+
 func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
 	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Observations: 1000, Jumps: []int{1}, Draws: 10})
 	require.NoError(t, err)

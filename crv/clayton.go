@@ -40,6 +40,7 @@ type claytonLaw struct {
 	copula *clayton.Copula
 	common Measure // the marginal
 	dim    int
+	theta  float64
 
 	covariance, spread, spreadVariance func() float64
 
@@ -59,7 +60,7 @@ type claytonTotal struct {
 
 func newClaytonLaw(marginal Measure, dim int, theta float64) *claytonLaw {
 	copula := clayton.New(claytonMarginal{marginal}, dim, theta)
-	c := &claytonLaw{copula: copula, common: marginal, dim: dim, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
+	c := &claytonLaw{copula: copula, common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
 	c.covariance, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
 	return c
 }
@@ -124,6 +125,20 @@ func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 	return exponent
 }
 
+// A LevelGap is the law of one place of a jump under a Lévy copula. If the jump
+// arrives at the time t, the place is Size.InverseTail(t·exp(G)), before its factor,
+// where the gap G ≥ 0 is independent of t.
+type LevelGap struct {
+	// Atom is the chance that G is 0, and Density gives the rest of its law.
+	Atom    float64
+	Density func(gap float64) float64
+	// Rate is that of the density's exponential tail.
+	Rate float64
+}
+
+// LevelGap describes the places of a part that has no Laplace. It is nil for the others.
+func (p *Part) LevelGap() *LevelGap { return p.series.gap }
+
 // series ranks the jumps by their largest coordinate.
 func (c *claytonLaw) series() series {
 	crowding, spreader := c.copula.Crowding(), c.copula.Spreader()
@@ -135,6 +150,7 @@ func (c *claytonLaw) series() series {
 			spreader.FillLog(tail/crowding, size, uniforms, jump)
 		},
 		logMomentBelow: c.copula.LogMomentBelow,
+		gap:            &LevelGap{Atom: 1 / float64(c.dim), Density: c.copula.GapDensity, Rate: c.theta},
 	}
 }
 

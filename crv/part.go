@@ -53,6 +53,7 @@ type series struct {
 	logMomentBelow func(k int, logSize float64) float64
 	// laplace is Part.Laplace, if that is known.
 	laplace func(logLambda float64) func(logSize float64) float64
+	gap     *LevelGap // if laplace is not
 }
 
 func (s summand) part() Part {

@@ -24,7 +24,7 @@ type formula interface {
 func newFormula(model crv.Model, series *truncation.Series, opt Options) (formula, error) {
 	if opt.Observations > 0 {
 		coordinates, err := share.Coordinates(model)
-		return &shareFormula{series, coordinates, float64(opt.Observations), model.IsComonotone()}, err
+		return &shareFormula{series, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, series)}, err
 	}
 	added, errAdded := analytic.NewTruncation(model, false)
 	dropped, errDropped := analytic.NewTruncation(model, true)
@@ -69,6 +69,7 @@ type shareFormula struct {
 	coordinates  []*share.Coordinate
 	observations float64
 	oneMeasure   bool // all the coordinates are the same
+	commonBase   bool // the jumps left out lie as the base distribution does
 }
 
 func (f *shareFormula) fill(c *Cut) (err error) {
@@ -112,13 +113,16 @@ func (f *shareFormula) notice(stop share.Stop, drop bool) (float64, error) {
 	if drop {
 		of = (*share.Coordinate).Dropped
 	}
-	value, worst, err := f.worst(stop, of)
+	value, _, err := f.worst(stop, of)
 	if err != nil {
 		return math.NaN(), err
 	}
-	switch value = max(value*(1+worst.Accuracy), share.Least*worst.Accuracy); {
-	case !drop:
+	switch value = max(value*(1+share.Accuracy), share.Least*share.Accuracy); {
+	case !drop && f.commonBase:
 		return n * n * value, nil
+	case !drop: // the jumps left out must first be moved, which only an observation on one can notice
+		moved, err := f.notice(stop, true)
+		return n*n*value + moved, err
 	case f.oneMeasure:
 		return -math.Expm1(n * math.Log1p(-min(value, 1))), nil
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/stream"
 )
@@ -57,7 +56,7 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 	if !inLogs && model.Marginal().Tail(1e300) > 1e-12 {
 		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
-	series := truncation.New(model, false)
+	series := study.NewArrivals(model)
 	s := &nested{inLogs: inLogs, dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity())}
 	s.logUnseen = logByTime(series.LogErrorAfter)
 	var jumps, work float64

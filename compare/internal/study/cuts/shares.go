@@ -60,7 +60,7 @@ func (s *simulation) testShares(ctx context.Context) error {
 		square, errSquare := c.coordinate.Square(share.Stop{Jumps: c.Jumps, Threshold: c.Threshold})
 		// The mean of seen is at least the share less later. A formula that makes this
 		// moment negative is wrong, and fails by the narrow margin.
-		about := max(square-c.Exact*(c.Exact-2*later), c.coordinate.Accuracy*square)
+		about := max(square-c.Exact*(c.Exact-2*later), share.Accuracy*square)
 		if t.later, t.bounded = later, errSquare == nil && about < 1; t.bounded {
 			t.Test = catoni.New(c.Exact, about, s.draws, level)
 		}
@@ -100,7 +100,7 @@ func (t shareTest) judge(c *Cut, totals []float64, level float64) {
 		estimate := t.Estimate(totals[scores])
 		low, high = max(low, estimate-t.Margin()), min(high, estimate+t.Margin()+t.later)
 	}
-	allowance := c.coordinate.Accuracy * (c.Exact + t.later)
+	allowance := share.Accuracy * (c.Exact + t.later)
 	c.judge(max(low-allowance, 0), min(high+allowance, 1))
 }
 

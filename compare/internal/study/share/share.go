@@ -20,8 +20,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
@@ -30,6 +30,9 @@ import (
 
 // MaxCoordinates is the most coordinates of a model that may differ by more than a factor.
 const MaxCoordinates = 32
+
+// Accuracy bounds the relative error of Dropped and Unrest.
+const Accuracy = 1e-5
 
 // A Stop is a cut: after a number of jumps or, for a threshold, at the time by
 // which that many are expected.
@@ -43,25 +46,23 @@ type Stop struct {
 type Coordinate struct {
 	// Index counts from 0.
 	Index int
-	// Accuracy bounds the relative error of Dropped and Unrest.
-	Accuracy float64
 	// LogMean and LogVariance are those of the jumps that arrive after a time.
 	LogMean, LogVariance *lookup.Table
 
 	dropped, unrest, square memo
 
-	series *truncation.Series
+	series *study.Arrivals
 	terms  []term
 	// breaks split the integral over z = asinh(log λ), in which ψ is smooth both where
 	// it is a power of λ and where, under a gamma root, it grows like log log λ.
 	breaks []float64
-	meshes sync.Map // from a panel's ends to its *mesh
+	meshes meshes
 	slices sync.Map // from z to its *slice
 }
 
 // Coordinates returns one of each kind of coordinate.
 func Coordinates(model crv.Model) ([]*Coordinate, error) {
-	series := truncation.New(model, false)
+	series := study.NewArrivals(model)
 	terms := termsOf(series, model.Dim())
 	var all []*Coordinate
 	seen := map[string]bool{}
@@ -88,12 +89,7 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 
 func (c *Coordinate) prepare() error {
 	c.LogMean, c.LogVariance = c.logMoment(1), c.logMoment(2)
-	c.Accuracy = 1e-5
-	for _, t := range c.terms {
-		if t.rays != nil {
-			c.Accuracy = raysAccuracy
-		}
-	}
+	c.meshes.edges, c.meshes.jumpsAt = edgesFor(c.series.Sizes), c.jumpsAt
 	// Where the sizes fall this fast, an atom rings in less than a step of the derivative.
 	if !slices.ContainsFunc(c.terms, func(t term) bool {
 		sizes := c.series.Parts[t.part].Size
@@ -186,11 +182,11 @@ func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	meanSquared, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
 		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, func(logTime float64) float64 { return math.Pow(s.ringing(logTime), 2) })
 	})
-	return unrest + meanSquared + c.Accuracy*(unrest+meanSquared+Least), err
+	return unrest + meanSquared + Accuracy*(unrest+meanSquared+Least), err
 }
 
 func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float64, error) {
-	tolerance := c.Accuracy / 20
+	tolerance := Accuracy / 20
 	left := 3000 // evaluations: ten times what is usual
 	value, absErr := quad.Adaptive(func(z float64) float64 {
 		if left--; left < 0 {

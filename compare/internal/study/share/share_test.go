@@ -53,14 +53,14 @@ func TestDirichletProcess(t *testing.T) {
 			want := integral(func(y float64) float64 {
 				return math.Exp(y-math.Exp(y)) * mathext.GammaIncReg(n, sizes.TailAtLog(y))
 			}, -100, -30, -13, -12.6, -12.5, -12, -5, 0, 2, 3, 5)
-			assert.InEpsilon(t, want, dropped(t, c, Stop{Jumps: n}), c.Accuracy, "%s, %g jumps", text, n)
+			assert.InEpsilon(t, want, dropped(t, c, Stop{Jumps: n}), Accuracy, "%s, %g jumps", text, n)
 		}
 		for _, x := range []float64{0.5, 1e-3, 1e-9} {
 			// The total is independent of the weights, so a jump is below x with this chance.
 			want := integral(func(y float64) float64 {
 				return mass * math.Exp(-mass*y) * -math.Expm1(-x*math.Exp(y))
 			}, 0, min(1, 1/mass), min(5, 40/mass), 10, 20, 30, 40/min(mass, 1), 4000)
-			assert.InEpsilon(t, want, dropped(t, c, Stop{sizes.Tail(x), true}), c.Accuracy, "%s, above %g", text, x)
+			assert.InEpsilon(t, want, dropped(t, c, Stop{sizes.Tail(x), true}), Accuracy, "%s, above %g", text, x)
 		}
 	}
 }
@@ -69,7 +69,7 @@ func TestDirichletProcess(t *testing.T) {
 func TestStickBreaking(t *testing.T) {
 	c := firstOf(t, "scored:scores=gamma,shape=1,directing=beta,c=1,mass=3")
 	for _, n := range []float64{1, 7, 60} {
-		assert.InEpsilon(t, math.Pow(0.75, n), dropped(t, c, Stop{Jumps: n}), c.Accuracy)
+		assert.InEpsilon(t, math.Pow(0.75, n), dropped(t, c, Stop{Jumps: n}), Accuracy)
 	}
 }
 
@@ -78,7 +78,7 @@ func TestUnrest(t *testing.T) {
 	c := firstOf(t, "gamma:mass=5")
 	got, err := c.Unrest(Stop{c.series.Sizes.Tail(0.1), true})
 	require.NoError(t, err)
-	assert.InEpsilon(t, 5*(1-1.1*math.Exp(-0.1))/12, got, c.Accuracy)
+	assert.InEpsilon(t, 5*(1-1.1*math.Exp(-0.1))/12, got, Accuracy)
 
 	// A tiny remainder S has E S² = m² + v, and is all but independent of the total.
 	got, err = c.Square(Stop{c.series.Sizes.Tail(1e-5), true})
@@ -98,20 +98,55 @@ func TestStableProcess(t *testing.T) {
 		c := firstOf(t, fmt.Sprintf("gengamma:sigma=%g,rate=0", sigma))
 		got, err := c.Unrest(Stop{50, true})
 		require.NoError(t, err)
-		assert.InEpsilon(t, math.Exp(c.LogVariance.At(50))*math.Gamma(2/sigma)*math.Pow(sigma, 2/sigma-1), got, c.Accuracy, "σ = %g", sigma)
+		assert.InEpsilon(t, math.Exp(c.LogVariance.At(50))*math.Gamma(2/sigma)*math.Pow(sigma, 2/sigma-1), got, Accuracy, "σ = %g", sigma)
 		_, err = c.Square(Stop{Jumps: 3})
 		assert.NoError(t, err)
 	}
 }
 
-func TestRaysStandInForAKernel(t *testing.T) {
-	for _, text := range []string{"compound:d=2,phi=0.05", "compound:d=40,phi=1,marginal=gengamma,sigma=0.5"} {
-		exact, rough := firstOf(t, text), firstOf(t, text)
-		rough = &Coordinate{series: rough.series, terms: []term{{rays: raysOf(&rough.series.Parts[0])}}}
-		require.NoError(t, rough.prepare())
-		for _, stop := range []Stop{{Jumps: 2}, {20, true}} {
-			assert.InEpsilon(t, dropped(t, exact, stop), dropped(t, rough, stop), rough.Accuracy, "%s %v", text, stop)
+// In a Clayton jump, let one coordinate have the tail u. Given that, the frailty makes a
+// Gamma(1 + 1/θ) variable E, and each other coordinate has a tail above t with chance 1 − exp(−E·(u/t)^θ).
+func TestClaytonAgainstItsFrailty(t *testing.T) {
+	for _, c := range []struct{ dim, theta, mass, threshold float64 }{{500, 1, 3, 1e-4}, {2, 0.2, 1, 0.05}, {10, 30, 0.2, 1e-9}} {
+		coordinate := firstOf(t, fmt.Sprintf("clayton:d=%g,theta=%g,mass=%g", c.dim, c.theta, c.mass))
+		marginal := firstOf(t, "gamma").series.Sizes.Times(c.mass)
+		want := integral(func(logX float64) float64 {
+			ratio := math.Pow(marginal.TailAtLog(logX)/marginal.Tail(c.threshold), c.theta)
+			othersBelow := integral(func(e float64) float64 {
+				return math.Pow(e, 1/c.theta) * math.Exp(-e) / math.Gamma(1+1/c.theta) * math.Pow(-math.Expm1(-e*ratio), c.dim-1)
+			}, 0, 1e-3, 1, 5, 20, 80)
+			// An atom of size x has the weight x/(x + X), for a gamma total X, with the mean x·∫ exp(−λx)·(1 + λ)^(−mass) dλ.
+			weight := integral(func(y float64) float64 {
+				return math.Exp(y-math.Exp(y)) * math.Pow(1+math.Exp(y-logX), -c.mass)
+			}, logX-25, logX, logX/2, 0, 4)
+			return c.mass * math.Exp(-math.Exp(logX)) * weight * othersBelow
+		}, math.Log(c.threshold)-150, math.Log(c.threshold)-10, math.Log(c.threshold))
+		assert.InEpsilon(t, want, dropped(t, coordinate, Stop{coordinate.series.Sizes.Tail(c.threshold), true}), Accuracy, c)
+	}
+}
+
+// Nearly all the jumps of this beta process are 1, and the first thousand have no
+// logarithm but 0. Its total is its mass, to a part in a thousand.
+func TestSizesThatRoundToTheirUpperEnd(t *testing.T) {
+	all, err := coordinatesOf(t, "gengamma:sigma=0.3,mass=3,on=1;beta:c=0.01,mass=1e6,on=2")
+	require.NoError(t, err)
+	earlier := all[1].series.Sizes.Tail(1)
+	for _, n := range []float64{100, 3000} {
+		assert.InEpsilon(t, 1-(n-earlier)/1e6, dropped(t, all[1], Stop{Jumps: n}), Accuracy)
+	}
+}
+
+// A threshold cuts each coordinate as if it were alone. The density of the sum's sizes has a pole at 1.
+func TestASumWithABoundedTerm(t *testing.T) {
+	all, err := coordinatesOf(t, "gamma:on=1,mass=3;beta:c=0.1,mass=10,on=2")
+	require.NoError(t, err)
+	for i, text := range []string{"gamma:mass=3", "beta:c=0.1,mass=10"} {
+		alone := firstOf(t, text)
+		for _, x := range []float64{0.9, 1e-3} {
+			want := dropped(t, alone, Stop{alone.series.Sizes.Tail(x), true})
+			assert.InEpsilon(t, want, dropped(t, all[i], Stop{all[i].series.Sizes.Tail(x), true}), Accuracy, "%s above %g", text, x)
 		}
+		assert.Less(t, len(all[i].slice(0).panels), 100, "the work of every cut grows with the panels")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/crvsim/crvsim/internal/poly"
 	"github.com/crvsim/crvsim/internal/quad"
@@ -13,6 +14,7 @@ import (
 // A slice is B(t, λ) at one λ, and its derivative in z, as functions of y = log t.
 type slice struct {
 	z        float64
+	step     float64 // between the panels' two values of λ, in z
 	exponent float64 // ψ(λ)
 	panels   []panel // in increasing order
 }
@@ -22,7 +24,6 @@ type panel struct {
 	from, to float64
 	density  [2][nodes]float64 // polynomials in u, which runs from −1 to 1
 	later    [2]float64        // B at the panel's end
-	step     float64           // between the two, in z
 }
 
 const nodes = 12
@@ -35,59 +36,95 @@ var firstEdges = []float64{-40, -32, -24, -16, -8, -4, 0, 2, 4, 8, 16, 24, 32, 6
 // LatestLogTime is the end of the slices. No cut may keep more jumps than its exponential.
 const LatestLogTime = 500
 
-// A sweep builds a slice from late times to early ones, so that a small B keeps its digits.
+func (c *Coordinate) newSlice(z, halfStep float64) *slice {
+	panels, whole := c.meshes.integrate(c.rings([2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}))
+	return &slice{z: z, step: 2 * halfStep, exponent: (whole[0] + whole[1]) / 2, panels: panels}
+}
+
+// meshes hold the jumps that arrive at the nodes of panels. They are safe for concurrent use.
+type meshes struct {
+	edges   []float64
+	jumpsAt func(logTime, from, to float64) []jump
+	known   sync.Map // from a panel's ends to its *mesh
+}
+
+// A mesh holds the jumps at a panel's nodes, and then just inside its two ends.
+type mesh [nodes + 2][]jump
+
+func (m *meshes) of(from, to float64) *mesh {
+	key := [2]float64{from, to}
+	known, ok := m.known.Load(key)
+	if !ok {
+		// An edge may be a step, which rounding must not move into the panel.
+		inside := min(1e-9, (to-from)/1000)
+		first, last := from+inside, to-inside
+		var jumps mesh
+		for j, u := range slices.Concat(grid.Nodes, []float64{-1, 1}) {
+			jumps[j] = m.jumpsAt(min(max((from+to)/2+u*(to-from)/2, first), last), first, last)
+		}
+		known, _ = m.known.LoadOrStore(key, &jumps)
+	}
+	return known.(*mesh)
+}
+
+// integrate returns the panels of B in increasing order, and its value at the time 0.
+func (m *meshes) integrate(rings []ring) ([]panel, [2]float64) {
+	s := sweep{meshes: m, rings: rings}
+	// Past the last edge the sizes are a power of the time, or nothing.
+	last := len(m.edges) - 1
+	end := m.of(m.edges[last-1], m.edges[last])
+	if before, after := s.density(end[nodes]), s.density(end[nodes+1]); after[0] > 0 && after[0] < before[0] {
+		length := (m.edges[last] - m.edges[last-1]) / math.Log(before[0]/after[0])
+		s.later = [2]float64{length * after[0], length * after[1]}
+	}
+	for k := last; k > 0; k-- {
+		s.cover(m.edges[k-1], m.edges[k])
+	}
+	slices.Reverse(s.panels)
+	return s.panels, s.later
+}
+
+// A sweep builds panels from late times to early ones, so that a small B keeps its digits.
 type sweep struct {
-	*Coordinate
-	rings  [2][]func(logSize float64) float64 // the chance to ring by λ, for each of a node's jumps
+	meshes *meshes
+	rings  []ring // for each of a node's jumps
 	later  [2]float64
 	panels []panel
 }
 
-func (c *Coordinate) newSlice(z, halfStep float64) *slice {
-	s := sweep{Coordinate: c, rings: [2][]func(float64) float64{c.rings(math.Sinh(z - halfStep)), c.rings(math.Sinh(z + halfStep))}}
-	// Past the last edge the sizes are a power of the time, or nothing.
-	last := len(firstEdges) - 1
-	end := c.mesh(firstEdges[last-1], firstEdges[last])
-	if before, after := s.density(0, end[nodes]), s.density(0, end[nodes+1]); after > 0 && after < before {
-		length := (firstEdges[last] - firstEdges[last-1]) / math.Log(before/after)
-		s.later = [2]float64{length * after, length * s.density(1, end[nodes+1])}
-	}
-	for k := last; k > 0; k-- {
-		s.cover(firstEdges[k-1], firstEdges[k], 2*halfStep)
-	}
-	slices.Reverse(s.panels)
-	return &slice{z: z, exponent: (s.later[0] + s.later[1]) / 2, panels: s.panels}
-}
-
-func (s *sweep) density(side int, jumps []jump) (sum float64) {
+func (s *sweep) density(jumps []jump) (sums [2]float64) {
 	for i, j := range jumps {
 		if j.rate > 0 {
-			sum += j.rate * s.rings[side][i](j.logSize)
+			chances := s.rings[i](j)
+			sums[0] += j.rate * chances[0]
+			sums[1] += j.rate * chances[1]
 		}
 	}
-	return sum
+	return sums
 }
 
 // cover adds the panels between two times, halving them until their error is small beside B.
-func (s *sweep) cover(from, to, step float64) {
+func (s *sweep) cover(from, to float64) {
 	const (
 		narrowest  = 1e-11
 		mostPanels = 1000 // bounds the work on a noisy integrand
 		floor      = 1e-6 * Least
 	)
-	mesh, half := s.mesh(from, to), (to-from)/2
-	p := panel{from: from, to: to, later: s.later, step: step}
-	for side := range p.density {
-		var values [nodes + 2]float64
-		for j := range values {
-			values[j] = half * s.density(side, mesh[j])
-		}
+	half := (to - from) / 2
+	var densities [2][nodes + 2]float64
+	for j, jumps := range s.meshes.of(from, to) {
+		both := s.density(jumps)
+		densities[0][j], densities[1][j] = half*both[0], half*both[1]
+	}
+	p := panel{from: from, to: to, later: s.later}
+	for side := range densities {
+		values := &densities[side]
 		miss := grid.Interpolate(values[:nodes], p.density[side][:])
 		// A step can hide between the outermost node and an end.
 		miss += (math.Abs(p.at(side, -1)-values[nodes]) + math.Abs(p.at(side, 1)-values[nodes+1])) / nodes
-		if miss > s.Accuracy/100*s.later[side]+floor && half > narrowest && len(s.panels) < mostPanels {
-			s.cover(from+half, to, step)
-			s.cover(from, from+half, step)
+		if miss > Accuracy/100*s.later[side]+floor && half > narrowest && len(s.panels) < mostPanels {
+			s.cover(from+half, to)
+			s.cover(from, from+half)
 			return
 		}
 	}
@@ -120,7 +157,7 @@ func (s *slice) locate(logTime float64) (p *panel, u float64) {
 // ringing returns ∂B/∂z.
 func (s *slice) ringing(logTime float64) float64 {
 	p, u := s.locate(logTime)
-	return (p.after(1, u) - p.after(0, u)) / p.step
+	return (p.after(1, u) - p.after(0, u)) / s.step
 }
 
 // silent returns K, the expected number of atoms up to a time that have not rung, and ∂K/∂y.

@@ -1,144 +1,109 @@
 package share
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
-	"github.com/crvsim/crvsim/internal/stream"
 )
 
 // A term is the one series of a part that moves a coordinate.
 type term struct {
 	part      int
 	logFactor float64
-	// rays stand in for a kernel whose Laplace transform is not known.
-	rays []ray
+	copula    *copula // nil if the part has a Laplace transform
 }
-
-// A ray is one outcome of a kernel's uniforms, which stands for those near it.
-type ray struct {
-	uniforms []float64
-	place    int
-	weight   float64
-}
-
-// raysAccuracy is what rays achieve, with room to spare.
-const raysAccuracy = 1e-2
 
 // termsOf returns the terms of each coordinate.
-func termsOf(series *truncation.Series, dim int) [][]term {
+func termsOf(series *study.Arrivals, dim int) [][]term {
 	terms := make([][]term, dim)
 	for i := range series.Parts {
 		p := &series.Parts[i]
-		var rays []ray
-		if p.Laplace(0) == nil {
-			rays = raysOf(p)
-		}
+		copula := newCopula(p)
 		for _, group := range p.Groups {
 			for place, c := range group {
-				terms[c] = append(terms[c], term{i, math.Log(p.Factor(place)), rays})
+				terms[c] = append(terms[c], term{i, math.Log(p.Factor(place)), copula})
 			}
 		}
 	}
 	return terms
 }
 
-// raysOf ranks many outcomes of one place at a middling size, and keeps the middle one
-// of each stratum. A stratum holds an equal
-// part of the outcomes' number and of their sum together, so that rare large ones count.
-func raysOf(p *crv.Part) (rays []ray) {
-	const strata = 32
-	type outcome struct {
-		logValue    float64
-		draw, place int
-	}
-	time := min(3, p.Size.Activity()/2)
-	logSize, logJump := p.Size.LogInverseTail(time), make([]float64, len(p.Groups[0]))
-	source, width := stream.New(0, 0), p.Uniforms()
-	uniforms := make([]float64, max(1<<17/len(logJump), 1000)*width)
-	stream.Fill(source, uniforms, 1)
-	var outcomes []outcome
-	sum := 0.0
-	for draw := range len(uniforms) / width {
-		p.FillLog(time, logSize, uniforms[draw*width:][:width], logJump)
-		for place, logValue := range logJump {
-			logValue -= logSize + math.Log(p.Factor(place))
-			outcomes, sum = append(outcomes, outcome{logValue, draw, place}), sum+math.Exp(logValue)
-		}
-	}
-	slices.SortFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.logValue, b.logValue) })
-	each, first, held := 1/float64(len(outcomes)), 0, 0.0
-	for k, o := range outcomes {
-		held += math.Exp(o.logValue)
-		members := float64(k + 1 - first)
-		if members*each+held/sum < 2.0/strata && k < len(outcomes)-1 {
-			continue
-		}
-		middle := outcomes[(first+k)/2]
-		r := ray{slices.Clone(uniforms[middle.draw*width:][:width]), middle.place, members * each}
-		rays, first, held = append(rays, r), k+1, 0
-	}
-	return rays
-}
-
-// A jump is what arrives in one term, or on one of its rays, at a node of a mesh.
+// A jump is what arrives in one term at a node of a mesh.
 type jump struct {
 	rate    float64 // per unit of log time
 	logSize float64
+	arrival float64 // in the time of the term's own series; only a copula needs it
 }
 
-// mesh returns the jumps at a panel's nodes, and then at its two ends.
-func (c *Coordinate) mesh(from, to float64) *[nodes + 2][]jump {
-	key := [2]float64{from, to}
-	known, ok := c.meshes.Load(key)
-	if !ok {
-		var mesh [nodes + 2][]jump
-		for j, u := range slices.Concat(grid.Nodes, []float64{-1, 1}) {
-			mesh[j] = c.jumpsAt(math.Exp((from+to)/2 + u*(to-from)/2))
-		}
-		known, _ = c.meshes.LoadOrStore(key, &mesh)
+func newJump(rate, logSize, arrival float64) jump {
+	if math.IsInf(logSize, -1) {
+		return jump{}
 	}
-	return known.(*[nodes + 2][]jump)
+	return jump{rate, logSize, arrival}
 }
 
-func (c *Coordinate) jumpsAt(time float64) (jumps []jump) {
-	for _, t := range c.terms {
+// jumpsAt returns each term's jump at a log time, which lies in a panel with these ends.
+func (c *Coordinate) jumpsAt(logTime, from, to float64) []jump {
+	time, jumps := math.Exp(logTime), make([]jump, len(c.terms))
+	var shares []float64
+	var logSize float64
+	for i, t := range c.terms {
 		p := &c.series.Parts[t.part]
-		own := c.series.Horizon(t.part, time)
-		j := jump{rate: own, logSize: p.Size.LogInverseTail(own)}
-		if p.Share == 0 {
-			const h = 1e-5
-			j.rate = (c.series.Horizon(t.part, time*(1+h)) - c.series.Horizon(t.part, time*(1-h))) / (2 * h)
-		}
-		if math.IsInf(j.logSize, -1) {
-			j.rate = 0
-		}
-		if t.rays == nil {
-			jumps = append(jumps, j)
+		if p.Share > 0 {
+			own := c.series.Horizon(t.part, time)
+			jumps[i] = newJump(own, p.Size.LogInverseTail(own), own)
 			continue
 		}
-		logJump := make([]float64, len(p.Groups[0]))
-		for _, r := range t.rays {
-			p.FillLog(own, j.logSize, r.uniforms, logJump)
-			jumps = append(jumps, jump{j.rate * r.weight, logJump[r.place] - math.Log(p.Factor(r.place))})
+		if shares == nil {
+			const halfStep = 1e-5
+			shares = c.series.Shares(math.Exp(max(logTime-halfStep, from)), math.Exp(min(logTime+halfStep, to)))
+			logSize = c.series.Sizes.LogInverseTail(time)
+		}
+		jumps[i] = newJump(time*shares[t.part], logSize, 0)
+		if t.copula != nil {
+			jumps[i].arrival = c.series.Horizon(t.part, time)
 		}
 	}
 	return jumps
 }
 
-// rings returns, for each jump of a node, the chance that its clock rings by λ.
-func (c *Coordinate) rings(logLambda float64) (all []func(logSize float64) float64) {
-	for _, t := range c.terms {
-		own := logLambda + t.logFactor
-		if t.rays == nil {
-			all = append(all, c.series.Parts[t.part].Laplace(own))
-		}
-		for range t.rays {
-			all = append(all, func(logValue float64) float64 { return -math.Expm1(-math.Exp(logValue + own)) })
+// edgesFor returns firstEdges, and the log times at which the density of the sizes steps or ends.
+func edgesFor(sizes crv.Measure) []float64 {
+	times := []float64{sizes.Activity()}
+	for _, kink := range sizes.Kinks() {
+		times = append(times, sizes.Tail(kink))
+	}
+	edges := slices.Clone(firstEdges)
+	for _, time := range times {
+		if edge := math.Log(time); edge > firstEdges[0] && edge < firstEdges[len(firstEdges)-2] {
+			edges = append(edges, edge)
 		}
 	}
-	return all
+	slices.Sort(edges)
+	return slices.Compact(edges)
+}
+
+// A ring gives the chance that a jump's clock rings, by each of two values of λ.
+type ring func(jump) [2]float64
+
+// ringOf returns the ring of a jump with this Laplace transform.
+func ringOf(laplace func(logLambda float64) func(logSize float64) float64, logLambda [2]float64) ring {
+	below, above := laplace(logLambda[0]), laplace(logLambda[1])
+	return func(j jump) [2]float64 { return [2]float64{below(j.logSize), above(j.logSize)} }
+}
+
+// rings returns each term's ring.
+func (c *Coordinate) rings(logLambda [2]float64) []ring {
+	rings := make([]ring, len(c.terms))
+	for i, t := range c.terms {
+		own := [2]float64{logLambda[0] + t.logFactor, logLambda[1] + t.logFactor}
+		if t.copula != nil {
+			rings[i] = t.copula.ring(own)
+		} else {
+			rings[i] = ringOf(c.series.Parts[t.part].Laplace, own)
+		}
+	}
+	return rings
 }
