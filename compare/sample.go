@@ -34,8 +34,7 @@ type SampleOptions struct {
 	// Truncation.Mean, each draw also has a row for its remainder.
 	Atoms bool
 
-	// Seed seeds the reference draws. The verdict on totals, sets and paths does not
-	// depend on it, unless their cut is coarser than the default.
+	// Seed seeds the reference draws.
 	Seed uint64
 	// Workers is the most goroutines to use. Zero means one for each core.
 	Workers int
@@ -127,6 +126,10 @@ type Unseen struct {
 	// Chance is an error in the chance that a number which is held against
 	// reference draws, such as a weight or an atom's location, lies in a tested interval.
 	Chance float64 `json:"chance,omitempty"`
+	// Distribution is the Kolmogorov distance between a column's law and the model's:
+	// the largest gap between their distribution functions, with values that underflow
+	// counted as 0. It is at most 1, and zero for atoms.
+	Distribution float64 `json:"distribution,omitempty"`
 }
 
 // CheckSample tests whether sample, made by any program, holds independent draws

@@ -31,6 +31,6 @@ func ExampleCheckSample() {
 		fmt.Printf("%s: %s\n", result.Verdict, result.Findings[0])
 	}
 	// Output:
-	// pass: nothing is off; an error of up to 5% in a coordinate's scale, or an error of up to 0.058 in a correlation, could have gone unseen
+	// pass: nothing is off; an error of up to 5% in a coordinate's scale, or an error of up to 0.058 in a correlation, or a Kolmogorov distance of up to 0.042, could have gone unseen
 	// fail: coordinates 1 and 2 are more dependent than claimed (correlation 0.489 for 0.400)
 }

@@ -36,6 +36,10 @@ type Result struct {
 	Checks []verdict.Check
 	// Findings are predicates of "the jumps", and there is one if any check failed.
 	Findings []string
+	// MassFactor, unless it is zero, is a factor on the mass at which the counts would
+	// pass. LargestLost says that the wait for the first jump is about that for the second.
+	MassFactor  float64
+	LargestLost bool
 	// Mass is the share by which the number of jumps could be off unseen.
 	Mass tally.Reach
 }

@@ -1,6 +1,7 @@
 package arrivals
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -52,11 +53,11 @@ func TestFaultsAreCaughtAndPlaced(t *testing.T) {
 		return grid[k-1] + (grid[k]-grid[k-1])*(time-tails[k-1])/(tails[k]-tails[k-1])
 	}
 	for want, draw := range map[string]func(*rand.Rand) []float64{
-		`^$`: func(r *rand.Rand) []float64 { return plain.Largest(r, 5, 40) },
-		`^are too many .* as if the mass were 1\.0[234]\d* times`: func(r *rand.Rand) []float64 { return plain.Largest(r, 5.15, 40) },
-		`^are too few .* as if the mass were 0\.9[67]\d* times`:   func(r *rand.Rand) []float64 { return plain.Largest(r, 4.85, 40) },
-		`of rank 1 are too small .* as if the largest were lost`:  func(r *rand.Rand) []float64 { return plain.Largest(r, 5, 41)[1:] },
-		`interpolated on a coarse grid`:                           func(r *rand.Rand) []float64 { return plain.Map(plain.Largest(r, 5, 40), interpolated) },
+		`^$`:                                   func(r *rand.Rand) []float64 { return plain.Largest(r, 5, 40) },
+		`^are too many .*; mass 1\.0[234]\d*$`: func(r *rand.Rand) []float64 { return plain.Largest(r, 5.15, 40) },
+		`^are too few .*; mass 0\.9[67]\d*$`:   func(r *rand.Rand) []float64 { return plain.Largest(r, 4.85, 40) },
+		`(?s)of rank 1 are too small .*; largest lost$`: func(r *rand.Rand) []float64 { return plain.Largest(r, 5, 41)[1:] },
+		`in many other narrow ranges`:                   func(r *rand.Rand) []float64 { return plain.Map(plain.Largest(r, 5, 40), interpolated) },
 		`of rank 40 are too small`: func(r *rand.Rand) []float64 {
 			return slices.Delete(plain.Largest(r, 5, 44), 39, 43)
 		},
@@ -68,7 +69,14 @@ func TestFaultsAreCaughtAndPlaced(t *testing.T) {
 	} {
 		result := test(t, gamma, 2000, 4e-7, 1, draw)
 		t.Log(result.Findings, result.Mass.With(1))
-		require.Regexp(t, want, strings.Join(result.Findings, "\n"))
+		found := strings.Join(result.Findings, "\n")
+		if result.MassFactor > 0 {
+			found += fmt.Sprint("; mass ", result.MassFactor)
+		}
+		if result.LargestLost {
+			found += "; largest lost"
+		}
+		require.Regexp(t, want, found)
 		require.Less(t, result.Mass.With(1), 0.035)
 	}
 }

@@ -46,6 +46,8 @@ func (t *timeline) judge(level float64) Result {
 	add(j.sizes(other, 1))
 	if t.Hidden == nil {
 		ranks, atRank := j.rankCheck(other, 1)
+		first := j.ranks[0]
+		r.LargestLost = ranks.Verdict == verdict.Fail && math.Abs(first.wait/first.count-2) < 0.25
 		add(ranks, atRank)
 		add(j.gapCheck(other))
 		if even, uneven := j.evenness(other); ranks.Verdict == verdict.Pass {
@@ -56,8 +58,8 @@ func (t *timeline) judge(level float64) Result {
 	}
 	r.Checks = slices.Insert(r.Checks, 0, relative(mass, "mass", "jumps "+j.between(0, cells)))
 	if len(r.Findings) == 0 && mass.Excess() > 1 || len(r.Findings) > 0 && j.fitsMass(mass, other) {
-		r.Findings = []string{fmt.Sprintf("are too %s (%.0f for %.0f), as if the mass were %.4g times that of the model",
-			manyOrFew(mass), mass.Seen, mass.Expected, mass.Seen/mass.Expected)}
+		r.Findings = []string{fmt.Sprintf("are too %s (%.0f for %.0f)", manyOrFew(mass), mass.Seen, mass.Expected)}
+		r.MassFactor = mass.Seen / mass.Expected
 	}
 	return r
 }
@@ -147,9 +149,6 @@ func (j judgement) rankCheck(level, rate float64) (verdict.Check, string) {
 	if worst.Seen < worst.Expected {
 		finding = fmt.Sprintf("of %s are too small or missing", ranks)
 	}
-	if worst.To == 1 && math.Abs(worst.Expected/worst.Seen-2) < 0.25 { // the wait for the second arrival
-		finding += ", as if the largest were lost"
-	}
 	return relative(worst, "ranks", "jumps of "+ranks), finding
 }
 
@@ -189,7 +188,7 @@ func (j judgement) evenness(level float64) (verdict.Check, string) {
 			check.Note = fmt.Sprintf("χ² between the halves of %d ranges of size", cells>>depth)
 			worst, finding = check, "are unevenly spread, most of all "+j.between(at, at+1<<depth)
 			if peak < (sum-blocks)/3 {
-				finding += ", as if their sizes were interpolated on a coarse grid"
+				finding += ", but also in many other narrow ranges"
 			}
 		}
 	}

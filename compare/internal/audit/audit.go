@@ -3,7 +3,8 @@
 // It reads every form that package sim draws. Where theory gives the law of the
 // draws, it is used: the Laplace transform for totals (package law), the Poisson
 // process for the sizes of atoms (arrivals), and moments for normalised weights
-// (weights). For the rest, the draws are held against reference draws of the model.
+// (weights). For the rest, and for each column's distribution function, the draws are
+// held against reference draws of the model.
 package audit
 
 import (
@@ -30,6 +31,11 @@ type Claim struct {
 	// Thin keeps the first draw and every Thin-th after it. It is at least 1.
 	Thin  int
 	Level float64
+
+	// given is the sample as Run was given it.
+	given empirical.Sample
+	// refit says that only the verdict is wanted, to confirm the cause of another claim's failure.
+	refit bool
 }
 
 // An Outcome is what an audit found. compare.SampleResult describes the fields.
@@ -54,7 +60,7 @@ func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error)
 	if err := c.admit(ctx, sample); err != nil {
 		return Outcome{}, err
 	}
-	c.Seed = referenceSeed(c.Seed, sample.Points)
+	c.Seed, c.given = referenceSeed(c.Seed, sample.Points), sample
 	run := c.auditRows
 	if c.Atoms {
 		run = c.auditAtoms
@@ -62,6 +68,9 @@ func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error)
 	r, err := run(ctx, sample)
 	if err != nil {
 		return Outcome{}, err
+	}
+	if r.failed() && !c.refit {
+		r.nameCause(ctx)
 	}
 	return r.outcome(), ctx.Err()
 }
@@ -106,6 +115,7 @@ type report struct {
 	checks []verdict.Check
 	// findings speak of failures, and remarks of what a pass has not looked at.
 	findings, remarks []string
+	suspicions        []suspicion
 	// reaches each note the errors that a test would catch with so many times the draws.
 	reaches []func(times float64, u *Unseen)
 	// doubt, if set, says why the draws cannot pass though nothing failed.
@@ -125,10 +135,20 @@ func (r *report) add(check verdict.Check, finding string) {
 
 func (r *report) failed() bool { return verdict.Overall(r.checks) == verdict.Fail }
 
+// A drawer makes up to n reference rows.
+type drawer func(ctx context.Context, n int) (empirical.Sample, error)
+
 // begin starts a report with the test that the draws are independent. If they
 // are not, no other margin holds, and the report is complete.
-func (c Claim) begin(ctx context.Context, rows empirical.Sample, rounding tally.Rounding, unit string) (*report, error) {
+func (c Claim) begin(ctx context.Context, rows empirical.Sample, rounding tally.Rounding, unit string, draw drawer) (*report, error) {
 	table := independence.Table{Values: rows.Points, Width: rows.Dim, Rounding: rounding, Unit: unit, Thin: c.Thin}
+	table.Reference = func() []float64 {
+		reference, err := draw(ctx, rows.Len())
+		if err != nil {
+			return nil
+		}
+		return reference.Points
+	}
 	check, finding, err := independence.Check(ctx, table, independenceShare*c.Level, c.Workers)
 	r := &report{draws: rows.Len()}
 	r.add(check, finding)

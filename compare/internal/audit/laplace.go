@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // totals holds the readings of rows whose Laplace transform is known.
@@ -14,16 +15,46 @@ type totals struct {
 	battery *law.Battery
 	// sideLevel is the share of the level for one side of one statistic.
 	sideLevel float64
-	byKind    [law.OfSets + 1][]law.Reading
+	// columnLevel is that for one column's distribution function, and cuts the errors that the columns may have.
+	columnLevel float64
+	cuts        []cutError
+	byKind      [law.OfSets + 1][]law.Reading
 }
 
-// byLaplace tests the rows against the joint Laplace transform of the sets.
-func (t *rows) byLaplace(ctx context.Context, r *report, slack func(set, coordinate int) law.Slack, level float64) error {
-	battery, err := law.New(ctx, t.sets, slack)
+// slack says how far each column may be from the model's law. Columns of one law share
+// their statistics, so each gets the largest error among those of its spread.
+func (t *rows) slack(cuts []cutError) func(set, coordinate int) law.Slack {
+	return func(set, coordinate int) law.Slack {
+		own, cut := cuts[set*t.layout.Dim:][:t.layout.Dim], 0.0
+		for _, e := range own {
+			if math.Abs(e.spread/own[coordinate].spread-1) < sim.DefaultTolerance {
+				cut = max(cut, e.rootSquare)
+			}
+		}
+		slack := law.Slack{
+			Cut: cut, Exponent: t.sets[set].MarginalOf(coordinate).Accuracy(),
+			Relative: t.rounding.Relative, Absolute: t.rounding.Absolute,
+		}
+		if t.Truncation.Drop {
+			slack.Absolute += cut
+		}
+		return slack
+	}
+}
+
+// byLaplace tests the rows against the joint Laplace transform of the sets, and
+// each column against its distribution function.
+func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
+	cuts := t.allowedErrors()
+	battery, err := law.New(ctx, t.sets, t.slack(cuts))
 	if err != nil {
 		return err
 	}
-	a := totals{rows: t, battery: battery, sideLevel: level / float64(2*battery.Size())}
+	a := totals{
+		rows: t, battery: battery, cuts: cuts,
+		sideLevel:   (1 - distributionShare) * level / float64(2*battery.Size()),
+		columnLevel: distributionShare * level / float64(t.sample.Dim),
+	}
 	readings, err := battery.Read(ctx, t.sample.Points, a.sideLevel, t.Workers)
 	if err != nil {
 		return err
@@ -41,11 +72,11 @@ func (t *rows) byLaplace(ctx context.Context, r *report, slack func(set, coordin
 	add(t.layout.Dim > 1, "dependence", law.OfPair)
 	add(t.layout.Sets > 1, "sets", law.OfSets)
 	add(t.layout.Width() > 1, "joint law", law.OfSum)
-	if r.checks = append(r.checks, checks...); verdict.Overall(checks) == verdict.Fail {
+	if r.checks = append(r.checks, checks...); verdict.Overall(checks) == verdict.Fail && !t.refit {
 		r.findings = append(r.findings, a.explain(ctx)...)
 	}
 	r.reaches = append(r.reaches, func(times float64, u *Unseen) {
 		u.Scale, u.Correlation = battery.Unseen(int(math.Round(times*float64(r.draws))), a.sideLevel)
 	})
-	return nil
+	return a.byMarginals(ctx, r)
 }

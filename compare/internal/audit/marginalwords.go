@@ -13,7 +13,9 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/law"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // explainMarginals takes the failed readings of each coordinate. It sorts the
@@ -65,14 +67,14 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phr
 	size := failed[at]
 	claimed, seen := marginal.LaplaceExponent(size.Lambda), exponentOf(column, size.Lambda)
 	var causes, fits []string
-	if size.Gap < 0 {
-		causes = append(causes, pick(lacksSmallJumps(column, marginal), "the series were cut early", "some jumps were lost"))
+	if cut := a.cutFit(ctx, c, marginal, thresholdFit(marginal, size.Lambda, claimed-seen)); cut != "" {
+		causes, fits = append(causes, "the series were cut early"), append(fits, cut)
 	}
-	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, column, marginal.Stretched(factor), slack) {
-		causes = append(causes, pick(size.Gap < 0, "the rate were too high", "the rate were too low"))
+	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, c, marginal.Stretched(factor), slack) {
+		causes = append(causes, pick(size.Gap < 0, "the scale were too small", "the scale were too large"))
 		fits = append(fits, factorText(factor)+" times the scale")
 	}
-	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, column, marginal.Times(factor), slack) {
+	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, c, marginal.Times(factor), slack) {
 		causes = append(causes, pick(size.Gap < 0, "the mass were too low", "the mass were too high"))
 		fits = append(fits, factorText(factor)+" times the mass")
 	}
@@ -96,12 +98,22 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phr
 	return phrase, strings.Join(fits, ", or ")
 }
 
-// lacksSmallJumps reports whether a column has surely lost a smaller share of its
-// variance than of its mean, which the loss of large jumps does not bring about.
-func lacksSmallJumps(column []float64, m crv.Measure) bool {
-	mean, variance := stat.MeanVariance(column, nil)
-	noise := math.Sqrt((2 + m.Moment(4)/m.Moment(2)/m.Moment(2)) / float64(len(column)))
-	return variance/m.Moment(2)*(1-3*noise) > mean/m.Moment(1)
+// thresholdFit returns the size below which the jumps make up so much of ψ(λ), or zero if it finds none.
+func thresholdFit(m crv.Measure, lambda, lost float64) float64 {
+	const deepest, terms = 40, 4 // on the scale of log λx; four terms give 1 − exp(−λx) to 1% up to λx = 1
+	excess := func(logSize float64) float64 {
+		sum, factor := -lost, -1.0
+		for k := 1; k <= terms; k++ {
+			factor *= -lambda / float64(k)
+			sum += factor * m.MomentBelow(k, math.Exp(logSize)/lambda)
+		}
+		return sum
+	}
+	low, high := excess(-deepest), excess(0)
+	if !(low < 0 && high > 0) {
+		return 0
+	}
+	return math.Exp(roots.Brent(excess, -deepest, 0, low, high, 1e-6)) / lambda
 }
 
 // shape is symptom, but blames the spread only if the variance bears that
@@ -137,7 +149,36 @@ func scaleFit(m crv.Measure, lambda, seen float64) float64 {
 }
 
 // accepts reports whether a column would pass with the Lévy measure m.
-func (a *totals) accepts(ctx context.Context, column []float64, m crv.Measure, slack law.Slack) bool {
-	readings, err := law.Alone(ctx, m, slack).Read(ctx, column, a.sideLevel, a.Workers)
-	return err == nil && len(readings) > 0 && !law.Furthest(readings).Failed()
+func (a *totals) accepts(ctx context.Context, c int, m crv.Measure, slack law.Slack) bool {
+	readings, err := law.Alone(ctx, m, slack).Read(ctx, Column(a.sample, c), a.sideLevel, a.Workers)
+	if err != nil || len(readings) == 0 || law.Furthest(readings).Failed() {
+		return false
+	}
+	d, err := a.marginalDistribution(ctx, m)
+	return err == nil && d.test(a.column(c), a.columnLevel).Excess() <= 1
+}
+
+// cutFit names the jumps whose sum the column would pass as, if there are any: those
+// above a threshold, or about as many of the largest.
+func (a *totals) cutFit(ctx context.Context, c int, m crv.Measure, threshold float64) string {
+	// A fixed number of jumps loses more than a threshold with that mean number, so a few more are tried.
+	const mostJumps, tries = 1000, 3
+	if threshold == 0 || m.Tail(threshold) > mostJumps {
+		return ""
+	}
+	column := empirical.Sample{Dim: 1, Points: Column(a.sample, c)}
+	passes := func(cut sim.Truncation) bool {
+		opt := sim.Options{Truncation: cut, Seed: a.Seed, Workers: a.Workers}
+		return Claim{Model: crv.Scalar(m), Options: opt, Thin: 1, Level: a.Level}.passes(ctx, column)
+	}
+	if passes(sim.Truncation{Threshold: threshold, Drop: true}) {
+		return fmt.Sprintf("the jumps above %.2g", threshold)
+	}
+	for more := range tries {
+		jumps := int(math.Ceil(m.Tail(threshold))) + more
+		if passes(sim.Truncation{Jumps: jumps, Drop: true}) {
+			return fmt.Sprintf("the %d largest jumps", jumps)
+		}
+	}
+	return ""
 }

@@ -34,6 +34,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 		return r, err
 	}
 	if !m.Normalize && m.looksNormalised() {
+		r.suspicions = nil
 		r.findings = []string{"each draw's jumps sum to 1, so they look normalised: give --normalize"}
 		return r, nil
 	}
@@ -87,7 +88,7 @@ func (m measures) apparentCut() (cut sim.Truncation, flag string) {
 }
 
 func (m measures) audit(ctx context.Context) (*report, error) {
-	r, err := m.begin(ctx, m.sketch(), m.rounding, "draw")
+	r, err := m.begin(ctx, m.sketch(), m.rounding, "draw", m.sketchedReference)
 	if err != nil || r.failed() {
 		return r, err
 	}

@@ -18,6 +18,9 @@ func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Colum
 	if result != nil {
 		r.add(result.Check, result.Finding)
 		r.alsoReaches(result.Mass)
+		if factor := result.MassFactor; factor > 0 {
+			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model", result.Finding, factor))
+		}
 	}
 	return err
 }

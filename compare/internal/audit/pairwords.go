@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -8,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/crv"
 )
 
 // explainPairs takes the failed readings of pairs, and gives a finding for those
 // that are too dependent and one for those that are not dependent enough.
-func (a *totals) explainPairs(failed []law.Reading) []string {
+func (a *totals) explainPairs(ctx context.Context, failed []law.Reading) []string {
 	furthest := map[[2]int]law.Reading{}
 	for _, r := range failed {
 		if key := [2]int{r.I, r.J}; furthest[key].Margin == 0 || r.Excess() > furthest[key].Excess() {
@@ -29,13 +31,13 @@ func (a *totals) explainPairs(failed []law.Reading) []string {
 			}
 		}
 		if pairs != nil {
-			findings = append(findings, a.explainDependence(pairs, law.Furthest(readings)))
+			findings = append(findings, a.explainDependence(ctx, pairs, law.Furthest(readings)))
 		}
 	}
 	return findings
 }
 
-func (a *totals) explainDependence(pairs []law.Pair, worst law.Reading) string {
+func (a *totals) explainDependence(ctx context.Context, pairs []law.Pair, worst law.Reading) string {
 	pair := pairs[slices.IndexFunc(pairs, func(p law.Pair) bool { return p.I == worst.I && p.J == worst.J })]
 	direction := pick(worst.Gap > 0, "more", "less")
 	subject, alone := a.pairSubject(pairs)
@@ -52,11 +54,30 @@ func (a *totals) explainDependence(pairs []law.Pair, worst law.Reading) string {
 	}
 	switch {
 	case math.Abs(seen-claimed) < math.Abs(worst.Gap)/4:
-		return fmt.Sprintf("%s, though the correlation is about right (%s), as if the draws came from another family of dependence", text, figures)
-	case worst.Gap < 0 && seen < claimed/5 && alone != "":
+		return fmt.Sprintf("%s, though the correlation is about right (%s)", text, figures)
+	case worst.Gap < 0 && seen < claimed/5 && alone != "" && a.fitIndependence(ctx, pairs):
 		return fmt.Sprintf("%s (correlation %s), as if %s were shuffled across rows or drawn separately", text, figures, alone)
 	}
 	return fmt.Sprintf("%s (correlation %s)", text, figures)
+}
+
+// fitIndependence reports whether some pairs would pass if the coordinates were independent.
+func (a *totals) fitIndependence(ctx context.Context, pairs []law.Pair) bool {
+	sets := make([]crv.Model, len(a.sets))
+	for s, set := range a.sets {
+		sets[s] = set.Independent()
+	}
+	battery, err := law.New(ctx, sets, func(set, coordinate int) law.Slack {
+		_, slack := a.battery.Marginal(set*a.layout.Dim + coordinate)
+		return slack
+	})
+	if err != nil {
+		return false
+	}
+	readings, err := battery.Read(ctx, a.sample.Points, a.sideLevel, a.Workers)
+	return err == nil && !slices.ContainsFunc(failures(readings), func(r law.Reading) bool {
+		return r.Kind == law.OfPair && slices.ContainsFunc(pairs, func(p law.Pair) bool { return p.I == r.I && p.J == r.J })
+	})
 }
 
 // pairSubject names some pairs, with a verb. If one coordinate can take the
@@ -87,6 +108,5 @@ func (a *totals) explainSets(failed []law.Reading) []string {
 		return nil
 	}
 	worst := law.Furthest(failed)
-	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap > 0, "positively", "negatively")) +
-		pick(worst.Gap > 0 && a.Path == 0, ", as if they overlapped or shared random numbers", "")}
+	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap > 0, "positively", "negatively"))}
 }

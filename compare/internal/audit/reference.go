@@ -77,17 +77,22 @@ func interval(cuts []float64, c tally.Count) string {
 	return fmt.Sprintf("is between %.4g and %.4g", cuts[c.From-1], cuts[c.To-1])
 }
 
+// allowedChance returns by how much a chance may differ between the sample and reference
+// draws of the claim, which may meet the default tolerance in different ways.
+func (c Claim) allowedChance() float64 {
+	if c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 {
+		return 0
+	}
+	return 2 * sim.DefaultTolerance
+}
+
 // versus holds the features of independent rows against those of reference rows.
 func (c Claim) versus(ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64) error {
 	// The cuts must not depend on the rows that are counted.
 	pilot, n, m := reference, sample.Len(), reference.Len()
 	split := max(1, min(m/5, 4000)) * reference.Dim
 	pilot.Points, reference.Points = reference.Points[:split], reference.Points[split:]
-	// Two samplers that meet the default tolerance differ by that much in a chance.
-	allowed := 2 * sim.DefaultTolerance
-	if c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 {
-		allowed = 0
-	}
+	allowed := c.allowedChance()
 	level /= float64(len(features))
 	r.costly = m < referenceDraws(n)
 	return c.contrasts(ctx, r, features, func(f feature) contrast {
@@ -96,7 +101,7 @@ func (c Claim) versus(ctx context.Context, r *report, features []feature, sample
 		found := contrast{Count: tally.Versus(seen, expected, allowed, level)}
 		event := f.name + " " + interval(cuts, found.Count)
 		found.note = "the share of the draws in which " + event
-		found.finding = fmt.Sprintf("%s in %.3g%% of the draws, for %.3g%% of the model's", event, 100*found.Seen, 100*found.Expected)
+		found.finding = sharesFinding(event, found.Count)
 		if f.vital {
 			found.reach = tally.VersusReach(seen, expected, allowed, level)
 			if r.costly { // more draws would get no more reference draws

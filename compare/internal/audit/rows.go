@@ -90,7 +90,7 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.begin(ctx, stored, c.roundingOf(stored.Points), "row")
+	r, err := c.begin(ctx, stored, c.roundingOf(stored.Points), "row", t.storedReference)
 	if err != nil || r.failed() {
 		return r, err
 	}
@@ -108,8 +108,8 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 		return r, nil
 	}
 	level := (lawShare - rangeShare) * c.Level
-	if slack, ok := t.slack(); ok {
-		err = t.byLaplace(ctx, r, slack, level)
+	if t.hasModelsLaw() {
+		err = t.byLaplace(ctx, r, level)
 	} else {
 		if c.Normalize && !c.cutByHand() {
 			level /= 2
@@ -121,6 +121,8 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	}
 	if r.failed() && !c.Normalize && t.looksNormalised() {
 		r.findings = []string{"every row sums to 1, so the rows look normalised: for the weights of disjoint sets, give --sets and --normalize"}
+	} else if r.failed() {
+		c.suspectRemainder(r)
 	}
 	if !law.Ring(t.layout.Dim).Complete() || !law.Ring(t.layout.Sets).Complete() {
 		r.remarks = append(r.remarks, "only the pairs of near neighbours were tested one by one")
@@ -151,34 +153,20 @@ func sumOver(values []float64, stride int) (sum float64) {
 	return sum
 }
 
-// slack says how far the totals may be from the model's law. It is not ok if they
-// have another: if they are normalised, or the cut is coarser than the default.
-func (t *rows) slack() (slack func(set, coordinate int) law.Slack, ok bool) {
-	if t.Normalize {
-		return nil, false
+// hasModelsLaw reports whether the rows are totals that are cut no more coarsely than by default.
+func (t *rows) hasModelsLaw() bool {
+	if t.Normalize || !t.cutByHand() {
+		return !t.Normalize
 	}
-	series, dropped := make([]*truncation.Series, len(t.sets)), make([]float64, len(t.sets))
-	for s, set := range t.sets {
-		series[s] = truncation.New(set, t.Truncation.Drop)
-		if !t.cutByHand() && !t.Truncation.Drop {
-			continue
-		}
-		logCuts := t.logCuts(series[s], t.sample.Len()*len(t.sets))
-		miss := series[s].ErrorOf(series[s].Missed(func(part, k int) float64 { return series[s].Below(logCuts[part])(part, k) })).Relative
-		if t.cutByHand() && !(miss <= sim.DefaultTolerance) {
-			return nil, false
-		}
-		if t.Truncation.Drop {
-			dropped[s] = miss
+	for _, set := range t.sets {
+		series := truncation.New(set, t.Truncation.Drop)
+		logCuts := t.logCuts(series, t.sample.Len()*len(t.sets))
+		left := func(part, k int) float64 { return series.Below(logCuts[part])(part, k) }
+		if !(series.ErrorOf(series.Missed(left)).Relative <= sim.DefaultTolerance) {
+			return false
 		}
 	}
-	return func(set, coordinate int) law.Slack {
-		spread := series[set].SpreadOf(coordinate)
-		return law.Slack{
-			Cut: sim.DefaultTolerance * spread, Exponent: t.sets[set].MarginalOf(coordinate).Accuracy(),
-			Relative: t.rounding.Relative, Absolute: t.rounding.Absolute + dropped[set]*spread,
-		}
-	}, true
+	return true
 }
 
 // reference draws up to n rows of the claim.
@@ -198,7 +186,11 @@ func (t *rows) byReference(ctx context.Context, r *report, level float64) error 
 	if err != nil {
 		return err
 	}
-	return t.versus(ctx, r, t.features(), t.sample, reference, level)
+	err = t.versus(ctx, r, t.features(), t.sample, reference, (1-distributionShare)*level)
+	if err != nil {
+		return err
+	}
+	return t.byColumns(ctx, r, reference, distributionShare*level)
 }
 
 // features lists each column, the sum and the difference of each pair, and the row's sum.

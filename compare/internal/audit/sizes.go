@@ -50,6 +50,20 @@ func (m measures) views() []view {
 	return views
 }
 
+// sizesOf appends a draw's sizes in a view, from the largest down.
+func (m measures) sizesOf(v view, sizes []float64, draw int) []float64 {
+	rows, first := m.draw(draw), len(sizes)
+	for at := v.place; at < len(rows); at += m.width() {
+		if rows[at] > v.Floor/2 {
+			sizes = append(sizes, rows[at])
+		}
+	}
+	if v.place != sizeAt {
+		slices.SortFunc(sizes[first:], func(a, b float64) int { return cmp.Compare(b, a) })
+	}
+	return sizes
+}
+
 // bySizes tests the sizes as a Poisson process, and reports the view that is furthest out.
 func (m measures) bySizes(ctx context.Context, r *report, level float64) error {
 	views := m.views()
@@ -57,18 +71,8 @@ func (m measures) bySizes(ctx context.Context, r *report, level float64) error {
 	var subject string
 	var reach tally.Reach
 	for _, v := range views {
-		result, err := v.Test(ctx, m.draws(), func(sizes []float64, draw int) []float64 {
-			rows := m.draw(draw)
-			for at := v.place; at < len(rows); at += m.width() {
-				if rows[at] > v.Floor/2 {
-					sizes = append(sizes, rows[at])
-				}
-			}
-			if v.place != sizeAt {
-				slices.SortFunc(sizes, func(a, b float64) int { return cmp.Compare(b, a) })
-			}
-			return sizes
-		}, level/float64(len(views)))
+		sizes := func(sizes []float64, draw int) []float64 { return m.sizesOf(v, sizes, draw) }
+		result, err := v.Test(ctx, m.draws(), sizes, level/float64(len(views)))
 		if err != nil {
 			return err
 		}
@@ -80,6 +84,15 @@ func (m measures) bySizes(ctx context.Context, r *report, level float64) error {
 	r.checks = append(r.checks, worst.Checks...)
 	for _, finding := range worst.Findings {
 		r.findings = append(r.findings, subject+" "+finding)
+	}
+	if worst.MassFactor > 0 {
+		m.suspectMass(r, worst.MassFactor, fmt.Sprintf("%s, as if the mass were %.4g times that of the model", r.findings[0], worst.MassFactor))
+	}
+	if worst.LargestLost {
+		r.suspicions = append(r.suspicions, suspicion{
+			findings:  []string{"the jumps of rank 1 are too small or missing, as if the largest were lost"},
+			confirmed: func(ctx context.Context) bool { return m.fitsWithLargest(ctx, views[0], level) },
+		})
 	}
 	if empty := m.emptyDraws(); r.failed() && float64(empty) > 10+2*float64(m.draws())*math.Exp(-views[0].Measure.Tail(views[0].Floor)) {
 		r.findings = append(r.findings, fmt.Sprintf("%d of the %d draws have no atoms: draws are numbered from 1 or 0, and a number that is left out is an empty draw", empty, m.draws()))

@@ -7,7 +7,7 @@ import (
 )
 
 // Unseen gives the smallest errors that are sure to be caught. compare.Unseen describes the fields.
-type Unseen struct{ Scale, Correlation, Mass, Chance float64 }
+type Unseen struct{ Scale, Correlation, Mass, Chance, Distribution float64 }
 
 func (r *report) unseen(times float64) (u Unseen) {
 	for _, reach := range r.reaches {
@@ -16,8 +16,10 @@ func (r *report) unseen(times float64) (u Unseen) {
 	return u
 }
 
-// telling reports whether a pass would rule out gross errors.
+// telling reports whether a pass would rule out gross errors. It does not rest on
+// Distribution, which no number of draws makes small where rounding blurs a peak of the law.
 func (u Unseen) telling() bool {
+	u.Distribution = 0
 	return u != Unseen{} && u.Scale < 1 && u.Correlation < 0.499 && u.Mass < 1 && u.Chance < 0.25
 }
 
@@ -38,6 +40,9 @@ func (u Unseen) words() string {
 	}
 	if u.Chance > 0 {
 		errors = append(errors, fmt.Sprintf("an error of up to %s in the chance of an interval", roundUp(u.Chance)))
+	}
+	if u.Distribution > 0 {
+		errors = append(errors, "a Kolmogorov distance of up to "+roundUp(u.Distribution))
 	}
 	if len(errors) == 0 {
 		return "any error could have gone unseen"

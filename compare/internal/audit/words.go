@@ -11,7 +11,7 @@ import (
 	"github.com/crvsim/crvsim/empirical"
 )
 
-// explain puts a failure into words. They are a best guess at the cause, and
+// explain puts a failure into words. They name a cause only if a refit confirms it, and
 // have no part in the verdict. A wrong marginal upsets the statistics of its
 // pairs, and either upsets those of the sum, so only the first cause is named.
 func (a *totals) explain(ctx context.Context) []string {
@@ -22,7 +22,7 @@ func (a *totals) explain(ctx context.Context) []string {
 	failedPairs := func(kind law.Kind) []law.Reading {
 		return slices.DeleteFunc(failures(a.byKind[kind]), func(r law.Reading) bool { return wrong[r.I] != nil || wrong[r.J] != nil })
 	}
-	findings := slices.Concat(a.explainMarginals(ctx, wrong), a.explainPairs(failedPairs(law.OfPair)), a.explainSets(failedPairs(law.OfSets)))
+	findings := slices.Concat(a.explainMarginals(ctx, wrong), a.explainPairs(ctx, failedPairs(law.OfPair)), a.explainSets(failedPairs(law.OfSets)))
 	if len(findings) > 0 {
 		return findings
 	}

@@ -24,6 +24,9 @@ type Table struct {
 	// Unit is what a row is called, and Thin how many of the user's it stands for.
 	Unit string
 	Thin int
+	// Reference, if set, draws independent rows of the law, up to as many. It is called
+	// only if there are more ties than a smooth law would have.
+	Reference func() []float64
 }
 
 func (t Table) rows() int { return len(t.Values) / t.Width }

@@ -148,9 +148,35 @@ func (t Table) ties(kind []int32, kinds int, level float64) reading {
 		}
 	}
 	// exp(hits − (e − 1)·expected) is a supermartingale.
-	return reading{
+	found := reading{
 		estimate: hits, target: expected + exceptions, margin: (math.E-2)*expected - math.Log(level), side: verdict.AtMost,
 		subject: t.Unit + "s that occur more than once",
 		finding: t.copied(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, as after resampling", hits)),
 	}
+	if found.check().Verdict == verdict.Fail && t.Reference != nil && t.tiesAreTheLaws(level) {
+		return reading{side: verdict.AtMost}
+	}
+	return found
+}
+
+// tiesAreTheLaws reports whether the table has about as many different rows as reference
+// rows have, once those are rounded more coarsely than any correct values. A law with
+// narrow peaks has ties of its own. One row changes either number by at most 1, so
+// McDiarmid's inequality bounds their difference.
+func (t Table) tiesAreTheLaws(level float64) bool {
+	const keptBits = 15 // steps of at least 1.5e-5, where those of six digits are at most 1e-5
+	reference := t
+	reference.Values = t.Reference()
+	size := min(len(t.Values), len(reference.Values))
+	t.Values, reference.Values = t.Values[:size], reference.Values[:size]
+	step := 4 * t.Rounding.Absolute
+	_, expected := reference.group(func(x float64) uint64 {
+		if math.Abs(x) < step*(1<<keptBits) {
+			return math.Float64bits(math.Round(x / step))
+		}
+		// To the nearest, so that a peak at a round number is not split.
+		return (math.Float64bits(x) + 1<<(51-keptBits)) >> (52 - keptBits)
+	})
+	_, seen := t.group(math.Float64bits)
+	return float64(len(expected)-len(seen)) <= math.Sqrt(-float64(t.rows())*math.Log(level))
 }

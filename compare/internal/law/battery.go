@@ -56,7 +56,7 @@ type Battery struct {
 type marginal struct {
 	measure crv.Measure
 	slack   Slack
-	jump    float64
+	limits  limits
 	*ladder
 	// series is the measure's inverse tail at the times that matched uses, once it has.
 	series []float64
@@ -110,8 +110,8 @@ func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
 func (b *Battery) newMarginal(ctx context.Context, m crv.Measure, slack Slack) *marginal {
 	slack.Exponent += exponentError
 	exponent := func(lambda float64) float64 { return b.guard(ctx, func() float64 { return m.LaplaceExponent(lambda) }) }
-	jump := typicalJump(m)
-	return &marginal{measure: m, slack: slack, jump: jump, ladder: newLadder(exponent, jump, slack)}
+	limits := limitsOf(m)
+	return &marginal{measure: m, slack: slack, limits: limits, ladder: newLadder(exponent, limits, slack)}
 }
 
 // typicalJump returns the size of the jumps that carry most of the variance, which
@@ -131,13 +131,17 @@ func typicalJump(m crv.Measure) float64 {
 // scale still has a say in the sum.
 func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
 	var slack Slack
-	var jump float64
+	var limits limits
 	for c, m := range b.marginals {
 		weight := math.Exp2(math.Round(math.Log2(b.marginals[c%b.Layout.Dim].lambda() / b.marginals[0].lambda())))
 		b.weights = append(b.weights, weight)
 		slack.Cut, slack.Absolute = slack.Cut+weight*m.slack.Cut, slack.Absolute+weight*m.slack.Absolute
 		slack.Exponent, slack.Relative = max(slack.Exponent, m.slack.Exponent), max(slack.Relative, m.slack.Relative)
-		jump = max(jump, weight*m.jump)
+		for r, most := range m.limits {
+			if c == 0 || most/weight < limits[r] {
+				limits[r] = most / weight
+			}
+		}
 	}
 	lambdas := make([]float64, b.Layout.Dim)
 	b.total = newLadder(func(lambda float64) (sum float64) {
@@ -150,7 +154,7 @@ func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
 			sum += exponent
 		}
 		return sum
-	}, jump, slack)
+	}, limits, slack)
 }
 
 // lambda returns the λ that suits the bulk of the law.
@@ -159,6 +163,19 @@ func (m *marginal) lambda() float64 { return m.ladder[0].moments.u.lambda }
 // Marginal returns the Lévy measure of a column, and the slack of its draws.
 func (b *Battery) Marginal(column int) (crv.Measure, Slack) {
 	return b.marginals[column].measure, b.marginals[column].slack
+}
+
+// Classes returns the columns in groups that are known to have one law.
+func (b *Battery) Classes() (classes [][]int) {
+	numbers := map[*marginal]int{}
+	for c, m := range b.marginals {
+		if _, known := numbers[m]; !known {
+			numbers[m] = len(classes)
+			classes = append(classes, nil)
+		}
+		classes[numbers[m]] = append(classes[numbers[m]], c)
+	}
+	return classes
 }
 
 // ladders counts the variables that have a ladder: the columns, then their sum.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
+	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
@@ -58,12 +59,37 @@ type scale struct {
 // A ladder holds the probes of one variable at every rung.
 type ladder [len(rungs)]scale
 
-// newLadder builds the probes of a variable with the given Laplace
-// exponent. jump is the size of a typical jump, or zero if there is none.
-func newLadder(exponent func(float64) float64, jump float64, slack Slack) *ladder {
+// limits holds the largest λ of each rung.
+type limits [len(rungs)]float64
+
+// limitsOf returns the limits that a typical jump sets. Where the variance comes from
+// rare jumps far above the bulk of the law, as at a low rate, those would keep every
+// λ from the bulk. So the later rungs pass their limit if that doubles their information.
+func limitsOf(m crv.Measure) (l limits) {
+	// The squared change in E u when the scale is doubled, over log E u².
+	information := func(lambda float64) float64 {
+		once, twice := m.LaplaceExponent(lambda), m.LaplaceExponent(2*lambda)
+		return (twice - once) * (twice - once) / (2*once - twice)
+	}
+	jump := typicalJump(m)
+	for r, rung := range rungs {
+		l[r] = rung.perJump / jump
+		if r < len(rungs)/2 || jump == 0 || 2*m.LaplaceExponent(l[r])-m.LaplaceExponent(2*l[r]) >= rung.logSquare {
+			continue
+		}
+		free := solveLambda(m.LaplaceExponent, rung.logSquare, math.Inf(1))
+		if information(free) > 2*information(l[r]) {
+			l[r] = free
+		}
+	}
+	return l
+}
+
+// newLadder builds the probes of a variable with the given Laplace exponent.
+func newLadder(exponent func(float64) float64, most limits, slack Slack) *ladder {
 	var l ladder
 	for r, rung := range rungs {
-		lambda := solveLambda(exponent, rung.logSquare, rung.perJump/jump)
+		lambda := solveLambda(exponent, rung.logSquare, most[r])
 		m := &l[r].moments
 		for k := 1; k < len(m.exponent); k++ {
 			m.exponent[k][0] = exponent(float64(k) * lambda)

@@ -97,3 +97,16 @@ func Chain(seed uint64, n int, mass, rho float64) []float64 {
 func LogGamma(r *rand.Rand, shape float64) float64 {
 	return math.Log(distuv.Gamma{Alpha: shape + 1, Beta: 1, Src: r}.Rand()) - r.ExpFloat64()/shape
 }
+
+// Wald draws an inverse Gaussian variate: the total of gengamma:sigma=0.5 at some rate
+// and mass 1. It is the method of Michael, Schucany and Haas, in a form that does not cancel.
+func Wald(r *rand.Rand, rate float64) float64 {
+	const shape = 2
+	mean, z := 1/math.Sqrt(rate), r.NormFloat64()
+	w := mean * z * z / (2 * shape)
+	x := mean / (1 + w + math.Sqrt(w*(2+w)))
+	if r.Float64() < mean/(mean+x) {
+		return x
+	}
+	return mean * mean / x
+}

@@ -69,6 +69,10 @@ func (b Below) Total() float64 { return b[len(b)-1].Low }
 // the tails. A value that many share gets a cell of its own, clear of rounding.
 func Cuts(pilot []Span) []float64 {
 	chances := []float64{0.001, 0.004, 0.015, 0.04, 0.08, 0.16, 0.26, 0.38, 0.5, 0.62, 0.74, 0.84, 0.92, 0.96, 0.985, 0.996, 0.999}
+	return cutsAt(pilot, chances)
+}
+
+func cutsAt(pilot []Span, chances []float64) []float64 {
 	if len(pilot) == 0 {
 		return nil
 	}

@@ -12,12 +12,16 @@ import (
 // Given how many values of both lie in an interval, the first's count is
 // hypergeometric, and so a sum of independent coins.
 func Versus(sample, reference Below, allowed, level float64) Count {
-	n, m := sample.Total(), reference.Total()
 	return Scan(sample.Edges(), level, func(from, to int, sideLevel float64) Count {
-		a, b := sample.Between(from, to), reference.Between(from, to)
-		chance := max(min(0.5, (a.High+b.High)/(n+m)), (a.Low+b.Low)/(n+m)) // the nearest to a half
-		return NewCount(a.Over(n), b.Over(m), shareMargin(chance, n, m, sideLevel)+allowed)
+		return compareShares(sample, reference, from, to, allowed, sideLevel)
 	})
+}
+
+func compareShares(sample, reference Below, from, to int, allowed, sideLevel float64) Count {
+	n, m := sample.Total(), reference.Total()
+	a, b := sample.Between(from, to), reference.Between(from, to)
+	chance := max(min(0.5, (a.High+b.High)/(n+m)), (a.Low+b.Low)/(n+m)) // the nearest to a half
+	return NewCount(a.Over(n), b.Over(m), shareMargin(chance, n, m, sideLevel)+allowed)
 }
 
 // shareMargin bounds the difference of two samples' shares, given their pooled share.

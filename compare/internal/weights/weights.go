@@ -55,6 +55,8 @@ type Column struct {
 type Result struct {
 	Check   verdict.Check
 	Finding string // if the check failed
+	// MassFactor, unless it is zero, is a factor on the mass at which the moments would pass.
+	MassFactor float64
 	// Mass returns the error in the mass that so many times the draws are sure to
 	// catch, as a share of it, or 1 if there is none.
 	Mass func(times float64) float64
@@ -80,7 +82,8 @@ func Test(ctx context.Context, columns []Column, level float64, workers int) (*R
 	worst := slices.MaxFunc(all, func(a, b *statistic) int { return cmp.Compare(a.Excess(), b.Excess()) })
 	r := &Result{Check: worst.Check("moments", fmt.Sprintf("worst of %d: the %s", len(all), worst))}
 	if r.Check.Verdict == verdict.Fail {
-		r.Finding = fmt.Sprintf("the %s is %.4g, for %.4g in the model%s", worst, worst.Seen, worst.Expected, massFit(worst, all))
+		r.Finding = fmt.Sprintf("the %s is %.4g, for %.4g in the model", worst, worst.Seen, worst.Expected)
+		r.MassFactor = massFit(worst, all)
 	}
 	r.Mass = func(times float64) float64 {
 		return law.SmallestCaught(func(size float64) bool {
@@ -90,8 +93,8 @@ func Test(ctx context.Context, columns []Column, level float64, workers int) (*R
 	return r, nil
 }
 
-// massFit names the factor on the mass, if there is one, at which all statistics would pass.
-func massFit(worst *statistic, all []*statistic) string {
+// massFit returns the factor on the mass at which all statistics would pass, or zero if there is none.
+func massFit(worst *statistic, all []*statistic) float64 {
 	const widest = 2
 	gap := func(s *statistic, logFactor float64) float64 {
 		mean, _ := s.law(math.Exp(logFactor))
@@ -100,13 +103,9 @@ func massFit(worst *statistic, all []*statistic) string {
 	// More mass makes the weights more even.
 	fit := roots.Crossing(func(logFactor float64) float64 { return gap(worst, logFactor) }, 0, -widest, widest)
 	if slices.ContainsFunc(all, func(s *statistic) bool { return !(math.Abs(gap(s, fit)) < s.Margin) }) {
-		return ""
+		return 0
 	}
-	text := fmt.Sprintf(", as if the mass, or concentration, were %.3g times that of the model", math.Exp(fit))
-	if worst.Squares && fit < 0 {
-		text += ", or the series were cut early"
-	}
-	return text
+	return math.Exp(fit)
 }
 
 // A statistic is the mean of a column's values, or of their squared distances from a centre.

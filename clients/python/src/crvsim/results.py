@@ -107,6 +107,7 @@ class Unseen(Record):
     correlation: float | None
     mass: float | None
     chance: float | None
+    distribution: float | None
 
 
 class Validation(Result):

@@ -1,0 +1,143 @@
+package audit
+
+import (
+	"context"
+	"math"
+
+	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// A cutError bounds the error E of a total whose small jumps were dropped, or replaced by their mean.
+type cutError struct {
+	// rootSquare bounds the root mean square of E, and mean the mean of those jumps.
+	rootSquare, mean float64
+	// relative, if set, also bounds the root mean square, as a share of the total.
+	relative float64
+	// spread is that of the total.
+	spread float64
+}
+
+// bounds turns a uniform number into bounds on −E and on E. They are stochastically
+// larger than those, by Chebyshev's and Markov's inequalities, and E does not depend on
+// the jumps that were kept. So a total plus its bound is stochastically above the model's law.
+func (e cutError) bounds(total, uniform float64) (below, above float64) {
+	size := e.rootSquare
+	if e.relative > 0 {
+		size = min(size, e.relative*total)
+	}
+	size /= math.Sqrt(uniform)
+	return min(size, e.mean), min(size, e.mean/uniform)
+}
+
+// cutErrors returns the error of each coordinate of a series that is cut at some sizes.
+func cutErrors(series *truncation.Series, dim int, logCuts []float64) []cutError {
+	errs, biases := make([]cutError, dim), make([]float64, dim)
+	for part, p := range series.Parts {
+		left := series.Below(logCuts[part])
+		mean, deviation, bias := math.Exp(left(part, 1)), math.Exp(left(part, 2)/2), math.Exp(series.Missed(left)(part, 1))
+		for _, group := range p.Groups {
+			for place, i := range group {
+				errs[i].mean += p.Factor(place) * mean
+				errs[i].rootSquare = math.Hypot(errs[i].rootSquare, p.Factor(place)*deviation)
+				biases[i] += p.Factor(place) * bias
+			}
+		}
+	}
+	for i, bias := range biases {
+		errs[i].rootSquare, errs[i].spread = math.Hypot(errs[i].rootSquare, bias), series.SpreadOf(i)
+	}
+	return errs
+}
+
+// allowedErrors returns for each column the larger error of the default cut and of the claim's.
+func (t *rows) allowedErrors() (errs []cutError) {
+	d := t.layout.Dim
+	for s, set := range t.sets {
+		if s > 0 && set.Homogeneous() && set.Equal(t.sets[s-1]) {
+			errs = append(errs, errs[(s-1)*d:]...)
+			continue
+		}
+		series := truncation.New(set, t.Truncation.Drop)
+		own := cutErrors(series, d, series.LogThresholds(sim.DefaultTolerance, false))
+		if t.cutByHand() {
+			for i, e := range cutErrors(series, d, t.logCuts(series, t.sample.Len()*len(t.sets))) {
+				own[i].rootSquare, own[i].mean = max(own[i].rootSquare, e.rootSquare), max(own[i].mean, e.mean)
+			}
+		}
+		errs = append(errs, own...)
+	}
+	return errs
+}
+
+// marginalSampler draws totals of a Lévy measure. It prefers the plain series, whose
+// error is exact, to a table of the remainder's law, whose error is an estimate.
+//
+// A table is hardest to make for jumps of nearly one size, whose sum has narrow peaks.
+// Their series is hardly longer than mean²/variance, and is used until no peak holds 1%.
+func marginalSampler(m crv.Measure, opt sim.Options) (*sim.Sampler, error) {
+	const shortSeries, longestOfPeaks, hardly = 128, 2500, 1.5
+	opt.Truncation = sim.Truncation{Mean: true}
+	sampler, err := sim.New(crv.Scalar(m), opt)
+	if err == nil {
+		jumps := sampler.JumpsPerDraw()
+		if jumps <= shortSeries || jumps <= min(longestOfPeaks, hardly*m.Moment(1)/m.Moment(2)*m.Moment(1)) {
+			return sampler, nil
+		}
+	}
+	opt.Truncation.Mean = false
+	return sim.New(crv.Scalar(m), opt)
+}
+
+// marginalDistribution draws the reference for a column with a Lévy measure.
+func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distribution, error) {
+	sampler, err := marginalSampler(m, sim.Options{Seed: t.Seed, Workers: t.Workers})
+	if err != nil {
+		return distribution{}, err
+	}
+	stated := sampler.RelativeError() * truncation.New(crv.Scalar(m), false).Spread()
+	cut := cutError{rootSquare: stated, mean: math.Inf(1), relative: sim.DefaultTolerance}
+	// The sample and the reference may each come from a table, which package sim
+	// holds to a twentieth of the tolerance. This is twice that for both.
+	const tables = sim.DefaultTolerance / 5
+	const underflow = 1e-300
+	values, err := sampler.Sample(ctx, affordable(referenceDraws(t.sample.Len()), sampler.JumpsPerDraw()+1, 1))
+	if err != nil {
+		return distribution{}, err
+	}
+	reference := boundedColumn{
+		rows: empirical.Sample{Dim: 1, Points: values}, cut: cut, seed: t.Seed + 1,
+		rounding: tally.Rounding{Relative: m.Accuracy(), Absolute: underflow},
+	}
+	return newDistribution(reference, t.rounding, tables), nil
+}
+
+// column returns a column of the sample with the errors that it may have.
+func (a *totals) column(c int) boundedColumn {
+	return boundedColumn{rows: a.sample, column: c, rounding: a.rounding, cut: a.cuts[c], seed: a.Seed + 2}
+}
+
+// byMarginals holds each column's distribution function against draws of its marginal.
+// Columns of one law share those draws.
+func (a *totals) byMarginals(ctx context.Context, r *report) error {
+	var gaps []gap
+	for _, columns := range a.battery.Classes() {
+		marginal, _ := a.battery.Marginal(columns[0])
+		d, err := a.marginalDistribution(ctx, marginal)
+		if err != nil {
+			r.remarks = append(r.remarks, "the distribution function of "+a.layout.Name(columns[0])+" was not tested: "+err.Error())
+			gaps = append(gaps, gap{column: columns[0], event: "was not tested", reach: tally.Reach{Floor: 1}})
+			continue
+		}
+		some, err := a.gaps(ctx, columns, func(c int) gap { return d.test(a.column(c), a.columnLevel) })
+		if err != nil {
+			return err
+		}
+		gaps = append(gaps, some...)
+	}
+	a.addGaps(r, gaps)
+	return ctx.Err()
+}
