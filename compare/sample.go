@@ -127,8 +127,8 @@ type Unseen struct {
 	// reference draws, such as a weight or an atom's location, lies in a tested interval.
 	Chance float64 `json:"chance,omitempty"`
 	// Distribution is the Kolmogorov distance between a column's law and the model's:
-	// the largest gap between their distribution functions, with values that underflow
-	// counted as 0. It is at most 1, and zero for atoms.
+	// the largest gap between their distribution functions, with values that rounding
+	// cannot tell from 0 counted as 0. It is at most 1, and zero for atoms.
 	Distribution float64 `json:"distribution,omitempty"`
 }
 

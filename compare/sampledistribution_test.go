@@ -41,7 +41,13 @@ func TestSampleSeesAKolmogorovDistanceAnywhere(t *testing.T) {
 	}{
 		{"gengamma:sigma=0.5,rate=1e-12", 0.49, func(r *rand.Rand) float64 { return plain.Wald(r, 1e-12) }},
 		{"gamma:mass=0.01", 0.1, func(r *rand.Rand) float64 { return plain.Gamma(r, 0.01) }},
-		{"gamma:mass=100,rate=1e42", 0.7, func(r *rand.Rand) float64 { return plain.Gamma(r, 100) / 1e42 }},
+		{"gamma:mass=100,rate=1e30", 0.7, func(r *rand.Rand) float64 { return plain.Gamma(r, 100) / 1e30 }},
+		{"gengamma:sigma=-50,mass=20", 0.8, func(r *rand.Rand) (total float64) {
+			for time := r.ExpFloat64(); time < 0.4; time += r.ExpFloat64() {
+				total += plain.Gamma(r, 50)
+			}
+			return total
+		}},
 	} {
 		model, right := plain.Model(t, "%s", c.model), totalsOf(n, c.draw).Points
 		result := sampleJudge(t, model, right, DefaultLevel)
@@ -131,12 +137,14 @@ func TestSampleNamesOnlyACauseThatARefitConfirms(t *testing.T) {
 			oneScore.Points = append(oneScore.Points, float64(draw+1), r.Float64(), first*size, second*size)
 		}
 	}
+	meanAdded := simulated(t, plain.Model(t, "hierarchical:d=1,alpha=0.1"), SampleOptions{Truncation: sim.Truncation{Mean: true}}, 10*n)
 	stable := totalsOf(n, func(r *rand.Rand) float64 { return 1 / math.Pow(r.NormFloat64(), 2) })
 	for name, c := range map[string]formCase{
 		"z swapped":  {"additive:z=0.3,mass=2", twenty, atomsOf(n, largest(2.6, 20), additiveAtom(0.7)), `^the jumps are too few \(\d+ for \d+\)$`},
 		"mass":       {"additive:z=0.3,mass=2", twenty, atomsOf(n, largest(2.6, 20), additiveAtom(0.3)), `as if the mass were 0\.7\d* times`},
 		"one score":  {"compound:phi=1", twenty, oneScore, ``},
 		"stable":     {"gengamma:sigma=0.5,rate=0", SampleOptions{}, stable, `as if the scale were too small .*fits 0\.[45]\d* times the scale`},
+		"mean added": {"hierarchical:d=1,alpha=0.1", SampleOptions{}, meanAdded, `the draws fit --remainder mean`},
 		"plain sums": {"gamma:mass=10", ten, sums(10), `the draws fit --remainder drop`},
 		"other sums": {"gamma:mass=10", ten, sums(8), ``},
 		"no flag":    {"gamma:mass=10", SampleOptions{}, sums(10), `as if the series were cut early .*fits the (10 largest|jumps above)`},

@@ -30,7 +30,9 @@ type trial struct {
 	draw func(ctx context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error)
 	// A faulty sample must fail 9 times in 10, and a right one at most as often as the level.
 	faulty bool
-	level  float64
+	// sure raises that to 99 times in 100.
+	sure  bool
+	level float64
 	// seeds, if set, replaces the number that was asked for. Every sample must then pass.
 	seeds int
 }
@@ -51,7 +53,7 @@ func main() {
 	fmt.Println("| Samples | Level | Checked | Fail | Inconclusive |")
 	fmt.Println("|---|---|---|---|---|")
 	kept := true
-	for _, t := range slices.Concat(totals(), independence(), atoms(), weights(), forms()) {
+	for _, t := range slices.Concat(totals(), distributions(), independence(), atoms(), weights(), forms()) {
 		if !wanted.MatchString(t.name) {
 			continue
 		}
@@ -68,6 +70,7 @@ func main() {
 		n = count[compare.Pass] + count[compare.Fail] + count[compare.Inconclusive]
 		fmt.Printf("| %s | %g | %d | %d | %d |\n", t.name, t.level, n, count[compare.Fail], count[compare.Inconclusive])
 		failed := float64(count[compare.Fail]) / float64(n)
+		kept = kept && (!t.sure || failed >= 0.99)
 		kept = kept && (t.faulty && failed >= 0.9 || !t.faulty && failed <= t.level) && (t.seeds == 0 || count[compare.Pass] == n)
 	}
 	if !kept {

@@ -45,7 +45,7 @@ func (b boundedColumn) count(from int, cuts []float64) tally.Below {
 type distribution struct {
 	cuts  []float64
 	below tally.Below
-	// first is 1 if the first cell holds only values that underflow, and otherwise 0.
+	// first is 1 if the first cell holds only values that count as 0, and otherwise 0.
 	first int
 	// allowed is how far the distribution function of correct draws may be from it.
 	allowed float64
@@ -61,7 +61,7 @@ func newDistribution(reference boundedColumn, stored tally.Rounding, allowed flo
 	var pilot []tally.Span
 	reference.spans(0, split, func(s tally.Span) { pilot = append(pilot, tally.Around(s.Middle(), stored.Doubt(s.Middle()))) })
 
-	d, floor := distribution{allowed: allowed}, underflowFloor(stored)
+	d, floor := distribution{allowed: allowed}, floorOf(stored)
 	d.cuts = slices.DeleteFunc(tally.EvenCuts(pilot, cells), func(cut float64) bool { return cut <= floor })
 	if slices.ContainsFunc(pilot, func(s tally.Span) bool { return s.High < floor }) {
 		d.cuts, d.first = slices.Insert(d.cuts, 0, floor), 1
@@ -70,14 +70,10 @@ func newDistribution(reference boundedColumn, stored tally.Rounding, allowed flo
 	return d
 }
 
-// underflowFloor returns the value below which stored draws all count as 0.
-func underflowFloor(stored tally.Rounding) float64 {
-	// Package sim keeps no digits below 1e-300, and the smallest normal float32 is 1.2e-38.
-	const ofDoubles, ofSingles = 1e-290, 1e-35
-	if stored.Absolute > ofDoubles && stored.Absolute < ofSingles {
-		return ofSingles
-	}
-	return ofDoubles
+// floorOf returns the value below which stored draws all count as 0: two steps of their rounding.
+func floorOf(stored tally.Rounding) float64 {
+	const ofSimulation = 1e-290 // package sim keeps no digits below 1e-300
+	return max(4*stored.Absolute, ofSimulation)
 }
 
 // A gap is where a column's distribution function is furthest from its reference's.

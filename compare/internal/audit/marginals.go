@@ -117,7 +117,11 @@ func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distrib
 
 // column returns a column of the sample with the errors that it may have.
 func (a *totals) column(c int) boundedColumn {
-	return boundedColumn{rows: a.sample, column: c, rounding: a.rounding, cut: a.cuts[c], seed: a.Seed + 2}
+	cut := a.cuts[c]
+	if !a.cutByHand() && !a.Truncation.Mean && !a.Truncation.Drop {
+		cut.relative = sim.DefaultTolerance // the default keeps even a hierarchical total's small values
+	}
+	return boundedColumn{rows: a.sample, column: c, rounding: a.rounding, cut: cut, seed: a.Seed + 2}
 }
 
 // byMarginals holds each column's distribution function against draws of its marginal.

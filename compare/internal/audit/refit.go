@@ -46,10 +46,14 @@ func (c Claim) suspectMass(r *report, factor float64, finding string) {
 
 // suspectRemainder suspects that totals lack the mean of their remainder, or have it unsaid.
 func (c Claim) suspectRemainder(r *report) {
-	if !c.cutByHand() {
+	switch {
+	case c.cutByHand():
+		c.Truncation.Mean, c.Truncation.Drop = c.Truncation.Drop, !c.Truncation.Drop
+	case !c.Truncation.Mean && !c.Truncation.Drop && verdict.Overall(r.checks[:len(r.checks)-1]) != verdict.Fail:
+		c.Truncation.Mean = true // only the distribution functions are off, and a mean hides the smallest values
+	default:
 		return
 	}
-	c.Truncation.Mean, c.Truncation.Drop = c.Truncation.Drop, !c.Truncation.Drop
 	hint := fmt.Sprintf("the draws fit --remainder %s: give that flag if they %s the mean of the jumps that were cut",
 		pick(c.Truncation.Drop, "drop", "mean"), pick(c.Truncation.Drop, "do not add", "add"))
 	r.suspicions = slices.Insert(r.suspicions, 0, suspicion{

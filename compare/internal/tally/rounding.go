@@ -32,9 +32,6 @@ type Rounding struct {
 	Digits int
 }
 
-// float32Digits is the most significant digits that it takes to write a float32.
-const float32Digits = 9
-
 // RoundingOf allows for six significant digits and for float32, and for the
 // decimals and the underflow that the values show signs of.
 func RoundingOf(values []float64) Rounding {
@@ -45,8 +42,7 @@ func RoundingOf(values []float64) Rounding {
 		if x == 0 {
 			continue
 		}
-		// A float32 has no such value, nor so many digits.
-		if math.Abs(x) < 0x1p-150 || math.Abs(x) < 0x1p-126 && digits(x) > float32Digits {
+		if math.Abs(x) < 0x1p-150 {
 			underflow = 0x1p-1022
 		}
 		r.Digits = max(r.Digits, digits(x))
@@ -64,6 +60,7 @@ func (r Rounding) Doubt(x float64) float64 { return r.Relative*math.Abs(x) + r.A
 // OfDifferences returns the rounding of the differences of values up to largest.
 // These can lose many digits, so it allows only for the rounding that the values show.
 func (r Rounding) OfDifferences(largest float64) Rounding {
+	const float32Digits = 9
 	relative := r.Relative
 	if r.Digits > float32Digits {
 		relative = max(0x1p-52, 5*math.Pow10(-r.Digits))
