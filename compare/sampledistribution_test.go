@@ -137,14 +137,14 @@ func TestSampleNamesOnlyACauseThatARefitConfirms(t *testing.T) {
 			oneScore.Points = append(oneScore.Points, float64(draw+1), r.Float64(), first*size, second*size)
 		}
 	}
-	meanAdded := simulated(t, plain.Model(t, "hierarchical:d=1,alpha=0.1"), SampleOptions{Truncation: sim.Truncation{Mean: true}}, 10*n)
+	meanAdded := simulated(t, plain.Model(t, "hierarchical:d=2,alpha=0.1"), SampleOptions{Truncation: sim.Truncation{Mean: true}}, 10*n)
 	stable := totalsOf(n, func(r *rand.Rand) float64 { return 1 / math.Pow(r.NormFloat64(), 2) })
 	for name, c := range map[string]formCase{
 		"z swapped":  {"additive:z=0.3,mass=2", twenty, atomsOf(n, largest(2.6, 20), additiveAtom(0.7)), `^the jumps are too few \(\d+ for \d+\)$`},
 		"mass":       {"additive:z=0.3,mass=2", twenty, atomsOf(n, largest(2.6, 20), additiveAtom(0.3)), `as if the mass were 0\.7\d* times`},
 		"one score":  {"compound:phi=1", twenty, oneScore, ``},
 		"stable":     {"gengamma:sigma=0.5,rate=0", SampleOptions{}, stable, `as if the scale were too small .*fits 0\.[45]\d* times the scale`},
-		"mean added": {"hierarchical:d=1,alpha=0.1", SampleOptions{}, meanAdded, `the draws fit --remainder mean`},
+		"mean added": {"hierarchical:d=2,alpha=0.1", SampleOptions{}, meanAdded, `the draws fit --remainder mean`},
 		"plain sums": {"gamma:mass=10", ten, sums(10), `the draws fit --remainder drop`},
 		"other sums": {"gamma:mass=10", ten, sums(8), ``},
 		"no flag":    {"gamma:mass=10", SampleOptions{}, sums(10), `as if the series were cut early .*fits the (10 largest|jumps above)`},
