@@ -28,5 +28,5 @@ func ExampleSampler() {
 	})
 	// Output:
 	// crvtest: pass: 100000 draws against additive:d=3,z=0.5,marginal=gamma,rate=1,mass=2
-	// nothing is off; an error of up to 2.2% in a coordinate's scale, or an error of up to 0.026 in a correlation, could have gone unseen
+	// nothing is off; an error of up to 2.3% in a coordinate's scale, or an error of up to 0.026 in a correlation, or a Kolmogorov distance of up to 0.02, could have gone unseen
 }
