@@ -25,7 +25,7 @@ func (s *truncated) useLaws(c thresholdCut, how plan) {
 	}
 	if s.byLaw {
 		isCut := func(part int) bool { return c[part].pooled == nil }
-		s.setThresholds(c, s.series.LogThresholdsOf(isCut, seriesShare*how.Tolerance, how.normalizing), false)
+		s.setThresholds(c, s.series.SplitTolerance(seriesShare*how.Tolerance, how.normalizing, isCut), false)
 	}
 	// The law may be a comb, whose teeth a mean would shift by more than their width.
 	// Such a law has few small jumps, and a slightly longer series holds all that show.

@@ -262,13 +262,14 @@ func TestSumTakesAboutTheWorkOfItsTerms(t *testing.T) {
 	for _, terms := range [][2]string{
 		{"hierarchical:alpha=5,root=gengamma,sigma=0.5,rate=0.1,mass=20", clayton},
 		{"hierarchical:alpha=0.3,mass=4", "compound:phi=2,marginal=gengamma,sigma=0.6,mass=3"},
+		{"hierarchical:alpha=0.3,root=gengamma,sigma=0.3", "thinned:keep=0.3,marginal=gengamma,sigma=0.7,rate=9"},
 		{"scored:shape=3000,mass=3,directing=gengamma,sigma=0.2", "scored:shape=0.4,directing=gengamma,sigma=0.8,rate=1e-4"},
 	} {
-		for _, cut := range []Truncation{{}, {Mean: true}} {
+		for _, cut := range []Truncation{{}, {Mean: true}, {Drop: true, Tolerance: 0.2}} {
 			work := func(text string) float64 {
 				s, err := New(mustParse(t, text), Options{Truncation: cut})
 				require.NoError(t, err, text)
-				assert.LessOrEqual(t, s.RelativeError(), DefaultTolerance*(1+1e-9), text)
+				assert.LessOrEqual(t, s.RelativeError(), max(cut.Tolerance, DefaultTolerance)*(1+1e-9), text)
 				return s.WorkPerDraw()
 			}
 			assert.Less(t, work(terms[0]+";"+terms[1]), 2*(work(terms[0])+work(terms[1])), "%s with %+v", terms, cut)

@@ -93,7 +93,7 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 		s.setThresholds(c, slices.Repeat([]float64{special.Log(how.Threshold)}, len(c)), how.Drop)
 	} else {
 		how.Tolerance = cmp.Or(how.Tolerance, DefaultTolerance)
-		s.setThresholds(c, s.series.LogThresholds(how.Tolerance, how.normalizing), how.Drop)
+		s.setThresholds(c, s.logThresholds(how), how.Drop)
 		if !how.Mean && !how.Drop {
 			s.useLaws(c, how)
 		}
@@ -116,6 +116,15 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 	})
 	s.ready = func(batch int) { c.ready(s.parts, batch, how.sets) }
 	return s.count(how, func(part int) float64 { return c[part].horizon }, advice)
+}
+
+// logThresholds returns where a tolerance cuts each part. Totals do not show the sizes,
+// so their parts need not be cut at the same one.
+func (s *truncated) logThresholds(how plan) []float64 {
+	if how.atoms {
+		return s.series.LogThresholds(how.Tolerance, how.normalizing)
+	}
+	return s.series.SplitTolerance(how.Tolerance, how.normalizing, func(int) bool { return true })
 }
 
 // setThresholds cuts the parts that have no pooled rest.

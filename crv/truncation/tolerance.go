@@ -69,30 +69,27 @@ func Rare(tolerance float64, normalizing bool) float64 {
 // root mean squared error is at most the tolerance times its spread, and times its
 // own value in all but the Rare draws. Unless they are to be normalized, values
 // below the range of float64 do not count.
+//
+// The parts that move a coordinate are cut at one size, as suits a list of atoms.
 func (s *Series) LogThresholds(tolerance float64, normalizing bool) []float64 {
-	return s.LogThresholdsOf(func(int) bool { return true }, tolerance, normalizing)
-}
-
-// LogThresholdsOf is LogThresholds when only some parts are cut, and the others have no
-// share in the tolerance. Those get +Inf.
-func (s *Series) LogThresholdsOf(isCut func(part int) bool, tolerance float64, normalizing bool) []float64 {
 	logs := slices.Repeat([]float64{math.Inf(1)}, len(s.Parts))
 	for _, c := range s.classes {
-		sharing := *c
-		sharing.moves = slices.DeleteFunc(slices.Clone(c.moves), func(m move) bool { return !isCut(m.part) })
-		if len(sharing.moves) == 0 {
-			continue
-		}
-		small := s.logSmallValue(c, Rare(tolerance, normalizing))
-		if !normalizing {
-			small = max(small, math.Log(1e-300))
-		}
-		needed := s.split(&sharing, math.Log(tolerance)+min(math.Log(c.spread()), small))
-		for _, m := range sharing.moves {
-			logs[m.part] = min(logs[m.part], needed[m.part])
+		needed := s.logThreshold(c, s.logAllowed(c, tolerance, normalizing), s.Below)
+		for _, m := range c.moves {
+			logs[m.part] = min(logs[m.part], needed)
 		}
 	}
 	return logs
+}
+
+// logAllowed returns the log of the root mean squared error that a tolerance allows the
+// class's first coordinate.
+func (s *Series) logAllowed(c *class, tolerance float64, normalizing bool) float64 {
+	small := s.logSmallValue(c, Rare(tolerance, normalizing))
+	if !normalizing {
+		small = max(small, math.Log(1e-300))
+	}
+	return math.Log(tolerance) + min(math.Log(c.spread()), small)
 }
 
 // LogTolerance returns the log of a size above which a tolerance keeps every jump.
