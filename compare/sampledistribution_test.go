@@ -59,6 +59,14 @@ func TestSampleSeesAKolmogorovDistanceAnywhere(t *testing.T) {
 	}
 }
 
+func TestSampleOfManyMarginalsSaysHowManyItTested(t *testing.T) {
+	const model = "gamma:mass=20+20*x"
+	path := SampleOptions{Path: 10}
+	runFormCases(t, map[string]formCase{
+		"few draws": {model, path, simulated(t, plain.Model(t, model), path, 2000), `(?s)^pass.* speaks for 8 of the 10 marginal laws`},
+	})
+}
+
 func TestSampleFarBelowItsMeanIsTested(t *testing.T) {
 	const n = 5000
 	zeroed := totalsOf(n, func(r *rand.Rand) float64 {

@@ -24,10 +24,15 @@ type boundedColumn struct {
 	seed uint64
 }
 
-// spans calls visit with the span of each of some rows' values.
+// mostCounted is the most values of a column that are counted. More would add little,
+// as the reference draws stop at about as many.
+const mostCounted = 400_000
+
+// spans calls visit with the span of the value in each of some rows, or in an evenly spread few.
 func (b boundedColumn) spans(from, to int, visit func(tally.Span)) {
-	source := stream.New(b.seed, uint64(b.column))
-	for row := from; row < to; row++ {
+	source, count := stream.New(b.seed, uint64(from*b.rows.Dim+b.column)), min(to-from, mostCounted)
+	for k := range count {
+		row := from + int(int64(k)*int64(to-from)/int64(count))
 		x := b.rows.Points[row*b.rows.Dim+b.column]
 		doubt := b.rounding.Doubt(x)
 		below, above := b.cut.bounds(x, stream.Uniform(source))

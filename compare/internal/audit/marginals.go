@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/crvsim/crvsim/compare/internal/tally"
@@ -104,7 +105,7 @@ func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distrib
 	// holds to a twentieth of the tolerance. This is twice that for both.
 	const tables = sim.DefaultTolerance / 5
 	const underflow = 1e-300
-	values, err := sampler.Sample(ctx, affordable(referenceDraws(t.sample.Len()), sampler.JumpsPerDraw()+1, 1))
+	values, err := sampler.Sample(ctx, affordable(min(referenceDraws(t.sample.Len()), mostCounted), sampler.JumpsPerDraw()+1, 1))
 	if err != nil {
 		return distribution{}, err
 	}
@@ -127,8 +128,17 @@ func (a *totals) column(c int) boundedColumn {
 // byMarginals holds each column's distribution function against draws of its marginal.
 // Columns of one law share those draws.
 func (a *totals) byMarginals(ctx context.Context, r *report) error {
+	// Preparing a marginal's sampler takes about as long as checking so many values.
+	const leastLaws, valuesPerLaw = 8, 100_000
+	classes := a.battery.Classes()
+	tested := spread(len(classes), max(leastLaws, len(a.sample.Points)/valuesPerLaw))
+	if len(tested) < len(classes) {
+		r.remarks = append(r.remarks, fmt.Sprintf("the Kolmogorov distance speaks for %d of the %d marginal laws; from %d draws on, all are tested",
+			len(tested), len(classes), valuesPerLaw))
+	}
 	var gaps []gap
-	for _, columns := range a.battery.Classes() {
+	for _, class := range tested {
+		columns := classes[class]
 		marginal, _ := a.battery.Marginal(columns[0])
 		d, err := a.marginalDistribution(ctx, marginal)
 		if err != nil {
