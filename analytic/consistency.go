@@ -12,11 +12,9 @@ import (
 func leastCost(a, b crv.Model, order float64) float64 {
 	var sum float64
 	for _, class := range crv.Classes(a, b) {
-		first, second := momentRoot(a.MarginalOf(class[0]), order), momentRoot(b.MarginalOf(class[0]), order)
-		gap := math.Abs(first.Value-second.Value) - first.Error - second.Error
-		if gap > 0 {
-			sum += float64(len(class)) * math.Pow(gap, max(order, 2))
-		}
+		root := func(m crv.Measure) Estimate { return momentRoot(m.Moment(order), m.Accuracy(), order) }
+		gap := root(a.MarginalOf(class[0])).leastGap(root(b.MarginalOf(class[0])))
+		sum += float64(len(class)) * math.Pow(gap, max(order, 2))
 	}
 	if math.IsInf(sum, 1) {
 		return 0 // beyond floating point, where 0 is a bound too
@@ -26,9 +24,27 @@ func leastCost(a, b crv.Model, order float64) float64 {
 }
 
 // momentRoot returns M^(1/p), the distance of a measure from the zero measure.
-func momentRoot(m crv.Measure, order float64) Estimate {
-	root := math.Pow(m.Moment(order), 1/order)
-	return Estimate{root, root * 4 * (m.Accuracy() + quadTolerance)}
+func momentRoot(moment, accuracy, order float64) Estimate {
+	root := math.Pow(moment, 1/order)
+	return Estimate{root, root * 4 * (accuracy + quadTolerance)}
+}
+
+// leastCostOnRays is the same bound for M = ∫‖s‖ᵖ dν, which is known if all jumps lie on rays.
+// It is 0 for other models. At order 1 it is the cost between two masses of one model.
+func leastCostOnRays(a, b crv.Model, order float64) float64 {
+	var roots [2]Estimate
+	for side, m := range [2]crv.Model{a, b} {
+		var moment, accuracy float64
+		for _, part := range m.Parts() {
+			if part.Uniforms() > 0 {
+				return 0
+			}
+			moment += float64(len(part.Groups)) * math.Exp(part.LogNormMomentBelow(order, math.Inf(1)))
+			accuracy = max(accuracy, part.Size.Accuracy())
+		}
+		roots[side] = momentRoot(moment, accuracy, order)
+	}
+	return math.Pow(roots[0].leastGap(roots[1]), order)
 }
 
 // checkCost returns an error if the exact moments rule out the whole of a cost's range.

@@ -24,7 +24,7 @@ func Couple(ctx context.Context, a, b crv.Model, order float64) (DistanceResult,
 }
 
 func byCoupling(ctx context.Context, a, b crv.Model, order float64) (DistanceResult, *coupling.Solution, error) {
-	s, err := coupling.Solve(ctx, a, b, order, marginalCost(a, b, order), coupling.Full)
+	s, err := coupling.Solve(ctx, a, b, order, max(marginalCost(a, b, order), leastCostOnRays(a, b, order)), coupling.Full)
 	if err != nil {
 		return DistanceResult{}, nil, err
 	}

@@ -22,6 +22,14 @@ func (e Estimate) times(factor float64) Estimate {
 // high returns the largest value that the error allows.
 func (e Estimate) high() float64 { return e.Value + e.Error }
 
+// leastGap returns the least distance from another estimate that the errors allow, or 0 if either is infinite.
+func (e Estimate) leastGap(other Estimate) float64 {
+	if gap := math.Abs(e.Value-other.Value) - e.Error - other.Error; gap > 0 {
+		return gap
+	}
+	return 0
+}
+
 // root turns a cost into a distance. The root is concave, so its error is the
 // larger below the value, unless zero cuts that side short.
 func (e Estimate) root(order float64) Estimate {

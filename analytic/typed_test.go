@@ -103,3 +103,12 @@ func TestIndexOfASteppedDensity(t *testing.T) {
 	assert.InDelta(t, 0.02076439, r.Index, 5e-9)
 	assert.Less(t, r.Error, 1e-9)
 }
+
+func TestABracketHoldsTheCostAcrossAGap(t *testing.T) {
+	const text = "independent:d=10,marginal=levy,density=(s<6)+(s>7),upper=8"
+	r := distance(t, parse(t, text), parse(t, text+",mass=1.00001"), 1)
+	want := 1e-5 * 10 * (ramp(1, 6) + flat(1, 7, 8))
+	assert.LessOrEqual(t, r.CostLower, want)
+	assert.GreaterOrEqual(t, r.CostUpper, want)
+	assert.Less(t, r.CostError, want/100)
+}

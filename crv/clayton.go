@@ -59,7 +59,7 @@ type claytonTotal struct {
 }
 
 func newClaytonLaw(marginal Measure, dim int, theta float64) *claytonLaw {
-	copula := clayton.New(claytonMarginal{marginal}, dim, theta)
+	copula := clayton.New(claytonMarginal{marginal, dim}, dim, theta)
 	c := &claytonLaw{copula: copula, common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
 	c.covariance, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
 	return c
@@ -177,7 +177,21 @@ func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
 }
 
 // claytonMarginal adds to a Measure what the copula needs.
-type claytonMarginal struct{ Measure }
+type claytonMarginal struct {
+	Measure
+	dim int
+}
+
+// Kinks leaves out those of typed densities if there are many, since the copula works on
+// every sum of two or three. Its fit then has to find them, and states a larger error.
+func (m claytonMarginal) Kinks() []float64 {
+	const mostInPairs, mostInTriples = 16, 4
+	kinks := m.Measure.Kinks()
+	if len(kinks) <= mostInTriples || m.dim == 2 && len(kinks) <= mostInPairs {
+		return kinks
+	}
+	return m.kinks(func(t term) bool { return !t.typed })
+}
 
 // LogDensity is the logarithm of the density of log x.
 func (m claytonMarginal) LogDensity(logX float64) float64 { return m.logDensity(logX) }

@@ -167,11 +167,17 @@ func (m Measure) Upper() float64 { return m.InverseTail(0) }
 // Kinks returns, in increasing order, the sizes at which the tail is known not
 // to be smooth: the ends of the supports of its bounded summands, the steps and kinks
 // of a typed density and, for the sum of a Clayton vector, their sums.
-func (m Measure) Kinks() []float64 {
+func (m Measure) Kinks() []float64 { return m.kinks(func(term) bool { return true }) }
+
+// kinks returns the ends of the supports, and the kinks inside those of the chosen terms.
+func (m Measure) kinks(chosen func(term) bool) []float64 {
 	var kinks []float64
 	for _, t := range m.terms {
 		if t.bounded {
 			kinks = append(kinks, t.scale)
+		}
+		if !chosen(t) {
+			continue
 		}
 		for _, kink := range t.kinks {
 			kinks = append(kinks, kink*t.scale)

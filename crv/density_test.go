@@ -1,0 +1,58 @@
+package crv
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestTypedDensitiesHaveTheirExactVariances(t *testing.T) {
+	for density, want := range map[string]float64{
+		"exp(-s)/s+100*(s>3)*(s<3.01)":             1 + 100*(3.01*3.01*3.01-27)/3,
+		"exp(-s)/s+1e-3*exp(-((s-30)/1e-5)^2)/s^2": 1 + 1e-8*math.SqrtPi,
+		"1e3*exp(-((s-3)/1e-3)^2)/s^2":             math.SqrtPi,
+		"(1e-20<s<1.001e-20)/s^3":                  math.Log(1.001),
+		"exp(-floor(s))*(s>1)/s^2":                 1 / (math.E - 1),
+		"(1-s/3)/s,upper=3":                        1.5,
+		"cos(pi*s/2)/s,upper=1":                    2/math.Pi - 4/math.Pi/math.Pi,
+		"(1-s/3)^-0.5/s,upper=3":                   12,
+		"(1-s/3)^-0.9/s,upper=3":                   9 / 0.11,
+		"(s>1)/s^5":                                0.5,
+		"exp(-1/s)/s^6":                            2,
+	} {
+		m := mustParse(t, "levy:density="+density).Marginal()
+		assert.InEpsilon(t, want, m.Moment(2), m.Accuracy(), density)
+		assert.InEpsilon(t, want, m.MomentAbove(2, 0), m.Accuracy(), density)
+	}
+}
+
+func TestKinksHoldTheStepsOfATypedDensity(t *testing.T) {
+	assert.InEpsilonSlice(t, []float64{10, 14, 24}, mustParse(t, "levy:density=(s<5)+(s>7),upper=12,scale=2").Marginal().Kinks(), 1e-15)
+	assert.Equal(t, []float64{2}, mustParse(t, "levy:density=abs(s-2)*exp(-s)").Marginal().Kinks())
+}
+
+func TestADensityThatEndsOrNeverSettlesIsRefused(t *testing.T) {
+	for density, want := range map[string]string{
+		"(1-s)^0.5/s":                "is NaN at s = 2.718281828459045: it must be finite and not negative; if its support ends, give upper",
+		"(s<0.5)+(s>99)*(s-50)^-2.5": "is NaN",
+		"exp(-s)*(1-2*(3<s<3.0001))": "not negative",
+		"(2+sin(1/s))*exp(-s)":       "too many steps, kinks or waves",
+	} {
+		_, err := Parse("levy:density=" + density)
+		assert.ErrorContains(t, err, want, density)
+	}
+}
+
+// A sum's table comes of a mixture over the density, and its covariances of the density's moments.
+func TestANarrowPeakReachesTheSumOfTheCoordinates(t *testing.T) {
+	for _, family := range []string{"scored:d=2,shape=2,directing", "hierarchical:d=2,alpha=2,root", "thinned:d=2,keep=0.4,marginal"} {
+		for _, peak := range []string{"100*(3<s<3.01)", "1e3*exp(-((s-3)/1e-3)^2)"} {
+			m := mustParse(t, family+"=levy,density=exp(-s)/s+"+peak)
+			total, err := m.Total()
+			if assert.NoError(t, err) {
+				assert.InEpsilon(t, 2*m.Covariance(0, 0)+2*m.Covariance(0, 1), total.MomentAbove(2, 0), 1e-10, "%v", m)
+			}
+		}
+	}
+}
