@@ -23,7 +23,8 @@ func hierarchical(root Measure, dim int, alpha float64) (Model, error) {
 	}
 	g := gammaMasses{dim, alpha}
 	p := newPhrase("hierarchical", dim, []setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
-	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores}))
+	known := traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores, reordered: g.reordered}
+	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, known))
 }
 
 // gammaMasses is the kernel of independent Gamma(alpha·size) coordinates.

@@ -40,6 +40,9 @@ type traits struct {
 	fillScores   scoreFiller
 	// weightedSum is Sum for Σ factorsᵢ·sᵢ.
 	weightedSum func(sizes Measure, factors []float64) (Measure, error)
+	// reordered is the series of Part.LargestFirst, for sizes that have a moment of the
+	// given order. whole is log ∫s₁ᵏ over all the jumps.
+	reordered func(sizes Measure, order int, whole func(k int) float64) series
 }
 
 // kernels numbers the kernels from Go, each of which equals only itself.
@@ -95,6 +98,7 @@ type kernelLaw struct {
 	coordinate, total func() (Measure, error)
 	covariance        func() float64
 	weighted          sync.Map // from k to a func() Measure, the sizes weighted by E s₁ᵏ/sizeᵏ
+	reorderings       sync.Map // from an order to a func() *series
 }
 
 func newKernelLaw(sizes Measure, dim int, kernel Kernel, known traits) *kernelLaw {
@@ -173,12 +177,22 @@ func (l *kernelLaw) series() series {
 	if l.kept != nil {
 		s.reach = float64(l.dim)
 	}
+	if l.reordered != nil {
+		s.largestFirst = l.largestFirst
+	}
 	fillLog := l.fillLog
 	if fillLog == nil {
 		fillLog = l.plainFillLog
 	}
 	s.fillLog = func(_, logSize float64, uniforms, logJump []float64) { fillLog(logSize, uniforms, logJump) }
 	return s
+}
+
+func (l *kernelLaw) largestFirst(order int) *series {
+	build, _ := l.reorderings.LoadOrStore(order, sync.OnceValue(func() *series {
+		return new(l.reordered(l.sizes, order, func(k int) float64 { return l.logMomentBelow(k, math.Inf(1)) }))
+	}))
+	return build.(func() *series)()
 }
 
 // plainFillLog takes a jump too small for float64 to be proportional to its size.

@@ -54,6 +54,8 @@ type series struct {
 	// laplace is Part.Laplace, if that is known.
 	laplace func(logLambda float64) func(logSize float64) float64
 	gap     *LevelGap // if laplace is not
+	// largestFirst is the series of Part.LargestFirst, if that is another one.
+	largestFirst func(order int) *series
 }
 
 func (s summand) part() Part {
@@ -87,6 +89,22 @@ func (m Model) Parts() []Part {
 		parts[i].Share = parts[i].Size.shareOf(sizes)
 	}
 	return parts
+}
+
+// LargestFirst returns a part with the same jumps, in which a small size makes a small
+// jump. Only a hierarchical part changes: its tiniest root jumps make large jumps now and
+// then. The new sizes suit integrals of the given order, and do not locate atoms.
+func (p *Part) LargestFirst(order float64) Part {
+	if p.series.largestFirst == nil {
+		return *p
+	}
+	for k := max(2, int(math.Ceil(order))); k >= 1; k-- {
+		if !math.IsInf(p.Size.Moment(float64(k)), 1) {
+			s := p.series.largestFirst(k)
+			return Part{Size: s.sizes.Times(p.mass), Groups: p.Groups, Factors: p.Factors, Reach: s.reach, series: s, mass: p.mass}
+		}
+	}
+	return *p
 }
 
 // Factor returns the factor of one place of a group.

@@ -61,6 +61,7 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 		return nil, err
 	}
 	for _, p := range r.model.Parts() {
+		p = p.LargestFirst(order)
 		r.parts = append(r.parts, part{p, tabulate(p.Size.InverseTail), tabulate(p.Size.Tail)})
 	}
 	r.crowded = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0

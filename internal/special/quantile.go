@@ -8,17 +8,38 @@ import "math"
 func LogGammaQuantiles(a float64, chances, logs []float64) {
 	perShape := logGammaOverShape(a)
 	for i, chance := range chances[:len(logs)] {
-		// P(a, x) = xᵃ/Γ(1+a) · (1 + a·T(x)), where T(x) = Σ (−x)ᵏ/(k!·(a+k)) over k ≥ 1.
-		target := math.Log(chance)/a + perShape
-		switch {
-		case !(target > -37):
-			logs[i] = target
-		case target < -0.7 && a < 20:
-			logs[i] = solveSeries(a, target)
-		default:
-			logs[i] = solveTail(a, chance, target)
+		logX, solved := solveSmall(a, math.Log(chance)/a+perShape)
+		if !solved {
+			logX = solveTail(a, chance, 1-chance, logX)
 		}
+		logs[i] = logX
 	}
+}
+
+// LogGammaQuantilesAtLog is LogGammaQuantiles at the logarithms of the chances, which
+// keep the digits of a chance near 1. The two slices may be one.
+func LogGammaQuantilesAtLog(a float64, logChances, logs []float64) {
+	perShape := logGammaOverShape(a)
+	for i, logChance := range logChances[:len(logs)] {
+		logX, solved := solveSmall(a, logChance/a+perShape)
+		if !solved {
+			logX = solveTail(a, math.Exp(logChance), -math.Expm1(logChance), logX)
+		}
+		logs[i] = logX
+	}
+}
+
+// solveSmall finds a small quantile from P(a, x) = xᵃ/Γ(1+a) · (1 + a·T(x)), where
+// T(x) = Σ (−x)ᵏ/(k!·(a+k)) over k ≥ 1. The target is log x with T left out. If the
+// quantile is not small it returns the target, which is a lower bound.
+func solveSmall(a, target float64) (logX float64, solved bool) {
+	switch {
+	case !(target > -37):
+		return target, true
+	case target < -0.7 && a < 20:
+		return solveSeries(a, target), true
+	}
+	return target, false
 }
 
 // logGammaOverShape returns log Γ(1+a)/a.

@@ -9,15 +9,16 @@ import (
 // solveTail finds the log x at which a Gamma(a) variable has the given chance to lie
 // below x, by Halley's method on the logarithm of the smaller tail. That is concave
 // in log x. It takes a tenth of the time of gonum's inverses, which bracket first.
-func solveTail(a, chance, atLeast float64) float64 {
+func solveTail(a, chance, complement, atLeast float64) float64 {
 	tail, sign, target := mathext.GammaIncReg, 1.0, math.Log(chance)
 	if chance >= 0.5 {
-		tail, sign, target = mathext.GammaIncRegComp, -1, math.Log(1-chance)
+		tail, sign, target = mathext.GammaIncRegComp, -1, math.Log(complement)
 	}
 	logGamma, _ := math.Lgamma(a)
 	logX := atLeast
 	if a >= 0.5 { // Wilson and Hilferty's approximation
-		logX = max(logX, math.Log(a)+3*math.Log(max(0, 1-1/(9*a)+mathext.NormalQuantile(chance)/(3*math.Sqrt(a)))))
+		normal := sign * mathext.NormalQuantile(min(chance, complement))
+		logX = max(logX, math.Log(a)+3*math.Log(max(0, 1-1/(9*a)+normal/(3*math.Sqrt(a)))))
 	} else if far := -target - logGamma; far > 1 {
 		logX = max(logX, math.Log(far-(1-a)*math.Log(far)))
 	}

@@ -58,6 +58,7 @@ func (f folding) segments(group []int) (segments []segment) {
 // A source is a part of a model, cut at an arrival time.
 type source struct {
 	crv.Part
+	dear    bool    // its law changes shape with the size, so no table of quantiles serves
 	bulk    float64 // the arrival time by which half of its moment has come
 	horizon float64
 	size    *lookup.Table
@@ -152,7 +153,7 @@ func (s *series) work() float64 {
 	switch {
 	case s.ray != nil:
 		return float64(s.length)
-	case s.Pools: // its law changes shape with the size, so no table of quantiles serves
+	case s.dear:
 		return float64(s.length + 40*s.Uniforms())
 	}
 	return float64(s.length + 4*s.Uniforms())

@@ -1,0 +1,192 @@
+package crv
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/variate"
+)
+
+// A gammaReordering is the series of a hierarchical vector in an order that puts its
+// large jumps first.
+//
+// A root jump gives gamma coordinates of a shape a. However tiny a is, they are large
+// with a chance of about a, so by the root's order large jumps never stop coming. Let w
+// be the chance of a larger maximum than the jump has, which is uniform, and let h(a) be
+// the gamma law's moment of some order. The new size r solves h(r) = h(a)/w. With H(r)
+// the integral of h over the shapes up to r, the change of variables says that
+//
+//   - the sizes have the Lévy density H(r)·h′(r)/h(r)², and
+//   - given r, the shape is at most r, and H(a)/H(r) is uniform.
+//
+// The largest coordinate then falls to 0 with r.
+type gammaReordering struct {
+	dim   int
+	order float64 // of the moment h
+	// biased is the measure of the shapes weighted by h, and total its mass.
+	biased Measure
+	total  float64
+	// logShares is r ↦ log(H(r)/total), and shapes is its inverse.
+	logShares, shapes *lookup.Table
+}
+
+const (
+	// Below leastShape the law of a jump depends on w/a alone, to far more than 16 digits.
+	leastShape = 1e-100
+	// leastChance keeps w, and the tail of a gamma law at its quantile, within float64.
+	leastChance = 1e-250
+)
+
+// reordered returns the series of gammaReordering. whole is log ∫s₁ᵏ over all the jumps.
+func (g gammaMasses) reordered(root Measure, order int, whole func(k int) float64) series {
+	o := &gammaReordering{dim: g.dim, order: float64(order)}
+	o.biased = root.Stretched(g.alpha).reweighted(o.logWeight)
+	o.total = o.biased.Activity()
+	o.logShares = lookup.Within(func(size float64) float64 { return o.logShare(math.Log(size)) }, 2e-11, 1e-20)
+	o.shapes = lookup.Within(o.shapeAt, 1e-10, 0)
+	return series{
+		sizes: o.sizes(), reach: math.Inf(1), uniforms: g.dim, fillScores: o.fillScores,
+		fill: func(_, size float64, uniforms, jump []float64) {
+			o.fillLog(size, uniforms, jump)
+			for i, logMass := range jump {
+				jump[i] = math.Exp(logMass)
+			}
+		},
+		fillLog: func(_, logSize float64, uniforms, logJump []float64) { o.fillLog(math.Exp(logSize), uniforms, logJump) },
+		logMomentBelow: func(k int, logSize float64) float64 {
+			all := whole(k)
+			if math.IsInf(all, 1) || math.IsInf(logSize, 1) {
+				return all
+			}
+			return min(math.Log(o.momentBelow(float64(k), math.Exp(logSize))), all)
+		},
+	}
+}
+
+// logWeight is log h, where h(a) = a·(a+1)⋯ has as many factors as the order.
+func (o *gammaReordering) logWeight(logShape float64) float64 {
+	sum := logShape
+	for k := 1.0; k < o.order; k++ {
+		sum += special.LogAdd(logShape, math.Log(k))
+	}
+	return sum
+}
+
+// sizes returns the Lévy measure of r. The end of a bounded root is a kink or a step in its density.
+func (o *gammaReordering) sizes() Measure {
+	density := cumul.Density{Floor: 1e-250, Noise: 1e-13 + o.biased.Accuracy()}
+	density.Irregular = slices.ContainsFunc(o.biased.terms, func(t term) bool { return t.bounded || t.density.Irregular })
+	density.Log = func(logSize float64) float64 {
+		elasticity := 1.0 // of h
+		for k := 1.0; k < o.order; k++ {
+			elasticity += 1 / (1 + k*math.Exp(-logSize))
+		}
+		return o.biased.logMomentBelow(0, logSize) - o.logWeight(logSize) + math.Log(elasticity)
+	}
+	return newMeasure((&shape{density: density}).tabulated(), 1, 1)
+}
+
+// logShare returns log(H(r)/total), from the nearer end of the biased measure.
+func (o *gammaReordering) logShare(logSize float64) float64 {
+	if above := o.biased.TailAtLog(logSize) / o.total; above < 0.5 {
+		return math.Log1p(-above)
+	}
+	return o.biased.logMomentBelow(0, logSize) - math.Log(o.total)
+}
+
+// shapeAt inverts logShare.
+func (o *gammaReordering) shapeAt(logShare float64) float64 {
+	if logShare > -math.Ln2 {
+		return max(o.biased.InverseTail(-math.Expm1(logShare)*o.total), leastShape)
+	}
+	const far = 1e4 // stands for an infinite miss, below the support
+	miss := func(logShape float64) float64 { return max(o.logShare(logShape)-logShare, -far) }
+	return math.Exp(roots.Crossing(miss, 0, math.Log(leastShape), farthest))
+}
+
+// largest returns the shape a of a jump of the given size, where H(a)/H(r) has the given
+// logarithm, and the logarithm of a gamma law's chance to lie below the jump's largest
+// coordinate. A size of 0, or below every shape, gives a chance of 0.
+func (o *gammaReordering) largest(size, logUniform float64) (shape, logChance float64) {
+	if !(size > leastShape) {
+		return leastShape, math.Inf(-1)
+	}
+	logShare := o.logShares.At(size)
+	if math.IsInf(logShare, -1) {
+		return leastShape, logShare
+	}
+	shape = min(o.shapes.At(logShare+logUniform), size)
+	w := 1.0
+	for k := range int(o.order) {
+		w *= (shape + float64(k)) / (size + float64(k))
+	}
+	return shape, math.Log1p(-max(w, leastChance)) / float64(o.dim)
+}
+
+// fillLog takes the shape from the largest uniform. Over that one, the others are
+// independent and uniform again, and they place the other coordinates below the largest.
+func (o *gammaReordering) fillLog(size float64, uniforms, logJump []float64) {
+	logTop := math.Log(slices.Max(uniforms))
+	shape, logChance := o.largest(size, float64(o.dim)*logTop)
+	for i, uniform := range uniforms {
+		logJump[i] = logChance + (math.Log(uniform) - logTop)
+	}
+	special.LogGammaQuantilesAtLog(shape, logJump, logJump)
+}
+
+// fillScores inverts for the largest coordinate only, and for those that a free draw puts above it.
+func (o *gammaReordering) fillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
+	random := rand.New(source)
+	for k, size := range sizes {
+		own, jump := uniforms[k*o.dim:][:o.dim], scores[k*o.dim:][:o.dim]
+		top := slices.Max(own)
+		shape, logChance := o.largest(size, float64(o.dim)*math.Log(top))
+		most, place := gammaQuantile(shape, logChance), slices.Index(own, top)
+		for i, uniform := range own {
+			if i == place {
+				jump[i] = most
+				continue
+			}
+			jump[i] = variate.Gamma(shape, uniform/top, random)
+			if jump[i] > most {
+				jump[i] = gammaQuantile(shape, logChance-random.ExpFloat64())
+			}
+		}
+		sizes[k] = 1
+	}
+}
+
+func gammaQuantile(shape, logChance float64) float64 {
+	logs := [1]float64{logChance}
+	special.LogGammaQuantilesAtLog(shape, logs[:], logs[:])
+	return math.Exp(logs[0])
+}
+
+// momentBelow returns ∫s₁ᵏ over the jumps up to a size r. For each shape a they are the
+// jumps whose coordinates all lie below a quantile m, and E[Gᵏ; G ≤ m] is E Gᵏ times the
+// chance of that event at the shape a + k. The integral is over the logit of H(a)/H(r).
+func (o *gammaReordering) momentBelow(k, size float64) float64 {
+	const tolerance = 1e-9 // above the noise of the tables
+	if !(size > leastShape) {
+		return 0
+	}
+	value, _ := quad.Adaptive(func(logit float64) float64 {
+		logUniform := -special.Softplus(-logit)
+		shape, logChance := o.largest(size, logUniform)
+		most := gammaQuantile(shape, logChance)
+		if most == 0 {
+			return 0
+		}
+		moment := risingPower(shape, k) / risingPower(shape, o.order) * mathext.GammaIncReg(shape+k, most)
+		return moment * math.Exp(float64(o.dim-1)*logChance+2*logUniform-logit)
+	}, []float64{-100, -30, -8, 0, 8, 36}, tolerance, 0)
+	return value * o.total * math.Exp(o.logShares.At(size))
+}
