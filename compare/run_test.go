@@ -209,3 +209,18 @@ func TestRunDoesNotDependOnWorkers(t *testing.T) {
 	c := Case{Model: "compound:d=3,phi=1", Draws: 30_000}
 	assert.Equal(t, runCase(t, c, RunOptions{Workers: 1}), runCase(t, c, RunOptions{Workers: 7}))
 }
+
+// The hierarchical vectors get much of their variance from rare large jumps of tiny root
+// jumps. The sums of the beta scores have a law that is known to three digits only.
+func TestRareLargeJumpsAndCoarseSumsPass(t *testing.T) {
+	for _, c := range []Case{
+		{Model: "hierarchical:alpha=1,root=gengamma,sigma=0.5", Order: 3},
+		{Model: "hierarchical:alpha=1,root=gengamma,sigma=0.9", Order: 1.5},
+		{Model: "hierarchical:alpha=1,root=gengamma,sigma=0.5"},
+		{Model: "hierarchical:alpha=0.5,root=beta,c=50,mass=10"},
+		{Model: "scored:scores=beta,a=5,b=2,directing=beta,c=0.5,mass=10"},
+	} {
+		r := runCase(t, c, RunOptions{Draws: 3000})
+		assert.Equal(t, Pass, r.Verdict, "%+v", r)
+	}
+}

@@ -19,6 +19,9 @@ type Coupling struct {
 	RestCost [2]float64
 	// Blur bounds (∫‖error‖ᵖ)^(1/p), for the numerical error in the pairs' differences.
 	Blur float64
+	// Across is the part of the cost of order 2 that lies across the diagonal, if the error
+	// that Blur bounds lies along it, but for rounding. Otherwise it is 0.
+	Across float64
 }
 
 // A Band is a finite part of a coupling. The more alike the distances of its

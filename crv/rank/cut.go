@@ -152,6 +152,7 @@ func (c *cut) leftOut() crv.Coupling {
 	case c.order != 2:
 		coupling.RestCost = [2]float64{math.Inf(-1), math.Inf(1)}
 	default:
+		coupling.Across = c.model.Scatter()
 		coupling.RestCost[1] = squares + d*partner.Variance
 		if slices.ContainsFunc(c.parts, func(p part) bool { return !p.ExactReach }) {
 			c.allowForLoneJumps(&coupling)

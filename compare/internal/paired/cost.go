@@ -57,7 +57,8 @@ func newCostTest(coupling crv.Coupling, order float64, cost analytic.Estimate, e
 		}
 	}
 	rest := coupling.RestCost
-	blurred := math.Pow(math.Pow(cost.Value, 1/order)+coupling.Blur, order) - cost.Value
+	exposed := max(cost.Value+cost.Error-coupling.Across, 0)
+	blurred := math.Pow(math.Pow(exposed, 1/order)+coupling.Blur, order) - exposed
 	t.offset = (rest[0] + rest[1] - excess) / 2
 	t.slack = (rest[1]-rest[0]+excess)/2 + 2*cost.Error + max(blurred, 0)
 	return t, nil
