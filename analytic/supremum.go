@@ -28,6 +28,7 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
 	}
 	s := setSearch{models: [2]crv.Model{a, b}, order: order, pieces: 2, tolerance: 0.02}
+	s.ownPartner = b.IsComonotone() && b.Equal(a.Comonotone())
 	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
 	if byRank(a, b, order) {
 		s.pieces, s.tolerance = 8, 1e-5
@@ -48,13 +49,24 @@ type setSearch struct {
 	breaks    []float64 // the ends of the set, and between them the models' Breaks
 	pieces    int       // the intervals that are tried end at so many equal steps
 	tolerance float64   // of the integral over locations
+	// ownPartner says that the second model is the first one's comonotone vector. On a
+	// set, that takes one marginal from the first model, and not one at every location.
+	ownPartner bool
 }
 
 // bracket brackets the cost between what part makes of each model.
 func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part func(crv.Model) (crv.Model, error)) (lower, upper float64, err error) {
-	a, errA := part(s.models[0])
-	b, errB := part(s.models[1])
-	if err := cmp.Or(ctx.Err(), errA, errB); err != nil || a.Equal(b) {
+	a, err := part(s.models[0])
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return 0, 0, err
+	}
+	var b crv.Model
+	if s.ownPartner {
+		b = a.Comonotone()
+	} else {
+		b, err = part(s.models[1])
+	}
+	if err != nil || a.Equal(b) {
 		return 0, 0, err
 	}
 	if byRank(a, b, s.order) {

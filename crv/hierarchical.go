@@ -48,7 +48,7 @@ func (g gammaMasses) fillLog(logSize float64, uniforms, logJump []float64) {
 
 // Sum mixes the Gamma(k·alpha·size) densities.
 func (g gammaMasses) Sum(sizes Measure, k int) (Measure, error) {
-	shapes := sizes.Stretched(float64(k) * g.alpha)
+	shapes := sizes.merged().Stretched(float64(k) * g.alpha)
 	annotate := func(source, image term) {
 		if source.key != "" {
 			image.key = fmt.Sprint("gamma masses ", source.scale, source.key)

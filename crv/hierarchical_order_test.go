@@ -72,7 +72,6 @@ func TestLargestFirstKeepsTheLevyMeasure(t *testing.T) {
 	}
 }
 
-// By the root's order, the jumps after the hundredth still hold over a tenth of the variance here.
 func TestLargestFirstLeavesOnlySmallJumpsLate(t *testing.T) {
 	model, err := crv.Parse("hierarchical:alpha=1,root=gengamma,sigma=0.75")
 	require.NoError(t, err)

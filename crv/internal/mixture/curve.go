@@ -142,6 +142,9 @@ func (c *Curve) interpolate(f func(float64) float64, pieces []piece) {
 	})
 }
 
+// Covers reports whether the curve was fitted at y, and not continued to it.
+func (c *Curve) Covers(y float64) bool { return c.left.x < y && y < c.right.x }
+
 // At evaluates the curve.
 func (c *Curve) At(y float64) float64 {
 	switch {
