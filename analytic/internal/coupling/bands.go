@@ -38,6 +38,8 @@ func (b *band) arcAt(share float64) arc {
 type pairing struct {
 	*cloud
 	bands []*band
+	// centralPowers is ∫Σxᵢᵖ over each side of the arcs, with each jump at the centre of its box.
+	centralPowers [2]float64
 }
 
 // centreSq is the squared distance between the centres of an arc's boxes.
@@ -84,6 +86,9 @@ func newPairing(c *cloud, arcs [][]arc, jitter, smallSq float64) *pairing {
 		for i, a := range b.arcs {
 			sum += a.mass
 			b.cumulative[i] = sum
+			for side, box := range a.boxes {
+				p.centralPowers[side] += a.mass * c.centralPower(box)
+			}
 		}
 		p.bands = append(p.bands, b)
 	}
@@ -95,7 +100,7 @@ func newPairing(c *cloud, arcs [][]arc, jitter, smallSq float64) *pairing {
 type node struct {
 	arc
 	values [2]float64
-	powers float64 // the mean of Σxᵢᵖ + Σyᵢᵖ over the two
+	powers [2]float64 // the means of Σxᵢᵖ and of Σyᵢᵖ over the two
 }
 
 // An integrand is a function of a pair of folded jumps.
@@ -128,7 +133,8 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 			for m := range n.values {
 				x, y := p.jump(n.boxes[0], free, &jumpers[0]), p.jump(n.boxes[1], free, &jumpers[1])
 				n.values[m] = f(b, n.arc, x, y)
-				n.powers += (powerSum(x, p.order) + powerSum(y, p.order)) / 2
+				n.powers[0] += powerSum(x, p.order) / 2
+				n.powers[1] += powerSum(y, p.order) / 2
 				free.mirror = ^free.mirror
 			}
 		}
@@ -171,11 +177,21 @@ func (p *pairing) moment(b *band, nodes []node, k float64) estimate {
 	return e
 }
 
+// A quadrature is an integral over a pairing, with what its nodes make of the two margins.
+type quadrature struct {
+	estimate
+	margins [2]estimate
+}
+
 // integral returns the integral of a function over the pairing, from about count nodes.
-func (p *pairing) integral(ctx context.Context, count int, newIntegrand func() integrand) (sum estimate, err error) {
+func (p *pairing) integral(ctx context.Context, count int, newIntegrand func() integrand) (quadrature, error) {
 	nodes, err := p.sample(ctx, count, newIntegrand)
+	if err != nil {
+		return quadrature{}, err
+	}
+	var sum estimate
 	for k, b := range p.bands {
 		sum = sum.plus(b.integrate(nodes[k], func(n node) float64 { return (n.values[0] + n.values[1]) / 2 }))
 	}
-	return sum, err
+	return quadrature{sum, p.margins(nodes)}, nil
 }

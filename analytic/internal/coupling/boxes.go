@@ -178,7 +178,7 @@ func (p *problem) refineBlocks(ctx context.Context, all []*block, count int) ([]
 			// that reaches that far must not hold early times too.
 			end := s.bulk / 64
 			if s.ray != nil {
-				end = s.horizon
+				end = s.ownHorizon
 			}
 			for ; b.low[0] < s.horizon; b.low[0], end = end, 4*end {
 				b.high[0] = min(end, s.horizon)

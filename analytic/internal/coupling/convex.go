@@ -162,7 +162,7 @@ func (c *climber) gap(x, y []float64, tolerance float64) float64 {
 }
 
 // gap returns the most by which the cost of a pairing of whole jumps can exceed the optimum.
-func (u convex) gap(ctx context.Context, p *pairing, count int) (estimate, error) {
+func (u convex) gap(ctx context.Context, p *pairing, count int) (quadrature, error) {
 	return p.integral(ctx, count, func() integrand {
 		vector := func() []float64 { return make([]float64, p.dim) }
 		c := climber{convex: u, z: vector(), gradient: vector(), slope: vector(), hessian: mat.NewSymDense(p.dim, nil)}

@@ -11,8 +11,8 @@
 //     that their masses are exact (chart.go, boxes.go, cloud.go).
 //  2. Nearby boxes are gathered in cells (cells.go). The cells are transported
 //     exactly, and that plan is dealt out to the boxes (plan.go).
-//  3. The cost of the result is a quadrature (bands.go), checked against the
-//     marginals' moments (audit.go). Its pairs can be drawn (draw.go).
+//  3. The cost of the result is a quadrature (bands.go), whose margins are
+//     held against the models' moments (audit.go). Its pairs can be drawn (draw.go).
 //
 // From below, any potential will do:
 //
@@ -21,5 +21,6 @@
 //     Close models at order 2 get a convex potential too (convex.go).
 //
 // [Solve] repeats this with more cells until the bracket is narrow (solve.go). A
-// poor choice in any step widens the bracket, and cannot make it wrong.
+// poor coupling or potential only widens it. But both ends are estimates by sampling,
+// moved outwards by four standard errors, so the bracket is likely and not certain.
 package coupling

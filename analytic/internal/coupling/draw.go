@@ -23,7 +23,7 @@ func (s *Solution) Norm(k float64) float64 {
 		sum = sum.plus(s.moment(b, s.nodes[i], k))
 	}
 	if !s.same {
-		sum.value += s.missedAt(k)
+		sum.value += s.misfitAt(k)
 	}
 	return s.unit * math.Pow(max(sum.high(), 0)+s.cutCost(k), 1/k)
 }

@@ -110,7 +110,7 @@ func (g *potential) setPoint(jump, point []float64) {
 // gap returns the integral of ‖x − y‖ᵖ − f(x) − g(y) over a pairing: the most by
 // which its cost can exceed the optimum. The integrand is small and not negative,
 // so few nodes give it.
-func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int) (estimate, error) {
+func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int) (quadrature, error) {
 	perBand := cost / float64(len(p.bands))
 	return p.integral(ctx, count, func() integrand {
 		x, y := make([]float64, g.dim), make([]float64, g.dim)

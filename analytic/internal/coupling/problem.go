@@ -62,7 +62,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 			if !(bulk > 1e-200 && math.Abs(logMoment) < 650) {
 				return nil, fmt.Errorf("the moment of order %g of %v is beyond floating point: bring the rate or the mass nearer to 1", order, model)
 			}
-			p.sources[side] = append(p.sources[side], &source{part, dear, bulk, horizon, lookup.Within(part.Size.InverseTail, 1e-10, 1e-300)})
+			p.sources[side] = append(p.sources[side], &source{part, dear, bulk, horizon, horizon, lookup.Within(part.Size.InverseTail, 1e-10, 1e-300)})
 			if logMoment > heaviest {
 				heaviest, p.unit = logMoment, math.Exp((logMoment-math.Log(bulk))/order)
 			}

@@ -37,8 +37,8 @@ const (
 
 // A Solution is a coupling of two Lévy measures, with a bracket on the least cost.
 type Solution struct {
-	// Lower and Upper bracket W*_p^p. Each allows for Quadrature, which estimates
-	// the error of its integral; the coupling costs Upper, to within twice that.
+	// Lower and Upper bracket W*_p^p. Each allows for Quadrature, which is four
+	// standard errors of its integral; the coupling costs Upper, to within twice that.
 	Lower, Upper, Quadrature float64
 
 	*problem
@@ -166,6 +166,7 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	if err != nil {
 		return err
 	}
+	arcs = boxes.settle(arcs)
 	cost, err := r.try(ctx, newPairing(boxes, arcs, 1, smallSq), nodes)
 	if err != nil || r.narrow() || r.effort == UpperOnly {
 		return err
@@ -213,7 +214,7 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, e
 	}
 	if !r.same {
 		const tableError = 1e-8
-		doubt := (r.missed(c.powers(), r.order) + tableError*c.cost.value) / standardErrors
+		doubt := (r.misfit(p.margins(nodes), r.order) + tableError*c.cost.value) / standardErrors
 		c.cost.variance += doubt * doubt
 	}
 	if r.best.pairing == nil || r.refuted() || c.cost.high() < r.best.cost.high() {
@@ -257,8 +258,10 @@ func (r *refinement) boundByFenchel(ctx context.Context) error {
 }
 
 // raise takes a gap from the best cost, and allows for the cut by the triangle inequality.
-func (r *refinement) raise(gap estimate) {
-	dual := r.best.cost.plus(estimate{-gap.value, gap.variance})
+func (r *refinement) raise(gap quadrature) {
+	// The gap has far fewer nodes than the cost, and may miss large jumps that the cost has met.
+	unseen := r.misfit(gap.margins, r.order) / standardErrors
+	dual := r.best.cost.plus(estimate{-gap.value, gap.variance + unseen*unseen})
 	root := func(x float64) float64 { return math.Pow(max(x, 0), 1/r.order) }
 	distance := root(dual.low()) - root(r.cutMoment(0, r.order)) - root(r.cutMoment(1, r.order))
 	if lower := math.Pow(max(distance, 0), r.order); lower > r.lower {
