@@ -26,8 +26,8 @@ type DistanceResult struct {
 	// formula they are the value of a dual potential and the cost of a coupling.
 	CostLower float64 `json:"cost_lower"`
 	CostUpper float64 `json:"cost_upper"`
-	// QuadratureError is what each end allows for the error of its integral. It
-	// is an estimate; the rest of the bracket is proved.
+	// QuadratureError is what each end allows for the error of its integral. With
+	// no formula both ends are estimates by sampling, and this is four standard errors.
 	QuadratureError float64 `json:"quadrature_error"`
 	// MeanGap is ‖Δm‖, the distance between the two means.
 	MeanGap float64 `json:"mean_gap"`
