@@ -23,13 +23,11 @@ func assertHolds(t *testing.T, s *coupling.Solution, known, width float64) {
 // end. A stretch of one coordinate by 3 costs 2³·∫s³ = 16, if the projection finds it.
 func TestLowerEndAboveThreeDimensions(t *testing.T) {
 	a, b := parse(t, "compound:d=5,phi=1"), parse(t, "compound:d=5,phi=1,scale=1+1+3+1+1")
-	assertHolds(t, solve(t, a, b, 3), 16, 0.1)
+	assertHolds(t, solve(t, a, b, 3), 16, 0.05)
 }
 
 func TestRoughRootsOfHierarchicalVectors(t *testing.T) {
-	const explicit = 90.95 // the cost of one coupling of the first pair
 	other := parse(t, "hierarchical:alpha=2,root=gengamma,sigma=0.3,rate=0.5,mass=2")
-	assert.Less(t, solve(t, parse(t, "hierarchical:alpha=1,root=gengamma,sigma=0.7,mass=50"), other, 2).Upper, explicit)
 	a := parse(t, "hierarchical:alpha=1,root=gengamma,sigma=0.75,mass=50")
 	assertHolds(t, solve(t, a, other.Comonotone(), 2), formula(t, a, other.Comonotone(), 2), 0.02)
 }
@@ -68,17 +66,24 @@ func (gammaKernel) Laplace(lambda []float64) func(size float64) float64 {
 	}
 }
 
-// A kernel from Go keeps the root's order, so one cell holds masses from 1 to 1e18.
+// A kernel from Go keeps the root's order, so one cell holds masses from 1 to 1e18. The
+// built-in kernel gives the same two measures in another order.
 func TestMassesThatSpanMoreThanFloat64(t *testing.T) {
-	root := parse(t, "gengamma:sigma=0.7,mass=50").Marginal()
-	custom, err := crv.FromKernel("gamma", root, 2, gammaKernel{})
-	require.NoError(t, err)
-	builtIn := parse(t, "hierarchical:alpha=1,root=gengamma,sigma=0.7,mass=50")
-	other := parse(t, "hierarchical:alpha=2,root=gengamma,sigma=0.3,rate=0.5,mass=2")
-	s, known := solve(t, custom, other, 2), solve(t, builtIn, other, 2)
+	const explicit = 90.95 // the cost of one coupling of the pair
+	var custom, builtIn [2]crv.Model
+	for side, text := range []string{"gengamma:sigma=0.7,mass=50", "gengamma:sigma=0.3,rate=0.5,mass=2,scale=2"} {
+		root := parse(t, "%s", text).Marginal()
+		var err error
+		custom[side], err = crv.FromKernel("gamma", root, 2, gammaKernel{})
+		require.NoError(t, err)
+		builtIn[side], err = crv.Hierarchical(root, 2, 1)
+		require.NoError(t, err)
+	}
+	s, known := solve(t, custom[0], custom[1], 2), solve(t, builtIn[0], builtIn[1], 2)
+	assert.Less(t, known.Upper, explicit)
 	assert.Less(t, s.Lower, known.Upper)
 	assert.Greater(t, s.Upper, known.Lower)
-	assert.Less(t, s.Upper-s.Lower, 0.3*known.Upper)
+	assert.Less(t, s.Upper-s.Lower, 0.03*known.Upper)
 }
 
 // The gamma series is cut as late as its twin, 1e16 jumps after its own sizes have vanished.
