@@ -3,10 +3,11 @@ package share
 import (
 	"math"
 
-	"gonum.org/v1/gonum/integrate/quad"
+	gonumquad "gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/quad"
 )
 
 // A copula serves a part whose coordinate is the size that arrives a random gap G
@@ -16,13 +17,18 @@ import (
 type copula struct {
 	sizes meshes
 	atom  float64
+	// marginal is a coordinate's Lévy measure over that of the sizes.
+	marginal float64
 	// kernel is exp(−G) times the density of G. It is smooth between the breaks, and
 	// next to nothing past the last.
 	kernel *lookup.Table
 	breaks []float64
 	// The Gauss–Legendre rule on (0, 1).
-	places, weights [10]float64
+	places, weights [gaussNodes]float64
 }
+
+// gaussNodes integrate a panel's polynomial times the kernel far more closely than Accuracy.
+const gaussNodes = 8
 
 // newCopula returns nil for a part of another kind.
 func newCopula(p *crv.Part) *copula {
@@ -37,18 +43,36 @@ func newCopula(p *crv.Part) *copula {
 		return []jump{newJump(time, p.Size.LogInverseTail(time), time)}
 	}
 	c.kernel = lookup.Within(func(g float64) float64 { return math.Exp(-g) * gap.Density(g) }, 1e-10, 0)
-	for _, exponent := range []float64{1.5, 5, 14, 32} {
+	for _, exponent := range []float64{1.5, 5, 12, 28} {
 		c.breaks = append(c.breaks, exponent/(1+gap.Rate))
 	}
-	quad.Legendre{}.FixedLocations(c.places[:], c.weights[:], 0, 1)
+	rest, _ := quad.Adaptive(c.kernel.At, append([]float64{0}, c.breaks...), 1e-9, 0)
+	c.marginal = c.atom + rest
+	gonumquad.Legendre{}.FixedLocations(c.places[:], c.weights[:], 0, 1)
 	return c
 }
 
+// sizeLaplace is the chance that a size rings by λ.
+func sizeLaplace(logLambda float64) func(logSize float64) float64 {
+	return func(logSize float64) float64 { return -math.Expm1(-math.Exp(logSize + logLambda)) }
+}
+
+// marginalRing has the same integral over all times as ring, and costs far less:
+// a coordinate's Lévy measure is a fixed share of the sizes'.
+func (c *copula) marginalRing(logLambda [2]float64) ring {
+	ofSize := ringOf(sizeLaplace, logLambda)
+	return func(j jump) [2]float64 {
+		own := ofSize(j)
+		return [2]float64{c.marginal * own[0], c.marginal * own[1]}
+	}
+}
+
 func (c *copula) ring(logLambda [2]float64) ring {
-	ofSize := ringOf(func(logLambda float64) func(float64) float64 {
-		return func(logSize float64) float64 { return -math.Expm1(-math.Exp(logSize + logLambda)) }
-	}, logLambda)
+	ofSize := ringOf(sizeLaplace, logLambda)
 	panels, _ := c.sizes.integrate([]ring{ofSize})
+	for len(panels) > 1 && panels[len(panels)-1].after(1, -1) < floor {
+		panels = panels[:len(panels)-1]
+	}
 	return func(j jump) [2]float64 {
 		logTime := max(math.Log(j.arrival), panels[0].from)
 		own, later, time := ofSize(j), c.convolve(panels, logTime), math.Exp(logTime)
@@ -61,14 +85,11 @@ func (c *copula) convolve(panels []panel, logTime float64) (sums [2]float64) {
 	from, breaks := 0.0, c.breaks
 	for len(panels) > 0 && len(breaks) > 0 {
 		p := &panels[0]
-		to, half := min(p.to-logTime, breaks[0]), (p.to-p.from)/2
-		if to > from && p.density[1][0] != 0 {
-			for k, place := range c.places {
-				gap := from + (to-from)*place
-				u, weight := (logTime+gap-p.from)/half-1, c.weights[k]*(to-from)/half*c.kernel.At(gap)
-				sums[0] += weight * p.at(0, u)
-				sums[1] += weight * p.at(1, u)
-			}
+		to := min(p.to-logTime, breaks[0])
+		if to > from {
+			below, above := c.overPiece(p, logTime, from, to)
+			sums[0] += below
+			sums[1] += above
 		}
 		if to == breaks[0] {
 			breaks = breaks[1:]
@@ -78,4 +99,27 @@ func (c *copula) convolve(panels []panel, logTime float64) (sums [2]float64) {
 		from = max(from, to)
 	}
 	return sums
+}
+
+// overPiece is convolve over the gaps from one value to another, within one panel.
+func (c *copula) overPiece(p *panel, logTime, from, to float64) (below, above float64) {
+	// The nodes advance together, so that no step of Horner's rule waits for the last.
+	var us, belows, aboves [gaussNodes]float64
+	perHalf := 2 / (p.to - p.from)
+	for j := range us {
+		us[j] = (logTime-p.from+from+(to-from)*c.places[j])*perHalf - 1
+	}
+	for k := nodes - 1; k >= 0; k-- {
+		ofBelow, ofAbove := p.density[0][k], p.density[1][k]
+		for j := range us {
+			belows[j] = belows[j]*us[j] + ofBelow
+			aboves[j] = aboves[j]*us[j] + ofAbove
+		}
+	}
+	for j := range us {
+		weight := c.weights[j] * c.kernel.At(from+(to-from)*c.places[j])
+		below += weight * belows[j]
+		above += weight * aboves[j]
+	}
+	return below * (to - from) * perHalf, above * (to - from) * perHalf
 }

@@ -98,9 +98,8 @@ func (c *Coordinate) prepare() error {
 		return fmt.Errorf("the mass is too small: the largest atom holds all but about 0.0003 of coordinate %d, or more", c.Index+1)
 	}
 	const farthest = 700 // where log λ is about to overflow
-	exponent := func(z float64) float64 { return c.newSlice(z, 0).exponent }
 	// The coordinate is zero, or below exp(−e⁷⁰⁰), with chance exp(−ψ) at that end.
-	top := exponent(farthest)
+	top := c.exponent(farthest)
 	if !(top > 28) {
 		return fmt.Errorf("with chance %.2g coordinate %d has no jump, or none that can be told from 0, so it cannot be normalised", math.Exp(-top), c.Index+1)
 	}
@@ -108,7 +107,7 @@ func (c *Coordinate) prepare() error {
 	for _, level := range []float64{1e-8, 1e-4, 0.02, 0.5, 3, 8, 16, 32, 64, 160, 500} {
 		level = min(level, 0.999*top)
 		// A break needs only a few digits.
-		z = roots.Crossing(func(z float64) float64 { return math.Round(1e3 * math.Log(exponent(z)/level)) }, z, -farthest, farthest)
+		z = roots.Crossing(func(z float64) float64 { return math.Round(1e3 * math.Log(c.exponent(z)/level)) }, z, -farthest, farthest)
 		c.breaks = append(c.breaks, z)
 	}
 	return nil
@@ -204,7 +203,7 @@ func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float6
 func (c *Coordinate) slice(z float64) *slice {
 	known, ok := c.slices.Load(z)
 	if !ok {
-		known, _ = c.slices.LoadOrStore(z, c.newSlice(z, 1e-6))
+		known, _ = c.slices.LoadOrStore(z, c.newSlice(z))
 	}
 	return known.(*slice)
 }

@@ -110,6 +110,9 @@ func TestClaytonAgainstItsFrailty(t *testing.T) {
 	for _, c := range []struct{ dim, theta, mass, threshold float64 }{{500, 1, 3, 1e-4}, {2, 0.2, 1, 0.05}, {10, 30, 0.2, 1e-9}} {
 		coordinate := firstOf(t, fmt.Sprintf("clayton:d=%g,theta=%g,mass=%g", c.dim, c.theta, c.mass))
 		marginal := firstOf(t, "gamma").series.Sizes.Times(c.mass)
+		for _, exponent := range []float64{coordinate.exponent(0), coordinate.slice(0).exponent} {
+			assert.InEpsilon(t, c.mass*math.Ln2, exponent, Accuracy/10, c)
+		}
 		want := integral(func(logX float64) float64 {
 			ratio := math.Pow(marginal.TailAtLog(logX)/marginal.Tail(c.threshold), c.theta)
 			othersBelow := integral(func(e float64) float64 {

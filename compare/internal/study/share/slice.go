@@ -28,6 +28,9 @@ type panel struct {
 
 const nodes = 12
 
+// floor is a value of B too small to matter.
+const floor = 1e-6 * Least
+
 var grid = poly.NewGrid(nodes)
 
 // firstEdges are halved as needed, so that all the slices share their meshes.
@@ -36,8 +39,15 @@ var firstEdges = []float64{-40, -32, -24, -16, -8, -4, 0, 2, 4, 8, 16, 24, 32, 6
 // LatestLogTime is the end of the slices. No cut may keep more jumps than its exponential.
 const LatestLogTime = 500
 
-func (c *Coordinate) newSlice(z, halfStep float64) *slice {
-	panels, whole := c.meshes.integrate(c.rings([2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}))
+// exponent returns ψ at z.
+func (c *Coordinate) exponent(z float64) float64 {
+	_, whole := c.meshes.integrate(c.rings([2]float64{math.Sinh(z), math.Sinh(z)}, (*copula).marginalRing))
+	return whole[0]
+}
+
+func (c *Coordinate) newSlice(z float64) *slice {
+	const halfStep = 1e-6
+	panels, whole := c.meshes.integrate(c.rings([2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}, (*copula).ring))
 	return &slice{z: z, step: 2 * halfStep, exponent: (whole[0] + whole[1]) / 2, panels: panels}
 }
 
@@ -108,7 +118,6 @@ func (s *sweep) cover(from, to float64) {
 	const (
 		narrowest  = 1e-11
 		mostPanels = 1000 // bounds the work on a noisy integrand
-		floor      = 1e-6 * Least
 	)
 	half := (to - from) / 2
 	var densities [2][nodes + 2]float64

@@ -95,12 +95,12 @@ func ringOf(laplace func(logLambda float64) func(logSize float64) float64, logLa
 }
 
 // rings returns each term's ring.
-func (c *Coordinate) rings(logLambda [2]float64) []ring {
+func (c *Coordinate) rings(logLambda [2]float64, ofCopula func(*copula, [2]float64) ring) []ring {
 	rings := make([]ring, len(c.terms))
 	for i, t := range c.terms {
 		own := [2]float64{logLambda[0] + t.logFactor, logLambda[1] + t.logFactor}
 		if t.copula != nil {
-			rings[i] = t.copula.ring(own)
+			rings[i] = ofCopula(t.copula, own)
 		} else {
 			rings[i] = ringOf(c.series.Parts[t.part].Laplace, own)
 		}
