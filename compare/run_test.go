@@ -34,7 +34,7 @@ func TestBuiltinSuiteFindsNothingWrong(t *testing.T) {
 		if c.Simulates() {
 			continue
 		}
-		c.Resolution = 0.3
+		c.Resolution, c.Draws = 0.3, 0
 		r := runCase(t, c, RunOptions{Draws: 1000})
 		assert.Equal(t, Pass, verdictOf(r, "cost"), "%+v", r)
 		if r.Needed <= 1000 {
