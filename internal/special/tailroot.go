@@ -19,6 +19,9 @@ func solveTail(a, chance, complement, atLeast float64) float64 {
 	if a >= 0.5 { // Wilson and Hilferty's approximation
 		normal := sign * mathext.NormalQuantile(min(chance, complement))
 		logX = max(logX, math.Log(a)+3*math.Log(max(0, 1-1/(9*a)+normal/(3*math.Sqrt(a)))))
+		if sign < 0 { // far out it overshoots Bernstein's bound, to where the tail underflows
+			logX = min(logX, math.Log(a-target+math.Sqrt(-2*a*target)))
+		}
 	} else if far := -target - logGamma; far > 1 {
 		logX = max(logX, math.Log(far-(1-a)*math.Log(far)))
 	}
