@@ -27,9 +27,10 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 	if otherFrom, otherTo := b.Set(); from != otherFrom || to != otherTo {
 		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
 	}
-	s := setSearch{models: [2]crv.Model{a, b}, order: order, pieces: 2, tolerance: 0.02}
+	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to, pieces: 2, tolerance: 0.02}
 	s.ownPartner = b.IsComonotone() && b.Equal(a.Comonotone())
 	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
+	s.avoidPoles()
 	if byRank(a, b, order) {
 		s.pieces, s.tolerance = 8, 1e-5
 	}
@@ -46,12 +47,29 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 type setSearch struct {
 	models    [2]crv.Model
 	order     float64
-	breaks    []float64 // the ends of the set, and between them the models' Breaks
+	from, to  float64
+	breaks    []float64 // the models' Breaks, but for those at a pole
+	gaps      bool      // some locations are left out of the integral
 	pieces    int       // the intervals that are tried end at so many equal steps
 	tolerance float64   // of the integral over locations
 	// ownPartner says that the second model is the first one's comonotone vector. On a
 	// set, that takes one marginal from the first model, and not one at every location.
 	ownPartner bool
+}
+
+// avoidPoles leaves out the last piece before an end at which a mass is infinite:
+// no quadrature can tell its error there.
+func (s *setSearch) avoidPoles() {
+	// Nearer to an end than this, a set is too narrow to be taken or its nodes to be placed.
+	const nearZero, nearOne = 1e-29, 1 - 1e-12
+	for _, m := range s.models {
+		if _, err := m.At(s.from); errors.Is(err, crv.ErrPole) {
+			s.breaks, s.gaps = slices.DeleteFunc(s.breaks, func(x float64) bool { return x < min(nearZero, s.to) }), true
+		}
+		if _, err := m.At(s.to); errors.Is(err, crv.ErrPole) {
+			s.breaks, s.gaps = slices.DeleteFunc(s.breaks, func(x float64) bool { return x > max(nearOne, s.from) }), true
+		}
+	}
 }
 
 // bracket brackets the cost between what part makes of each model.
@@ -84,8 +102,7 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 // largest bounds from below the largest cost on the intervals that are tried.
 func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 	const mostBreaks = 32 // whose panels are tried too, for each piece
-	from, to := s.breaks[0], s.breaks[len(s.breaks)-1]
-	end := func(k int) float64 { return min(from+(to-from)*float64(k)/float64(s.pieces), to) }
+	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
 	var sets [][2]float64
 	for first := range s.pieces {
 		for last := first + 1; last <= s.pieces; last++ {
@@ -108,30 +125,30 @@ func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 // local bounds the integral over locations of the cost between the intensities.
 func (s *setSearch) local(ctx context.Context) (float64, error) {
 	var failure error
-	gaps := false
-	integrate := func(f func(x float64) (float64, error)) (value, absErr float64) {
+	integrate := func(tolerance float64, f func(x float64) (float64, error)) (value, absErr float64) {
 		return quad.Adaptive(func(x float64) float64 {
 			value, err := f(x)
 			if errors.Is(err, crv.ErrNoMass) {
-				gaps = true
+				s.gaps = true
 				return 0
 			}
 			if failure = cmp.Or(failure, err); failure != nil {
 				return math.NaN()
 			}
 			return value
-		}, s.breaks, s.tolerance, 0)
+		}, s.breaks, tolerance, 0)
 	}
-	cost, costErr := integrate(func(x float64) (float64, error) {
+	cost, costErr := integrate(s.tolerance, func(x float64) (float64, error) {
 		_, upper, err := s.bracket(ctx, coupling.UpperOnly, func(m crv.Model) (crv.Model, error) { return m.At(x) })
 		return upper, err
 	})
-	if !gaps {
+	if !s.gaps {
 		return cost + costErr, failure
 	}
-	// Where some coordinate has no jumps there is no model to couple, and all the
+	// Where some coordinate has no jumps, or beside a pole, there is no model to couple, and all the
 	// jumps there go to the origin. Their moment is the whole less the rest.
-	rest, restErr := integrate(func(x float64) (float64, error) {
+	const restTolerance = 1e-7
+	rest, restErr := integrate(restTolerance, func(x float64) (float64, error) {
 		a, errA := s.models[0].At(x)
 		b, errB := s.models[1].At(x)
 		if err := cmp.Or(errA, errB); err != nil {

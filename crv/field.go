@@ -190,6 +190,9 @@ func (m Model) At(x float64) (Model, error) {
 // ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
 var ErrNoMass = errors.New("no mass")
 
+// ErrPole is the error of Model.At where a mass that is a formula has no finite value, as it may at 0 and 1.
+var ErrPole = errors.New("the mass has no finite value")
+
 // ErrEmpty is the ErrNoMass of Model.On where no coordinate has any.
 var ErrEmpty = fmt.Errorf("the model has %w", ErrNoMass)
 
@@ -217,7 +220,7 @@ func (f *field) at(x float64) (Model, error) {
 			continue
 		}
 		if !(mass > 0) || math.IsInf(mass, 1) {
-			return Model{}, atLocation(x, massDensity.check(mass))
+			return Model{}, atLocation(x, ErrPole)
 		}
 		local, err := t.at(x)
 		if err != nil {

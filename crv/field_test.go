@@ -7,6 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/quad"
 )
 
 func TestExtendedGammaInClosedForm(t *testing.T) {
@@ -110,5 +114,139 @@ func TestThinningThatVariesInManyDimensions(t *testing.T) {
 			want += gamma.Tail(s/k) / k
 		}
 		assert.InEpsilon(t, want, sums.Tail(s), 1e-11, "at %g", s)
+	}
+}
+
+func TestMassesWithPolesStepsAndSpikes(t *testing.T) {
+	for mass, want := range map[string]float64{
+		"0.7*x^(-0.3)":                    1,
+		"0.01*x^(-0.99)":                  1,
+		"x^(-0.5)+x^(-0.75)":              6,
+		"0.2*(1-x)^(-0.8)":                1,
+		"1/sqrt(x*(1-x))":                 math.Pi,
+		"-log(x)":                         1,
+		"1+floor(50*x)":                   25.5,
+		"1+1e4*(x>0.3)*(x<0.3001)":        2,
+		"1+1e6*exp(-(1e6*(x-0.3))^2)":     1 + math.SqrtPi,
+		"1+1e-7/((x-0.61)^2+1e-14)":       1 + math.Atan(0.39e7) + math.Atan(0.61e7),
+		"1e4*max(0,1-1e4*abs(x-0.71234))": 1,
+	} {
+		assert.InEpsilon(t, want, mustParse(t, "gamma:mass="+mass).Marginal().Moment(1), 5e-12, mass)
+	}
+	// The mean of the gamma measure is 1/rate.
+	for text, want := range map[string]float64{
+		"gamma:mass=1/sqrt(x),rate=1+x":                      math.Pi / 2,
+		"gamma:mass=1/sqrt(1-x),rate=2-x":                    math.Pi / 2,
+		"gamma:rate=1/(1+1e3*exp(-(1e6*(x-0.3))^2))":         1 + 1e-3*math.SqrtPi,
+		"levy:density=exp(-s)/s*(1+1e5*(x>0.3)*(x<0.30001))": 2,
+	} {
+		assert.InEpsilon(t, want, mustParse(t, text).Marginal().Moment(1), 1e-11, text)
+	}
+	for text, want := range map[string]string{
+		"gamma:mass=1/x":                           "not integrable towards x = 0",
+		"gamma:mass=(1-x)^(-1.2)":                  "not integrable towards x = 1",
+		"gamma:mass=1-2*(x>0.3)*(x<0.30001)":       "mass = -1 is out of range",
+		"gamma:rate=1-2*(x>0.3)*(x<0.30001)":       "rate = -1 is out of range",
+		"gamma:mass=1e9*(x>0.3)*(x<0.300000001)":   "too narrow a spike",
+		"gamma:mass=1+1e15*(x>0.3)*(x<0.3001)":     "over all x, mass = ",
+		"additive:z=1.1*exp(-(1e6*(x-0.30001))^2)": "is out of range",
+	} {
+		_, err := Parse(text)
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestHighMomentsOfModelsInX(t *testing.T) {
+	for _, order := range []float64{3, 11, 27, 60, 100} {
+		want := math.Gamma(order) * (1 - math.Pow(10, 1-order)) / (9 * (order - 1))
+		assert.InEpsilon(t, want, mustParse(t, "gamma:rate=1+9*x").Marginal().Moment(order), 1e-11, "order %g", order)
+	}
+	typed := mustParse(t, "levy:density=exp(-(1+x)*s)/s").Marginal()
+	for _, order := range []float64{2, 16, 60} {
+		assert.InEpsilon(t, math.Gamma(order)*(1-math.Pow(2, 1-order))/(order-1), typed.Moment(order), 1e-11, "order %g", order)
+	}
+	heavy := mustParse(t, "levy:density=(1+x)*(s>1)/s^3.1").Marginal()
+	assert.InEpsilon(t, 15, heavy.Moment(2), 1e-10)
+	assert.True(t, math.IsInf(heavy.Moment(3), 1))
+}
+
+// The rules alone are tested, since these models' tables take seconds.
+func TestRulesFollowAKernelThatChangesWithX(t *testing.T) {
+	for text, f := range map[string]func(x float64) float64{
+		// The 40th moment of a score.
+		"scored:d=1,scores=lognormal,sdlog=0.1+0.5*x": func(x float64) float64 { return math.Exp(800 * math.Pow(0.1+0.5*x, 2)) },
+		"hierarchical:d=1,alpha=1+9*x":                func(x float64) float64 { return risingPower(1+9*x, 80) },
+		// The chance that a score takes the largest size past 1300.
+		"scored:shape=1000*(1+x),directing=beta,c=1": func(x float64) float64 { return mathext.GammaIncRegComp(1000*(1+x), 1300) },
+	} {
+		clauses, err := readClauses(text)
+		require.NoError(t, err)
+		r, err := clauses[0].read()
+		require.NoError(t, err)
+		integrand, err := r.integrand()
+		require.NoError(t, err)
+		rule, err := location.NewRule(integrand, 0, 1)
+		require.NoError(t, err)
+		got := 0.0
+		for j, x := range rule.Nodes {
+			got += rule.Weights[j] * f(x)
+		}
+		want, _ := quad.Adaptive(f, []float64{0, 0.2, 0.4, 0.9, 1}, 1e-13, 0)
+		assert.InEpsilon(t, want, got, 1e-10, text)
+	}
+}
+
+func TestLocationsFollowTheMass(t *testing.T) {
+	// Each function is the distribution function of the location of a tiny jump.
+	for text, below := range map[string]func(x float64) float64{
+		"gamma:mass=(x>0.5)*(x<0.5078125)":          func(x float64) float64 { return 128 * (x - 0.5) },
+		"gamma:mass=0.7*x^(-0.3),rate=1+x":          func(x float64) float64 { return math.Pow(x, 0.7) },
+		"gamma:mass=(1-x)^(-0.5)":                   func(x float64) float64 { return 1 - math.Sqrt(1-x) },
+		"gamma:mass=(x<0.25)+(x>0.75)":              func(x float64) float64 { return 2 * (min(x, 0.25) + max(x-0.75, 0)) },
+		"beta:c=x<0.5?1:3":                          func(x float64) float64 { return x/2 + max(x-0.5, 0) },
+		"gamma:mass=x<0.5?1:0;gamma:mass=x>0.5?3:0": func(x float64) float64 { return x/2 + max(x-0.5, 0) },
+	} {
+		m := mustParse(t, text)
+		for _, u := range []float64{1e-15, 0.001, 0.2, 0.49, 0.51, 0.9, 0.999} {
+			x := m.Parts()[0].Locate(-100, u)
+			assert.InDelta(t, u, below(x), 1e-9, "%s at %g", text, u)
+			_, err := m.At(x)
+			assert.NoError(t, err, "%s at %g", text, u)
+		}
+	}
+}
+
+func TestLocationsOfASumMadeIndependent(t *testing.T) {
+	part := mustParse(t, "gamma:mass=2*x,on=1;gamma:mass=2*x,on=2").Independent().Parts()[0]
+	const n = 1000
+	mean := 0.0
+	for k := range n {
+		mean += part.Locate(0, (float64(k)+0.5)/n) / n
+	}
+	assert.InDelta(t, 2.0/3, mean, 1e-4)
+}
+
+func TestModelsDifferWhereOneHasNoMass(t *testing.T) {
+	assert.False(t, mustParse(t, "gamma:mass=x>1e-6").Equal(mustParse(t, "gamma")))
+	assert.True(t, mustParse(t, "gamma:mass=x;gamma:mass=1-x").Equal(mustParse(t, "gamma")))
+}
+
+// A set's end that misses a step by rounding gets no sliver of the mass beyond it.
+func TestASetThatEndsAtAStep(t *testing.T) {
+	_, err := mustParse(t, "gamma:mass=x>0.3").On(0.2, math.Nextafter(0.3, 1))
+	assert.ErrorIs(t, err, ErrEmpty)
+}
+
+// Tables are built for each node, so their number decides how long a path can be.
+func TestShortSetsTakeFewNodes(t *testing.T) {
+	for _, text := range []string{"beta:c=1+x,mass=sqrt(x)", "levy:density=exp(-(1+x)*s)/s"} {
+		m, err := mustParse(t, text).On(0, 0.01)
+		require.NoError(t, err)
+		assert.LessOrEqual(t, len(m.Marginal().terms), 8, text)
+		m.Marginal().Moment(16)
+		for _, term := range m.Marginal().terms {
+			_, kept := term.partial.Load(partialMoment{order: 16})
+			assert.False(t, kept, text)
+		}
 	}
 }

@@ -13,10 +13,11 @@ func (m Model) locator(summand int) func(logSize, uniform float64) float64 {
 	return func(logSize, uniform float64) float64 { return m.body.field.locators()[summand](logSize, uniform) }
 }
 
-// A stratum is what one node of a term's rule in x adds to a summand.
+// A stratum is one of the measures that a node of a term's rule in x adds to a summand.
 type stratum struct {
 	term, node, summand int
-	sizes               Measure
+	sizes               term
+	logWeight           float64
 }
 
 // newLocators draws a location from its continuous law given the size: the density
@@ -33,7 +34,9 @@ func (b *body) newLocators() []func(logSize, uniform float64) float64 {
 			local, _ := t.at(x) // it was built here before
 			for _, s := range local.weighted(1) {
 				for _, k := range b.owners(s, slots) {
-					strata[slots[k]] = append(strata[slots[k]], stratum{term, node, k, s.law().series().sizes.Times(s.weight)})
+					for _, sizes := range s.law().series().sizes.terms {
+						strata[slots[k]] = append(strata[slots[k]], stratum{term, node, k, sizes, math.Log(s.weight * sizes.weight)})
+					}
 				}
 			}
 		}
@@ -99,11 +102,18 @@ func (f *field) locate(strata []stratum, summand int, logSize, uniform float64) 
 
 // relativeDensities returns the strata's densities at a size, over the largest.
 func relativeDensities(strata []stratum, logSize float64) []float64 {
+	values := make([]float64, len(strata))
 	// A size that rounds to the end of a bounded support stands just inside it.
 	for _, inside := range []float64{0, 1e-15 * (1 + math.Abs(logSize))} {
-		logs := mapped(strata, func(s stratum) float64 { return s.sizes.logDensity(logSize - inside) })
-		if top := slices.Max(logs); !math.IsInf(top, 0) && !math.IsNaN(top) {
-			return mapped(logs, func(value float64) float64 { return math.Exp(value - top) })
+		for i := range strata {
+			s := &strata[i]
+			values[i] = s.logWeight + s.sizes.logDensityAtLog(logSize-inside-s.sizes.logScale)
+		}
+		if top := slices.Max(values); !math.IsInf(top, 0) && !math.IsNaN(top) {
+			for i, value := range values {
+				values[i] = math.Exp(value - top)
+			}
+			return values
 		}
 	}
 	return slices.Repeat([]float64{1}, len(strata))

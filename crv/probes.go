@@ -32,23 +32,43 @@ func (r recipe) integrand() (location.Integrand, error) {
 		if densities, err = r.newDensityProbes(&in); err != nil {
 			return in, err
 		}
-		in.Scales = densities.scales
 	}
-	own := mapped(parameters, func(q quantity) []func(float64) float64 { return q.probes(r.dim) })
+	var probes, leading []probe
+	for _, q := range parameters {
+		own := q.probes(r.dim)
+		probes, leading = slices.Concat(probes, own, r.kernelProbes(q)), append(leading, own[0])
+	}
 	in.Probes = func(values []float64, x float64) ([]float64, error) {
 		values, err := densities.at(values, x)
+		for _, q := range parameters {
+			err = cmp.Or(err, q.check(q.at(x)))
+		}
+		for _, p := range probes {
+			values = append(values, p.at(x))
+		}
 		product := 1.0
-		for k, q := range parameters {
-			value := q.at(x)
-			err = cmp.Or(err, q.check(value))
-			for _, probe := range own[k] {
-				values = append(values, probe(value))
-			}
-			product *= values[len(values)-len(own[k])]
+		for _, p := range leading {
+			product *= p.at(x)
 		}
 		return append(values, product), atLocation(x, err)
 	}
+	in.Scales = func(integrals []float64) {
+		densities.scales(integrals)
+		for i, p := range probes {
+			integrals[len(densities.coordinates)+i] *= p.slack
+		}
+	}
 	return in, nil
+}
+
+// A probe is a function of x to integrate, which may have slack times the usual error.
+type probe struct {
+	at    func(x float64) float64
+	slack float64
+}
+
+func (q quantity) probe(slack float64, f func(value float64) float64) probe {
+	return probe{func(x float64) float64 { return f(q.at(x)) }, slack}
 }
 
 // addFeatures adds the steps and spikes in x that a formula has at one size.
@@ -70,8 +90,8 @@ func union(a, b []float64) []float64 {
 
 // probes returns functions of the parameter's value that are as hard to integrate as
 // what it does to a Lévy measure.
-func (q quantity) probes(dim int) (probes []func(float64) float64) {
-	add := func(f func(value float64) float64) { probes = append(probes, f) }
+func (q quantity) probes(dim int) (probes []probe) {
+	add := func(f func(value float64) float64) { probes = append(probes, q.probe(1, f)) }
 	switch {
 	case q.parameter == thinnedParameter: // the number of keepers changes fastest near 0 and near dim
 		for _, power := range []float64{-1, -4} {

@@ -74,6 +74,9 @@ func (r recipe) measureAt(x float64) (Measure, error) {
 	if r.marginal.typed && err != nil {
 		err = r.values[densityKey].fault(err)
 	}
+	if r.densityVaries() && err == nil {
+		m.terms[0].integrateMoments()
+	}
 	return m, err
 }
 
