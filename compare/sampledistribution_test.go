@@ -86,7 +86,8 @@ func TestSampleFarBelowItsMeanIsTested(t *testing.T) {
 	}
 	const additive = "additive:z=0.5,marginal=gengamma,sigma=0.5,rate=1e-12"
 	runFormCases(t, map[string]formCase{
-		"a quarter are 0":  {"gengamma:sigma=0.5,rate=1e-6", SampleOptions{}, zeroed, `^fail`},
+		"a quarter are 0":  {"gengamma:sigma=0.5,rate=1e-6", SampleOptions{}, zeroed, `^fail: coordinate 1 (is too small|has the wrong shape)$`},
+		"a stated cut":     {"gengamma:sigma=0.5,rate=1e-6", SampleOptions{Truncation: sim.Truncation{Threshold: 0.26, Drop: true}}, zeroed, `^fail`},
 		"uniform":          {"gengamma:sigma=0.5,rate=1e-12", SampleOptions{}, totalsOf(n, (*rand.Rand).Float64), `^fail`},
 		"dependence":       {additive, SampleOptions{}, pair(0.5), nothingOff},
 		"wrong dependence": {additive, SampleOptions{}, pair(0.8), `^fail: coordinates 1 and 2 are more dependent`},

@@ -45,7 +45,7 @@ func (t *rows) slack(cuts []cutError) func(set, coordinate int) law.Slack {
 // byLaplace tests the rows against the joint Laplace transform of the sets, and
 // each column against its distribution function.
 func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
-	cuts := t.allowedErrors()
+	cuts, coarser := t.allowedErrors()
 	battery, err := law.New(ctx, t.sets, t.slack(cuts))
 	if err != nil {
 		return err
@@ -78,5 +78,13 @@ func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 	r.reaches = append(r.reaches, func(times float64, u *Unseen) {
 		u.Scale, u.Correlation = battery.Unseen(int(math.Round(times*float64(r.draws))), a.sideLevel)
 	})
-	return a.byMarginals(ctx, r)
+	if !coarser {
+		return a.byMarginals(ctx, r)
+	}
+	// A cut whose error is small beside the spread may still change the smaller totals.
+	reference, err := t.reference(ctx, min(referenceDraws(r.draws), mostCounted))
+	if err != nil {
+		return err
+	}
+	return t.byColumns(ctx, r, reference, distributionShare*level)
 }

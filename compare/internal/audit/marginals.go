@@ -54,8 +54,9 @@ func cutErrors(series *truncation.Series, dim int, logCuts []float64) []cutError
 	return errs
 }
 
-// allowedErrors returns for each column the larger error of the default cut and of the claim's.
-func (t *rows) allowedErrors() (errs []cutError) {
+// allowedErrors returns for each column the larger error of the default cut and of the claim's,
+// and whether that is the claim's for some column.
+func (t *rows) allowedErrors() (errs []cutError, coarser bool) {
 	d := t.layout.Dim
 	for s, set := range t.sets {
 		if s > 0 && set.Homogeneous() && set.Equal(t.sets[s-1]) {
@@ -66,12 +67,13 @@ func (t *rows) allowedErrors() (errs []cutError) {
 		own := cutErrors(series, d, series.LogThresholds(sim.DefaultTolerance, false))
 		if t.cutByHand() {
 			for i, e := range cutErrors(series, d, t.logCuts(series, t.sample.Len()*len(t.sets))) {
+				coarser = coarser || e.rootSquare > own[i].rootSquare
 				own[i].rootSquare, own[i].mean = max(own[i].rootSquare, e.rootSquare), max(own[i].mean, e.mean)
 			}
 		}
 		errs = append(errs, own...)
 	}
-	return errs
+	return errs, coarser
 }
 
 // marginalSampler draws totals of a Lévy measure. It prefers the plain series, whose
