@@ -140,10 +140,8 @@ func exactCost(a, b crv.Model, order float64) (Estimate, error) {
 		return Estimate{}, err
 	}
 	// Nearly equal measures give "zero, to within the error", which is an answer.
-	share := math.Pow(1e-8, order)
-	if m := a.Marginal(); len(m.Kinks()) > 0 { // at a gap in the support, the error of a tail counts in full
-		share = max(share, 100*order*m.Accuracy())
-	}
+	// At a gap in the support, the error of a tail counts in full.
+	share := max(math.Pow(1e-8, order), 100*order*(a.Marginal().Accuracy()+b.Marginal().Accuracy()))
 	floor := share * math.Pow(float64(a.Dim()), order/2) * a.Marginal().Moment(order)
 	return cost, cost.useful("the distance", floor)
 }

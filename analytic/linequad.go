@@ -28,6 +28,9 @@ func (l *line) controls() (controls [2]control) {
 	return controls
 }
 
+// A panel of the quadrature has so many nodes, and a smooth integrand needs few panels halved.
+const nodesPerPanel, fewSplits = 21, 10
+
 // A pass is one quadrature. The moments are shares of the exact ones.
 type pass struct {
 	Estimate
@@ -39,18 +42,24 @@ type pass struct {
 // sizes. About one time in a hundred its error estimate then fails, so two more
 // runs on other panels outvote it.
 func (l *line) integrate(breaks []float64, absTol float64, controls [2]control) pass {
-	calls := 0
+	nodes := make([]knot, 0, nodesPerPanel*len(breaks))
 	run := func(breaks []float64) pass {
 		value, absErr := quad.Joint(func(v float64) quad.Triple {
-			calls++
 			k := l.at(v)
+			nodes = append(nodes, k)
 			share := func(side int) float64 { return math.Exp(v + l.order*k.logSize[side] - controls[side].logMoment) }
 			return quad.Triple{l.integrand(k), share(0), share(1)}
 		}, breaks, quadTolerance, quad.Triple{absTol, controls[0].tolerance, controls[1].tolerance})
 		return pass{Estimate{value[0], absErr[0]}, [2]float64{value[1], value[2]}}
 	}
-	runs := []pass{run(breaks)}
-	if calls <= 50*len(breaks) || math.IsNaN(runs[0].Value) {
+	runs, steepNoise := []pass{run(breaks)}, 0.0
+	if len(nodes) > nodesPerPanel*(len(breaks)+2*fewSplits) {
+		// The nodes have closed in on something, perhaps a smooth cliff, that the survey's knots stepped over.
+		slices.SortFunc(nodes, func(a, b knot) int { return cmp.Compare(a.v, b.v) })
+		steepNoise = l.noise(slices.Compact(slices.Clone(nodes)))
+	}
+	if len(nodes) <= 50*len(breaks) || math.IsNaN(runs[0].Value) {
+		runs[0].Error += steepNoise
 		return runs[0]
 	}
 	for _, share := range []float64{0.382, 0.707} {
@@ -63,6 +72,7 @@ func (l *line) integrate(breaks []float64, absTol float64, controls [2]control) 
 	slices.SortFunc(runs, func(a, b pass) int { return cmp.Compare(a.Value, b.Value) })
 	low, median, high := runs[0], runs[1], runs[2]
 	median.Error = 4*max(low.Error, median.Error, high.Error) + min(median.Value-low.Value, high.Value-median.Value)
+	median.Error += steepNoise
 	return median
 }
 

@@ -131,6 +131,6 @@ func (u *userDensity) allowForUpperEnd(s *shape) {
 	}
 	// A density that is not integrable is refused for that.
 	if u.right.decay() > 0 {
-		s.density.Doubt = u.right.integralError() / s.density.Above().At(0)
+		s.density.Doubt = u.right.integralError() / (s.density.Above().At(0) + s.density.Floor)
 	}
 }

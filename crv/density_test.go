@@ -18,6 +18,7 @@ func TestTypedDensitiesHaveTheirExactVariances(t *testing.T) {
 		"cos(pi*s/2)/s,upper=1":                    2/math.Pi - 4/math.Pi/math.Pi,
 		"(1-s/3)^-0.5/s,upper=3":                   12,
 		"(1-s/3)^-0.9/s,upper=3":                   9 / 0.11,
+		"exp(-s)/s,upper=500":                      1,
 		"(s>1)/s^5":                                0.5,
 		"exp(-1/s)/s^6":                            2,
 	} {

@@ -36,6 +36,7 @@ type shape struct {
 
 	tail    func() *cumul.Table
 	partial sync.Map // from partialMoment to its table, as a func() *cumul.Table
+	totals  sync.Map // from an order that is not whole to its moment
 }
 
 // The features of a shape are where it is not smooth, or hard to see.
@@ -125,7 +126,12 @@ func (s *shape) fullMoment(order float64) float64 {
 	case s.realMoment != nil && order > 0:
 		return s.realMoment(order)
 	case float64(whole) != order || whole < 1:
-		return s.weighted(order).Below().Total()
+		// Orders are many, so the total is kept and its table is not.
+		total, known := s.totals.Load(order)
+		if !known {
+			total, _ = s.totals.LoadOrStore(order, s.weighted(order).Below().Total())
+		}
+		return total.(float64)
 	case s.moment != nil:
 		return s.moment(whole)
 	}

@@ -18,6 +18,8 @@ const (
 	maxPanels = 8000
 	// The density is read at this share of the way to a break, to be on its near side.
 	shortOfBreak = 0.999
+	// In a wider panel than this, the rounding of z is within the least accuracy stated.
+	steepPanel = 0.01
 )
 
 // build tabulates the density in z = sign·y. A density that is noisier than
@@ -118,6 +120,11 @@ func (b *builder) march() (fits bool) {
 		b.add(p, z)
 		if b.Irregular && toBreak <= width {
 			flaws = append(flaws, flaw{z, b.misplaced(z)})
+		}
+		if b.Irregular && step < steepPanel {
+			// On a narrow peak, the rounding of z moves the density by a share that shows in its integral.
+			change := math.Abs(p.density.At(1)-p.density.At(-1)) / (step / 2)
+			flaws = append(flaws, flaw{z, change * narrowestAt(z) / 8})
 		}
 		if err < allowed/2 {
 			width *= 1.5

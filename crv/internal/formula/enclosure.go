@@ -11,6 +11,8 @@ type enclosure struct {
 	// ends are the values at the two ends of the variable's interval.
 	ends [2]float64
 	flaws
+	// sizePower marks a power of s. It is straight in log s, so its zero at 0 needs no cuts.
+	sizePower bool
 }
 
 // The flaws are what may happen inside the interval.
@@ -66,6 +68,13 @@ func nearSingularity(a Interval) flaws {
 	return flawIf(size.High > resolvedRatio*size.Low, unresolved)
 }
 
+func (a enclosure) nearZero() flaws {
+	if a.sizePower {
+		return 0
+	}
+	return nearSingularity(a.Interval)
+}
+
 // acrossTransition judges the argument of a function that turns near 0, and is a constant or an exponential far from it.
 func acrossTransition(a Interval) flaws {
 	return flawIf(a.width() > resolvedWidth+(resolvedRatio-1)*a.abs().Low, unresolved)
@@ -80,7 +89,7 @@ func sum(a, b enclosure) enclosure {
 }
 
 func negative(a enclosure) enclosure {
-	return enclosure{a.negated(), a.slope.negated(), [2]float64{-a.ends[0], -a.ends[1]}, a.flaws}
+	return enclosure{Interval: a.negated(), slope: a.slope.negated(), ends: [2]float64{-a.ends[0], -a.ends[1]}, flaws: a.flaws}
 }
 
 func difference(a, b enclosure) enclosure {
@@ -103,7 +112,7 @@ func quotient(a, b enclosure) enclosure {
 	if b.holds(0) {
 		slope = wholeLine
 	}
-	return product(a, enclosure{Interval: inverse, slope: slope, flaws: b.flaws | nearSingularity(b.Interval)})
+	return product(a, enclosure{Interval: inverse, slope: slope, flaws: b.flaws | b.nearZero()})
 }
 
 // through applies the chain rule, given a function's values and its derivative on a.
@@ -148,7 +157,7 @@ func power(a, b enclosure) enclosure {
 	}
 	values, own := a.power(p), b.flaws
 	if !whole || p < 0 || p > lowDegree {
-		own |= nearSingularity(a.Interval)
+		own |= a.nearZero()
 	}
 	if math.Abs(p) > lowDegree {
 		own |= acrossTransition(values.abs().image(math.Log))
@@ -156,7 +165,9 @@ func power(a, b enclosure) enclosure {
 	if p < 0 && a.holds(0) {
 		return a.through(values, wholeLine, own)
 	}
-	return a.through(values, Point(p).times(a.power(p-1)), own)
+	result := a.through(values, Point(p).times(a.power(p-1)), own)
+	result.sizePower = a.sizePower && math.Abs(p) <= lowDegree
+	return result
 }
 
 // gap returns the values of a − b.

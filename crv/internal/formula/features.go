@@ -34,6 +34,7 @@ type Features struct {
 	// Between two of them the formula is smooth, and has no peak or ramp much narrower than
 	// their distance. They close in geometrically on a peak, and on a zero of a divisor or
 	// of the argument of a logarithm or a root: x^0.5 has 500 of them from 1e-300 to 1.
+	// Powers of s need none, as sizes are integrated in their logarithm.
 	Edges []float64
 }
 
@@ -98,6 +99,7 @@ func (s *search) has(flaw flaws, piece Interval) bool {
 	}
 	s.moving = varying(piece)
 	if s.along == Size {
+		s.moving.sizePower = true
 		return s.over(&s.moving, &s.other).flaws&flaw != 0
 	}
 	return s.over(&s.other, &s.moving).flaws&flaw != 0
