@@ -40,3 +40,13 @@ func TestSupremumOverSpikesAndPoles(t *testing.T) {
 		assert.GreaterOrEqual(t, upper*upper, cost, text)
 	}
 }
+
+// A mass that both models share multiplies the cost at each location, and here integrates to 1.
+func TestSupremumUnderACommonMass(t *testing.T) {
+	const mass = ",mass=0.7*x^(-0.3)"
+	lower, upper := supremum(t, "independent:d=2"+mass, "independent:d=2,rate=2"+mass, 2)
+	// Each coordinate costs (1 − 1/2)².
+	assert.InEpsilon(t, 0.5, lower*lower, 0.03)
+	assert.InEpsilon(t, 0.5, upper*upper, 0.03)
+	assert.GreaterOrEqual(t, upper*upper, 0.5)
+}

@@ -55,6 +55,8 @@ type setSearch struct {
 	// ownPartner says that the second model is the first one's comonotone vector. On a
 	// set, that takes one marginal from the first model, and not one at every location.
 	ownPartner bool
+	// last serves the next location too, if only a common mass has changed.
+	last solvedPair
 }
 
 // avoidPoles leaves out the last piece before an end at which a mass is infinite:
@@ -87,6 +89,9 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if err != nil || a.Equal(b) {
 		return 0, 0, err
 	}
+	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok {
+		return factor * s.last.lower, factor * s.last.upper, nil
+	}
 	if byRank(a, b, s.order) {
 		if cost, err := exactCost(a, b, s.order); !errors.Is(err, crv.ErrNoTotal) {
 			return max(0, cost.Value-cost.Error), cost.high(), err
@@ -96,13 +101,32 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if err != nil {
 		return 0, 0, err
 	}
+	if effort == coupling.UpperOnly {
+		s.last = solvedPair{a, b, s.toOrigin(a), solution.Lower, solution.Upper}
+	}
 	return solution.Lower, solution.Upper, nil
+}
+
+// A solvedPair is two models, a moment of the first, and the bracket of their cost.
+type solvedPair struct {
+	a, b                 crv.Model
+	moment, lower, upper float64
+}
+
+// multiple reports whether two models are the pair's times one factor, as their cost then is.
+func (p solvedPair) multiple(a, b crv.Model, moment float64) (factor float64, ok bool) {
+	factor = moment / p.moment
+	a, errA := a.WithMass(a.Mass() / factor)
+	b, errB := b.WithMass(b.Mass() / factor)
+	return factor, errA == nil && errB == nil && a.Equal(p.a) && b.Equal(p.b)
 }
 
 // largest bounds from below the largest cost on the intervals that are tried.
 func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 	const mostBreaks = 32 // whose panels are tried too, for each piece
+	const fewBreaks = 8
 	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
+	tryAll := len(s.breaks) <= fewBreaks || byRank(s.models[0], s.models[1], s.order)
 	var sets [][2]float64
 	for first := range s.pieces {
 		for last := first + 1; last <= s.pieces; last++ {
@@ -110,7 +134,10 @@ func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 		}
 	}
 	for k := 1; k < len(s.breaks) && 2 < len(s.breaks) && len(s.breaks) <= mostBreaks*s.pieces; k++ {
-		sets = append(sets, [2]float64{s.breaks[k-1], s.breaks[k]})
+		// A coupling takes long, and the many pieces round a pole or a spike are mostly slight.
+		if tryAll || s.share(s.breaks[k-1], s.breaks[k]) >= s.tolerance {
+			sets = append(sets, [2]float64{s.breaks[k-1], s.breaks[k]})
+		}
 	}
 	for _, set := range sets {
 		lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(set[0], set[1]) })
@@ -120,6 +147,16 @@ func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 		cost = max(cost, lower)
 	}
 	return cost, nil
+}
+
+// share returns the larger of the models' shares of their moment that lie between two locations.
+func (s *setSearch) share(from, to float64) (share float64) {
+	for _, m := range s.models {
+		if part, err := m.On(from, to); err == nil {
+			share = max(share, s.toOrigin(part)/s.toOrigin(m))
+		}
+	}
+	return share
 }
 
 // local bounds the integral over locations of the cost between the intensities.
