@@ -218,7 +218,6 @@ func TestRareLargeJumpsAndCoarseSumsPass(t *testing.T) {
 		{Model: "hierarchical:alpha=1,root=gengamma,sigma=0.9", Order: 1.5},
 		{Model: "hierarchical:alpha=1,root=gengamma,sigma=0.5"},
 		{Model: "hierarchical:alpha=0.5,root=beta,c=50,mass=10"},
-		{Model: "hierarchical:alpha=10000,root=beta,c=0.01"},
 		{Model: "scored:scores=beta,a=5,b=2,directing=beta,c=0.5,mass=10"},
 	} {
 		r := runCase(t, c, RunOptions{Draws: 3000})

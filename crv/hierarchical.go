@@ -23,9 +23,12 @@ func hierarchical(root Measure, dim int, alpha float64) (Model, error) {
 	}
 	g := gammaMasses{dim, alpha}
 	p := newPhrase("hierarchical", dim, []setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
-	known := traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores, reordered: g.reordered}
+	known := traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores, reordered: g.reordered, rareBelow: rareChance / alpha}
 	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, known))
 }
+
+// A gamma variable of the shape rareChance is large with about that chance.
+const rareChance = 1e-3
 
 // gammaMasses is the kernel of independent Gamma(alpha·size) coordinates.
 type gammaMasses struct {

@@ -48,7 +48,7 @@ const (
 // reordered returns the series of gammaReordering. whole is log ∫s₁ᵏ over all the jumps.
 func (g gammaMasses) reordered(root Measure, order int, whole func(k int) float64) series {
 	o := &gammaReordering{dim: g.dim, order: float64(order)}
-	o.biased = root.Stretched(g.alpha).reweighted(o.logWeight)
+	o.biased = root.merged().Stretched(g.alpha).reweighted(o.logWeight)
 	o.total = o.biased.Activity()
 	o.logShares = lookup.Within(func(size float64) float64 { return o.logShare(math.Log(size)) }, 2e-11, 1e-20)
 	o.shapes = lookup.Within(o.shapeAt, 1e-10, 0)

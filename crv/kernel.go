@@ -43,6 +43,8 @@ type traits struct {
 	// reordered is the series of Part.LargestFirst, for sizes that have a moment of the
 	// given order. whole is log ∫s₁ᵏ over all the jumps.
 	reordered func(sizes Measure, order int, whole func(k int) float64) series
+	// rareBelow is the size below which a jump is seldom large, and otherwise next to 0.
+	rareBelow float64
 }
 
 // kernels numbers the kernels from Go, each of which equals only itself.
@@ -178,7 +180,7 @@ func (l *kernelLaw) series() series {
 		s.reach = float64(l.dim)
 	}
 	if l.reordered != nil {
-		s.largestFirst = l.largestFirst
+		s.largestFirst, s.rareBelow = l.largestFirst, l.rareBelow
 	}
 	fillLog := l.fillLog
 	if fillLog == nil {

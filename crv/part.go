@@ -56,6 +56,7 @@ type series struct {
 	gap     *LevelGap // if laplace is not
 	// largestFirst is the series of Part.LargestFirst, if that is another one.
 	largestFirst func(order int) *series
+	rareBelow    float64 // see traits
 }
 
 func (s summand) part() Part {
@@ -105,6 +106,15 @@ func (p *Part) LargestFirst(order float64) Part {
 		}
 	}
 	return *p
+}
+
+// RareShare returns the share of the mean that comes from sizes of which only one in a
+// thousand, or fewer, makes a large jump. LargestFirst does away with those.
+func (p *Part) RareShare() float64 {
+	if p.series.rareBelow == 0 {
+		return 0
+	}
+	return p.Size.MomentBelow(1, p.series.rareBelow) / p.Size.Moment(1)
 }
 
 // Factor returns the factor of one place of a group.

@@ -91,5 +91,10 @@ func (p *part) work(dim int) float64 {
 	if p.onDiagonal(dim) {
 		return lookups
 	}
-	return lookups + 2*float64(p.Uniforms()) + float64(len(p.Groups[0]))/4
+	work := lookups + 2*float64(p.Uniforms()) + float64(len(p.Groups[0]))/4
+	if p.reordered {
+		const quantile = 80 // of a gamma law whose shape is new each time
+		work += quantile
+	}
+	return work
 }

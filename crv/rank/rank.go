@@ -37,6 +37,7 @@ type Ranks struct {
 // A part is a crv.Part with tables of its sizes by arrival time, and of the reverse.
 type part struct {
 	crv.Part
+	reordered     bool // by LargestFirst
 	size, arrival *lookup.Table
 }
 
@@ -61,8 +62,13 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 		return nil, err
 	}
 	for _, p := range r.model.Parts() {
-		p = p.LargestFirst(order)
-		r.parts = append(r.parts, part{p, tabulate(p.Size.InverseTail), tabulate(p.Size.Tail)})
+		// Jumps in the other order take longer to draw, which pays only if it spares many.
+		const slightShare = 2e-3
+		reordered := p.RareShare() > slightShare
+		if reordered {
+			p = p.LargestFirst(order)
+		}
+		r.parts = append(r.parts, part{p, reordered, tabulate(p.Size.InverseTail), tabulate(p.Size.Tail)})
 	}
 	r.crowded = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0
 	r.tails, r.partner = tabulate(r.sums.Tail), tabulate(r.target.InverseTail)
