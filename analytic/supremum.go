@@ -28,7 +28,8 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
 	}
 	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to, pieces: 2, tolerance: 0.02}
-	s.ownPartner = b.IsComonotone() && b.Equal(a.Comonotone())
+	// Model.Equal would build the partner at every location, which is the work to be spared.
+	s.ownPartner = b.IsComonotone() && b.String() == a.Comonotone().String() && crv.Scalar(b.Marginal()).Equal(crv.Scalar(a.Marginal()))
 	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
 	s.avoidPoles()
 	if byRank(a, b, order) {

@@ -82,7 +82,9 @@ const (
 func (p Plan) Test(ctx context.Context, seed uint64) (Outcome, error) {
 	model, other := p.models[0], p.models[1]
 	r := &run{Outcome: Outcome{Theory: p.theory}, opt: p.opt, models: p.models, seed: seed}
-	r.ownPartner, r.perJump = other.Equal(model.Comonotone()), drawsPerJump(p.models)
+	// Only the Lévy measures on the set are tested, so the models need not agree at each location.
+	r.ownPartner = other.IsComonotone() && crv.Scalar(other.Marginal()).Equal(crv.Scalar(model.Marginal()))
+	r.perJump = drawsPerJump(p.models)
 	if err := r.addVectors(ctx, p); err != nil {
 		return Outcome{}, err
 	}
