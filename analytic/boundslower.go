@@ -28,6 +28,9 @@ func (r *DistanceResult) setLower(a, b crv.Model) error {
 	}
 	classes := gelbrich.Classes(a, b, crv.Classes(a, b))
 	distance, err := gelbrich.Distance(gelbrich.OfLaw(a, classes), gelbrich.OfLaw(b, classes))
-	r.Lower = math.Hypot(r.MeanGap, distance)
+	// It is the root of a difference of variances, so what is within their rounding bounds nothing.
+	if distance*distance > 10*rounding*float64(a.Dim())*a.Marginal().Moment(2) {
+		r.Lower = math.Hypot(r.MeanGap, distance)
+	}
 	return err
 }
