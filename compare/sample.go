@@ -34,7 +34,7 @@ type SampleOptions struct {
 	// Truncation.Mean, each draw also has a row for its remainder.
 	Atoms bool
 
-	// Seed seeds the reference draws.
+	// Seed seeds the reference draws. Every seed repeats, 0 too.
 	Seed uint64
 	// Workers is the most goroutines to use. Zero means one for each core.
 	Workers int
@@ -42,13 +42,8 @@ type SampleOptions struct {
 
 func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	level, err := verdict.Level(opt.Level)
-	return audit.Claim{
-		Model: model, Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level,
-		Options: sim.Options{
-			Truncation: opt.Truncation, Sets: opt.Sets, Path: opt.Path, Normalize: opt.Normalize,
-			RemainderRow: opt.Atoms && opt.Truncation.Mean, Seed: opt.Seed, Workers: opt.Workers,
-		},
-	}, cmp.Or(err, verdict.Workers(opt.Workers))
+	claim := audit.Claim{Model: model, Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level}
+	return claim, cmp.Or(err, verdict.Workers(opt.Workers))
 }
 
 // form names what the rows hold.

@@ -51,7 +51,7 @@ func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sampl
 // series costs less than tabulating the law of its remainder.
 func sampleReference(ctx context.Context, m crv.Measure, opt SampleOptions) ([]float64, error) {
 	const draws, shortSeries, mostJumps = 1 << 16, 100, 3000
-	how := sim.Options{Truncation: sim.Truncation{Tolerance: 0.01, Mean: true}, Seed: opt.Seed, Workers: opt.Workers}
+	how := sim.Options{Truncation: sim.Truncation{Tolerance: 0.01, Mean: true}, Seed: opt.Seed, FixedSeed: true, Workers: opt.Workers}
 	sampler, err := sim.New(crv.Scalar(m), how)
 	if err != nil || sampler.JumpsPerDraw() > shortSeries {
 		how.Truncation.Mean = false

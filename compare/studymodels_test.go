@@ -67,7 +67,7 @@ func TestTiesNoticeARemainderRowNoMoreThanStated(t *testing.T) {
 	model := studiedModel(t, "gamma:mass=5")
 	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 2, Jumps: []int{1}, Thresholds: []float64{0.3}, Draws: 10})
 	require.NoError(t, err)
-	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Threshold: 0.3}, Normalize: true, RemainderRow: true})
+	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Threshold: 0.3}, Normalize: true, RemainderRow: true, FixedSeed: true})
 	require.NoError(t, err)
 	sample, err := sampler.Sample(t.Context(), draws)
 	require.NoError(t, err)

@@ -77,7 +77,7 @@ func TestTruncationStudyEndsWithTheLevelsNeeded(t *testing.T) {
 		assert.InDelta(t, 0.00995, *needs[i].Exact, 0.00005+1e-12)
 	}
 	for _, cut := range []sim.Truncation{{Jumps: int(*needs[0].Jumps)}, {Threshold: *needs[2].Threshold}} {
-		sampler, err := sim.New(model, sim.Options{Truncation: cut})
+		sampler, err := sim.New(model, sim.Options{Truncation: cut, FixedSeed: true})
 		require.NoError(t, err)
 		assert.LessOrEqual(t, sampler.RelativeError(), 0.01)
 	}

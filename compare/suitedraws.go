@@ -48,7 +48,7 @@ func (c Case) validateDraws(model crv.Model) error {
 func (opt SampleOptions) drawing() sim.Options {
 	return sim.Options{
 		Truncation: opt.Truncation, Sets: opt.Sets, Path: opt.Path, Normalize: opt.Normalize,
-		RemainderRow: opt.Atoms && opt.Truncation.Mean, Seed: opt.Seed, Workers: opt.Workers,
+		RemainderRow: opt.Atoms && opt.Truncation.Mean, Seed: opt.Seed, FixedSeed: true, Workers: opt.Workers,
 	}
 }
 

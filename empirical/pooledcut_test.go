@@ -32,7 +32,7 @@ func TestIndexFromCoversASeriesCutEarly(t *testing.T) {
 		require.NoError(t, err)
 		want, err := analytic.Index(model)
 		require.NoError(t, err)
-		sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: c.cut})
+		sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: c.cut, FixedSeed: true})
 		require.NoError(t, err)
 		sample, err := sampler.Sample(t.Context(), 3000)
 		require.NoError(t, err)

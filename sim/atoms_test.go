@@ -16,6 +16,7 @@ import (
 
 func mustAtoms(t *testing.T, text string, base Base, opt Options, n int) []Atoms {
 	t.Helper()
+	opt.FixedSeed = true
 	s, err := NewAtoms(mustParse(t, text), base, opt)
 	require.NoError(t, err)
 	draws, err := s.Sample(t.Context(), n)
@@ -86,7 +87,7 @@ func TestRemainderCompletesTheAtoms(t *testing.T) {
 		}
 		assertLaplace(t, m, totals, []float64{1, 0.5})
 	}
-	s, err := NewAtoms(m, nil, Options{Truncation: Truncation{Jumps: 3}, RemainderRow: true, Normalize: true})
+	s, err := NewAtoms(m, nil, Options{Truncation: Truncation{Jumps: 3}, RemainderRow: true, Normalize: true, FixedSeed: true})
 	require.NoError(t, err)
 	var rows []float64
 	require.NoError(t, s.Stream(t.Context(), 2, func(dst []byte, more []float64) []byte { rows = append(rows, more...); return dst }, io.Discard))

@@ -22,10 +22,12 @@ type CoupledOptions struct {
 	// Horizon is the expected number of pairs of jumps that NewCoupled keeps, from the
 	// largest down; the mean of the rest is added on each side. If it is 0, that moves
 	// a coordinate by at most DefaultTolerance of the marginal's mean and standard deviation.
-	Horizon  float64
-	Seed     uint64
-	Workers  int
-	Progress func(done, total int64)
+	Horizon float64
+	// Seed and FixedSeed are as in Options: by default the seed is a fresh one.
+	Seed      uint64
+	FixedSeed bool
+	Workers   int
+	Progress  func(done, total int64)
 }
 
 // Coupled draws two vectors together, from one Poisson process on a coupling of
@@ -95,7 +97,7 @@ func FromCoupling(coupling crv.Coupling, opt CoupledOptions) (*Coupled, error) {
 	if err := stream.CheckDraw(pairs, work, ""); err != nil {
 		return nil, err
 	}
-	c.schedule = stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress, Jumps: pairs, Work: work}
+	c.schedule = stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress, Jumps: pairs, Work: work}
 	c.batch = max(1, int(batchWork/(work+8)))
 	for _, band := range coupling.Bands {
 		c.counts = append(c.counts, variate.NewPoisson(float64(c.batch)*band.Rate))

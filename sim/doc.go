@@ -13,5 +13,7 @@
 //
 // Draws are made in blocks on all cores. Each block has its own stream, named by the
 // seed and the block's number, so the same seed gives the same draws for any number
-// of workers and any vector instructions, and a longer run starts with a shorter one.
+// of workers, and a longer run starts with a shorter one. The last digits may differ
+// on another architecture, on a processor without fused multiply-add, and in a build
+// for GOAMD64=v3 or above. With no seed a sampler takes a fresh one: see [Sampler.Seed].
 package sim

@@ -33,7 +33,7 @@ func ExampleNewAtoms() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Jumps: 50}, Normalize: true})
+	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Jumps: 50}, Normalize: true, Seed: 1})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -87,7 +87,7 @@ func TestDefaultTableHasTheQuantilesBelowItsCut(t *testing.T) {
 		for _, mass := range []float64{0.01, 1, 4} {
 			label := fmt.Sprintf("gengamma:sigma=%g,mass=%g", sigma, mass)
 			m, exact := mustParse(t, label), exactQuantiles(sigma, mass)
-			s, err := New(m, Options{})
+			s, err := New(m, Options{FixedSeed: true})
 			require.NoError(t, err)
 			cut := s.sets[0].cut.(thresholdCut)[0]
 			largest := m.Marginal().InverseTail(cut.horizon)
@@ -147,7 +147,7 @@ func TestFiniteActivityKeepsItsAtomAtZero(t *testing.T) {
 // A Poisson number of Gamma(0.1) jumps has a sum that spreads over fifty decades.
 func TestDefaultTableReachesFarDown(t *testing.T) {
 	m := mustParse(t, "gengamma:sigma=-0.1")
-	s, err := New(m, Options{})
+	s, err := New(m, Options{FixedSeed: true})
 	require.NoError(t, err)
 	cut, rate := s.sets[0].cut.(thresholdCut)[0], m.Marginal().Activity()
 	require.NotNil(t, cut.pooled)
@@ -176,7 +176,7 @@ func TestShortSeriesOfASumHasATable(t *testing.T) {
 // Where no table meets the tolerance, the series does.
 func TestLawGivesWayToTheSeries(t *testing.T) {
 	for text, tolerance := range map[string]float64{"gamma": 1e-9, "beta:c=1e-3,mass=5": 1e-3} {
-		s, err := New(mustParse(t, text), Options{Truncation: Truncation{Tolerance: tolerance}})
+		s, err := New(mustParse(t, text), Options{Truncation: Truncation{Tolerance: tolerance}, FixedSeed: true})
 		require.NoError(t, err)
 		assert.False(t, s.ByLaw(), text)
 		assert.LessOrEqual(t, s.RelativeError(), tolerance, text)
@@ -206,12 +206,12 @@ func TestToleranceHoldsForEachCoordinate(t *testing.T) {
 	// One threshold for both would have to suit the first's tiny values and the second's many jumps.
 	terms := []string{"gamma:mass=0.01", "gengamma:sigma=0.6,rate=1e6", "gengamma:sigma=-1"}
 	for _, cut := range []Truncation{{}, {Mean: true}} {
-		together, err := New(mustParse(t, terms[0]+",on=1;"+terms[1]+",on=2;"+terms[2]+",on=3"), Options{Truncation: cut})
+		together, err := New(mustParse(t, terms[0]+",on=1;"+terms[1]+",on=2;"+terms[2]+",on=3"), Options{Truncation: cut, FixedSeed: true})
 		require.NoError(t, err)
 		assert.LessOrEqual(t, together.RelativeError(), DefaultTolerance*(1+1e-9))
 		apart := 0.0
 		for _, term := range terms {
-			s, err := New(mustParse(t, term), Options{Truncation: cut})
+			s, err := New(mustParse(t, term), Options{Truncation: cut, FixedSeed: true})
 			require.NoError(t, err)
 			apart += s.JumpsPerDraw()
 		}
@@ -238,7 +238,7 @@ func TestTotalsKeepTheirComb(t *testing.T) {
 // At σ = −100 the total of n jumps is Gamma(100·n), so the teeth fade as the mass grows.
 func TestTableFollowsAFadingComb(t *testing.T) {
 	for _, rate := range []float64{12, 25, 35, 50, 200} {
-		s, err := New(mustParse(t, fmt.Sprintf("gengamma:sigma=-100,mass=%g", 100*rate)), Options{})
+		s, err := New(mustParse(t, fmt.Sprintf("gengamma:sigma=-100,mass=%g", 100*rate)), Options{FixedSeed: true})
 		require.NoError(t, err)
 		if !s.ByLaw() {
 			assert.Less(t, rate, 50.0, "the comb is gone, so a table will do")
@@ -267,7 +267,7 @@ func TestSumTakesAboutTheWorkOfItsTerms(t *testing.T) {
 	} {
 		for _, cut := range []Truncation{{}, {Mean: true}, {Drop: true, Tolerance: 0.2}} {
 			work := func(text string) float64 {
-				s, err := New(mustParse(t, text), Options{Truncation: cut})
+				s, err := New(mustParse(t, text), Options{Truncation: cut, FixedSeed: true})
 				require.NoError(t, err, text)
 				assert.LessOrEqual(t, s.RelativeError(), max(cut.Tolerance, DefaultTolerance)*(1+1e-9), text)
 				return s.WorkPerDraw()

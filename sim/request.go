@@ -60,7 +60,11 @@ type Options struct {
 	Normalize bool
 	// RemainderRow gives atoms the mean of the jumps left out, which they otherwise drop.
 	RemainderRow bool
-	Seed         uint64
+	// Seed names the random streams. If it is 0, the sampler takes a fresh one, which
+	// its Seed method returns.
+	Seed uint64
+	// FixedSeed makes 0 a Seed like any other.
+	FixedSeed bool
 	// Workers is the number of cores to use, or 0 for all. It changes no result.
 	Workers int
 	// Progress, if set, is told the number of draws made, one call at a time.

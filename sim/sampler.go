@@ -100,7 +100,7 @@ func (s *Sampler) chooseBatch() {
 }
 
 func (opt Options) schedule() stream.Schedule {
-	return stream.Schedule{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress}
+	return stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
 }
 
 // Width returns the number of values in a row.

@@ -28,6 +28,7 @@ func mustParse(t require.TestingT, text string) crv.Model {
 
 func mustSample(t *testing.T, text string, opt Options, n int) []float64 {
 	t.Helper()
+	opt.FixedSeed = true
 	s, err := New(mustParse(t, text), opt)
 	require.NoError(t, err)
 	rows, err := s.Sample(t.Context(), n)
@@ -198,7 +199,7 @@ func TestDrawsDoNotDependOnWorkersOrLength(t *testing.T) {
 }
 
 func TestBatchesAllocateNothing(t *testing.T) {
-	s, err := New(mustParse(t, "compound:d=3,phi=1,on=1+2+3;additive:d=3,z=0.5"), Options{})
+	s, err := New(mustParse(t, "compound:d=3,phi=1,on=1+2+3;additive:d=3,z=0.5"), Options{FixedSeed: true})
 	require.NoError(t, err)
 	f, rows := s.newFiller(), make([]float64, 300)
 	source := NewSource(1, 0)
@@ -269,11 +270,11 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		_, err := New(mustParse(t, c.text), c.opt)
 		assert.ErrorContains(t, err, want)
 	}
-	s, err := New(mustParse(t, "gengamma:sigma=-1"), Options{Sets: []float64{0.5}, Normalize: true})
+	s, err := New(mustParse(t, "gengamma:sigma=-1"), Options{Sets: []float64{0.5}, Normalize: true, FixedSeed: true})
 	require.NoError(t, err)
 	_, err = s.Sample(t.Context(), 100)
 	assert.ErrorContains(t, err, "no jumps in coordinate 1")
-	s, err = New(mustParse(t, "gamma"), Options{Truncation: Truncation{Jumps: 1e4}})
+	s, err = New(mustParse(t, "gamma"), Options{Truncation: Truncation{Jumps: 1e4}, FixedSeed: true})
 	require.NoError(t, err)
 	_, err = s.Sample(t.Context(), 1e9)
 	assert.ErrorContains(t, err, "draws would take")
@@ -289,7 +290,7 @@ func BenchmarkDraw(b *testing.B) {
 		for _, jumps := range []int{100, 0} {
 			b.Run(fmt.Sprint(text, "/", jumps), func(b *testing.B) {
 				model, start := mustParse(b, text), time.Now()
-				s, err := New(model, Options{Truncation: Truncation{Jumps: jumps}})
+				s, err := New(model, Options{Truncation: Truncation{Jumps: jumps}, FixedSeed: true})
 				require.NoError(b, err)
 				f, source, rows := s.newFiller(), NewSource(1, 0), make([]float64, s.Width()*s.batch*8)
 				require.NoError(b, f.fill(source, rows))

@@ -54,7 +54,7 @@ func TestNormalizedHierarchicalSets(t *testing.T) {
 }
 
 func TestSubnormalThresholdKeepsItsJumps(t *testing.T) {
-	s, err := New(mustParse(t, "gamma"), Options{Truncation: Truncation{Threshold: 0x1p-1070}})
+	s, err := New(mustParse(t, "gamma"), Options{Truncation: Truncation{Threshold: 0x1p-1070}, FixedSeed: true})
 	require.NoError(t, err)
 	const euler = 0.5772156649015329
 	assert.InEpsilon(t, 1070*math.Ln2-euler, s.JumpsPerDraw(), 1e-12)
@@ -62,7 +62,7 @@ func TestSubnormalThresholdKeepsItsJumps(t *testing.T) {
 
 func TestCoarseToleranceKeepsCrowdedJumps(t *testing.T) {
 	for _, tolerance := range []float64{0.1, 0.3, 0.5, 0.7} {
-		s, err := New(mustParse(t, "beta:c=1e-4,mass=1e4"), Options{Truncation: Truncation{Tolerance: tolerance, Mean: true}})
+		s, err := New(mustParse(t, "beta:c=1e-4,mass=1e4"), Options{Truncation: Truncation{Tolerance: tolerance, Mean: true}, FixedSeed: true})
 		require.NoError(t, err)
 		assert.LessOrEqual(t, s.RelativeError(), tolerance)
 	}

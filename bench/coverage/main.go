@@ -110,7 +110,7 @@ func (s setting) estimates(samples int) ([]empirical.IndexEstimate, error) {
 }
 
 func (s setting) fill(ctx context.Context, model crv.Model, seed uint64, estimates []empirical.IndexEstimate) error {
-	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: s.cut, Seed: seed, Workers: 1})
+	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: s.cut, Seed: seed, FixedSeed: true, Workers: 1})
 	if err != nil {
 		return err
 	}

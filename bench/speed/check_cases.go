@@ -43,7 +43,7 @@ func check(name string, c compare.Case, flags string, n int) benchmark {
 	return benchmark{
 		name: "`check`, " + name, commands: []string{strings.Join([]string{"check", c.Model, c.File, flags}, " ")},
 		prepare: func(ctx context.Context) (func() error, error) {
-			_, err := runCommand(fmt.Sprintf("simulate %s %s -n %d --out %s", c.Model, flags, n, c.File))
+			_, err := runCommand(fmt.Sprintf("simulate --seed 1 %s %s -n %d --out %s", c.Model, flags, n, c.File))
 			return func() error {
 				_, err := c.Run(ctx, compare.RunOptions{})
 				return err

@@ -46,7 +46,7 @@ func clients() (all []benchmark) {
 // inMemory prepares the library's form of a package's function.
 func inMemory(function, text string, n int) func(context.Context) (func() error, error) {
 	draw := func(ctx context.Context, seed uint64) (s empirical.Sample, err error) {
-		sampler, err := sim.New(must(crv.Parse(text)), sim.Options{Seed: seed})
+		sampler, err := sim.New(must(crv.Parse(text)), sim.Options{Seed: seed, FixedSeed: true})
 		if err == nil {
 			s.Dim = sampler.Width()
 			s.Points, err = sampler.Sample(ctx, max(n, 1))

@@ -28,7 +28,7 @@ func reading(name, arguments, path, baseline string, target float64) benchmark {
 	return benchmark{
 		name: name, peer: "files_peers.py " + path, baseline: baseline, target: target,
 		prepare: func(ctx context.Context) (func() error, error) {
-			if _, err := runCommand(fmt.Sprintf("simulate %s --out %s", arguments, path)); err != nil {
+			if _, err := runCommand(fmt.Sprintf("simulate --seed 1 %s --out %s", arguments, path)); err != nil {
 				return nil, err
 			}
 			read := func() error {

@@ -83,7 +83,7 @@ func kernels() (all []benchmark) {
 	}
 	for _, c := range []struct{ d, mass, n int }{{2, 1, 3e5}, {10, 30, 5e3}, {100, 1, 5e3}} {
 		text := fmt.Sprintf("clayton:d=%d,theta=2,mass=%d", c.d, c.mass)
-		sampler, err := sim.New(must(crv.Parse(text)), sim.Options{})
+		sampler, err := sim.New(must(crv.Parse(text)), sim.Options{Seed: 1})
 		if err != nil {
 			panic(err)
 		}

@@ -71,7 +71,7 @@ func indexFrom(n int) benchmark {
 		name: fmt.Sprintf("`index --from`, CSV of %d atoms, d = 3", n*atoms), commands: []string{"index --from " + path},
 		peer: "study_peers.py atoms " + path, baseline: "pandas and NumPy, no interval", target: 2,
 		prepare: func(ctx context.Context) (func() error, error) {
-			_, err := runCommand(fmt.Sprintf("simulate compound:d=3,phi=1 --atoms --jumps %d -n %d --out %s", atoms, n, path))
+			_, err := runCommand(fmt.Sprintf("simulate --seed 1 compound:d=3,phi=1 --atoms --jumps %d -n %d --out %s", atoms, n, path))
 			return func() error {
 				table, err := samplefile.ReadFile(ctx, path, samplefile.Options{Columns: []string{"x1:x3"}})
 				if err != nil {

@@ -94,7 +94,7 @@ func (t trial) run(ctx context.Context, n int, seed uint64, level float64) (pass
 	if err != nil {
 		return false, err
 	}
-	sampler, err := sim.New(model, sim.Options{Seed: seed})
+	sampler, err := sim.New(model, sim.Options{Seed: seed, FixedSeed: true})
 	if err != nil {
 		return false, err
 	}

@@ -25,7 +25,7 @@ func rewriteAtoms(t *testing.T, path, header string, change func(draw int, locat
 
 func TestIndexFromDoesNotGuessAtTheLocation(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate blocks:sizes=1+2 --atoms --jumps 30 -n 300 --out atoms.csv --quiet")
+	succeed(t, "simulate --seed 1 blocks:sizes=1+2 --atoms --jumps 30 -n 300 --out atoms.csv --quiet")
 	want := object(t, "index --from atoms.csv")["index"]
 	whole := func(draw int, location, jump string) string { return fmt.Sprintf("%d,%s,%s\n", draw, location, jump) }
 
@@ -42,7 +42,7 @@ func TestIndexFromDoesNotGuessAtTheLocation(t *testing.T) {
 
 func TestIndexFromRefusesAChainUntilItIsThinned(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate compound:d=3,phi=1 --atoms --jumps 30 -n 100 --out atoms.csv --quiet")
+	succeed(t, "simulate --seed 1 compound:d=3,phi=1 --atoms --jumps 30 -n 100 --out atoms.csv --quiet")
 	rewriteAtoms(t, "chain.csv", "", func(draw int, location, jump string) (rows string) {
 		for k := range 5 {
 			rows += fmt.Sprintf("%d,%s,%s\n", 5*draw+k, location, jump)
@@ -55,7 +55,7 @@ func TestIndexFromRefusesAChainUntilItIsThinned(t *testing.T) {
 
 func TestCheckTakesDrawsNumberedAfterABurnIn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate gamma:mass=5 --atoms --jumps 20 -n 1000 --out atoms.csv --quiet")
+	succeed(t, "simulate --seed 1 gamma:mass=5 --atoms --jumps 20 -n 1000 --out atoms.csv --quiet")
 	for _, step := range []int{1, 10} {
 		rewriteAtoms(t, "later.csv", "draw,location,x\n", func(draw int, location, jump string) string {
 			return fmt.Sprintf("%d,%s,%s\n", 1000+step*draw, location, jump)

@@ -13,7 +13,7 @@ func TestCheckReadsWhatSimulateWritesUnderTheSameFlags(t *testing.T) {
 		"--sets 0.5,0.5 --remainder drop": "sets", "--path 2 --normalize --tolerance 0.01": "normalized path",
 		"--atoms --jumps 5 --remainder mean": "atoms", "--atoms --threshold 0.1 --set 0.2:0.7": "atoms",
 	} {
-		succeed(t, "simulate "+model+flags+" -n 2000 --out draws.csv")
+		succeed(t, "simulate --seed 1 "+model+flags+" -n 2000 --out draws.csv")
 		result := object(t, "check "+model+"draws.csv "+flags)
 		require.Equal(t, "pass", result["verdict"], flags)
 		require.Equal(t, form, result["form"])
@@ -22,7 +22,7 @@ func TestCheckReadsWhatSimulateWritesUnderTheSameFlags(t *testing.T) {
 
 func TestCheckOfAtomsInASuiteAndInAPlot(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate compound:phi=1 --atoms --jumps 5 -n 2000 --out atoms.csv")
+	succeed(t, "simulate --seed 1 compound:phi=1 --atoms --jumps 5 -n 2000 --out atoms.csv")
 	result := object(t, "check compound:phi=1 atoms.csv --atoms --jumps 5 --thin 2 --plot check.svg")
 	require.Equal(t, []any{"draw", "location", "x1", "x2"}, result["columns"])
 	require.EqualValues(t, 1000, result["draws"])

@@ -28,7 +28,7 @@ func sampleIn(t *testing.T, path string) *samplefile.Table {
 
 func TestFixedKeysAndProvenance(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate independent -n 5000 --out x.npy")
+	succeed(t, "simulate --seed 1 independent -n 5000 --out x.npy")
 	for line, keys := range map[string]string{
 		"run independent --resolution 0.5 --seed 7": "model verdict draws empirical extended bound index",
 		"index independent":                         "model index distance_sq independence_sq error",
@@ -85,7 +85,7 @@ func TestVerdictsSetTheStatus(t *testing.T) {
 	assert.Regexp(t, `cost .* 0\.30* .* fail`, failed.stdout)
 	assert.Equal(t, statusInconclusive, invoke(t, "run additive:d=3,z=0.99,mass=0.1 -n 1e3", "").status)
 
-	draws := succeed(t, "simulate additive:z=0.9 -n 5000")
+	draws := succeed(t, "simulate --seed 1 additive:z=0.9 -n 5000")
 	assert.Equal(t, statusDone, invoke(t, "check additive:z=0.9 -", draws).status)
 	assert.Equal(t, statusFailed, invoke(t, "check additive:z=0.1 -", draws).status)
 }
@@ -93,7 +93,7 @@ func TestVerdictsSetTheStatus(t *testing.T) {
 func TestSimulate(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, flags := range []string{"-n 3000", "-n 50 --atoms", "--sets 0.5,0.25 --jumps 5 --remainder drop"} {
-		line := "simulate compound:d=2,phi=1 " + flags
+		line := "simulate --seed 1 compound:d=2,phi=1 " + flags
 		succeed(t, line+" --out x.csv --workers 1")
 		succeed(t, line+" --out x.npy --workers 7")
 		assert.Equal(t, sampleIn(t, "x.csv").Values, sampleIn(t, "x.npy").Values, flags)
@@ -101,9 +101,9 @@ func TestSimulate(t *testing.T) {
 	}
 	assert.Equal(t, []string{"set1_x1", "set1_x2", "set2_x1", "set2_x2"}, sampleIn(t, "x.csv").Names)
 
-	succeed(t, "simulate gamma -n 1 --sets 0.2,0.8 --normalize --out p.npy")
+	succeed(t, "simulate --seed 1 gamma -n 1 --sets 0.2,0.8 --normalize --out p.npy")
 	assert.InDelta(t, 1, floats.Sum(sampleIn(t, "p.npy").Values), 1e-14)
-	assert.Equal(t, "draw,location,x1\n", succeed(t, "simulate gamma --atoms --threshold 50"))
+	assert.Equal(t, "draw,location,x1\n", succeed(t, "simulate --seed 1 gamma --atoms --threshold 50"))
 	assert.Contains(t, invoke(t, "simulate gamma --jumps 12", "").stderr, "12 jumps a draw")
 	assert.Empty(t, invoke(t, "simulate gamma --quiet", "").stderr)
 }
@@ -130,7 +130,7 @@ func TestWasserstein(t *testing.T) {
 
 func TestPlots(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate independent -n 5000 --out x.npy")
+	succeed(t, "simulate --seed 1 independent -n 5000 --out x.npy")
 	for line, text := range map[string]string{
 		"run independent --resolution 0.5":      "cost",
 		"check independent x.npy":               "quantile",

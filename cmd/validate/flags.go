@@ -133,13 +133,18 @@ func (a *app) workFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.quiet, "quiet", false, "print nothing but results and errors")
 }
 
+// seedFlag declares --seed for a verdict or a study, which repeats by default.
 func (a *app) seedFlag(cmd *cobra.Command) {
-	cmd.Flags().Var(&checkedValue{"N", "1", func(text string) (_ string, err error) {
+	cmd.Flags().Var(a.seedValue("1"), "seed", "seed of the random numbers")
+}
+
+func (a *app) seedValue(shown string) *checkedValue {
+	return &checkedValue{"N", shown, func(text string) (_ string, err error) {
 		if a.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 			return "", fmt.Errorf("give a whole number from 0 to %d", uint64(math.MaxUint64))
 		}
 		return strconv.FormatUint(a.seed, 10), nil
-	}}, "seed", "seed of the random numbers")
+	}}
 }
 
 func (a *app) plotFlag(cmd *cobra.Command) {

@@ -57,7 +57,7 @@ n = 20
 
 func TestJUnitOfACheckAndOfNoVerdict(t *testing.T) {
 	t.Chdir(t.TempDir())
-	o := invoke(t, "check gamma - --format junit", succeed(t, "simulate gamma:mass=2 -n 2000"))
+	o := invoke(t, "check gamma - --format junit", succeed(t, "simulate --seed 1 gamma:mass=2 -n 2000"))
 	var file junit
 	require.NoError(t, xml.Unmarshal([]byte(o.stdout), &file))
 	assert.Equal(t, 1, file.Suite.Failures)

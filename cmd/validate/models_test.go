@@ -12,7 +12,7 @@ import (
 // A quarter of the space at mass 8 is the whole space at mass 2.
 func TestSetReachesEveryCommand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	succeed(t, "simulate additive:z=0.5,mass=2 -n 4000 --out x.npy")
+	succeed(t, "simulate --seed 1 additive:z=0.5,mass=2 -n 4000 --out x.npy")
 	for line, key := range map[string]string{
 		"index additive:z=0.5,mass=M":                     "distance_sq",
 		"distance gamma:mass=M gamma:rate=2,mass=M":       "cost",
@@ -25,7 +25,7 @@ func TestSetReachesEveryCommand(t *testing.T) {
 		assert.Equal(t, "0.5:0.75", part["set"], line)
 		assert.NotContains(t, whole, "set")
 	}
-	succeed(t, "simulate additive:z=0.5,mass=8 --set 0:0.25 -n 4000 --out y.npy")
+	succeed(t, "simulate --seed 1 additive:z=0.5,mass=8 --set 0:0.25 -n 4000 --out y.npy")
 	succeed(t, "check additive:z=0.5,mass=2 y.npy")
 	assert.Contains(t, succeed(t, "index independent --set 0:0.5"), "On the locations from 0 to 0.5")
 	assert.Contains(t, succeed(t, "study truncation --help"), "--set A:B")

@@ -34,6 +34,7 @@ type drawer interface {
 	Stream(ctx context.Context, n int, encode sim.Encoder, w io.Writer) error
 	JumpsPerDraw() float64
 	RelativeError() float64
+	Seed() uint64
 	Seconds(n int, perValue float64) float64
 }
 
@@ -44,7 +45,8 @@ func (a *app) simulateCommand() *cobra.Command {
 		Long: `Draw from a model, a row each, as CSV with a header or, if --out ends in .npy, as
 a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
 --threshold, --remainder says what stands in for the rest, and the error that
-remains is reported on standard error.`,
+remains is reported on standard error. So is the seed, which is a fresh one unless
+--seed gives it.`,
 		Example: `  validate simulate additive:d=3,z=0.5 -n 1e6 --out draws.npy
   validate simulate gamma:mass=10 --jumps 100 --remainder drop
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
@@ -57,7 +59,7 @@ remains is reported on standard error.`,
 	choiceFlag(cmd, &a.format, "format", []string{"csv", "npy"}, "how to write draws (default: by the ending of --out, else csv)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	textFlag(cmd, &a.plot, "plot", "FILE", "with --atoms, draw the first draw in this .svg, .png or .pdf file")
-	a.seedFlag(cmd)
+	cmd.Flags().Var(a.seedValue(""), "seed", "seed of the random numbers (default: a fresh one, which is reported)")
 	a.workFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := s.settle(cmd, form); err != nil {
@@ -72,6 +74,9 @@ remains is reported on standard error.`,
 func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
 	if s.opt, s.atoms, err = form.options(); err != nil {
 		return err
+	}
+	if cmd.Flags().Changed("seed") {
+		s.opt.Seed, s.opt.FixedSeed = s.seed, true
 	}
 	if s.format == "" && samplefile.FormatOf(s.out) == samplefile.NPY {
 		s.format = "npy"
@@ -129,7 +134,7 @@ func (s *simulation) run(ctx context.Context, text string) error {
 // newDrawer prepares the draws. A bar would garble rows that go to the screen.
 func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
 	opt := s.opt
-	opt.Seed, opt.Workers = s.seed, s.workers
+	opt.Workers = s.workers
 	if withBar {
 		opt.Progress = s.progress.update
 	}
@@ -275,6 +280,6 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 	if s.set != "" {
 		name += " on " + s.set
 	}
-	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, s.seed, jumpsPerDraw(sampler), remainder)
+	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, sampler.Seed(), jumpsPerDraw(sampler), remainder)
 	s.say("truncation error (root mean square): %s%.2g of %s", bound, sampler.RelativeError(), scale)
 }

@@ -13,11 +13,11 @@ import (
 )
 
 func TestSimulateForms(t *testing.T) {
-	lines := strings.Fields(succeed(t, "simulate additive:d=2,z=x --path 2 --normalize -n 1"))
+	lines := strings.Fields(succeed(t, "simulate --seed 1 additive:d=2,z=x --path 2 --normalize -n 1"))
 	assert.Equal(t, "t1_x1,t1_x2,t2_x1,t2_x2", lines[0])
 	assert.True(t, strings.HasSuffix(lines[1], ",1,1"), lines[1])
 
-	lines = strings.Fields(succeed(t, "simulate gengamma:sigma=0.9 --set 0.5:0.6 --atoms --jumps 2 --remainder mean -n 2"))
+	lines = strings.Fields(succeed(t, "simulate --seed 1 gengamma:sigma=0.9 --set 0.5:0.6 --atoms --jumps 2 --remainder mean -n 2"))
 	require.Len(t, lines, 7)
 	assert.True(t, strings.HasPrefix(lines[1], "1,0.5"), lines[1])
 	assert.True(t, strings.HasPrefix(lines[3], "1,-1,"), lines[3])
@@ -25,7 +25,7 @@ func TestSimulateForms(t *testing.T) {
 
 	assert.Contains(t, invoke(t, "simulate gamma:mass=1e6", "").stderr, "drawn from its law")
 	assert.Contains(t, invoke(t, "simulate gamma --remainder mean", "").stderr, "mean added")
-	assert.Equal(t, succeed(t, "simulate gamma -n 5"), succeed(t, "simulate gamma -n 5 --remainder law"))
+	assert.Equal(t, succeed(t, "simulate --seed 1 gamma -n 5"), succeed(t, "simulate --seed 1 gamma -n 5 --remainder law"))
 
 	refused(t, "simulate gamma --jumps 5 --remainder law", "pure series")
 	refused(t, "simulate gamma --atoms --remainder law", "pure series")

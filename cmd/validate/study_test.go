@@ -68,7 +68,7 @@ func TestIndexFromAtoms(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(mustInvokeWords(t, "index --format json --from", path)), &e))
 		return e
 	}
-	const simulate = "simulate compound:d=3,phi=1 --atoms --jumps 15 -n 1000"
+	const simulate = "simulate --seed 1 compound:d=3,phi=1 --atoms --jumps 15 -n 1000"
 	atoms := mustInvokeWords(t, simulate)
 	e := estimate("atoms.csv", atoms)
 	assert.InDelta(t, 0.5589186, e.Index, e.Upper-e.Lower)
@@ -89,8 +89,8 @@ func TestIndexFromAtoms(t *testing.T) {
 	for text, want := range map[string]string{
 		mustInvokeWords(t, simulate, "--normalize"):                        "look normalised",
 		mustInvokeWords(t, simulate, "--normalize", "--remainder", "mean"): "look normalised",
-		mustInvokeWords(t, "simulate independent:d=4 -n 9"):                "no number of a draw",
-		mustInvokeWords(t, "simulate gamma --atoms -n 9"):                  "at least two coordinates",
+		mustInvokeWords(t, "simulate --seed 1 independent:d=4 -n 9"):       "no number of a draw",
+		mustInvokeWords(t, "simulate --seed 1 gamma --atoms -n 9"):         "at least two coordinates",
 	} {
 		var stderr strings.Builder
 		assert.Equal(t, statusError, execute(t.Context(), []string{"index", "--from", "-"}, strings.NewReader(text), io.Discard, &stderr))

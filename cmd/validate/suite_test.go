@@ -43,7 +43,7 @@ func TestASuiteChecksEveryFormAndReplaysIt(t *testing.T) {
 		"--atoms --jumps 5":              "atoms = true\njumps = 5",
 		"--threshold 1 --remainder drop": "threshold = 1\nremainder = 'drop'",
 	} {
-		succeed(t, "simulate "+model+" -n 4000 --out x.npy "+flags)
+		succeed(t, "simulate --seed 1 "+model+" -n 4000 --out x.npy "+flags)
 		put(t, "s.toml", "[[case]]\nmodel = '"+model+"'\nfile = 'x.npy'\n"+keys)
 		inSuite := object(t, "run --suite s.toml")
 		assert.Equal(t, inSuite["checks"], object(t, strings.TrimPrefix(inSuite["replay"].(string), "validate "))["checks"], flags)

@@ -32,7 +32,7 @@ resolution = 0.5
 func writeSmallSuite(t *testing.T) {
 	t.Helper()
 	put(t, "s.toml", smallSuite)
-	succeed(t, "simulate gamma -n 3000 --out x.npy")
+	succeed(t, "simulate --seed 1 gamma -n 3000 --out x.npy")
 }
 
 func TestMergedShardsAreTheWholeRun(t *testing.T) {

@@ -33,7 +33,7 @@ var errTooLong = errors.New("a draw takes too many jumps")
 func (c claim) simulate(ctx context.Context, seed, n int) (empirical.Sample, error) {
 	opt := sim.Options{
 		Truncation: c.Truncation, Sets: c.Sets, Path: c.Path, Normalize: c.Normalize, RemainderRow: c.Atoms && c.Truncation.Mean,
-		Seed: uint64(seed), Workers: 1,
+		Seed: uint64(seed), FixedSeed: true, Workers: 1,
 	}
 	if !c.Atoms {
 		sampler, err := sim.New(c.model, opt)

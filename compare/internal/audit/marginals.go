@@ -97,7 +97,7 @@ func marginalSampler(m crv.Measure, opt sim.Options) (*sim.Sampler, error) {
 
 // marginalDistribution draws the reference for a column with a Lévy measure.
 func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distribution, error) {
-	sampler, err := marginalSampler(m, sim.Options{Seed: t.Seed, Workers: t.Workers})
+	sampler, err := marginalSampler(m, sim.Options{Seed: t.Seed, FixedSeed: true, Workers: t.Workers})
 	if err != nil {
 		return distribution{}, err
 	}

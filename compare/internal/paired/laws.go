@@ -90,7 +90,7 @@ func (r *run) addSeries(ctx context.Context, side int) error {
 // newSampler returns the plain sampler of one model, and the work of a draw.
 func (r *run) newSampler(side int, cut sim.Truncation) (*sim.Sampler, float64, error) {
 	model, s := r.models[side], r.schedule(firstSeriesStage+side)
-	sampler, err := sim.New(model, sim.Options{Truncation: cut, Seed: s.Seed, Workers: s.Workers, Progress: s.Progress})
+	sampler, err := sim.New(model, sim.Options{Truncation: cut, Seed: s.Seed, FixedSeed: true, Workers: s.Workers, Progress: s.Progress})
 	if err != nil {
 		return nil, 0, err
 	}

@@ -84,7 +84,7 @@ func (r *run) drawVectors(ctx context.Context, p Plan) (rows [2][]float64, err e
 		return rows, err
 	}
 	s := r.schedule(vectorStage)
-	coupled, err := sim.FromCoupling(p.forVectors, sim.CoupledOptions{Seed: s.Seed, Workers: s.Workers, Progress: s.Progress})
+	coupled, err := sim.FromCoupling(p.forVectors, sim.CoupledOptions{Seed: s.Seed, FixedSeed: true, Workers: s.Workers, Progress: s.Progress})
 	if err != nil {
 		return rows, err
 	}

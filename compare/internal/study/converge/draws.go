@@ -91,8 +91,8 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 	horizon := ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
 		return max(c.Rest[0].Variance, c.Rest[1].Variance) <= negligible || pairs > sim.MaxWorkPerDraw
 	})
-	coupled, err := sim.FromCoupling(ranks.Coupling(horizon), sim.CoupledOptions{Seed: s.seed(0), Workers: s.opt.Workers, Progress: s.stage(0)})
-	apart, errApart := sim.New(crv.Scalar(s.model.Marginal()), sim.Options{Seed: s.seed(1), Workers: s.opt.Workers})
+	coupled, err := sim.FromCoupling(ranks.Coupling(horizon), sim.CoupledOptions{Seed: s.seed(0), FixedSeed: true, Workers: s.opt.Workers, Progress: s.stage(0)})
+	apart, errApart := sim.New(crv.Scalar(s.model.Marginal()), sim.Options{Seed: s.seed(1), FixedSeed: true, Workers: s.opt.Workers})
 	return coupled, apart, cmp.Or(err, errApart)
 }
 

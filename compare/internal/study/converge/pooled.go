@@ -83,7 +83,7 @@ func (s *engine) pooledMasses(perMass float64) ([]float64, error) {
 func (s *engine) pooledReplicates(ctx context.Context, pool crv.Model, threshold float64, count int, seed uint64) ([]float64, error) {
 	var all []float64
 	for batch := uint64(0); len(all) < count; batch++ {
-		atoms, err := sim.NewAtoms(pool, nil, sim.Options{Truncation: sim.Truncation{Threshold: threshold}, Seed: seed + batch, Workers: s.opt.Workers})
+		atoms, err := sim.NewAtoms(pool, nil, sim.Options{Truncation: sim.Truncation{Threshold: threshold}, Seed: seed + batch, FixedSeed: true, Workers: s.opt.Workers})
 		if err != nil {
 			return nil, err
 		}
