@@ -64,12 +64,5 @@ func (m Measure) LaplaceExponent(lambda float64) float64 {
 	if lambda < 0 {
 		panic(fmt.Sprintf("crv: lambda is %g; it must not be negative", lambda))
 	}
-	return m.sum(func(t term) float64 {
-		rate := lambda * t.scale
-		if t.laplace != nil {
-			return t.laplace(rate)
-		}
-		value, _ := t.integrate(func(x float64) float64 { return -math.Expm1(-rate * x) })
-		return value
-	})
+	return m.sum(func(t term) float64 { return t.laplaceExponent(lambda * t.scale) })
 }

@@ -37,6 +37,9 @@ type shape struct {
 	tail    func() *cumul.Table
 	partial sync.Map // from partialMoment to its table, as a func() *cumul.Table
 	totals  sync.Map // from an order that is not whole to its moment
+
+	ruleOnce sync.Once
+	rule     laplaceRule
 }
 
 // The features of a shape are where it is not smooth, or hard to see.
