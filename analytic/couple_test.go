@@ -83,3 +83,18 @@ func TestSupremumSeesANarrowFeature(t *testing.T) {
 		assert.InEpsilon(t, known, lower*lower, 1e-4, text)
 	}
 }
+
+func TestSupremumOfTwoSpellingsOfOneLaw(t *testing.T) {
+	lower, upper := supremum(t, "gamma:rate=1+x", "levy:density=exp(-(1+x)*s)/s", 2)
+	assert.Zero(t, lower)
+	assert.Less(t, upper, 1e-10)
+}
+
+// At order 1 the cost at x is the gap between the masses, which has a kink that neither model has.
+func TestSupremumWhereTheMassesCrossNearAnEnd(t *testing.T) {
+	lower, upper := supremum(t, "gamma:mass=1+x", "gamma:mass=1.005", 1)
+	const known = 0.995 * 0.995 / 2
+	assert.LessOrEqual(t, lower, known)
+	assert.GreaterOrEqual(t, upper, known)
+	assert.InEpsilon(t, known, upper, 1e-4)
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -27,16 +28,21 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 	if otherFrom, otherTo := b.Set(); from != otherFrom || to != otherTo {
 		return 0, 0, fmt.Errorf("the models are on the sets %g:%g and %g:%g; they must be on the same", from, to, otherFrom, otherTo)
 	}
-	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to, pieces: 2, tolerance: 0.02}
+	s := setSearch{models: [2]crv.Model{a, b}, order: order, from: from, to: to}
 	// Model.Equal would build the partner at every location, which is the work to be spared.
 	s.ownPartner = b.IsComonotone() && b.String() == a.Comonotone().String() && crv.Scalar(b.Marginal()).Equal(crv.Scalar(a.Marginal()))
 	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
 	s.avoidPoles()
-	if byRank(a, b, order) {
-		s.pieces, s.tolerance = 8, 1e-5
+	s.plan = dearPlan
+	if byRank(a, b, order) && onRays(a) && onRays(b) {
+		s.plan = quickPlan
 	}
-	if lower, err = s.largest(ctx); err == nil {
-		upper, err = s.local(ctx)
+	s.budget.AbsTol = math.Pow(s.resolution, order) * (s.toOrigin(a) + s.toOrigin(b))
+	if lower, err = s.on(ctx, [2]float64{from, to}); err == nil {
+		upper, err = s.local(ctx, lower)
+	}
+	if err == nil {
+		lower, err = s.largest(ctx, lower)
 	}
 	if err == nil && upper < lower {
 		err = fmt.Errorf("the supremum cannot be bracketed: one set costs %.6g, but the integral over locations gives %.6g", lower, upper)
@@ -44,15 +50,36 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 	return math.Pow(lower, 1/order), math.Pow(upper, 1/order), err
 }
 
+// A plan limits the work of a setSearch.
+type plan struct {
+	pieces   int         // the intervals that are tried end at so many equal steps
+	mostSets int         // that are tried, besides the whole
+	budget   quad.Budget // of the integral over locations
+	// resolution is the share of the models' size below which a distance is not refined.
+	resolution float64
+}
+
+// A cost takes milliseconds under the quick plan. Under the dear one it takes a coupling, or the table of a total.
+var (
+	quickPlan = plan{pieces: 8, mostSets: 300, budget: quad.Budget{Nodes: 15, Splits: 40, RelTol: 1e-5}, resolution: 1e-8}
+	dearPlan  = plan{pieces: 2, mostSets: 3, budget: quad.Budget{Nodes: 8, Splits: 3, RelTol: 0.02}, resolution: 1e-4}
+)
+
+// onRays reports whether all jumps lie on finitely many rays.
+func onRays(m crv.Model) bool {
+	return !slices.ContainsFunc(m.Parts(), func(part crv.Part) bool { return part.Uniforms() > 0 })
+}
+
 // A setSearch compares two models on parts of their set.
 type setSearch struct {
-	models    [2]crv.Model
-	order     float64
-	from, to  float64
-	breaks    []float64 // the models' Breaks, but for those at a pole
-	gaps      bool      // some locations are left out of the integral
-	pieces    int       // the intervals that are tried end at so many equal steps
-	tolerance float64   // of the integral over locations
+	models   [2]crv.Model
+	order    float64
+	from, to float64
+	breaks   []float64 // the models' Breaks, but for those at a pole
+	gaps     bool      // some locations are left out of the integral
+	plan
+	// costs holds the upper end of the cost at each location that was visited.
+	costs map[float64]float64
 	// ownPartner says that the second model is the first one's comonotone vector. On a
 	// set, that takes one marginal from the first model, and not one at every location.
 	ownPartner bool
@@ -90,9 +117,17 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if err != nil || a.Equal(b) {
 		return 0, 0, err
 	}
-	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok {
-		return factor * s.last.lower, factor * s.last.upper, nil
+	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok && effort == coupling.UpperOnly {
+		return 0, factor * s.last.upper, nil
 	}
+	lower, upper, err = s.solve(ctx, a, b, effort)
+	if err == nil && effort == coupling.UpperOnly {
+		s.last = solvedPair{a, b, s.toOrigin(a), upper}
+	}
+	return lower, upper, err
+}
+
+func (s *setSearch) solve(ctx context.Context, a, b crv.Model, effort coupling.Effort) (lower, upper float64, err error) {
 	if byRank(a, b, s.order) {
 		if cost, err := exactCost(a, b, s.order); !errors.Is(err, crv.ErrNoTotal) {
 			return max(0, cost.Value-cost.Error), cost.high(), err
@@ -102,16 +137,13 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if err != nil {
 		return 0, 0, err
 	}
-	if effort == coupling.UpperOnly {
-		s.last = solvedPair{a, b, s.toOrigin(a), solution.Lower, solution.Upper}
-	}
 	return solution.Lower, solution.Upper, nil
 }
 
-// A solvedPair is two models, a moment of the first, and the bracket of their cost.
+// A solvedPair is two models, a moment of the first, and a bound on their cost.
 type solvedPair struct {
-	a, b                 crv.Model
-	moment, lower, upper float64
+	a, b          crv.Model
+	moment, upper float64
 }
 
 // multiple reports whether two models are the pair's times one factor, as their cost then is.
@@ -122,27 +154,43 @@ func (p solvedPair) multiple(a, b crv.Model, moment float64) (factor float64, ok
 	return factor, errA == nil && errB == nil && a.Equal(p.a) && b.Equal(p.b)
 }
 
-// largest bounds from below the largest cost on the intervals that are tried.
-func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
-	const mostBreaks = 32 // whose panels are tried too, for each piece
-	const fewBreaks = 8
+// on bounds from below the cost on an interval.
+func (s *setSearch) on(ctx context.Context, set [2]float64) (float64, error) {
+	lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(set[0], set[1]) })
+	if errors.Is(err, crv.ErrNoMass) {
+		return 0, nil
+	}
+	return lower, err
+}
+
+// largest raises the cost of the whole set to the largest on the intervals that are tried.
+// It passes over those that the costs at their locations show to be no better.
+func (s *setSearch) largest(ctx context.Context, cost float64) (float64, error) {
 	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
-	tryAll := len(s.breaks) <= fewBreaks || byRank(s.models[0], s.models[1], s.order)
+	promise := map[[2]float64]float64{}
 	var sets [][2]float64
+	locations := slices.Sorted(maps.Keys(s.costs))
+	add := func(from, to float64) {
+		set := [2]float64{from, to}
+		if _, known := promise[set]; !known && set != [2]float64{s.from, s.to} {
+			sets, promise[set] = append(sets, set), s.promise(locations, from, to)
+		}
+	}
 	for first := range s.pieces {
 		for last := first + 1; last <= s.pieces; last++ {
-			sets = append(sets, [2]float64{end(first), end(last)})
+			add(end(first), end(last))
 		}
 	}
-	for k := 1; k < len(s.breaks) && 2 < len(s.breaks) && len(s.breaks) <= mostBreaks*s.pieces; k++ {
-		// A coupling takes long, and the many pieces round a pole or a spike are mostly slight.
-		if tryAll || s.share(s.breaks[k-1], s.breaks[k]) >= s.tolerance {
-			sets = append(sets, [2]float64{s.breaks[k-1], s.breaks[k]})
-		}
+	for k := 1; k < len(s.breaks); k++ {
+		add(s.breaks[k-1], s.breaks[k])
 	}
-	for _, set := range sets {
-		lower, _, err := s.bracket(ctx, coupling.Rough, func(m crv.Model) (crv.Model, error) { return m.On(set[0], set[1]) })
-		if err != nil && !errors.Is(err, crv.ErrNoMass) {
+	slices.SortStableFunc(sets, func(a, b [2]float64) int { return cmp.Compare(promise[b], promise[a]) })
+	for _, set := range sets[:min(len(sets), s.mostSets)] {
+		if promise[set] <= max(cost*(1+s.budget.RelTol), s.budget.AbsTol) {
+			break
+		}
+		lower, err := s.on(ctx, set)
+		if err != nil {
 			return 0, err
 		}
 		cost = max(cost, lower)
@@ -150,51 +198,92 @@ func (s *setSearch) largest(ctx context.Context) (cost float64, err error) {
 	return cost, nil
 }
 
-// share returns the larger of the models' shares of their moment that lie between two locations.
-func (s *setSearch) share(from, to float64) (share float64) {
-	for _, m := range s.models {
-		if part, err := m.On(from, to); err == nil {
-			share = max(share, s.toOrigin(part)/s.toOrigin(m))
+// promise is about the integral of the costs over an interval, which its own cost cannot
+// exceed. Between two visited locations with no break between them it takes the larger cost.
+func (s *setSearch) promise(locations []float64, from, to float64) (sum float64) {
+	for k := 1; k < len(s.breaks); k++ {
+		left, before := s.breaks[k-1], 0.0
+		first, _ := slices.BinarySearch(locations, left)
+		last, _ := slices.BinarySearch(locations, s.breaks[k])
+		for _, x := range locations[first:last] {
+			sum += max(before, s.costs[x]) * max(0, min(x, to)-max(left, from))
+			left, before = x, s.costs[x]
 		}
+		sum += before * max(0, min(s.breaks[k], to)-max(left, from))
 	}
-	return share
+	return sum
 }
 
-// local bounds the integral over locations of the cost between the intensities.
-func (s *setSearch) local(ctx context.Context) (float64, error) {
-	var failure error
-	integrate := func(tolerance float64, f func(x float64) (float64, error)) (value, absErr float64) {
-		return quad.Adaptive(func(x float64) float64 {
-			value, err := f(x)
-			if errors.Is(err, crv.ErrNoMass) {
-				s.gaps = true
-				return 0
-			}
-			if failure = cmp.Or(failure, err); failure != nil {
-				return math.NaN()
-			}
-			return value
-		}, s.breaks, tolerance, 0)
+// panels returns the intervals between some breaks, but for narrow runs of them, as round
+// a pole, whose jumps can all go to the origin within an allowance. That cost is slight.
+func (s *setSearch) panels(breaks []float64, allowance float64) (kept [][2]float64, slight float64) {
+	const narrow = 0.01 // A wider run seldom is slight, and takes many nodes to weigh.
+	if len(breaks) < 2 {
+		return nil, 0
 	}
-	cost, costErr := integrate(s.tolerance, func(x float64) (float64, error) {
+	from, to := breaks[0], breaks[len(breaks)-1]
+	if to-from < narrow*(s.to-s.from) {
+		a, errA := s.models[0].On(from, to)
+		b, errB := s.models[1].On(from, to)
+		if errA == nil && errB == nil {
+			if slight = s.toOrigin(a) + s.toOrigin(b); slight <= allowance {
+				return nil, slight
+			}
+		}
+	}
+	if len(breaks) == 2 {
+		return [][2]float64{{from, to}}, 0
+	}
+	middle := len(breaks) / 2
+	kept, slight = s.panels(breaks[:middle+1], allowance/2)
+	more, moreSlight := s.panels(breaks[middle:], allowance-slight)
+	return append(kept, more...), slight + moreSlight
+}
+
+// local bounds the integral over locations of the cost between the intensities, which is at least lower.
+func (s *setSearch) local(ctx context.Context, lower float64) (float64, error) {
+	var failure error
+	// valueOf is 0 in a gap, and NaN from the first failure on.
+	valueOf := func(value float64, err error) float64 {
+		if errors.Is(err, crv.ErrNoMass) {
+			s.gaps = true
+			return 0
+		}
+		if failure = cmp.Or(failure, err); failure != nil {
+			return math.NaN()
+		}
+		return value
+	}
+	panels, slight := s.panels(s.breaks, s.budget.RelTol*lower/2)
+	s.costs = map[float64]float64{}
+	cost, costErr := s.budget.Integrate(func(x float64) float64 {
 		_, upper, err := s.bracket(ctx, coupling.UpperOnly, func(m crv.Model) (crv.Model, error) { return m.At(x) })
-		return upper, err
-	})
+		s.costs[x] = upper
+		if err != nil {
+			s.costs[x] = math.MaxFloat64 // unknown, so the sets here are worth trying
+		}
+		return valueOf(upper, err)
+	}, panels)
 	if !s.gaps {
-		return cost + costErr, failure
+		return cost + costErr + slight, failure
 	}
 	// Where some coordinate has no jumps, or beside a pole, there is no model to couple, and all the
-	// jumps there go to the origin. Their moment is the whole less the rest.
+	// jumps there go to the origin, like the slight ones. Their moment is the whole less the rest.
 	const restTolerance = 1e-7
-	rest, restErr := integrate(restTolerance, func(x float64) (float64, error) {
-		a, errA := s.models[0].At(x)
-		b, errB := s.models[1].At(x)
-		if err := cmp.Or(errA, errB); err != nil {
-			return 0, err
-		}
-		return s.toOrigin(a) + s.toOrigin(b), nil
-	})
-	return cost + costErr + s.toOrigin(s.models[0]) + s.toOrigin(s.models[1]) - rest + restErr, failure
+	whole := s.toOrigin(s.models[0]) + s.toOrigin(s.models[1])
+	left := whole
+	for _, ends := range panels {
+		rest, restErr := quad.Adaptive(func(x float64) float64 {
+			a, errA := s.models[0].At(x)
+			b, errB := s.models[1].At(x)
+			if err := cmp.Or(errA, errB, ctx.Err()); err != nil {
+				return valueOf(0, err)
+			}
+			return s.toOrigin(a) + s.toOrigin(b)
+		}, ends[:], 0, restTolerance*whole/float64(len(panels)))
+		left += restErr - rest
+	}
+	return cost + costErr + left, failure
 }
 
 // toOrigin bounds ∫‖s‖ᵖ dν by an expression that is linear in ν.
