@@ -21,6 +21,16 @@ import (
 // The lower end is the largest distance on some intervals. The upper end couples
 // the models location by location, which serves every set at once.
 func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper float64, err error) {
+	return supremum(ctx, a, b, order, nil)
+}
+
+// SupremumFrom is Supremum for a caller who has the models' Distance already.
+// That spares the work on the whole Set, and its bracket there is the finer.
+func SupremumFrom(ctx context.Context, a, b crv.Model, whole DistanceResult) (lower, upper float64, err error) {
+	return supremum(ctx, a, b, whole.Order, &whole)
+}
+
+func supremum(ctx context.Context, a, b crv.Model, order float64, whole *DistanceResult) (lower, upper float64, err error) {
 	if err := checkPair(ctx, a, b, order); err != nil {
 		return 0, 0, err
 	}
@@ -38,7 +48,12 @@ func Supremum(ctx context.Context, a, b crv.Model, order float64) (lower, upper 
 		s.plan = quickPlan
 	}
 	s.budget.AbsTol = math.Pow(s.resolution, order) * (s.toOrigin(a) + s.toOrigin(b))
-	if lower, err = s.on(ctx, [2]float64{from, to}); err == nil {
+	if whole != nil {
+		lower = whole.CostLower
+	} else {
+		lower, err = s.on(ctx, [2]float64{from, to})
+	}
+	if err == nil {
 		upper, err = s.local(ctx, lower)
 	}
 	if err == nil {
@@ -61,8 +76,8 @@ type plan struct {
 
 // A cost takes milliseconds under the quick plan. Under the dear one it takes a coupling, or the table of a total.
 var (
-	quickPlan = plan{pieces: 8, mostSets: 300, budget: quad.Budget{Nodes: 15, Splits: 40, RelTol: 1e-5}, resolution: 1e-8}
-	dearPlan  = plan{pieces: 2, mostSets: 3, budget: quad.Budget{Nodes: 8, Splits: 3, RelTol: 0.02}, resolution: 1e-4}
+	quickPlan = plan{pieces: 8, mostSets: 300, budget: quad.Budget{Nodes: 15, Shared: 1500, Splits: 40, RelTol: 1e-5}, resolution: 1e-8}
+	dearPlan  = plan{pieces: 2, mostSets: 3, budget: quad.Budget{Nodes: 8, Shared: 24, Splits: 3, RelTol: 0.02}, resolution: 1e-4}
 )
 
 // onRays reports whether all jumps lie on finitely many rays.

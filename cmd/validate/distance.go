@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -49,9 +48,7 @@ func (p point) distance(ctx context.Context, _ int, _ func(done, total int64)) (
 	d := &results.Distance{Model: model.String(), Other: other.String(), DistanceResult: r}
 	if err == nil && (!model.Homogeneous() || !other.Homogeneous()) {
 		var lower, upper float64
-		lower, upper, err = analytic.Supremum(ctx, model, other, p.number)
-		// The whole set is one of the sets, and its own bracket is the finer.
-		lower = max(lower, math.Pow(r.CostLower, 1/r.Order))
+		lower, upper, err = analytic.SupremumFrom(ctx, model, other, r)
 		d.SupLower, d.SupUpper = &lower, &upper
 	}
 	return d, err

@@ -18,6 +18,8 @@ func Legendre(n int) (nodes, weights []float64) {
 type Budget struct {
 	// Nodes is the size of each interval's Gauss rule, and Splits how often the worst may be halved.
 	Nodes, Splits int
+	// Many intervals get smaller rules, of 5 nodes at least, which have about Shared nodes in all.
+	Shared int
 	// Halving stops once the error is below RelTol·|value| or AbsTol.
 	RelTol, AbsTol float64
 }
@@ -27,7 +29,8 @@ type Budget struct {
 // the standard error where it is noise. It is widened if RelTol was not met.
 func (b Budget) Integrate(f func(float64) float64, intervals [][2]float64) (value, absErr float64) {
 	const unsettled, rounding = 4, 1e-14
-	nodes, weights := Legendre(b.Nodes)
+	const fewestNodes = 5
+	nodes, weights := Legendre(min(b.Nodes, max(fewestNodes, b.Shared/max(1, len(intervals)))))
 	var panels []panel
 	for _, ends := range intervals {
 		panels = append(panels, fit(f, ends[0], ends[1], nodes, weights))

@@ -10,7 +10,12 @@ import (
 )
 
 func TestBudgetKeepsItsErrorAndItsCount(t *testing.T) {
-	budget := quad.Budget{Nodes: 8, Splits: 3, RelTol: 0.02}
+	for _, shared := range []int{1, 6, 24} {
+		checkBudget(t, quad.Budget{Nodes: 8, Shared: shared, Splits: 3, RelTol: 0.02})
+	}
+}
+
+func checkBudget(t *testing.T, budget quad.Budget) {
 	check := func(known float64, f func(x float64) float64) {
 		calls := 0
 		value, absErr := budget.Integrate(func(x float64) float64 { calls++; return f(x) }, [][2]float64{{0, 1}})

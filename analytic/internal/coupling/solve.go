@@ -93,7 +93,11 @@ func (r *refinement) upper() float64 { return r.best.cost.high() + r.cut }
 // some quadrature has failed.
 func (r *refinement) refuted() bool { return r.upper() < r.lower }
 
-func (r *refinement) narrow() bool { return !r.refuted() && r.upper()-r.lower <= goal*r.upper() }
+// narrow reports whether the bracket is as narrow as is asked, or as it can be: a coupling
+// that costs far less than the jumps that are cut leaves nothing for either bound to gain.
+func (r *refinement) narrow() bool {
+	return !r.refuted() && (r.upper()-r.lower <= goal*r.upper() || r.best.cost.high() <= goal*r.cut)
+}
 
 func (r *refinement) run(ctx context.Context) error {
 	r.carriers = slices.DeleteFunc([]int{1, 0}, func(side int) bool { return !r.onRays(side) })
