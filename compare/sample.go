@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
@@ -160,11 +159,28 @@ func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, 
 
 // CheckTable is CheckSample for a file that was read with opt.Reading.
 func CheckTable(ctx context.Context, model crv.Model, table *samplefile.Table, opt SampleOptions) (SampleResult, error) {
-	located := slices.ContainsFunc(table.Names, func(name string) bool { return strings.EqualFold(name, "location") })
-	if opt.Atoms && located && table.Dim != model.Dim()+2 {
-		return SampleResult{}, fmt.Errorf("the atoms have %d coordinates, but the model %s has dimension %d", table.Dim-2, model, model.Dim())
+	table, err := opt.Arrange(model, table)
+	if err != nil {
+		return SampleResult{}, err
 	}
 	result, err := CheckSample(ctx, model, empirical.Sample{Dim: table.Dim, Points: table.Values, Weights: table.Weights}, opt)
 	result.Columns = table.Columns
 	return result, err
+}
+
+// Arrange returns a table with its columns in the order that CheckSample takes.
+// Only those of atoms may need to move: see [samplefile.Table.Atoms].
+func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {
+	if !opt.Atoms {
+		return table, nil
+	}
+	atoms, err := table.Atoms(samplefile.AtomOptions{Dim: model.Dim()})
+	if err != nil {
+		return nil, err
+	}
+	if count := atoms.Coordinates(); count != model.Dim() {
+		return nil, fmt.Errorf("the atoms have %d coordinates, in columns %.80s, but the model %s has dimension %d: --columns lists the draw, any location and the jumps",
+			count, strings.Join(atoms.Columns[atoms.Dim-count:], ", "), model, model.Dim())
+	}
+	return atoms.Table, nil
 }

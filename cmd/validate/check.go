@@ -63,7 +63,11 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 			return err
 		}
 		d.figure = func([]results.Record) (chart.Figure, error) {
-			quantiles, err := compare.SampleQuantiles(ctx, model, sampleOf(table), opt)
+			arranged, err := opt.Arrange(model, table)
+			if err != nil {
+				return chart.Figure{}, err
+			}
+			quantiles, err := compare.SampleQuantiles(ctx, model, sampleOf(arranged), opt)
 			if err != nil {
 				return chart.Figure{}, err
 			}

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/samplefile"
-	"github.com/crvsim/crvsim/sim"
 )
 
 // indexFrom gives the index command its second form, which reads atoms in place of a model.
@@ -56,81 +53,29 @@ func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.O
 	if err != nil {
 		return nil, err
 	}
-	first, err := firstJump(table, len(reading.Columns) > 0)
+	atoms, err := table.Atoms(samplefile.AtomOptions{Listed: len(reading.Columns) > 0})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	body = &results.IndexFrom{File: file, Columns: table.Columns[first:]}
-	draws, err := drawsOf(table, first, thin)
-	if err == nil {
-		body.IndexEstimate, err = empirical.IndexFrom(ctx, table.Dim-first, draws)
-	}
-	if err != nil {
+	body = &results.IndexFrom{File: file, Columns: atoms.Columns[atoms.Dim-atoms.Coordinates():]}
+	if body.IndexEstimate, err = indexOfAtoms(ctx, atoms, thin); err != nil {
 		return nil, fmt.Errorf("%s, with the jumps in columns %s: %w", file, results.ColumnList(body.Columns), err)
 	}
 	return body, nil
 }
 
-// firstJump returns the column at which the jumps start: the second holds the
-// locations if it is so named or, with no names, if it looks like them. Where name
-// and looks disagree, only columns that the user listed settle it.
-func firstJump(table *samplefile.Table, listed bool) (int, error) {
-	if table.Dim < 2 {
-		return table.Dim, nil
+// indexOfAtoms estimates the index from one draw in thin.
+func indexOfAtoms(ctx context.Context, atoms samplefile.AtomTable, thin int) (empirical.IndexEstimate, error) {
+	if atoms.Coordinates() < 2 {
+		return empirical.IndexEstimate{}, errors.New("a row must hold a draw, a location and at least two coordinates")
 	}
-	// Locations spread over (0, 1), but for a remainder's mark. Jumps crowd towards 0.
-	small, outside := 0, false
-	for row := range slices.Chunk(table.Values, table.Dim) {
-		if x := row[1]; x != sim.RemainderLocation {
-			outside = outside || x <= 0 || x > 1
-			if x < 0.01 {
-				small++
-			}
-		}
-	}
-	spread, named := !outside && small <= 2+table.Len()/20, len(table.Names) > 1
-	switch {
-	case named && strings.EqualFold(table.Names[1], "location") || !named && spread:
-		return 2, nil
-	case listed || named && !spread:
-		return 1, nil
-	}
-	return 0, fmt.Errorf("column %s may hold locations or jumps: name it location in a header, or list the draw's column and then the jumps' with --columns", table.Columns[1])
-}
-
-// drawsOf sorts a table's rows into draws, in the order of their numbers, and keeps
-// one in thin. The jumps start at the column first.
-func drawsOf(table *samplefile.Table, first, thin int) (draws []empirical.Draw, err error) {
-	if table.Dim-first < 2 {
-		return nil, errors.New("a row must hold a draw, a location and at least two coordinates")
-	}
-	place, last := map[float64]int{}, math.NaN()
-	var draw *empirical.Draw
-	for row := range slices.Chunk(table.Values, table.Dim) {
-		if row[0] != last {
-			if last = row[0]; last != math.Trunc(last) {
-				return nil, fmt.Errorf("column %s holds %g, which is no number of a draw: name the draw's column first in --columns", table.Columns[0], last)
-			}
-			if _, seen := place[last]; !seen {
-				room := 0
-				if len(draws) > 0 { // draws are mostly of one length
-					room = len(draws[len(draws)-1].Jumps)
-				}
-				place[last], draws = len(draws), append(draws, empirical.Draw{Jumps: make([]float64, 0, room)})
-			}
-			draw = &draws[place[last]]
-		}
-		if first == 2 && row[1] == sim.RemainderLocation {
-			draw.Remainder = row[first:]
-		} else {
-			draw.Jumps = append(draw.Jumps, row[first:]...)
-		}
+	draws, err := atoms.Draws()
+	if err != nil {
+		return empirical.IndexEstimate{}, err
 	}
 	var kept []empirical.Draw
-	for k, number := range slices.Sorted(maps.Keys(place)) {
-		if k%thin == 0 {
-			kept = append(kept, draws[place[number]])
-		}
+	for run := range slices.Chunk(draws, thin) {
+		kept = append(kept, empirical.Draw{Jumps: run[0].Jumps, Remainder: run[0].Remainder})
 	}
-	return kept, nil
+	return empirical.IndexFrom(ctx, atoms.Coordinates(), kept)
 }

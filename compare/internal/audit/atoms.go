@@ -3,11 +3,11 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -51,56 +51,43 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 	if sample.Dim != d+1 && !a.located {
 		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, its location (which may be left out), and dimension %d", sample.Dim, c.Model, d+2, d)
 	}
-	first, last, step, err := drawNumbers(sample)
+	given, err := samplefile.AtomTable{Table: &samplefile.Table{Dim: sample.Dim, Values: sample.Points}, Located: a.located}.Draws()
 	if err != nil {
 		return nil, err
 	}
-	stride := step * c.Thin
-	// each visits the rows of the draws that thinning keeps.
-	each := func(visit func(draw int, row []float64, remainder bool)) {
-		for row := range slices.Chunk(sample.Points, sample.Dim) {
-			if number := int(row[0]) - first; stride == 1 {
-				visit(number, row, a.located && row[1] == sim.RemainderLocation)
-			} else if number%stride == 0 {
-				visit(number/stride, row, a.located && row[1] == sim.RemainderLocation)
-			}
-		}
-	}
-	draws := (last-first)/stride + 1
-	next, remainders := make([]int, draws+1), make([]int32, draws)
-	each(func(draw int, _ []float64, remainder bool) {
-		if remainder {
-			remainders[draw]++
-		} else {
-			next[draw+1]++
-		}
-	})
-	if err := c.checkRemainders(remainders); err != nil {
+	first, last, step, err := drawNumbers(given)
+	if err != nil {
 		return nil, err
 	}
-	for draw := range draws {
-		next[draw+1] += next[draw]
-	}
-	a.starts, a.rows = slices.Clone(next), make([]float64, next[draws]*a.width())
-	if c.RemainderRow {
-		a.remainders = make([]float64, draws*d)
-	}
-	each(func(draw int, row []float64, remainder bool) {
-		jump := row[len(row)-d:]
-		if remainder {
-			copy(a.remainders[draw*d:], jump)
-			return
+	a.starts, a.rows = []int{0}, make([]float64, 0, sample.Len()/c.Thin*a.width())
+	for number := first; number <= last; number += step * int64(c.Thin) {
+		for given[0].Number < number {
+			given = given[1:]
 		}
-		to := a.rows[next[draw]*a.width():]
-		if next[draw]++; a.located {
-			to[locationAt] = row[1]
+		draw := samplefile.AtomDraw{Number: number}
+		if given[0].Number == number {
+			draw = given[0]
 		}
-		to[sizeAt] = size(jump)
-		copy(to[jumpAt:], jump)
-	})
+		if err := c.checkRemainder(draw); err != nil {
+			return nil, err
+		}
+		a.add(draw.Jumps, draw.Locations, draw.Remainder, size)
+	}
 	a.rounding, a.spotRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
 	a.sort()
 	return a, nil
+}
+
+// add appends a draw, which may have no locations.
+func (a *atoms) add(jumps, locations, remainder []float64, size func(jump []float64) float64) {
+	for k := range len(jumps) / a.dim {
+		jump, location := jumps[k*a.dim:][:a.dim], 0.0
+		if k < len(locations) {
+			location = locations[k]
+		}
+		a.rows = append(append(a.rows, size(jump), location), jump...)
+	}
+	a.starts, a.remainders = append(a.starts, len(a.rows)/a.width()), append(a.remainders, remainder...)
 }
 
 // first returns some places of the first rows, which is enough to show their rounding.
@@ -116,26 +103,16 @@ func (a *atoms) first(from, to int) (values []float64) {
 // drawNumbers returns the numbers of the first and last draws, and the step between
 // two. Draws count 1, 2, 3, … or from 0, and a missing number is a draw with no atoms,
 // unless chance cannot explain the gaps: a burn-in or thinning has then made them.
-func drawNumbers(sample empirical.Sample) (first, last, step int, err error) {
-	var numbers []int
-	for k := 0; k < len(sample.Points); k += sample.Dim {
-		number := sample.Points[k]
-		if k > 0 && number == sample.Points[k-sample.Dim] {
-			continue
-		}
-		if number != math.Trunc(number) || number < 0 || number > mostDraws {
-			return 0, 0, 0, fmt.Errorf("row %d starts with %g, but the first column must hold the number of the atom's draw, a whole number from 0 to %d", k/sample.Dim+1, number, mostDraws)
-		}
-		numbers = append(numbers, int(number))
+func drawNumbers(draws []samplefile.AtomDraw) (first, last, step int64, err error) {
+	first, last = draws[0].Number, draws[len(draws)-1].Number
+	if first < 0 || last > mostDraws {
+		return 0, 0, 0, fmt.Errorf("the draws are numbered from %d to %d, but the number of a draw must be from 0 to %d", first, last, mostDraws)
 	}
-	slices.Sort(numbers)
-	numbers = slices.Compact(numbers)
-	first, last = numbers[0], numbers[len(numbers)-1]
 	// So many draws with atoms stand in equal steps, or after a long gap, with chance below 1e-12.
 	const telling = 64
-	if len(numbers) >= telling && last-first == (numbers[1]-first)*(len(numbers)-1) {
-		step = numbers[1] - first
-		even := !slices.ContainsFunc(numbers, func(number int) bool { return (number-first)%step != 0 })
+	if len(draws) >= telling && last-first == (draws[1].Number-first)*int64(len(draws)-1) {
+		step = draws[1].Number - first
+		even := !slices.ContainsFunc(draws, func(d samplefile.AtomDraw) bool { return (d.Number-first)%step != 0 })
 		if even && (step > 1 || first > telling) {
 			return first, last, step, nil
 		}
@@ -143,14 +120,13 @@ func drawNumbers(sample empirical.Sample) (first, last, step int, err error) {
 	return min(first, 1), last, 1, nil
 }
 
-func (c Claim) checkRemainders(counts []int32) error {
-	for draw, count := range counts {
-		switch {
-		case count > 0 && !c.RemainderRow:
-			return fmt.Errorf("draw %d has a row with the location %d, which marks a remainder: give --remainder mean, or map the locations to (0, 1)", draw*c.Thin+1, int(sim.RemainderLocation))
-		case count != 1 && c.RemainderRow:
-			return fmt.Errorf("with --remainder mean each draw has one row with the location %d, but draw %d has %d", int(sim.RemainderLocation), draw*c.Thin+1, count)
-		}
+func (c Claim) checkRemainder(draw samplefile.AtomDraw) error {
+	const mark = int(sim.RemainderLocation)
+	switch {
+	case draw.Remainder != nil && !c.RemainderRow:
+		return fmt.Errorf("draw %d has a row with the location %d, which marks a remainder: give --remainder mean, or map the locations to (0, 1)", draw.Number, mark)
+	case draw.Remainder == nil && c.RemainderRow:
+		return fmt.Errorf("with --remainder mean each draw has one row with the location %d, but draw %d has 0", mark, draw.Number)
 	}
 	return nil
 }
@@ -158,16 +134,13 @@ func (c Claim) checkRemainders(counts []int32) error {
 // like lays out reference draws as these are, and with their rounding.
 func (a *atoms) like(draws []sim.Atoms, size func(jump []float64) float64) *atoms {
 	b := &atoms{dim: a.dim, starts: []int{0}, located: a.located, rounding: a.rounding, spotRounding: a.spotRounding}
+	count := 0
 	for _, draw := range draws {
-		b.starts = append(b.starts, b.starts[len(b.starts)-1]+len(draw.Locations))
+		count += len(draw.Locations)
 	}
-	b.rows = make([]float64, 0, b.starts[len(draws)]*b.width())
+	b.rows = make([]float64, 0, count*b.width())
 	for _, draw := range draws {
-		for k, location := range draw.Locations {
-			jump := draw.Jumps[k*a.dim:][:a.dim]
-			b.rows = append(append(b.rows, size(jump), location), jump...)
-		}
-		b.remainders = append(b.remainders, draw.Remainder...)
+		b.add(draw.Jumps, draw.Locations, draw.Remainder, size)
 	}
 	b.sort()
 	return b

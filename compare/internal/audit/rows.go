@@ -37,6 +37,9 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 		return nil, stored, err
 	}
 	t = &rows{Claim: c, layout: law.Layout{Dim: c.Model.Dim(), Sets: max(1, len(c.Sets), c.Path)}}
+	if d := t.layout.Dim; c.Path > 0 && sample.Dim == t.layout.Width()+d && startsAtZero(sample, d) {
+		sample = withoutFirst(sample, d)
+	}
 	if sample.Dim != t.layout.Width() {
 		return nil, stored, t.wrongWidth(sample.Dim)
 	}
@@ -48,6 +51,25 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 	}
 	t.dropEmptySets()
 	return t, stored, nil
+}
+
+// startsAtZero reports whether the first d values of every row are 0, as a path's are at its start.
+func startsAtZero(sample empirical.Sample, d int) bool {
+	for row := range slices.Chunk(sample.Points, sample.Dim) {
+		if slices.ContainsFunc(row[:d], func(x float64) bool { return x != 0 }) {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutFirst leaves out the first d columns.
+func withoutFirst(sample empirical.Sample, d int) empirical.Sample {
+	rest := empirical.Sample{Dim: sample.Dim - d, Points: make([]float64, 0, len(sample.Points))}
+	for row := range slices.Chunk(sample.Points, sample.Dim) {
+		rest.Points = append(rest.Points, row[d:]...)
+	}
+	return rest
 }
 
 // Thinned returns the first row and every step-th after it.
@@ -121,6 +143,8 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	}
 	if r.failed() && !c.Normalize && t.looksNormalised() {
 		r.findings = []string{"every row sums to 1, so the rows look normalised: for the weights of disjoint sets, give --sets and --normalize"}
+	} else if r.failed() && c.Path > 1 && startsAtZero(stored, t.layout.Dim) && t.hasMass[0] {
+		r.findings = append(r.findings, fmt.Sprintf("every path is 0 after its first step: if that is its start, give --path %d", c.Path-1))
 	} else if r.failed() {
 		c.suspectRemainder(r)
 	}
