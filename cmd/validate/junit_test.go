@@ -39,6 +39,9 @@ n = 20
 	assert.Equal(t, statusFailed, invoke(t, line+" --out r.xml", "").status)
 	var file junit
 	require.NoError(t, xml.Unmarshal([]byte(content(t, "r.xml")), &file))
+	// Jenkins's junit-10.xsd allows these attributes.
+	assert.Contains(t, content(t, "r.xml"), `<testsuites tests="3" failures="1" errors="0" time="0">`)
+	assert.Contains(t, content(t, "r.xml"), `errors="0" time="0" skipped="1">`)
 	suite := file.Suite
 	assert.Equal(t, []int{3, 1, 1}, []int{suite.Tests, suite.Failures, suite.Skipped})
 	require.Len(t, suite.Cases, 3)

@@ -9,7 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
+
+// syncFile is a variable so that a test can make it fail.
+var syncFile = (*os.File).Sync
 
 // File is an output file in the making. Its errors name the path that was given
 // to Create, never the temporary file.
@@ -139,6 +143,12 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 // Commit puts the file in its place. If it fails, the target is as it was.
 func (f *File) Commit() error {
 	defer f.Abort()
+	if f.Seekable() && f.failed == nil {
+		// Or a power cut could leave the new name on an empty file. Some file systems cannot sync.
+		if err := syncFile(f.file); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
+			_ = f.record(err) // returned below
+		}
+	}
 	if f.record(f.file.Close()) != nil || f.failed != nil || !f.Seekable() {
 		return f.failed
 	}

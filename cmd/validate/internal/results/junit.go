@@ -14,7 +14,8 @@ type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
+	// Time is always 0: some readers need one, and results must not depend on the clock.
+	Time int `xml:"time,attr"`
 }
 
 type junitFile struct {
@@ -27,12 +28,15 @@ type junitFile struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
-	Cases []junitCase `xml:"testcase"`
+	// Jenkins's schema allows this count here, but not for the whole file.
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
 	Name    string       `xml:"name,attr"`
 	Class   string       `xml:"classname,attr"`
+	Time    int          `xml:"time,attr"`
 	Failure *junitReason `xml:"failure"`
 	// Skipped marks an inconclusive case, which neither passed nor failed.
 	Skipped *junitReason `xml:"skipped"`
@@ -48,9 +52,6 @@ func (c *junitCounts) add(test junitCase) {
 	c.Tests++
 	if test.Failure != nil {
 		c.Failures++
-	}
-	if test.Skipped != nil {
-		c.Skipped++
 	}
 }
 
@@ -78,6 +79,9 @@ func (e *junitEncoder) end() string {
 			suite.Cases = append(suite.Cases, test)
 			suite.add(test)
 			file.add(test)
+			if test.Skipped != nil {
+				suite.Skipped++
+			}
 		}
 		file.Suites = append(file.Suites, suite)
 	}
