@@ -78,6 +78,18 @@ func (s *AtomSampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
 // a share of its standard deviation, for the coordinate where that is largest.
 func (s *AtomSampler) RelativeError() float64 { return s.set.error().Relative }
 
+// ShareLeftOut returns the share of a coordinate's mean mass that lies in the jumps left
+// out, for the coordinate where that is largest. About that share of the observations
+// from the normalized measure would fall on those jumps, mostly each on one of its own.
+func (s *AtomSampler) ShareLeftOut() float64 {
+	series := s.set.series
+	thresholds, ok := s.set.cut.(thresholdCut)
+	if !ok {
+		return series.ShareAfter(s.set.jumps)
+	}
+	return series.ShareOf(func(part, k int) float64 { return series.Below(thresholds[part].logSize)(part, k) })
+}
+
 // Sample returns n draws.
 func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	if held := float64(n) * (s.schedule.Jumps*float64(s.dim+1) + 6); held > MaxHeld {

@@ -78,5 +78,22 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 		return nil, err
 	}
 	body.Model, body.Calibration = c.Model.String(), c
-	return body, nil
+	body.Note, err = p.noteOnMarginals(family, c, other)
+	return body, err
+}
+
+// noteOnMarginals warns where an equal index does not make the priors differ in their dependence alone.
+func (p point) noteOnMarginals(family crv.Family, c analytic.Calibration, other crv.Model) (string, error) {
+	const effect = "the index alone is matched, not the law of one coordinate or its number of clusters"
+	if p.other != "" {
+		if analytic.SameMarginal(c.Model, other) {
+			return "", nil
+		}
+		return "the two models' marginals differ: " + effect, nil
+	}
+	moves, err := analytic.MarginalMoves(family, c.Value)
+	if !moves {
+		return "", err
+	}
+	return "the marginals are not the named measure, and change with " + family.Key + ": " + effect, nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,5 +28,35 @@ func TestVerdictsAndStudiesRepeatWithSeedZero(t *testing.T) {
 		first := invoke(t, line, "")
 		require.NotEqual(t, statusError, first.status, first.stderr)
 		assert.Equal(t, first.stdout, invoke(t, line, "").stdout, line)
+	}
+}
+
+func TestSimulateWarnsOfACoarseCutAndRefusesAHugeDefault(t *testing.T) {
+	said := func(line string) string { return invoke(t, "simulate --seed 1 --atoms "+line, "").stderr }
+	// A gamma measure has the share 1 − e^−t of its mean in the jumps below t.
+	assert.Contains(t, said("gamma:mass=5 --threshold 0.1"), "\nwarning: the cut leaves out 9.52% of the mass")
+	// The largest weight of a Dirichlet process of mass 1 has the Golomb–Dickman constant, 0.6243, for its mean.
+	assert.Contains(t, said("gamma --jumps 1"), "leaves out 37.6%")
+	assert.Contains(t, said("gengamma:sigma=0.5,mass=5 --jumps 100"), "more --jumps")
+	assert.Contains(t, said("gengamma:sigma=0.5,rate=0 --jumps 10"), "warning:")
+	for _, line := range []string{"gamma:mass=5", "gamma:mass=0.01", "gamma:mass=5 --jumps 100", "gamma --jumps 1 --remainder mean"} {
+		assert.NotContains(t, said(line), "warning", line)
+	}
+	refused(t, "simulate gengamma:sigma=0.5,mass=5 --atoms -n 1000", "64 million rows")
+}
+
+func TestCalibrateSaysWhenTheMarginalsDiffer(t *testing.T) {
+	for line, want := range map[string]string{
+		"hierarchical:d=2,mass=5 --index 0.5":           "change with alpha",
+		"scored:d=2 --index 0.5":                        "change with shape",
+		"hierarchical:d=2,mass=5 additive:z=0.5,mass=5": "marginals differ",
+		"additive:mass=2 additive:z=0.5":                "marginals differ",
+		"compound:d=3 additive:d=2,z=0.5":               "",
+		"additive --index 0":                            "",
+		"thinned --index 0.5":                           "",
+	} {
+		out := succeed(t, "calibrate "+line)
+		assert.Contains(t, out, want, line)
+		assert.Equal(t, want != "", strings.Contains(out, "marginals"), line)
 	}
 }

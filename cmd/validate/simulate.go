@@ -112,6 +112,9 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	if err != nil {
 		return err
 	}
+	if err := s.admitRows(sampler); err != nil {
+		return err
+	}
 	s.warnIfLong(sampler)
 	if err := d.write(func(w io.Writer) error { return s.stream(ctx, sampler, s.columns(model.Dim()), w) }); err != nil {
 		return err
@@ -282,4 +285,7 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 	}
 	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, sampler.Seed(), jumpsPerDraw(sampler), remainder)
 	s.say("truncation error (root mean square): %s%.2g of %s", bound, sampler.RelativeError(), scale)
+	if atoms, ok := sampler.(*sim.AtomSampler); ok && !s.opt.RemainderRow {
+		s.warnIfCoarse(atoms)
+	}
 }

@@ -1,6 +1,10 @@
 package results
 
-import "github.com/crvsim/crvsim/analytic"
+import (
+	"cmp"
+
+	"github.com/crvsim/crvsim/analytic"
+)
 
 func init() { Register("calibrate", func() Body { return new(Calibration) }) }
 
@@ -17,6 +21,8 @@ type Calibration struct {
 	Other      string  `json:"other,omitempty"`
 	// Problem says why a case of a sweep has no Value. Model is then the family.
 	Problem string `json:"problem,omitempty"`
+	// Note says that the marginals are not those of Other, or change with Parameter.
+	Note string `json:"note,omitempty"`
 }
 
 // Row implements Body.
@@ -33,10 +39,10 @@ func (c *Calibration) Row() []Cell {
 
 // Notes implements Annotated.
 func (c *Calibration) Notes() []string {
-	if c.Problem == "" {
-		return nil
+	if note := cmp.Or(c.Problem, c.Note); note != "" {
+		return []string{note}
 	}
-	return []string{c.Problem}
+	return nil
 }
 
 // Detail implements Detailed.
@@ -45,9 +51,13 @@ func (c *Calibration) Detail() string {
 	if c.Other != "" {
 		target = Within(c.Index, c.IndexError) + ", that of " + c.Other
 	}
-	return aligned([][]string{
+	lines := [][]string{
 		{"index", target},
 		{c.Parameter, withError(c.Value, c.Error)},
 		{"model", c.Model},
-	})
+	}
+	if c.Note != "" {
+		lines = append(lines, []string{"note", c.Note})
+	}
+	return aligned(lines)
 }
