@@ -10,7 +10,8 @@ cd "$(dirname "$0")/.."
 checkout=$PWD
 cache=$(dirname "$(go env GOCACHE)")/crvsim-tools
 
-packages=(python=3.12 pip hatchling pytest ruff=0.16 mypy=1.20 numpy pandas r-base=4.5 r-jsonlite r-processx r-testthat r-lintr=3.3)
+packages=(python=3.12 pip hatchling python-build pytest ruff=0.16 mypy=1.20 numpy pandas
+	r-base=4.5 r-bit64 r-jsonlite r-processx r-testthat r-lintr=3.3)
 # These scripts made the stored reference values and figures, and stay as they were run.
 untyped='bench/speed/peers.py
 testdata/reference/generate.py
@@ -54,7 +55,9 @@ check_python() {
 		MYPYPATH=clients/python/src "${mypy[@]}" --follow-imports=silent "$script"
 	done
 
-	(cd clients/python && hatchling build --target wheel --directory "$work/dist")
+	# This makes the sdist, and then the wheel from the sdist alone.
+	python -m build --no-isolation --outdir "$work/dist" clients/python
+	tar -tzf "$work"/dist/*.tar.gz | grep '/LICENSE$'
 	python -m venv --system-site-packages --without-pip "$work/venv"
 	"$work/venv/bin/python" -m pip install --quiet --no-index --no-deps "$work"/dist/*.whl
 	without_go "$work/venv/bin/validate" --version
@@ -63,9 +66,11 @@ check_python() {
 }
 
 check_r() {
-	mkdir -p "$work/building" "$work/library"
+	mkdir -p "$work/building" "$work/library" "$work/locales"
 	(
 		cd "$work"
+		# One test needs a decimal comma, and is skipped without this locale.
+		if localedef -i de_DE -f ISO-8859-1 locales/de_DE; then export LOCPATH=$work/locales:/usr/lib/locale; fi
 		export CRVSIM_SOURCE=$checkout
 		R CMD build "$checkout/clients/r"
 		R CMD INSTALL --build --library=building crvsim_*[0-9].tar.gz

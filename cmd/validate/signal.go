@@ -19,6 +19,9 @@ func untilSignal(run func(context.Context) int) int {
 			signal.Notify(incoming, s)
 		}
 	}
+	if os.Getenv("CRVSIM_END_WITH_PARENT") != "" {
+		go hangUpIfOrphaned(os.Getppid(), incoming)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	var received os.Signal
@@ -37,4 +40,13 @@ func untilSignal(run func(context.Context) int) int {
 		}
 	}
 	return status
+}
+
+// hangUpIfOrphaned ends a command whose caller, such as Python, was killed and so
+// could not end it. On Windows the parent's number never changes.
+func hangUpIfOrphaned(parent int, incoming chan<- os.Signal) {
+	for os.Getppid() == parent {
+		time.Sleep(100 * time.Millisecond)
+	}
+	incoming <- syscall.SIGHUP
 }

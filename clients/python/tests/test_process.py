@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -47,3 +48,30 @@ def test_an_interrupt_ends_the_child(monkeypatch):
         crvsim.simulate("compound:d=3,phi=1", 1e5, jumps=1e5, workers=1)
     signal.signal(signal.SIGINT, previous)
     assert children[0].returncode not in (None, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_the_child_ends_with_python():
+    # The child inherits our pipe, which therefore closes only when it too has ended.
+    script = """
+import subprocess, crvsim
+class Watched(subprocess.Popen):
+    def __init__(self, words, **options):
+        super().__init__(words, **options | {"stdout": None})
+    def communicate(self, timeout=None):
+        self.stderr.readline()  # the note that this will take long
+        print(self.pid, flush=True)
+        self.wait()
+subprocess.Popen = Watched
+crvsim.simulate("compound:d=3,phi=1", 1e5, jumps=1e5, workers=1)
+"""
+    session = subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": os.getcwd()}
+    )
+    child = int(session.stdout.readline())
+    session.terminate()
+    try:
+        session.communicate(timeout=20)
+    except subprocess.TimeoutExpired:
+        os.kill(child, signal.SIGKILL)
+        raise

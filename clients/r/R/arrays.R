@@ -1,4 +1,5 @@
-# Passes samples to and from the command as .npy files, which keep every bit.
+# Passes samples to and from the command as .npy files, or as CSV if they hold more than numbers.
+# Both keep every bit.
 
 npy_magic <- c(as.raw(0x93), charToRaw("NUMPY"))
 
@@ -10,29 +11,67 @@ store <- function(sample, path, weights = NULL) {
     return(list(file = path.expand(sample)))
   }
   table <- tabulate_sample(sample)
-  if (is.null(weights)) {
+  column <- NULL
+  if (!is.null(weights)) {
+    if (!is.numeric(weights) || length(weights) != nrow(table)) {
+      refuse(nrow(table), " rows need as many numbers for weights, not ", length(weights))
+    }
+    named <- !is.null(colnames(table))
+    table <- cbind(table, "(weights)" = as.vector(plain_numbers(weights)))
+    if (!named) table <- unname(table)
+    column <- if (named) "(weights)" else ncol(table)
+  }
+  if (is.data.frame(table)) {
+    path <- sub("npy$", "csv", path)
+    write_csv(table, path)
+  } else {
     write_npy(table, path)
-    return(list(file = path))
   }
-  if (!is.numeric(weights) || length(weights) != nrow(table)) {
-    refuse(nrow(table), " rows need as many numbers for weights, not ", length(weights))
-  }
-  table <- if (is.null(colnames(table))) unname(cbind(table, weights)) else cbind(table, "(weights)" = weights)
-  write_npy(table, path)
-  list(file = path, weights = colnames(table)[ncol(table)] %or% ncol(table))
+  list(file = path, weights = column)
 }
 
-# Returns a sample as a matrix. A data frame's columns of text, factors and dates are left out.
+# An integer64 keeps its bits in a double, and only the methods of bit64 know its value.
+plain_numbers <- function(values) {
+  if (!inherits(values, "integer64")) {
+    return(values)
+  }
+  loadNamespace("bit64")
+  structure(as.double(values), dim = dim(values), dimnames = dimnames(values))
+}
+
+# Returns a sample as a matrix if it holds only numbers, and otherwise as a data frame with all its columns.
 tabulate_sample <- function(sample) {
   if (is.data.frame(sample)) {
-    numbers <- Filter(is.numeric, as.list(sample))
-    if (length(numbers) == 0) refuse("the sample has no column of numbers")
-    sample <- as.matrix(data.frame(numbers, check.names = FALSE))
+    if (length(sample) == 0) refuse("the sample has no columns")
+    columns <- lapply(as.list(sample), plain_numbers)
+    # Row names come last, and so move no position. The command takes no name that ends in __ for a coordinate.
+    if (is.character(attr(sample, "row.names"))) columns$row_name__ <- row.names(sample)
+    # data.frame() spreads a matrix over several columns, but must not spread a list.
+    columns <- lapply(columns, function(x) if (is.list(x) && is.null(dim(x))) as.character(x) else x)
+    columns <- lapply(columns, function(x) if (inherits(x, "AsIs")) unclass(x) else x)
+    sample <- data.frame(columns, check.names = FALSE, fix.empty.names = FALSE)
+    if (!all(vapply(sample, is.numeric, NA))) {
+      return(sample)
+    }
+    sample <- as.matrix(sample)
   }
+  sample <- plain_numbers(sample)
   if (!is.numeric(sample) || length(dim(sample)) > 2) {
     refuse("a sample must be a numeric vector or matrix, a data frame, or the name of a file")
   }
   if (is.matrix(sample)) unclass(sample) else matrix(sample)
+}
+
+# write.csv would keep 15 digits. The quotes mark the names as a header, even if they are numbers.
+write_csv <- function(frame, path) {
+  quoted <- function(text) sprintf("\"%s\"", gsub("\"", "\"\"", enc2utf8(text), fixed = TRUE))
+  cells <- lapply(frame, function(x) {
+    text <- if (is.numeric(x)) sprintf("%.17g", as.double(x)) else as.character(x)
+    special <- grepl("[^[:alnum:].+-]", text)
+    replace(enc2utf8(text), special, quoted(text[special]))
+  })
+  rows <- do.call(paste, c(unname(cells), sep = ","))
+  writeLines(c(paste(quoted(names(frame)), collapse = ","), rows), path, useBytes = TRUE)
 }
 
 # A matrix with column names becomes an array of records, which carries them.

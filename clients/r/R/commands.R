@@ -1,13 +1,26 @@
 # One function for each command. Further arguments are the command's flags.
 
-crv_simulate <- function(model, draws = NULL, ...) {
-  options <- list(draws = draws, ...)
+crv_simulate <- function(model, draws = NULL, ..., seed = NULL, quiet = NULL) {
+  seed <- seed %or% sample.int(seed_count, 1)
+  options <- list(draws = draws, seed = seed, ...)
   with_scratch(function(folder) {
     path <- file.path(folder, "draws.npy")
-    execute(c("simulate", paste0("--out=", path)), list(model), options, folder)
-    read_npy(path, function(width) draw_names(width, options))
+    notes <- execute(c("simulate", paste0("--out=", path)), list(model), options, folder, quiet)$notes
+    rows <- read_npy(path, function(width) draw_names(width, options))
+    error <- sub(error_note, "\\2", grep(error_note, notes, value = TRUE))
+    attr(rows, "seed") <- seed
+    attr(rows, "truncation_error") <- as.double(error)
+    for (note in notes[startsWith(notes, "warning:")]) {
+      warning(warningCondition(sub("^warning: *", "", note), class = "crv_truncation_warning"))
+    }
+    rows
   })
 }
+
+# R's generator chooses among so many seeds, all of which print in full with 15 digits.
+seed_count <- 1e14
+
+error_note <- "^truncation error \\(root mean square\\): (at most )?([^ ]+) .*"
 
 # The names that the command gives the columns in CSV, and that .npy cannot hold.
 draw_names <- function(width, options) {

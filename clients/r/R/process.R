@@ -6,6 +6,12 @@ result_statuses <- c(0L, 1L, 3L)
 # Milliseconds after which a call is slow enough for the command's notes to be shown.
 patience <- 1000
 
+# processx takes over SIGCHLD, which package parallel needs to reap its workers. It
+# passes the signal on if this variable is set when it loads.
+.onLoad <- function(libname, pkgname) {
+  Sys.setenv(PROCESSX_NOTIFY_OLD_SIGCHLD = "true")
+}
+
 `%or%` <- function(value, fallback) if (is.null(value)) fallback else value
 
 crv_program <- function() {
@@ -20,6 +26,7 @@ refuse <- function(...) {
 
 # Writes a flag's value, with every digit of a number.
 spell <- function(value, separator = ",") {
+  value <- plain_numbers(value)
   if (is.list(value)) {
     value <- vapply(value, spell, "", separator = ":")
   } else if (anyNA(value)) {
@@ -68,21 +75,28 @@ command_line <- function(command, arguments, options) {
 
 is_text <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
 
-# Calls work with a new folder, which is removed however work ends.
+# Calls work with a new folder, which is removed however work ends. Meanwhile
+# numbers have a decimal point, since sprintf and jsonlite follow the locale.
 with_scratch <- function(work) {
+  locale <- Sys.getlocale("LC_NUMERIC")
+  on.exit(suppressWarnings(Sys.setlocale("LC_NUMERIC", locale))) # R warns of any locale but C
+  Sys.setlocale("LC_NUMERIC", "C")
   folder <- tempfile("crvsim-", tempdir(check = TRUE))
-  on.exit(unlink(folder, recursive = TRUE))
+  on.exit(unlink(folder, recursive = TRUE), add = TRUE)
   dir.create(folder)
   work(folder)
 }
 
-# Runs the command, with no shell, and returns the lines that it prints. Its notes
-# become messages if it takes long, or if the option quiet is FALSE.
-execute <- function(command, arguments, options, folder) {
+# Runs the command, with no shell, and returns the lines of its output and of its notes.
+# The notes become messages if quiet is FALSE, or if it is NULL and the command takes long.
+execute <- function(command, arguments, options, folder, quiet = options[["quiet"]]) {
   output <- file.path(folder, "output")
   notes <- file.path(folder, "notes")
   words <- command_line(command, arguments, options)
-  child <- processx::process$new(crv_program(), words, stdout = output, stderr = notes, poll_connection = FALSE)
+  child <- processx::process$new(
+    crv_program(), words,
+    stdout = output, stderr = notes, poll_connection = FALSE, env = c("current", CRVSIM_END_WITH_PARENT = "1")
+  )
   on.exit(end_child(child))
   shown <- 0
   repeat {
@@ -90,7 +104,7 @@ execute <- function(command, arguments, options, folder) {
     status <- child$get_exit_status()
     lines <- read_lines(notes, folder)
     failure <- cumsum(startsWith(lines, "validate: ")) > 0
-    if (is.null(status) || isFALSE(options[["quiet"]])) {
+    if (!(quiet %or% !is.null(status))) {
       for (line in lines[!failure & seq_along(lines) > shown]) message(line)
       shown <- length(lines)
     }
@@ -100,7 +114,7 @@ execute <- function(command, arguments, options, folder) {
     lines <- if (any(failure)) lines[failure] else c(paste("validate ended with status", status), lines)
     refuse(sub("^validate: ", "", paste(lines, collapse = "\n")))
   }
-  read_lines(output, folder)
+  list(output = read_lines(output, folder), notes = lines)
 }
 
 # Ends the child, after a moment in which to remove its unfinished files.
@@ -123,6 +137,6 @@ read_lines <- function(path, folder) {
 
 # Runs a command, and returns a result for each line of its JSON.
 records <- function(command, arguments, options, folder) {
-  lines <- execute(c(command, "--format=json"), arguments, options, folder)
+  lines <- execute(c(command, "--format=json"), arguments, options, folder)$output
   lapply(jsonlite::parse_json(paste0("[", paste(lines, collapse = ","), "]")), new_result)
 }

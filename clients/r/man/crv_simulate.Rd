@@ -3,18 +3,22 @@
 \title{Draw from a Model}
 \description{Draws a completely random vector's totals, its measures of several sets, or its atoms.}
 \usage{
-crv_simulate(model, draws = NULL, ...)
+crv_simulate(model, draws = NULL, ..., seed = NULL, quiet = NULL)
 }
 \arguments{
 \item{model}{a model string; see \link{crvsim}.}
 \item{draws}{the number of draws: by default 1000, or 1 with \code{atoms = TRUE}.}
-\item{\dots}{flags of \command{validate simulate}, such as \code{seed}, \code{sets}, \code{path}, \code{atoms} and
-  \code{normalize}. \code{tolerance}, \code{jumps} or \code{threshold} cuts the series, and \code{quiet = FALSE}
-  reports the error of that cut.}
+\item{\dots}{flags of \command{validate simulate}, such as \code{sets}, \code{path}, \code{atoms} and
+  \code{normalize}. \code{tolerance}, \code{jumps} or \code{threshold} cuts the series.}
+\item{seed}{a whole number. By default it is drawn from R's generator, so \code{\link{set.seed}} repeats the draws.}
+\item{quiet}{\code{FALSE} shows the command's notes, and \code{TRUE} hides them even in a long call.}
 }
 \value{
 A matrix with a row for each draw, and the columns \code{x1}, \code{x2}, \dots{} for each set in turn. With
 \code{atoms = TRUE}, a row is one atom, and starts with \code{draw} and \code{location}.
+
+Its attributes are \code{seed}, and \code{truncation_error} as a share of the standard deviation. Atoms that lack
+much of the mass give a warning of class \code{crv_truncation_warning}.
 }
 \examples{
 cor(crv_simulate("additive:d=3,z=0.5", 1e4, seed = 7))

@@ -22,15 +22,16 @@ A model is one string, such as \code{"gamma:rate=2,mass=10"}, \code{"additive:d=
 }
 \section{Samples}{
 A sample is a numeric matrix or a data frame with a point in each row, a numeric vector, or the name of a file.
-Columns of text, factors and dates are left out, and so are a sampler's counters, such as \code{.chain} and
-\code{lp__}. \code{columns} chooses the coordinates, by name or by position among the numeric columns.
+A data frame is read as the same table in a file would be: columns of words are left out, and so are a sampler's
+counters, such as \code{.chain} and \code{lp__}. A word among numbers is an error. \code{columns} chooses the
+coordinates, by name or by position.
 A sample that could be read in two ways is an error that names the flag which settles it.
 }
 \section{Flags}{
 A further argument is a flag of the command, with \code{_} for \code{-}: \code{seed = 2} is \option{--seed 2},
 \code{sets = c(0.2, 0.8)} is \option{--sets 0.2,0.8}, and \code{transpose = FALSE} is \option{--transpose=false}.
-\code{system2(crv_program(), "simulate --help")} lists the flags of a command. The seed is 1 unless it is given,
-whatever \code{\link{set.seed}} was told.
+\code{system2(crv_program(), "simulate --help")} lists the flags of a command. \code{crv_simulate} takes its seed from R's
+generator. Verdicts and studies take the seed 1 unless another is given, so that they repeat.
 }
 \section{Results}{
 A result is a list whose names are the keys of the command's JSON, with \code{NA} for a number that does not exist.

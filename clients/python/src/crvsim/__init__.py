@@ -8,9 +8,11 @@ Each function runs the command of the same name in the bundled ``validate``.
 * A result's attributes are the keys of the command's JSON.
 * An error of the command is an `Error` with its message. A failed check is a result.
 
-The seed is 1 unless ``seed=`` is given, so a repeated call gives the same draws.
+``seed=`` is a number or a NumPy ``Generator``. Without it `simulate` takes a fresh seed, and
+verdicts and studies take 1, so that they repeat.
 """
 
+from ._draws import Draws, TruncationWarning
 from ._process import Error
 from ._samples import assert_law, check, simulate, wasserstein
 from ._theory import calibrate, distance, index, run, study
@@ -36,6 +38,7 @@ __all__ = [
     "Check",
     "ConvergenceRow",
     "Distance",
+    "Draws",
     "Error",
     "Index",
     "IndexEstimate",
@@ -44,6 +47,7 @@ __all__ = [
     "Results",
     "TightnessRow",
     "TruncationRow",
+    "TruncationWarning",
     "Unseen",
     "Validation",
     "Wasserstein",

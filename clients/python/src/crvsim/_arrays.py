@@ -1,9 +1,9 @@
-"""Passes samples to the command as .npy files."""
+"""Passes samples to the command as files: .npy if they hold only numbers, and otherwise CSV."""
 
+import csv
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -11,6 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+
+# The command takes no column for a coordinate if its name ends in two underscores.
+ROW_NAMES = "row_name__"
+WEIGHTS = "(weights)"
 
 
 class Frame(Protocol):
@@ -41,26 +45,26 @@ def store(sample: Any, path: Path, weights: Any = None) -> tuple[str, str | None
         if weights is not None:
             raise TypeError("the weights of a file must be one of its columns")
         return os.fsdecode(sample), None
-    names, table = tabulate(sample)
+    columns = named_columns(sample)
+    if columns is None:
+        table = floats(sample)
+        if weights is None:
+            return write_npy(table, path), None
+        table = np.column_stack([table, weights_for(len(table), weights)])
+        return write_npy(table, path), str(table.shape[1])
     if weights is not None:
-        column = floats(weights)
-        if column.shape != table.shape[:1]:
-            raise ValueError(f"{len(table)} rows need as many weights, not an array of shape {column.shape}")
-        table = np.column_stack([table, column])
-        names = names and [*names, "(weights)"]
-    if names:
-        table = np.ascontiguousarray(table).view([(name, np.float64) for name in names])[:, 0]
-    elif not table.flags.forc:
-        table = np.ascontiguousarray(table)  # NumPy writes a strided array a number at a time
-    with path.open("wb") as file:
-        np.lib.format.write_array(file, table, version=(3, 0))
-    if weights is None:
-        return str(path), None
-    return str(path), names[-1] if names else str(table.shape[1])
+        columns.append((WEIGHTS, weights_for(len(columns[0][1]), weights)))
+    names = [name for name, _ in columns]
+    if all(values.dtype.kind in "fiu" for _, values in columns):
+        table = np.ascontiguousarray(np.column_stack([floats(values) for _, values in columns]))
+        file = write_npy(table.view({"names": names, "formats": [np.float64] * len(names)})[:, 0], path)
+    else:
+        file = write_csv(names, [values for _, values in columns], path.with_suffix(".csv"))
+    return file, None if weights is None else WEIGHTS
 
 
-def tabulate(sample: Any) -> tuple[list[str], Floats]:
-    """Return a sample's numbers, and the names of its columns if it has any. Columns of text are left out."""
+def named_columns(sample: Any) -> list[tuple[str, NDArray[Any]]] | None:
+    """Return all the columns of a frame, or None for a bare array. Row names come last, and so move no position."""
     if isinstance(sample, Mapping):
         keys = list(sample)
     elif isinstance(sample, np.ndarray) and sample.dtype.names:
@@ -68,28 +72,40 @@ def tabulate(sample: Any) -> tuple[list[str], Floats]:
     elif hasattr(sample, "columns"):
         keys = list(sample.columns)
     else:
-        return [], floats(sample)
+        return None
     if len({str(key) for key in keys}) < len(keys):
         raise ValueError("several columns of the sample have the same name")
-    columns = {str(key): floats(sample[key]) for key in keys if holds_numbers(sample[key])}
-    if not columns:
-        raise ValueError("the sample has no column of numbers")
-    if any(column.ndim != 1 for column in columns.values()):
-        raise ValueError("each named column of the sample must hold one number a row")
-    return list(columns), np.column_stack(list(columns.values()))
+    columns = [(str(key), np.asanyarray(sample[key])) for key in keys]
+    if not columns or any(values.ndim != 1 or values.shape != columns[0][1].shape for _, values in columns):
+        raise ValueError("the sample must have columns of equal length, with one value a row")
+    index = getattr(sample, "index", None)
+    if getattr(index, "inferred_type", None) in ("string", "categorical", "mixed", "mixed-integer"):
+        columns.append((ROW_NAMES, np.asarray(index)))
+    return columns
 
 
-def holds_numbers(column: ArrayLike) -> bool:
-    """Tell numbers from labels. A column with some of each counts, so that its labels are an error."""
-    values = np.asarray(column)
-    if values.dtype.kind != "O":
-        return values.dtype.kind in "fiuc"
-    return any(is_number(value) for value in values.flat)
+def weights_for(rows: int, weights: ArrayLike) -> Floats:
+    column = floats(weights)
+    if column.shape != (rows,):
+        raise ValueError(f"{rows} rows need as many weights, not an array of shape {column.shape}")
+    return column
 
 
-def is_number(value: Any) -> bool:
-    """Tell whether a value is a number other than NaN, which also marks a missing label."""
-    return (isinstance(value, Real) or hasattr(value, "as_integer_ratio")) and not np.isnan(float(value))
+def write_npy(table: NDArray[Any], path: Path) -> str:
+    if not table.flags.forc:
+        table = np.ascontiguousarray(table)  # NumPy writes a strided array a number at a time
+    with path.open("wb") as file:
+        np.lib.format.write_array(file, table, version=(3, 0))
+    return str(path)
+
+
+def write_csv(names: list[str], columns: list[NDArray[Any]], path: Path) -> str:
+    """Write every cell, with every digit. The quotes mark the names as a header, even if they are numbers."""
+    cells = [map(str, (values.astype(str) if values.dtype.kind in "SMm" else values).tolist()) for values in columns]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerow(names)
+        csv.writer(file).writerows(zip(*cells, strict=True))
+    return str(path)
 
 
 def floats(values: Any) -> Floats:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypeAlias, TypedDict
 
+import numpy as np
+
 File: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = str | Iterable[str | int]
 Interval: TypeAlias = str | tuple[float, float]
@@ -31,7 +33,7 @@ class Theory(Work, total=False):
 
 
 class Drawing(Theory, total=False):
-    seed: int
+    seed: int | np.random.Generator | None
 
 
 class Cut(TypedDict, total=False):

@@ -17,6 +17,8 @@ import numpy as np
 RESULT_STATUSES = (0, 1, 3)
 # Seconds after which a call is slow enough for the command's notes to be shown.
 PATIENCE = 1.0
+# The start of a note that simulate turns into a warning.
+WARNING = "warning:"
 
 
 class Error(RuntimeError):
@@ -67,6 +69,9 @@ def flags(options: Mapping[str, Any]) -> list[str]:
         if key == "vary":
             words += [f"--vary={name}={spell(values)}" for name, values in value.items()]
             continue
+        if key == "seed" and isinstance(value, np.random.Generator):
+            words.append(f"--seed={value.integers(2**64, dtype=np.uint64)}")
+            continue
         text = spell(value, ":" if key == "set" else ",")
         if key.endswith("header"):
             text = {"true": "yes", "false": "no"}.get(text, text)
@@ -74,45 +79,53 @@ def flags(options: Mapping[str, Any]) -> list[str]:
     return words
 
 
-def execute(words: Sequence[str], *, verbose: bool = False, folder: str = "") -> str:
-    """Run the command, with no shell, and return what it prints.
+def execute(words: Sequence[str], *, quiet: bool | None = None, folder: str = "") -> tuple[str, str]:
+    """Run the command, with no shell, and return its output and its notes.
 
-    Its notes go to sys.stderr if verbose or if it takes long. The name of the
-    temporary folder is taken out of its output.
+    The notes also go to sys.stderr if quiet is False, or if it is None and the command
+    takes long. The name of the temporary folder is taken out of the output.
     """
     hidden = folder + os.sep if folder else ""
     try:
         child = subprocess.Popen(
-            [program(), *words], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+            [program(), *words],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"CRVSIM_END_WITH_PARENT": "1"},
         )
     except OSError as cause:
         raise Error(f"cannot start {program()}: {cause.strerror}") from cause
     with child:
         try:
-            output, notes = wait(child)
+            output, notes = wait(child, quiet)
         except BaseException:
             stop(child)
             raise
     if child.returncode not in RESULT_STATUSES:
         _, found, message = ("\n" + notes.replace(hidden, "")).partition("\nvalidate: ")
         raise Error(message.strip() if found else f"validate ended with status {child.returncode}\n{notes}".strip())
-    if verbose:
-        sys.stderr.write(notes)
-    return output.replace(json.dumps(hidden, ensure_ascii=False)[1:-1], "")
+    return output.replace(json.dumps(hidden, ensure_ascii=False)[1:-1], ""), notes
 
 
-def wait(child: subprocess.Popen[bytes]) -> tuple[str, str]:
-    """Return the child's output, and those of its notes that were not shown while waiting."""
+def wait(child: subprocess.Popen[bytes], quiet: bool | None) -> tuple[str, str]:
+    """Return the child's output and notes, and show the notes as quiet asks."""
     shown = 0
+
+    def show(notes: bytes) -> int:
+        so_far = notes.partition(b"validate: ")[0]
+        sys.stderr.write(so_far[shown:].decode(errors="replace"))
+        return len(so_far)
+
     while True:
         try:
-            output, notes = child.communicate(timeout=PATIENCE)
+            output, notes = child.communicate(timeout=None if quiet else PATIENCE)
         except subprocess.TimeoutExpired as slow:
-            so_far = (slow.stderr or b"").partition(b"validate: ")[0]
-            sys.stderr.write(so_far[shown:].decode(errors="replace"))
-            shown = len(so_far)
+            shown = show(slow.stderr or b"")
         else:
-            return output.decode(errors="replace"), notes[shown:].decode(errors="replace")
+            if quiet is False:
+                show(notes)
+            return output.decode(errors="replace"), notes.decode(errors="replace")
 
 
 def stop(child: subprocess.Popen[bytes]) -> None:
@@ -133,5 +146,5 @@ def records(
     """Run a command, and return its JSON objects."""
     given = [spell(argument) for argument in arguments if argument is not None]
     words = [*command, "--format=json", *flags(options), "--", *given]
-    output = execute(words, verbose=options.get("quiet") is False, folder=folder)
+    output, _ = execute(words, quiet=options.get("quiet"), folder=folder)
     return [json.loads(line) for line in output.split("\n") if line]

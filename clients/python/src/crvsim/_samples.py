@@ -1,33 +1,50 @@
 """The commands that take or give samples."""
 
+import re
+import warnings
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import Floats, Sample, scratch, store
+from ._arrays import Sample, scratch, store
+from ._draws import Draws, TruncationWarning, as_draws
 from ._options import CheckOptions, Form, WassersteinOptions
-from ._process import execute, flags, records, spell
+from ._process import WARNING, Error, execute, flags, records, spell
 from .results import Validation, Wasserstein
 
+# The two lines with which simulate ends its notes.
+SEED_AND_ERROR = re.compile(r", seed (\d+): .*\ntruncation error \(root mean square\): (?:at most )?(\S+)")
 
-def simulate(model: str, draws: int | None = None, **options: Unpack[Form]) -> Floats:
+
+def simulate(model: str, draws: int | None = None, **options: Unpack[Form]) -> Draws:
     """Draw from a model, and return an array with a row for each draw (1000 by default).
 
     With ``sets=`` or ``path=``, a row has the d coordinates of each set in turn.
     With ``atoms=True``, a row is one atom: the number of its draw, its location,
-    and its d jumps. ``quiet=False`` prints the error of cutting the series.
+    and its d jumps.
+
+    ``seed`` is None for a fresh one, a number, or a ``Generator`` to take one from.
+    The array has the attributes ``seed`` and ``truncation_error``, and atoms that
+    lack much of the mass give a `TruncationWarning`.
 
     >>> simulate("additive:d=3,z=0.5", 10_000, seed=7).shape
     (10000, 3)
     """
     with scratch() as folder:
         path = Path(folder, "draws.npy")
-        words = ["simulate", f"--out={path}", *flags({"draws": draws, **options}), "--", spell(model)]
-        execute(words, verbose=options.get("quiet") is False, folder=folder)
-        rows: Floats = np.load(path)
-    return rows
+        given = flags({"draws": draws, **options, "quiet": None})  # the notes are needed
+        words = ["simulate", f"--out={path}", *given, "--", spell(model)]
+        _, notes = execute(words, quiet=options.get("quiet"), folder=folder)
+        rows = np.load(path)
+    found = SEED_AND_ERROR.search(notes)
+    if not found:
+        raise Error(f"validate reported no seed and truncation error\n{notes}")
+    for line in notes.splitlines():
+        if line.startswith(WARNING):
+            warnings.warn(line.removeprefix(WARNING).strip(), TruncationWarning, stacklevel=2)
+    return as_draws(rows, int(found[1]), float(found[2]))
 
 
 def check(model: str, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:

@@ -86,6 +86,7 @@ class Calibration(Result):
     index_error: float
     other: str | None
     problem: str | None
+    note: str | None
 
 
 class Check(Record):

@@ -41,3 +41,20 @@ test_that("an interrupt ends the child, and leaves no file", {
   expect_identical(session$read_output_lines(), "files left: 0 ")
   expect_false(ps::ps_is_running(children[[1]]))
 })
+
+test_that("forked workers are still reaped after a call", {
+  skip_on_os("windows")
+  skip_if_not_installed("ps")
+  script <- "
+    loadNamespace('crvsim')
+    work <- function(i) crvsim::crv_index('additive:z=0.5')$index
+    for (round in 1:3) stopifnot(unlist(parallel::mclapply(1:2, work, mc.cores = 2)) == work())
+    left <- function() length(ps::ps_children(ps::ps_handle()))
+    for (i in 1:100) if (left() > 0) Sys.sleep(0.05)
+    cat('children left:', left())"
+  session <- processx::run(
+    file.path(R.home("bin"), "Rscript"), c("-e", gsub("\n", ";", trimws(script))),
+    env = c(Sys.getenv()[!names(Sys.getenv()) %in% c("PROCESSX_NOTIFY_OLD_SIGCHLD", "R_TESTS")])
+  )
+  expect_match(session$stdout, "children left: 0$")
+})

@@ -14,15 +14,15 @@ test_that("draws and their names are those of the command", {
   )
   for (form in forms) {
     text <- processx::run(crv_program(), c("simulate", model, "-n=20", "--seed=9007199254740992", form$flags))$stdout
-    draws <- do.call(crv_simulate, c(list(model, 20, seed = 2^53), form$options))
-    expect_equal(draws, as.matrix(read.csv(text = text)), tolerance = 1e-15)
+    draws <- suppressWarnings(do.call(crv_simulate, c(list(model, 20, seed = 2^53), form$options)))
+    expect_equal(draws[, ], as.matrix(read.csv(text = text)), tolerance = 1e-15)
   }
   expect_identical(dim(crv_simulate("gamma", n = 1e5)), c(100000L, 1L))
 })
 
 test_that("notes appear only on request", {
-  expect_silent(crv_simulate(model, jumps = 3))
-  expect_match(capture_messages(crv_simulate(model, jumps = 3, quiet = FALSE)), "truncation error", all = FALSE)
+  expect_silent(crv_simulate(model))
+  expect_match(capture_messages(crv_simulate(model, quiet = FALSE)), "truncation error", all = FALSE)
 })
 
 test_that("expect_law passes only a tested law", {
@@ -37,7 +37,7 @@ test_that("expect_law passes only a tested law", {
 
 test_that("every form of a sample is the same points", {
   x <- cbind(c(5, 3, 2), c(1, 0, 7))
-  frame <- data.frame(label = factor(c("p", "q", "r")), .draw = 1:3, x, day = Sys.Date())
+  frame <- data.frame(label = factor(c("p", "q", "r")), .draw = 1:3, x, kept = TRUE)
   names(frame)[3:4] <- c("\u03bc", "it's \\")
   file <- tempfile("x; y", fileext = ".csv")
   on.exit(unlink(file))
@@ -46,7 +46,7 @@ test_that("every form of a sample is the same points", {
     expect_equal(crv_wasserstein(form, x + rep(c(3, 4), each = 3))$distance, 5)
   }
   expect_identical(crv_wasserstein(frame, frame[4:3])$other_columns, names(frame)[3:4])
-  expect_equal(crv_wasserstein(frame, x[, 2], columns = 3, other_columns = 1)$distance, 0)
+  expect_equal(crv_wasserstein(frame, x[, 2], columns = 4, other_columns = 1)$distance, 0)
 })
 
 test_that("bad samples are errors", {
@@ -72,7 +72,29 @@ test_that("weights are vectors or columns", {
 })
 
 test_that("atoms give the index", {
-  estimate <- crv_index(atoms = crv_simulate(model, 2000, atoms = TRUE, jumps = 30))
+  estimate <- crv_index(atoms = crv_simulate(model, 2000, atoms = TRUE, jumps = 30, seed = 1))
   expect_lt(estimate$lower, crv_index(model)$index)
   expect_gt(estimate$upper, crv_index(model)$index)
+})
+
+test_that("the seed comes from R's generator, but a verdict keeps 1", {
+  set.seed(1)
+  first <- crv_simulate("gamma:mass=2", 2e4)
+  expect_equal(var(c(first + crv_simulate("gamma:mass=3", 2e4))), 5, tolerance = 0.1)
+  expect_identical(crv_simulate("gamma:mass=2", 2e4, seed = attr(first, "seed")), first)
+  set.seed(1)
+  expect_identical(crv_simulate("gamma:mass=2", 2e4), first)
+  expect_identical(class(first), c("matrix", "array"))
+  expect_equal(crv_check("gamma:mass=2", first[1:100, ])$seed, 1)
+})
+
+test_that("a large truncation error warns, and too many atoms are refused", {
+  expect_warning(
+    crv_simulate("gengamma:sigma=0.5,mass=5", atoms = TRUE, jumps = 100, quiet = TRUE),
+    class = "crv_truncation_warning"
+  )
+  # Jumps below 1 carry the share 1 - 2/e of a gamma variable's variance.
+  draws <- crv_simulate("gamma", 10, threshold = 1, remainder = "mean")
+  expect_equal(attr(draws, "truncation_error"), sqrt(1 - 2 / exp(1)), tolerance = 0.01)
+  expect_error(crv_simulate("gengamma:sigma=0.5,mass=5", 1000, atoms = TRUE), "tolerance", class = "crv_error")
 })
