@@ -20,11 +20,10 @@ const (
 	roleBlank            // empty and unnamed, left of a table in a spreadsheet
 )
 
-// The headings that people and programs give to counters and to weights.
+// The headings that people and programs give to counters.
 var (
 	rowNumberNames = []string{"id", "index", "idx", "row", "rowid", "row_id", "rowname", "rownames", "row.names", "obs", "#", "...1", "unnamed: 0", "unnamed: 0.1"}
 	drawNames      = []string{"draw", ".draw", "iteration", ".iteration", "iter", "chain", ".chain"}
-	weightNames    = []string{"w", "wt", "weight", "weights", "mass", "prob", "probability", "count", "freq", "frequency", "log_weight", ".log_weight"}
 )
 
 func isAmong(name string, names []string) bool {

@@ -3,8 +3,6 @@ package samplefile
 import (
 	"fmt"
 	"math"
-	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -138,7 +136,7 @@ func isDecimalCommaColumn(rows []row) bool {
 	counting := len(rows) >= 5 // row numbers from write.table, which get no name
 	for i, r := range rows {
 		whole, fraction := r.at(0), r.at(1).text
-		if len(r.cells) > 2 || isZeroPadded(whole.text) || strings.Contains(fraction, ".") ||
+		if r.width > len(r.cells) || len(r.cells) > 2 || isZeroPadded(whole.text) || strings.Contains(fraction, ".") ||
 			fraction != "" && (whole.quoted || !isInteger(whole.text) || !isInteger(fraction[:1])) {
 			return false
 		}
@@ -149,37 +147,3 @@ func isDecimalCommaColumn(rows []row) bool {
 }
 
 func isZeroPadded(s string) bool { return len(s) > 1 && s[0] == '0' && isInteger(s) }
-
-// findDecimalMark returns the mark that most numbers in the columns use.
-func findDecimalMark(rows []row, columns []int, delimiter byte) (decimalMark, error) {
-	var points int
-	var commas []string
-	var firstLine int
-	for _, r := range rows {
-		for _, j := range columns {
-			switch c := r.at(j); {
-			case c.kind != kindNumber:
-			case strings.Contains(c.text, "."):
-				points++
-			case strings.Contains(c.text, ","):
-				if commas = append(commas, c.text); len(commas) == 1 {
-					firstLine = r.line
-				}
-			}
-		}
-	}
-	switch {
-	case points == 0 && len(commas) == 0 && delimiter == ';':
-		return eitherMark, nil
-	case points >= len(commas):
-		return pointMark, nil
-	case delimiter == ';':
-		return commaMark, nil
-	}
-	thousands := regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
-	if slices.ContainsFunc(commas, func(s string) bool { return !thousands.MatchString(s) }) {
-		return commaMark, nil
-	}
-	return 0, fmt.Errorf("line %d: the comma in %s may mark decimals or thousands: save with a decimal point and no thousands separator",
-		firstLine, excerpt(commas[0]))
-}

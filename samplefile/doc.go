@@ -11,7 +11,7 @@
 //	t, err := samplefile.ReadFile(ctx, "draws.csv", samplefile.Options{})
 //	point := t.Values[i*t.Dim : (i+1)*t.Dim]
 //
-// A header, columns of words and a sampler's counters are left out, and
+// A header, columns of words, a sampler's counters and Stan's warm-up are left out, and
 // [Table.Columns] names what was read. Where a file can be read in two ways, the
 // error says so and names the flag of the validate command that settles it; the
 // fields of [Options] have the same names. A cell that is not a finite number is

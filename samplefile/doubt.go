@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 const (
@@ -14,19 +12,14 @@ const (
 	fewRows = 4
 	// fewColumns is the most that a sample with fewer points than that plausibly has.
 	fewColumns = 10
-
-	footerAdvice = "so it may hold totals or a point: --footer leaves out the last row, and --footer=false keeps all rows"
 )
 
 // settle leaves out a footer, and refuses a table that could be read in another
 // way unless opt says which is meant.
 func (s schema) settle(t *Table, sel selection, opt Options) error {
 	if isYes(opt.Footer) {
-		if t.Values = t.Values[:len(t.Values)-t.Dim]; t.Weights != nil {
-			t.Weights = t.Weights[:t.Len()]
-		}
-		if t.Len() == 0 {
-			return errNoRows
+		if err := t.keepRows(0, t.Len()-1); err != nil {
+			return err
 		}
 	}
 	typed := t.Len() <= fewRows && allWhole(t.Values)
@@ -43,26 +36,40 @@ func (s schema) settle(t *Table, sel selection, opt Options) error {
 			}
 		}
 	}
-	if opt.Footer == nil && !typed {
-		for _, statistic := range []string{"sum", "mean"} {
-			if t.endsWith(statistic) {
-				return fmt.Errorf("row %d is the %s of the rows above it, %s", t.Len(), statistic, footerAdvice)
-			}
-		}
+	if typed || opt.Footer != nil && !*opt.Footer {
+		return nil
+	}
+	switch row, statistic := t.findSummary(); {
+	case statistic == "":
+		return nil
+	case opt.Footer != nil || row < t.Len()-1:
+		return fmt.Errorf("row %d is the %s of the rows above it: delete it and the rows below, or keep all rows with --footer=false", row+1, statistic)
+	default:
+		return fmt.Errorf("row %d is the %s of the rows above it, %s", row+1, statistic, footerAdvice)
+	}
+}
+
+// keepRows leaves the rows from first up to, but without, end.
+func (t *Table) keepRows(first, end int) error {
+	if first >= end {
+		return errNoRows
+	}
+	t.Values = t.Values[first*t.Dim : end*t.Dim]
+	if t.Weights != nil {
+		t.Weights = t.Weights[first:end]
 	}
 	return nil
 }
 
 // doubtAbout says why coordinate k of the table may be none, or returns "".
 func (t *Table) doubtAbout(k int, typed bool, opt Options) string {
-	name := t.Columns[k]
 	switch {
 	case opt.Atoms && k == 0:
 	case !typed && t.counts(k):
 		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:", t.at(0, k), t.at(1, k), t.at(2, k))
 	case t.identifies(k):
 		return "holds whole numbers that never repeat, so it may hold row numbers or a coordinate:"
-	case isAmong(name, weightNames) && opt.Weights == "" && opt.Dim == 0 && !opt.Atoms:
+	case opt.Weights == "" && opt.Dim == 0 && !opt.Atoms && t.mayHoldWeights(k):
 		return "may hold weights or a coordinate: name it with --weights, or"
 	}
 	return ""
@@ -106,48 +113,6 @@ func (t *Table) identifies(k int) bool {
 		seen[x] = true
 	}
 	return rows >= least && !allWhole(t.Values[:rows*t.Dim])
-}
-
-// endsWith reports whether the last row is the "sum" or the "mean" of two or more
-// rows above it, to the digits that it shows. A copy of one of them is not, and nor
-// is the next of equal steps, as in 0.1, 0.2, 0.3.
-func (t *Table) endsWith(statistic string) bool {
-	// Agreement to fewer digits than this, relative to the spread, is left to chance.
-	const closeness = 1e-3
-	above := t.Len() - 1
-	if above < 2 {
-		return false
-	}
-	steps := true
-	for k := range t.Dim {
-		last, sum, spread := t.at(above, k), 0.0, 0.0
-		for i := range above {
-			sum += t.at(i, k)
-			spread += math.Abs(t.at(i, k)-last) / float64(above)
-		}
-		// The rows above may have been rounded too, after the sum was taken.
-		target, rounding := sum, lastDigit(last)*math.Sqrt(float64(above))
-		if statistic == "mean" {
-			target, rounding = sum/float64(above), lastDigit(last)
-		}
-		tolerance := min(rounding, closeness*spread, closeness*math.Abs(last)) + 1e-12*math.Abs(last)
-		if !(math.Abs(last-target) <= tolerance) {
-			return false
-		}
-		steps = steps && math.Abs(last-2*t.at(above-1, k)+t.at(above-2, k)) <= tolerance
-	}
-	for row := range slices.Chunk(t.Values[:above*t.Dim], t.Dim) {
-		if slices.Equal(row, t.Values[above*t.Dim:]) {
-			return false
-		}
-	}
-	return !steps
-}
-
-// lastDigit returns the worth of the last digit in the shortest decimal form of x.
-func lastDigit(x float64) float64 {
-	_, decimals, _ := strings.Cut(strconv.FormatFloat(x, 'f', -1, 64), ".")
-	return math.Pow10(-len(decimals))
 }
 
 func allWhole(values []float64) bool {

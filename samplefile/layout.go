@@ -2,6 +2,7 @@ package samplefile
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -12,10 +13,14 @@ type layout struct {
 	selection
 	eol, delimiter byte
 	mark           decimalMark
-	margin         int   // number of blank columns on the left
-	labels         []int // columns that may hold the name of a row
-	offset         int   // bytes above the data
-	skipped        int   // lines above the data
+	margin         int     // number of blank columns on the left
+	labels         []int   // columns that may hold the name of a row
+	series         int     // one of them that names the rows in a series, or -1
+	header         []cell  // nil if there is none, or if a point may be written the same
+	headerStart    float64 // the first coordinate's name as a number, or NaN
+	stan           stanStart
+	offset         int // bytes above the data
+	skipped        int // lines above the data
 }
 
 // findLayout works out the layout of a file from its first chunk.
@@ -41,6 +46,13 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 	if l.selection, err = l.choose(opt); err != nil {
 		return nil, err
 	}
+	if l.header != nil && opt.Header == HeaderAuto && l.startsUnlikeDraws(rows) {
+		return nil, fmt.Errorf("line %d is written unlike the rows below, so it may be a second row of names: "+
+			"delete it, or say with --header yes that only the first row holds names", rows[0].line)
+	}
+	l.watchForHeader(rows)
+	l.series = l.findSeries(rows)
+	l.stan = l.stanStart(text[:l.offset], len(rows), func(i, j int) float64 { return numberIn(rows[i].at(j).text) })
 	l.mark, err = findDecimalMark(rows, l.all(), delimiter)
 	return l, err
 }
@@ -74,6 +86,9 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 		return nil, errNoRows
 	}
 	l.names = texts(first.cells)
+	for _, c := range first.cells {
+		l.header = append(l.header, c.cell)
+	}
 	width = usualWidth(body)
 	if len(l.names) == 1 && width > 1 && !first.cells[0].quoted {
 		if names := namesIn(l.names[0], l.delimiter, width); names != nil {
@@ -147,7 +162,68 @@ func (l *layout) checkSecondHeader(rows []row) error {
 		return nil
 	}
 	if top := survey(first, body); allIntegers(top.numbers) && top.overFractions() {
-		return fmt.Errorf("line %d may be a second row of names, since the first repeats a name: keep one row, with a different name for each column", first.line)
+		return fmt.Errorf("line %d may be a second row of names, since the first repeats a name: "+
+			"keep one row, with a different name for each column", first.line)
 	}
 	return nil
+}
+
+// startsUnlikeDraws reports whether the first row of data has coordinates that are
+// quoted or whole, where the rows below show that no draw would be.
+func (l *layout) startsUnlikeDraws(rows []row) bool {
+	const rare = 1e-4
+	first, body := rows[0], rows[1:]
+	quoted, whole, machine := len(body) > 1, len(body) > 0, false
+	chance := 1.0 // that a draw is whole in every coordinate
+	var total, nextTotal float64
+	for _, j := range l.coords {
+		c, col := first.at(j), summarise(body, j)
+		quoted = quoted && c.quoted && c.kind == kindNumber && col.quoted == 0
+		whole = whole && isInteger(c.text) && col.integers == 0
+		if !whole {
+			continue
+		}
+		digit := 1.0
+		for _, r := range body {
+			if x := numberIn(r.at(j).text); math.Abs(x) >= 0.1 { // a small number has many decimals in any format
+				digit = min(digit, lastDigit(x))
+			}
+		}
+		chance, machine = chance*digit, machine || col.machine > 0
+		total, nextTotal = total+math.Abs(numberIn(c.text)), nextTotal+numberIn(body[0].at(j).text)
+	}
+	// The origin, and a corner of the simplex, may be atoms of the law.
+	atom := total == 0 || total == 1 && math.Abs(nextTotal-1) < 0.01
+	// So may a whole number be for one total of a beta process, which a few rows cannot rule out.
+	atom = atom || slices.Equal(l.names, []string{"x1"}) && len(body) < digitRows
+	return quoted || whole && !atom && chance <= rare && (machine || len(body) >= fewRows)
+}
+
+// watchForHeader prepares for a header that comes again. One of bare numbers is told
+// from a point only where no point is written with whole numbers.
+func (l *layout) watchForHeader(rows []row) {
+	plain := !slices.ContainsFunc(l.header, func(c cell) bool { return c.kind() != kindNumber || c.quoted && !rows[0].at(l.coords[0]).quoted })
+	mayBePoint := func(r row) bool {
+		return slices.ContainsFunc(l.coords, func(j int) bool { return isInteger(r.at(j).text) }) && !r.spells(l.header)
+	}
+	if plain && slices.ContainsFunc(rows, mayBePoint) {
+		l.header = nil
+	}
+	l.headerStart = math.NaN()
+	if l.header != nil {
+		l.headerStart = numberIn(l.name(l.coords[0]))
+	}
+}
+
+// spells reports whether the row has just these cells.
+func (r row) spells(cells []cell) bool {
+	return slices.EqualFunc(r.cells, cells, func(a judgedCell, b cell) bool { return a.cell == b })
+}
+
+// numberIn returns the number that text spells, or NaN.
+func numberIn(text string) float64 {
+	if x, ok := eitherMark.parse(text); ok {
+		return x
+	}
+	return math.NaN()
 }

@@ -50,6 +50,10 @@ func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 	if i := slices.IndexFunc(t.Weights, func(w float64) bool { return w < 0 }); i >= 0 {
 		return nil, fmt.Errorf("row %d, %s: %s", i+1, s.label(sel.weight), negativeWeight(t.Weights[i]))
 	}
+	stan := s.stanStart("", h.rows, func(i, j int) float64 { return data[i*h.cols+j] }) // records are in row order
+	if err := stan.keepDraws(t, nil); err != nil {
+		return nil, err
+	}
 	if opt.Footer == nil && h.names == nil {
 		opt.Footer = new(false) // no program adds totals to a bare array
 	}

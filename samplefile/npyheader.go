@@ -106,20 +106,32 @@ func parseNPYHeader(dict string) (h npyHeader, err error) {
 // parseFields reads the fields of a record, such as ('x', '<f8'), ('y', '<f8').
 // If they have one type, the records are the rows of a table with names.
 func parseFields(list string) (names []string, dtype string, err error) {
-	field := regexp.MustCompile(`\((?:'((?:[^'\\]|\\.)*)'|"([^"]*)"), *'([^']*)'\),? *`)
-	unescape := strings.NewReplacer(`\\`, `\`, `\'`, `'`)
+	field := regexp.MustCompile(`\((?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"), *'([^']*)'\),? *`)
 	understood := 0
 	for _, match := range field.FindAllStringSubmatch(list, -1) {
 		if names != nil && match[3] != dtype {
 			break
 		}
-		names, dtype = append(names, unescape.Replace(match[1]+match[2])), match[3]
+		names, dtype = append(names, trim(unescape(match[1]+match[2]))), match[3]
 		understood += len(match[0])
 	}
 	if understood != len(list) {
 		return nil, "", errors.New("holds records whose fields are not all numbers of one type: save them all as float64")
 	}
 	return names, dtype, nil
+}
+
+// unescape returns the text of a Python string, in which \xa0 is a character and not a byte.
+func unescape(literal string) string {
+	var text []rune
+	for literal != "" {
+		r, _, rest, err := strconv.UnquoteChar(literal, '\'')
+		if err != nil { // a bare apostrophe, between double quotes
+			r, rest = rune(literal[0]), literal[1:]
+		}
+		text, literal = append(text, r), rest
+	}
+	return string(text)
 }
 
 // checkShape refuses an array that is empty or past a limit.

@@ -3,6 +3,7 @@ package samplefile
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // part is the parsed form of one chunk.
@@ -13,6 +14,10 @@ type part struct {
 	fault           *fault // why parsing stopped
 	gap             *fault // a row of empty cells after the last row of numbers
 	summary         *fault // the first row that is named as one of totals
+	stray           *fault // the first row whose name breaks the series of the others
+	thousands       *fault // the first mark that may separate thousands; see noteMarks
+	decimal         bool   // another mark cannot
+	warmups         []int  // the rows above each end of a warm-up
 }
 
 // fault is an error at a place in a chunk.
@@ -22,21 +27,26 @@ type fault struct {
 	problem   string
 }
 
-// summaryNames are the names that people give to a row that sums up the others.
-var summaryNames = []string{"total", "totals", "total:", "subtotal", "grand total", "sum", "sums", "mean", "means", "average", "avg"}
-
 // parse fills p from a chunk, and keeps p's buffers.
 func (l *layout) parse(p *part, chunk string) {
 	*p = part{values: p.values[:0], weights: p.weights[:0], bytes: len(chunk)}
 	s := scanner{rest: chunk, eol: l.eol, delimiter: l.delimiter, mayBeRow: l.mayBeRow}
 	row := make([]float64, len(l.roles))
 	for p.fault == nil {
-		if l.parseQuickly(p, &s, row); !s.next() {
+		l.parseQuickly(p, &s, row)
+		more := s.next()
+		for len(p.warmups) < s.warmups {
+			p.warmups = append(p.warmups, p.rows)
+		}
+		if !more {
 			break
 		}
 		switch {
+		case l.header != nil && slices.Equal(filled(s.cells), l.header):
+			p.fault = &fault{p.rows + 1, s.line, -1, "the header comes again, as when files are joined: delete the line"}
 		case s.marked:
-			p.fault = &fault{p.rows + 1, s.line, -1, excerpt(s.cells[0].text) + " may name a row or start a comment: put the name in quotes, or delete the line"}
+			p.fault = &fault{p.rows + 1, s.line, -1, excerpt(s.cells[0].text) +
+				" may name a row or start a comment: put the name in quotes, or delete the line"}
 		case len(filled(s.cells)) == 0:
 			// Spreadsheets end a file with such rows, but among the data
 			// they may be missing values, which is how pandas writes them.
@@ -49,8 +59,9 @@ func (l *layout) parse(p *part, chunk string) {
 			p.rows++
 			if column, problem := l.parseRow(p, s.cells); problem != "" {
 				p.fault = &fault{p.rows, s.line, column, problem}
-			} else if name := l.summaryName(s.cells); name != "" && p.summary == nil {
-				p.summary = &fault{p.rows, s.line, -1, "the row is named " + excerpt(name) + ", " + footerAdvice}
+			} else {
+				l.noteName(p, s.cells, s.line)
+				l.noteMarks(p, s.cells, s.line)
 			}
 		}
 	}
@@ -58,6 +69,16 @@ func (l *layout) parse(p *part, chunk string) {
 		p.fault = &fault{p.rows + 1, s.line, -1, s.err.Error()}
 	}
 	p.lines = s.lines
+}
+
+// noteName records in p a row whose name may be that of a summary.
+func (l *layout) noteName(p *part, cells []cell, line int) {
+	if name := l.summaryName(cells); name != "" && p.summary == nil {
+		p.summary = &fault{p.rows, line, -1, "the row is named " + excerpt(name) + ", " + footerAdvice}
+	}
+	if l.series >= 0 && p.stray == nil && breaksSeries(cells[l.series].text) {
+		p.stray = &fault{p.rows, line, -1, "the row is named " + excerpt(cells[l.series].text) + ", unlike those above, " + footerAdvice}
+	}
 }
 
 // parseQuickly takes rows from s for as long as quickRow does, and they are good.
@@ -68,7 +89,8 @@ func (l *layout) parseQuickly(p *part, s *scanner, row []float64) {
 	tens, values := allPowersOfTen(), p.values
 	for {
 		n := quickRow(row, s.rest, l.delimiter, tens)
-		if n == 0 || l.weight >= 0 && row[l.weight] < 0 {
+		if n == 0 || l.weight >= 0 && row[l.weight] < 0 || row[l.coords[0]] == l.headerStart ||
+			l.mark == eitherMark && !p.decimal && strings.IndexByte(s.rest[:n], '.') >= 0 {
 			p.values = values
 			return
 		}
@@ -80,16 +102,6 @@ func (l *layout) parseQuickly(p *part, s *scanner, row []float64) {
 		}
 		s.rest, s.lines, p.rows = s.rest[n:], s.lines+1, p.rows+1
 	}
-}
-
-// summaryName returns the name of a row if it is one of summaryNames.
-func (l *layout) summaryName(cells []cell) string {
-	for _, j := range l.labels {
-		if name := cells[j].text; name >= "A" && isAmong(name, summaryNames) {
-			return name
-		}
-	}
-	return ""
 }
 
 // mayBeRow reports whether a line that starts like a comment is also a good row,

@@ -21,6 +21,7 @@ type scanner struct {
 	cells   []cell // the current row, valid until the next one
 	comment string // the latest comment, without its # or %
 	marked  bool   // the current row starts as a comment does
+	warmups int    // comments so far that end a warm-up of Stan
 	err     error
 }
 
@@ -37,6 +38,9 @@ func (s *scanner) next() bool {
 		case line == "":
 		case s.marked && (s.mayBeRow == nil || !s.mayBeRow(line)):
 			s.comment = line[1:]
+			if trim(s.comment) == endOfWarmup {
+				s.warmups++
+			}
 		default:
 			s.err = s.split(end)
 			return s.err == nil

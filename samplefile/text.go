@@ -64,8 +64,11 @@ func readRows(ctx context.Context, in *chunker, size int64, delimiters string, o
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if all.summary != nil && (opt.Footer == nil || *opt.Footer && all.summaryRow < all.Len()) {
-		return nil, all.summary
+	if err := all.doubt(opt); err != nil {
+		return nil, err
+	}
+	if err := l.stan.keepDraws(all.Table, all.warmups); err != nil {
+		return nil, err
 	}
 	return all.Table, l.settle(all.Table, l.selection, opt)
 }
@@ -77,8 +80,25 @@ type assembly struct {
 	size   int64 // of the file, or 0
 	lines  int   // so far
 
-	gap, summary error // the first of each in the file; see part
-	summaryRow   int
+	// These are as in part, for the whole file.
+	gap, summary, stray, thousands error
+	summaryRow, strayRow           int
+	decimal                        bool
+	warmups                        []int
+}
+
+// doubt refuses what only the whole file shows to have two readings.
+func (a *assembly) doubt(opt Options) error {
+	unsettled := func(row int) bool { return opt.Footer == nil || *opt.Footer && row < a.Len() }
+	switch {
+	case a.thousands != nil && !a.decimal:
+		return a.thousands
+	case a.summary != nil && unsettled(a.summaryRow):
+		return a.summary
+	case a.stray != nil && a.Len()-a.strayRow < summaryRows && unsettled(a.strayRow):
+		return a.stray
+	}
+	return nil
 }
 
 // add appends the next part, or reports its fault.
@@ -96,6 +116,16 @@ func (a *assembly) add(p *part) error {
 	}
 	if a.summary == nil && p.summary != nil {
 		a.summary, a.summaryRow = a.locate(p.summary), a.Len()+p.summary.row
+	}
+	if a.stray == nil && p.stray != nil {
+		a.stray, a.strayRow = a.locate(p.stray), a.Len()+p.stray.row
+	}
+	if a.thousands == nil && p.thousands != nil {
+		a.thousands = a.locate(p.thousands)
+	}
+	a.decimal = a.decimal || p.decimal
+	for _, rows := range p.warmups {
+		a.warmups = append(a.warmups, a.Len()+rows)
 	}
 	if a.Values == nil && a.size > chunkBytes {
 		// Room that is never filled takes no memory, and growing would double it.

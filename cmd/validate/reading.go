@@ -27,9 +27,25 @@ func columnsFlag(cmd *cobra.Command, columns *[]string, name, usage string) {
 		if text == "" {
 			return "", errors.New("the list is empty")
 		}
-		*columns = strings.Split(text, ",")
+		*columns = splitColumns(text)
 		return text, nil
 	}}, name, usage)
+}
+
+// splitColumns splits a list at its commas, but not at those in a name such as theta[0,0].
+func splitColumns(list string) (columns []string) {
+	depth, start := 0, 0
+	for i, r := range list {
+		switch {
+		case strings.ContainsRune("[(", r):
+			depth++
+		case strings.ContainsRune("])", r):
+			depth = max(0, depth-1)
+		case r == ',' && depth == 0:
+			columns, start = append(columns, list[start:i]), i+1
+		}
+	}
+	return append(columns, list[start:])
 }
 
 func headerFlag(cmd *cobra.Command, header *samplefile.Header, name, usage string) {
