@@ -73,7 +73,7 @@ func (f flat) fit(from, to float64, upper bool) vec.Cell {
 		values[j] = exact(from + half + half*u)
 	}
 	c := vec.Cell{Start: from}
-	flatGrid.Interpolate(values[:], c.Coef[:])
+	interpolate(flatGrid, values[:], c.Coef[:])
 	// From powers of the place in [−1, 1] to powers of the distance from the start.
 	for i := range vec.Terms - 1 {
 		for k := vec.Terms - 2; k >= i; k-- {

@@ -159,6 +159,18 @@ func (t *Table) fitAll(start float64, cells int) []cell {
 	return all
 }
 
+// interpolate sets a cell's coefficients. Where the values fade into underflow, the error
+// that New allows could change their sign, so the polynomial is a constant there.
+func interpolate(g *poly.Grid, values, coefficients []float64) {
+	const faint, tiny = 1e-311, 1e-290 // the first is twenty times that error
+	first, last := math.Abs(values[0]), math.Abs(values[len(values)-1])
+	if min(first, last) < faint && max(first, last) < tiny {
+		coefficients[0] = values[len(values)/2]
+		return
+	}
+	g.Interpolate(values, coefficients)
+}
+
 func (t *Table) fit(start float64, cells, i int) cell {
 	half := start / float64(2*cells)
 	middle := start + float64(2*i+1)*half
@@ -166,7 +178,7 @@ func (t *Table) fit(start float64, cells, i int) cell {
 	for j, u := range grid.Nodes {
 		values[j] = t.exact(middle + half*u)
 	}
-	grid.Interpolate(values[:], c[:])
+	interpolate(grid, values[:], c[:])
 	// Nothing can do better than the change that a few roundings of x make. That
 	// allowance is capped, so that no value near zero takes the wrong sign.
 	rounding := 1e-15 * math.Abs(c[1]*middle/half)
