@@ -42,6 +42,7 @@ func TestSampleSeesAKolmogorovDistanceAnywhere(t *testing.T) {
 		{"gengamma:sigma=0.5,rate=1e-12", 0.49, func(r *rand.Rand) float64 { return plain.Wald(r, 1e-12) }},
 		{"gamma:mass=0.01", 0.1, func(r *rand.Rand) float64 { return plain.Gamma(r, 0.01) }},
 		{"gamma:mass=100,rate=1e30", 0.7, func(r *rand.Rand) float64 { return plain.Gamma(r, 100) / 1e30 }},
+		{"gamma:mass=1e9", 0.4, func(r *rand.Rand) float64 { return plain.Gamma(r, 1e9) }},
 		{"gengamma:sigma=-50,mass=20", 0.8, func(r *rand.Rand) (total float64) {
 			for time := r.ExpFloat64(); time < 0.4; time += r.ExpFloat64() {
 				total += plain.Gamma(r, 50)
@@ -56,6 +57,19 @@ func TestSampleSeesAKolmogorovDistanceAnywhere(t *testing.T) {
 		result = sampleJudge(t, model, gathered(right, c.from, c.from+distance), DefaultLevel)
 		require.Equal(t, Fail, result.Verdict, model)
 		require.Regexp(t, `^coordinate 1 is below .* of the draws, for .* of the model's$`, result.Findings[0])
+	}
+}
+
+func TestSampleOfANarrowLawPassesHoweverItIsStored(t *testing.T) {
+	const model = "gamma:mass=1e9"
+	right := totalsOf(2000, func(r *rand.Rand) float64 { return plain.Gamma(r, 1e9) }).Points
+	single := plain.Map(right, func(x float64) float64 { return float64(float32(x)) })
+	for name, values := range map[string][]float64{
+		"float64": right, "float32": single, "seven digits": plain.Map(right, plain.Stored('g', 7)),
+		"float32 in twelve digits": plain.Map(single, plain.Stored('g', 12)),
+	} {
+		result := sampleJudge(t, plain.Model(t, model), values, DefaultLevel)
+		require.NotEqual(t, Fail, result.Verdict, "%s: %v", name, result.Findings)
 	}
 }
 

@@ -96,7 +96,7 @@ func marginalSampler(m crv.Measure, opt sim.Options) (*sim.Sampler, error) {
 }
 
 // marginalDistribution draws the reference for a column with a Lévy measure.
-func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distribution, error) {
+func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure, stored tally.Rounding) (distribution, error) {
 	sampler, err := marginalSampler(m, sim.Options{Seed: t.Seed, FixedSeed: true, Workers: t.Workers})
 	if err != nil {
 		return distribution{}, err
@@ -115,16 +115,30 @@ func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure) (distrib
 		rows: empirical.Sample{Dim: 1, Points: values}, cut: cut, seed: t.Seed + 1,
 		rounding: tally.Rounding{Relative: m.Accuracy(), Absolute: underflow},
 	}
-	return newDistribution(reference, t.rounding, tables), nil
+	return newDistribution(reference, stored, tables), nil
+}
+
+// shownRounding returns the coarsest rounding that some columns show. The increments
+// of a path do not show that of the stored values.
+func (a *totals) shownRounding(columns []int) tally.Rounding {
+	shown := a.rounding
+	if a.Path > 1 {
+		return shown
+	}
+	shown.Relative = 0
+	for _, c := range columns {
+		shown.Relative = max(shown.Relative, a.rounding.ShownRelative(a.sample.Points[c:], a.sample.Dim))
+	}
+	return shown
 }
 
 // column returns a column of the sample with the errors that it may have.
-func (a *totals) column(c int) boundedColumn {
+func (a *totals) column(c int, stored tally.Rounding) boundedColumn {
 	cut := a.cuts[c]
 	if !a.cutByHand() && !a.Truncation.Mean && !a.Truncation.Drop {
 		cut.relative = sim.DefaultTolerance // the default keeps even a hierarchical total's small values
 	}
-	return boundedColumn{rows: a.sample, column: c, rounding: a.rounding, cut: cut, seed: a.Seed + 2}
+	return boundedColumn{rows: a.sample, column: c, rounding: stored, cut: cut, seed: a.Seed + 2}
 }
 
 // byMarginals holds each column's distribution function against draws of its marginal.
@@ -142,13 +156,14 @@ func (a *totals) byMarginals(ctx context.Context, r *report) error {
 	for _, class := range tested {
 		columns := classes[class]
 		marginal, _ := a.battery.Marginal(columns[0])
-		d, err := a.marginalDistribution(ctx, marginal)
+		stored := a.shownRounding(columns)
+		d, err := a.marginalDistribution(ctx, marginal, stored)
 		if err != nil {
 			r.remarks = append(r.remarks, "the distribution function of "+a.layout.Name(columns[0])+" was not tested: "+err.Error())
 			gaps = append(gaps, gap{column: columns[0], event: "was not tested", reach: tally.Reach{Floor: 1}})
 			continue
 		}
-		some, err := a.gaps(ctx, columns, func(c int) gap { return d.test(a.column(c), a.columnLevel) })
+		some, err := a.gaps(ctx, columns, func(c int) gap { return d.test(a.column(c, stored), a.columnLevel) })
 		if err != nil {
 			return err
 		}

@@ -154,8 +154,9 @@ func (a *totals) accepts(ctx context.Context, c int, m crv.Measure, slack law.Sl
 	if err != nil || len(readings) == 0 || law.Furthest(readings).Failed() {
 		return false
 	}
-	d, err := a.marginalDistribution(ctx, m)
-	return err == nil && d.test(a.column(c), a.columnLevel).Excess() <= 1
+	stored := a.shownRounding([]int{c})
+	d, err := a.marginalDistribution(ctx, m, stored)
+	return err == nil && d.test(a.column(c, stored), a.columnLevel).Excess() <= 1
 }
 
 // cutFit names the jumps whose sum the column would pass as, if there are any: those

@@ -54,6 +54,31 @@ func RoundingOf(values []float64) Rounding {
 	return r
 }
 
+// ShownRelative returns the relative error that the first values show signs of, which is at most
+// r's: that of their digits, and of arithmetic in float32 or float64. They are stride apart.
+func (r Rounding) ShownRelative(values []float64, stride int) float64 {
+	// Arithmetic may cost 16 roundings of float32, and far more of float64.
+	const looked, inFloat32, inFloat64, allDigits = 1000, 0x1p-20, 1e-10, 15
+	most, offFloat32 := 0, 0.0
+	printed := func() float64 { return 5 * math.Pow10(-min(most, allDigits)) }
+	for k, seen := 0, 0; k < len(values) && seen < looked; k += stride {
+		x := values[k]
+		if math.Abs(x) <= r.Absolute {
+			continue
+		}
+		seen++
+		most = max(most, digits(x))
+		offFloat32 = max(offFloat32, (math.Abs(x-float64(float32(x)))-r.Absolute)/math.Abs(x))
+		if most >= allDigits && offFloat32 > printed() {
+			break
+		}
+	}
+	if offFloat32 > printed() {
+		return min(r.Relative, printed()+inFloat64)
+	}
+	return min(r.Relative, printed()+inFloat32)
+}
+
 // Doubt bounds the distance from a stored x to its true value.
 func (r Rounding) Doubt(x float64) float64 { return r.Relative*math.Abs(x) + r.Absolute }
 
