@@ -13,6 +13,8 @@ const (
 	order = 16
 	// tolerance is a panel's error, as a share of a probe's scale.
 	tolerance = 2e-14
+	// poleTolerance is that of a pole's cell that cannot be halved. It keeps its error within half of the stated 1e-11.
+	poleTolerance = 5e-13
 	// leastWidth is how close the cells come to a pole at 0.
 	leastWidth = 1e-100
 )
@@ -136,9 +138,9 @@ func (f *fitter) refine() error {
 		middle := (c.from + c.to) / 2
 		narrow := c.width() < max(leastWidth, order*spacing(c.from))
 		switch _, pole := f.pole(c); {
-		case f.resolved(c), narrow && !pole:
+		case f.resolved(c, tolerance), narrow && !pole, pole && f.resolved(c, poleTolerance) && (f.blurred(c) || c.to == 1 && f.losesDigits()):
 			finer = append(finer, c)
-		case narrow:
+		case narrow, pole && f.blurred(c):
 			return fmt.Errorf("the mass is not integrable towards x = %.0f, or too nearly so for ten digits", middle)
 		case len(finer) > MaxCells:
 			return tooRough(middle)
@@ -157,13 +159,38 @@ func (f *fitter) refine() error {
 const underflow = 1e-290
 
 // resolved asks less of a polynomial's values than of its integral, which is far better.
-func (f *fitter) resolved(c *cell) bool {
+func (f *fitter) resolved(c *cell, share float64) bool {
 	for i, miss := range c.misses {
-		if !(miss <= 10*f.allowed[i]) {
+		if !(miss <= 10*f.allowed[i]*(share/tolerance)) {
 			return false
 		}
 	}
 	return true
+}
+
+// blurred reports whether halving a pole's cell would leave too much mass where float64 are sparse.
+// The Mass is interpolated between those, which errs by the square of their spacing, or by
+// the spacing itself if the Mass loses digits. The limits keep either error near 2e-12.
+func (f *fitter) blurred(c *cell) bool {
+	const ofSquare, ofSpacing = 1e-10, 1e-11
+	share, coarseness := c.integrals[0]/(f.allowed[0]/tolerance), spacing(c.from)/c.width()
+	return share*coarseness*coarseness > ofSquare || share*coarseness > ofSpacing && f.losesDigits()
+}
+
+// losesDigits looks for the noise of a factor like 1 − x² in fourth differences near 1.
+func (f *fitter) losesDigits() bool {
+	// The step is an odd number of floats, and a ten-thousandth of the distance.
+	const from, step, clean = 1 - 0x1p-20, 858993 * 0x1p-53, 2e-12
+	var logs [12]float64
+	for k := range logs {
+		logs[k] = math.Log(f.Mass(from + step*float64(k)))
+	}
+	for v := logs[:]; len(v) > 4; v = v[1:] {
+		if math.Abs(v[0]-4*v[1]+6*v[2]-4*v[3]+v[4]) > clean {
+			return true
+		}
+	}
+	return false
 }
 
 // at returns 1 and the probes at x, all times a factor.
@@ -199,7 +226,7 @@ func (f *fitter) newCell(from, to float64) *cell {
 	end, pole := f.pole(c)
 	average, relativeError := 0.0, 0.0
 	if pole {
-		average, relativeError = f.powerLaw(end, from+to-2*end)
+		average, relativeError = f.powerLaw(end, (from-end)+(to-end)) // from + to would be rounded
 	}
 	var values [order][]float64
 	for j, t := range unitNodes {
@@ -220,9 +247,9 @@ func (f *fitter) newCell(from, to float64) *cell {
 		f.setMisses(c, values)
 		return c
 	}
-	// The mass is spread evenly over the cell, which moves it by up to the width.
+	// The mass is spread evenly over the cell, which moves it by up to half of the width.
 	for i, integral := range c.integrals {
-		c.misses[i] = integral*(relativeError+c.width()) + c.width()*math.Abs(values[order-1][i]-values[0][i])
+		c.misses[i] = integral*(relativeError+c.width()/2) + c.width()/2*math.Abs(values[order-1][i]-values[0][i])
 	}
 	return c
 }
@@ -260,21 +287,32 @@ func (f *fitter) pole(c *cell) (end float64, found bool) {
 // powerLaw returns the average Mass from an end to end + step, where it is taken for a
 // power of the distance, and a relative error from how that power drifts.
 func (f *fitter) powerLaw(end, step float64) (average, relativeError float64) {
-	var distances, masses [3]float64
+	// A long baseline keeps rounding out of the power. It stops a few floats short of the end.
+	const mostOctaves, spare = 4, 4
+	var distances, masses [4]float64
+	octaves := int(max(1, min(mostOctaves, (math.Log2(math.Abs(step)/spacing(end+step))-spare)/3)))
+	if end == 1 && f.losesDigits() { // its noise grows faster than the baseline
+		octaves = 1
+	}
+	_, exponent := math.Frexp(step)
 	for k := range masses {
-		x := end + math.Ldexp(step, -k)
+		// At a power of two, a factor like 3 − 3x is exact.
+		x := end + math.Ldexp(math.Copysign(0.5, step), exponent-k*octaves)
 		distances[k], masses[k] = math.Abs(x-end), f.Mass(x)
 	}
-	if masses == [3]float64{} {
+	if masses == [4]float64{} {
 		return 0, 0
 	}
 	// The power of the distance in the integral.
 	power := func(k int) float64 {
 		return 1 + math.Log(masses[k]/masses[k+1])/math.Log(distances[k]/distances[k+1])
 	}
-	if !(power(0) > 1e-3 && power(0) < math.Inf(1)) || math.Abs(step) > 0.25 {
+	last := power(2)
+	if !(last > 1e-3 && last < math.Inf(1)) || math.Abs(step) > 0.25 {
 		return max(masses[1], masses[2]), math.Inf(1)
 	}
 	// The drift goes on over the 1/power e-folds that hold the integral.
-	return masses[0] / power(0), 4 * math.Abs(power(1)/power(0)-1) / power(0)
+	drift := 4 * math.Abs(power(1)/last-1) / last / float64(octaves)
+	atEdge := masses[0] * math.Pow(math.Abs(step)/distances[0], last-1)
+	return atEdge / last, drift + float64(octaves)*math.Abs(power(0)-last)
 }
