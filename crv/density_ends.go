@@ -120,17 +120,47 @@ const cleanResidual = 1e-11
 // allowForUpperEnd lets the shape's tables accept a density that loses digits near its bound.
 // That amounts to a rounding of the size, but the line past it has an error of its own.
 func (u *userDensity) allowForUpperEnd(s *shape) {
-	if !u.right.noisy {
-		return
-	}
-	s.density.LocalNoise = func(y float64) float64 {
-		if y > u.right.y+1 {
-			return 0
+	if u.right.noisy {
+		s.density.LocalNoise = func(y float64) float64 {
+			if y > u.right.y+1 {
+				return 0
+			}
+			return 0x1p-50 * (1 + u.right.decay()) * math.Exp(y)
 		}
-		return 0x1p-50 * (1 + u.right.decay()) * math.Exp(y)
 	}
 	// A density that is not integrable is refused for that.
-	if u.right.decay() > 0 {
-		s.density.Doubt = u.right.integralError() / (s.density.Above().At(0) + s.density.Floor)
+	if !u.bounded || !(u.right.decay() > 0) {
+		return
 	}
+	const negligible = 1e-14
+	doubt := u.right.integralError() + u.roundingBias()
+	if doubt > negligible*math.Exp(u.logAt(0)) {
+		s.density.Doubt = doubt / (s.density.Above().At(0) + s.density.Floor)
+	}
+}
+
+// roundingBias bounds the error in the integral that comes of a factor like 1 − s². At a distance
+// d from the bound it loses its term in d² once that is below a rounding, and then looks like a
+// clean power law. The relative error peaks there, at the root of a rounding, and falls off on both sides.
+func (u *userDensity) roundingBias() float64 {
+	const peak, margin = 18, 4
+	if math.IsInf(u.right.value, -1) || !u.losesDigits() {
+		return 0
+	}
+	return margin * math.Sqrt(0x1p-53) * (1 + u.right.decay()) * math.Exp(u.logAt(peak))
+}
+
+// losesDigits looks for noise in fourth differences, far enough from the bound that roundings are still erratic.
+func (u *userDensity) losesDigits() bool {
+	const from, step, clean = 14, 1e-3, 2e-12
+	var values [12]float64
+	for k := range values {
+		values[k] = u.logAt(from + step*float64(k))
+	}
+	for v := values[:]; len(v) > 4; v = v[1:] {
+		if math.Abs(v[0]-4*v[1]+6*v[2]-4*v[3]+v[4]) > clean {
+			return true
+		}
+	}
+	return false
 }

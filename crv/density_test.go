@@ -1,6 +1,7 @@
 package crv
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -18,6 +19,11 @@ func TestTypedDensitiesHaveTheirExactVariances(t *testing.T) {
 		"cos(pi*s/2)/s,upper=1":                    2/math.Pi - 4/math.Pi/math.Pi,
 		"(1-s/3)^-0.5/s,upper=3":                   12,
 		"(1-s/3)^-0.9/s,upper=3":                   9 / 0.11,
+		"(1-s^2)^-0.95/s,upper=1":                  10,
+		"(1-s^3)^-0.9,upper=1":                     10.0 / 3,
+		"(1-s^20)^-0.97*s^17,upper=1":              1 / 0.6,
+		"(1-s)^-0.95/s,upper=1":                    1 / (0.05 * 1.05),
+		"min(1/s,exp(-s)/s)":                       1,
 		"exp(-s)/s,upper=500":                      1,
 		"(s>1)/s^5":                                0.5,
 		"exp(-1/s)/s^6":                            2,
@@ -56,4 +62,36 @@ func TestANarrowPeakReachesTheSumOfTheCoordinates(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAFactorInXHidesNoFeatureInS(t *testing.T) {
+	for term, want := range map[string]float64{
+		"1e4*(x>0.3)*(x<0.3001)*(s>10)*exp(-s/10)":       5000 / math.E,
+		"(s>50)*1e4*(x>0.7)*(s<50.1)*(x<0.7001)/s^2":     0.1,
+		"1e4*(abs(x-0.7)<1e-4*(50<s<50.1))/s^2":          0.2,
+		"1e7*(0.7<x<0.7001)*exp(-((s-30)/1e-3)^2)/s^2":   math.SqrtPi,
+		"1e4*exp(-((x-0.7)/1e-4)^2)*(s>50)*(s<50.1)/s^2": 0.1 * math.SqrtPi,
+	} {
+		assert.InEpsilon(t, 1+want, mustParse(t, "levy:density=exp(-s)/s+"+term).Marginal().Moment(2), 1e-11, term)
+	}
+}
+
+func TestAStrongPoleOfTheMassAtOneKeepsItsDigits(t *testing.T) {
+	for _, power := range []float64{0.1, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.88, 0.89, 0.9, 0.93, 0.95, 0.97} {
+		mass := fmt.Sprintf("gamma:mass=(1-x)^(-%g)", power)
+		assert.InEpsilon(t, 1/(1-power), mustParse(t, mass).Marginal().Moment(2), 5e-12, mass)
+		if power <= 0.9 {
+			want := 1 / (1 - power) / (2 - power)
+			assert.InEpsilon(t, want, mustParse(t, mass+"*x").Marginal().Moment(2), 5e-12, mass)
+			assert.InEpsilon(t, want+1/(1-power), mustParse(t, mass+",rate=(1+x)^-0.5").Marginal().Moment(2), 5e-12, mass)
+		}
+	}
+	for mass, want := range map[string]float64{
+		"(3-3*x)^(-0.5)": 2 / math.Sqrt(3), "(0.3-0.3*x)^(-0.3)": math.Pow(0.3, -0.3) / 0.7,
+		"(1-x^2)^(-0.5)": math.Pi / 2, "-log(1-x^2)": 2 - 2*math.Ln2,
+	} {
+		assert.InEpsilon(t, want, mustParse(t, "gamma:mass="+mass).Marginal().Moment(2), 5e-12, mass)
+	}
+	_, err := Parse("gamma:mass=(1-x^2)^(-0.9)")
+	assert.ErrorContains(t, err, "too nearly so for ten digits")
 }

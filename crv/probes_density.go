@@ -75,18 +75,45 @@ func (p densityProbes) size(y float64) float64 { return p.scale * (&shape{bounde
 
 func (p densityProbes) logSize(y float64) float64 { return (&shape{bounded: p.bounded}).logSize(y) }
 
-// typedCoordinates returns those of typical sizes, and of one size between each two steps of the density.
+// landmarks returns places in every step and narrow peak of some formulas, along one variable.
+// A search that fails is left to the model's own, as the formula may hide that part.
+func landmarks(formulas []formula.Formula, along formula.Variables, high, other float64) (places []float64) {
+	over := formula.Interval{Low: 1e-30, High: high}
+	var breaks []float64
+	for _, f := range formulas {
+		found, _ := f.Features(along, over, other)
+		breaks, places = union(breaks, found.Breaks), union(places, found.Peaks())
+	}
+	if len(breaks) == 0 {
+		return places
+	}
+	const beside = 1.2 // how far to look past the outer breaks, as a ratio
+	ends := union(breaks, []float64{max(over.Low, breaks[0]/beside), min(over.High, breaks[len(breaks)-1]*beside)})
+	for k := 1; k < len(ends); k++ {
+		places = append(places, (ends[k-1]+ends[k])/2)
+	}
+	return places
+}
+
+// typedCoordinates returns those of typical sizes, and of one size in each step and narrow peak of the
+// density. A factor in x can hide those, so they are sought in each step and peak of the parts in x.
 func (p densityProbes) typedCoordinates() (coordinates []float64) {
-	for _, home := range []float64{1e-9, 1 / math.Pi, 1 - 1e-9} {
-		local, _ := p.measureAt(home) // it was built there before
-		sizes := typicalSizes(local)
-		found, _ := p.density.Features(formula.Size, formula.Interval{Low: 1e-30, High: min(local.Upper(), 1e30)}, home)
-		for k := 1; k < len(found.Breaks); k++ {
-			sizes = append(sizes, (found.Breaks[k-1]+found.Breaks[k])/2)
-		}
+	var local Measure
+	homes := []float64{1e-9, 1 / math.Pi, 1 - 1e-9}
+	add := func(sizes []float64) {
 		coordinates = union(coordinates, mapped(sizes, func(s float64) float64 { return local.terms[0].coordinate(s, p.scale) }))
 	}
-	return slices.DeleteFunc(coordinates, func(y float64) bool { return math.IsInf(y, 0) })
+	largest := 0.0
+	for _, home := range homes {
+		local, _ = p.measureAt(home) // it was built there before
+		largest = max(largest, min(local.Upper(), 1e30))
+		add(typicalSizes(local))
+	}
+	add(landmarks(p.density.Parts(formula.Size), formula.Size, largest, 0))
+	for _, home := range union(homes, landmarks(p.density.Parts(formula.Location), formula.Location, 1, 0)) {
+		add(landmarks([]formula.Formula{p.density}, formula.Size, largest, home))
+	}
+	return slices.DeleteFunc(coordinates, func(y float64) bool { return math.IsInf(y, 0) || math.IsNaN(y) })
 }
 
 // logDensity returns the log-density of the coordinate at x, which takes no tables,

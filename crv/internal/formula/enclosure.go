@@ -22,6 +22,7 @@ const (
 	broken     flaws = 1 << iota // a step or a kink
 	unresolved                   // a smooth change on a scale much below the interval's width
 	undefined                    // a value that is not a number
+	grazing                      // a kink that the intervals allow, but the values at the ends speak against
 )
 
 func flawIf(holds bool, f flaws) flaws {
@@ -188,7 +189,23 @@ func least(a, b enclosure) enclosure {
 		b.flaws |= both & undefined
 		return b
 	}
-	return enclosure{Interval: Interval{min(a.Low, b.Low), min(a.High, b.High)}, slope: a.slope.hull(b.slope), flaws: both | broken}
+	kink := broken
+	if both&^grazing == 0 && runAlongside(a.ends, b.ends) {
+		kink = grazing
+	}
+	return enclosure{Interval: Interval{min(a.Low, b.Low), min(a.High, b.High)}, slope: a.slope.hull(b.slope), flaws: both | kink}
+}
+
+// runAlongside reports whether two terms, given at the ends of an interval, move far more than they
+// differ, and keep their distance or agree up to rounding. Intervals cannot part such terms.
+func runAlongside(a, b [2]float64) bool {
+	const near, steady, clearMove = 0.1, 2, 1e-3
+	first, last := a[0]-b[0], a[1]-b[1]
+	distance, move, size := max(math.Abs(first), math.Abs(last)), math.Abs(a[1]-a[0]), math.Abs(a[0])
+	if distance <= resolution*size {
+		return move > clearMove*size
+	}
+	return distance < near*move && first/last < steady && first/last > 1.0/steady
 }
 
 func greatest(a, b enclosure) enclosure { return negative(least(negative(a), negative(b))) }

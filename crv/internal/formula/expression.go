@@ -6,18 +6,29 @@ import "math"
 type expression struct {
 	at   func(s, x float64) float64
 	over func(s, x *enclosure) enclosure
+	// uses holds the variables in it.
+	uses     Variables
+	operands []expression
+}
+
+func node(operands []expression, at func(s, x float64) float64, over func(s, x *enclosure) enclosure) expression {
+	e := expression{at: at, over: over, operands: operands}
+	for _, operand := range operands {
+		e.uses |= operand.uses
+	}
+	return e
 }
 
 func constant(value float64) expression {
-	return expression{
+	return node(nil,
 		func(_, _ float64) float64 { return value },
 		func(_, _ *enclosure) enclosure { return fixed(value) },
-	}
+	)
 }
 
 var (
-	size     = expression{func(s, _ float64) float64 { return s }, func(s, _ *enclosure) enclosure { return *s }}
-	location = expression{func(_, x float64) float64 { return x }, func(_, x *enclosure) enclosure { return *x }}
+	size     = expression{at: func(s, _ float64) float64 { return s }, over: func(s, _ *enclosure) enclosure { return *s }, uses: Size}
+	location = expression{at: func(_, x float64) float64 { return x }, over: func(_, x *enclosure) enclosure { return *x }, uses: Location}
 )
 
 // finished completes what a rule gave with the values at the ends.
@@ -34,7 +45,7 @@ func (a enclosure) finished(first, last float64) enclosure {
 
 func (f function) of(argument expression) expression {
 	at, inner := f.at, argument.at
-	return expression{
+	return node([]expression{argument},
 		func(s, x float64) float64 { return at(inner(s, x)) },
 		func(s, x *enclosure) enclosure {
 			a := argument.over(s, x)
@@ -47,12 +58,12 @@ func (f function) of(argument expression) expression {
 			}
 			return result.finished(at(a.ends[0]), at(a.ends[1]))
 		},
-	}
+	)
 }
 
 func (o operator) of(left, right expression) expression {
 	at, leftAt, rightAt := o.at, left.at, right.at
-	return expression{
+	return node([]expression{left, right},
 		func(s, x float64) float64 { return at(leftAt(s, x), rightAt(s, x)) },
 		func(s, x *enclosure) enclosure {
 			a, b := left.over(s, x), right.over(s, x)
@@ -65,12 +76,12 @@ func (o operator) of(left, right expression) expression {
 			}
 			return result.finished(at(a.ends[0], b.ends[0]), at(a.ends[1], b.ends[1]))
 		},
-	}
+	)
 }
 
 // connected joins two conditions by && or ||, both of which rise with each side's truth.
 func connected(connective func(a, b float64) float64, left, right expression) expression {
-	return expression{
+	return node([]expression{left, right},
 		func(s, x float64) float64 { return connective(left.at(s, x), right.at(s, x)) },
 		func(s, x *enclosure) enclosure {
 			a, b := left.over(s, x), right.over(s, x)
@@ -78,7 +89,7 @@ func connected(connective func(a, b float64) float64, left, right expression) ex
 			result := stepping(Interval{connective(u.Low, v.Low), connective(u.High, v.High)})
 			return result.finished(connective(a.ends[0], b.ends[0]), connective(a.ends[1], b.ends[1]))
 		},
-	}
+	)
 }
 
 // A link is a comparison with its right side.
@@ -89,7 +100,11 @@ type link struct {
 
 // chain is a < b < c and the like, with each operand evaluated once.
 func chain(first expression, links []link) expression {
-	return expression{
+	operands := []expression{first}
+	for _, l := range links {
+		operands = append(operands, l.right)
+	}
+	return node(operands,
 		func(s, x float64) float64 {
 			a := first.at(s, x)
 			for _, l := range links {
@@ -120,11 +135,11 @@ func chain(first expression, links []link) expression {
 			}
 			return stepping(values).finished(ends[0], ends[1])
 		},
-	}
+	)
 }
 
 func choice(condition, then, otherwise expression) expression {
-	return expression{
+	return node([]expression{condition, then, otherwise},
 		func(s, x float64) float64 {
 			if condition.at(s, x) != 0 {
 				return then.at(s, x)
@@ -152,5 +167,5 @@ func choice(condition, then, otherwise expression) expression {
 			}
 			return result
 		},
-	}
+	)
 }

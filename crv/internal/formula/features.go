@@ -82,6 +82,41 @@ func (f Formula) Features(along Variables, over Interval, other float64) (Featur
 	return found, nil
 }
 
+// Parts returns the largest parts of the formula that hold one variable and not the other.
+// Their features are those that the formula may have at any value of the other.
+func (f Formula) Parts(along Variables) (parts []Formula) {
+	var visit func(e expression)
+	visit = func(e expression) {
+		if e.uses == along {
+			if len(e.operands) > 0 {
+				part := f
+				part.expression = e
+				parts = append(parts, part)
+			}
+			return
+		}
+		for _, operand := range e.operands {
+			visit(operand)
+		}
+	}
+	visit(f.expression)
+	return parts
+}
+
+// Peaks returns a place in every narrow peak or ramp: where the edges are closest. They must be positive.
+func (f Features) Peaks() (places []float64) {
+	const unequal, narrow = 1.2, 0.1 // a ratio of widths, and a width relative to the place
+	width := func(k int) float64 { return f.Edges[k+1] - f.Edges[k] }
+	for k := 1; k+2 < len(f.Edges); k++ {
+		_, fromBreak := slices.BinarySearch(f.Breaks, f.Edges[k])
+		_, toBreak := slices.BinarySearch(f.Breaks, f.Edges[k+1])
+		if !fromBreak && !toBreak && width(k) < narrow*f.Edges[k] && unequal*width(k) < width(k-1) && width(k) < unequal*width(k+1) {
+			places = append(places, f.Edges[k+1])
+		}
+	}
+	return places
+}
+
 type search struct {
 	Formula
 	along            Variables
@@ -107,10 +142,17 @@ func (s *search) has(flaw flaws, piece Interval) bool {
 
 // findBreaks narrows each break down to two neighbouring floats.
 func (s *search) findBreaks(piece Interval) {
-	if !s.has(broken, piece) {
+	// On so short a piece the distance of two smooth terms is a parabola, which
+	// cannot reach 0 if it is steady over both halves.
+	const short = 0.25
+	if !s.has(broken|grazing, piece) {
 		return
 	}
 	middle := piece.middle()
+	if piece.width() < short*piece.Low && !s.has(broken, piece) &&
+		!s.has(broken, Interval{piece.Low, middle}) && !s.has(broken, Interval{middle, piece.High}) {
+		return
+	}
 	if middle <= piece.Low || middle >= piece.High {
 		s.breaks = joined(s.breaks, piece)
 		return

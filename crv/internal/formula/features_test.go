@@ -73,6 +73,7 @@ func TestEveryStepAndKinkIsFound(t *testing.T) {
 		"abs(s-3)": {3}, "max(s-3,0)": {3}, "log(1+max(0,s-3)/1000)": {3}, "min(s^2,2*s)": {2},
 		"s<2?1:sqrt(s-1)": {2}, "(s>2)*abs(s-1)": {2}, "floor(s)*(s<3.5)": {1, 2, 3, 3.5},
 		"sqrt((s-3)^2)": {3}, "sqrt(1-s)": {1}, "s^2-6*s+8.9999<0": {2.99, 3.01},
+		"min(1/s,exp(-s)/s)": nil, "max(1/s,exp(s*(s-2))/s)": {2}, "min(s,1.01*s-0.03)": {3}, "min(s,s+(s-3)^2-1e-4)": {2.99, 3.01},
 	} {
 		got := featuresOf(t, text).Breaks
 		if assert.Len(t, got, len(want), text) {
