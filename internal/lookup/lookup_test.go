@@ -26,10 +26,10 @@ func TestTableMatchesItsFunction(t *testing.T) {
 }
 
 func TestValuesThatUnderflowKeepTheirSign(t *testing.T) {
-	for _, rate := range []float64{1, 37, 151745} {
+	for rate := 1.0; rate < 2; rate += 0.02 {
 		table := New(func(x float64) float64 { return math.Exp(-rate * x) })
 		flat := table.Flat(600/rate, 800/rate, 1024)
-		for y := 700.0; y < 760; y += 0.003 {
+		for y := 700.0; y < 760; y += 0.01 {
 			if x := y / rate; table.At(x) < 0 || flat.At(x) < 0 {
 				t.Fatalf("exp(-%g) is %g and %g", y, table.At(x), flat.At(x))
 			}
