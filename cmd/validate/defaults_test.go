@@ -7,6 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/sim"
 )
 
 func TestSimulateTakesAFreshSeedAndReportsIt(t *testing.T) {
@@ -43,6 +46,18 @@ func TestSimulateWarnsOfACoarseCutAndRefusesAHugeDefault(t *testing.T) {
 		assert.NotContains(t, said(line), "warning", line)
 	}
 	refused(t, "simulate gengamma:sigma=0.5,mass=5 --atoms -n 1000", "64 million rows")
+}
+
+func TestManyShortDrawsOfAtomsOnlyWarn(t *testing.T) {
+	model, err := crv.Parse("gamma:mass=2")
+	require.NoError(t, err)
+	sampler, err := sim.NewAtoms(model, nil, sim.Options{Seed: 1})
+	require.NoError(t, err)
+	var said strings.Builder
+	draws := 1_000_000
+	s := simulation{app: &app{stderr: &said}, draws: &draws, atoms: true}
+	require.NoError(t, s.admitRows(sampler))
+	assert.Regexp(t, `^warning: .* million rows.*--jumps`, said.String())
 }
 
 func TestCalibrateSaysWhenTheMarginalsDiffer(t *testing.T) {
