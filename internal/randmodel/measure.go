@@ -53,7 +53,7 @@ func (g generator) measure(gammaLike bool, leastSigma float64) measure {
 func (g generator) genGamma(sigmas bounds) measure {
 	sigma, rates := g.parameter("sigma", sigmas), rateBounds
 	if largest := -min(sigma.at(0), sigma.at(0.5), sigma.at(1)); largest > 1 {
-		rates.high = round(math.Pow(1e50, 1/largest))
+		rates.high = min(round(math.Pow(1e50, 1/largest)), rates.high)
 		rates.low = round(1 / rates.high)
 	}
 	rate := g.parameter("rate", rates)

@@ -135,7 +135,8 @@ func (t term) scale() string {
 
 // InfiniteActivity reports whether every coordinate surely has jumps on every set, so that it can be normalised.
 func (m Model) InfiniteActivity() bool {
-	return !slices.ContainsFunc(m.terms, func(t term) bool { return t.measure.finite || t.mass.least() == 0 })
+	const leastMass = 1e-10
+	return !slices.ContainsFunc(m.terms, func(t term) bool { return t.measure.finite || t.mass.least() < leastMass })
 }
 
 // Family returns the string of a model of one term without its dependence parameter, and that

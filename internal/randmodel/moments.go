@@ -73,7 +73,7 @@ func (m Model) integrate(f func(t term, x float64) float64) (sum float64) {
 // tanhSinh integrates a function that is smooth inside (a, b), by the double exponential rule
 // of Takahasi and Mori. It may be unbounded at 0.
 func tanhSinh(f func(float64) float64, a, b float64) (sum float64) {
-	const step, steps = 1.0 / 64, 256 // the last node is within 1e-37 of its end
+	const step, steps = 1.0 / 64, 340 // the last node is within 1e-137 of its end
 	for k := -steps; k <= steps; k++ {
 		t := float64(k) * step
 		u := math.Pi / 2 * math.Sinh(t)

@@ -121,9 +121,13 @@ func (g generator) mass() parameter {
 	times := func(shape string, at func(x float64) float64, breaks ...float64) parameter {
 		return parameter{Format(m) + "*" + shape, func(x float64) float64 { return m * at(x) }, breaks}
 	}
-	switch Pick(g.Source, "mass shape", "root", "pole", "gap", "stairs", "spike") {
+	switch Pick(g.Source, "mass shape", "root", "pole", "gap", "stairs", "spike", "bump") {
 	case "pole":
-		return times("x^(-0.3)", func(x float64) float64 { return math.Pow(x, -0.3) })
+		power := g.number("mass pole", bounds{0.3, 0.3, 0.3, 0.01, 0.89})
+		return times(fmt.Sprintf("x^(-%g)", power), func(x float64) float64 { return math.Pow(x, -power) })
+	case "bump": // it underflows far from its centre
+		bell := func(x float64) float64 { return 30 * math.Exp(-math.Pow((x-c)/0.02, 2)) }
+		return times(fmt.Sprintf("30*exp(-((x-%g)/0.02)^2)", c), bell, c)
 	case "gap":
 		return times(fmt.Sprintf("(x>%g)", c), func(x float64) float64 { return indicator(x > c) }, c)
 	case "stairs":

@@ -1,7 +1,9 @@
 package walk
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/crvsim/crvsim/internal/randmodel"
@@ -27,9 +29,9 @@ func (r *request) order(m randmodel.Model) float64 {
 	return randmodel.Pick(r.Source, "order", 2, 2, 2, 1, 1.5, 3, 4)
 }
 
-// distance runs the command, and checks that its result does not contradict itself, and
-// that its bracket on the cost meets the one from low to high. An end that is NaN is not known.
-func (r *request) distance(low, high float64, args ...string) (row, error) {
+// distance runs the command on m and another model. It checks that the result does not contradict itself,
+// and that its bracket on the cost meets the one from low to high. An end that is NaN is not known.
+func (r *request) distance(m randmodel.Model, low, high float64, args ...string) (row, error) {
 	d, err := r.row(append([]string{"distance"}, args...)...)
 	if err != nil {
 		return nil, err
@@ -55,7 +57,20 @@ func (r *request) distance(low, high float64, args ...string) (row, error) {
 			ordered("the bracket on the supremum", d.number("sup_lower"), d.number("sup_upper")),
 			ordered("W* and its supremum", d.number("extended")-d.number("error"), d.number("sup_upper")))
 	}
-	return d, errors.Join(errs...)
+	return d, cmp.Or(errors.Join(errs...), r.sharp(m, d))
+}
+
+// sharp finds a distance between ordinary models inconclusive if its error is too large for it to say much.
+func (r *request) sharp(m randmodel.Model, d row) error {
+	share := 0.1
+	if m.Dim() == 1 {
+		share = 1e-7
+	}
+	_, moment := m.NormMoment(d.number("order"))
+	if !r.Ends && d.number("cost_error") > share*max(moment, d.number("cost")) {
+		return finding{Inconclusive, fmt.Sprintf("the cost is %g ± %g", d.number("cost"), d.number("cost_error"))}
+	}
+	return nil
 }
 
 // meanGap returns the distance between the means of two models, less what rounding may add.
@@ -77,7 +92,7 @@ func doubledJumps(r *request, m randmodel.Model) error {
 		m, doubled, args = m.From(0.25), doubled.From(0.25), append(args, "--set", "0.25:1")
 	}
 	low, high := m.NormMoment(p)
-	d, err := r.distance(low, high, args...)
+	d, err := r.distance(m, low, high, args...)
 	if err != nil {
 		return err
 	}
@@ -89,14 +104,14 @@ func doubledJumps(r *request, m randmodel.Model) error {
 func multipliedMass(r *request, m randmodel.Model) error {
 	k := randmodel.Pick(r.Source, "factor", 2, 1.25, 1+1.0/256, 10)
 	low, high := m.NormMoment(1)
-	_, err := r.distance((k-1)*low, (k-1)*high, m.String(), m.Times(k).String(), "--order", "1")
+	_, err := r.distance(m, (k-1)*low, (k-1)*high, m.String(), m.Times(k).String(), "--order", "1")
 	return err
 }
 
 // twoSpellings: two strings for one law are at distance 0.
 func twoSpellings(r *request, m randmodel.Model) error {
 	other := m.Respelled(r.Source, randmodel.Options{Ends: r.Ends})
-	_, err := r.distance(0, 0, m.String(), other, "--order", randmodel.Format(r.order(m)))
+	_, err := r.distance(m, 0, 0, m.String(), other, "--order", randmodel.Format(r.order(m)))
 	return err
 }
 
@@ -107,14 +122,14 @@ func anyPair(r *request, a randmodel.Model) error {
 	lowA, highA := a.NormMoment(p)
 	lowB, highB := b.NormMoment(p)
 	least := max(0, math.Pow(lowA, 1/p)-math.Pow(highB, 1/p), math.Pow(lowB, 1/p)-math.Pow(highA, 1/p))
-	forth, err := r.distance(math.Pow(least, p), highA+highB, a.String(), b.String(), "--order", randmodel.Format(p))
+	forth, err := r.distance(a, math.Pow(least, p), highA+highB, a.String(), b.String(), "--order", randmodel.Format(p))
 	if err != nil {
 		return err
 	}
 	if a.Dim() == 1 {
-		_, err = r.distance(forth.number("cost_lower"), forth.number("cost_upper"), b.String(), a.String(), "--order", randmodel.Format(p))
+		_, err = r.distance(a, forth.number("cost_lower"), forth.number("cost_upper"), b.String(), a.String(), "--order", randmodel.Format(p))
 	}
-	return errors.Join(err, ordered("the gap of the means and the bound on W", meanGap(a, b), forth.number("bound")))
+	return cmp.Or(ordered("the gap of the means and the bound on W", meanGap(a, b), forth.number("bound")), err)
 }
 
 // moments returns ∫‖s‖² dν, and the part of it that lies across the diagonal, less what rounding
@@ -139,6 +154,6 @@ func moments(m randmodel.Model) (total, across float64) {
 func againstComonotone(r *request) error {
 	m := r.model("model", randmodel.Options{MinDim: 2})
 	total, across := moments(m)
-	_, err := r.distance(across, 2*total, m.String())
+	_, err := r.distance(m, across, 2*total, m.String())
 	return err
 }

@@ -69,6 +69,31 @@ func checkAtoms(r *request) error {
 	return r.simulateAndCheck(m, 1500, jumps*(m.Dim()+2), flags...)
 }
 
+// sampleMeans: the draws on a set have the means that the closed forms give. By Chebyshev's inequality
+// the mean of a block is over 4 of its deviations off with chance at most 1/16, and so the median
+// of 21 blocks is with chance under 2e-8.
+func sampleMeans(r *request) error {
+	const blocks, blockSize, deviations = 21, 400, 4
+	m := r.model("model", randmodel.Options{})
+	reply, err := r.call("simulate", m.String(), "--sets", "0.25,0.75", "-n", strconv.Itoa(blocks*blockSize), "--seed", r.seed(), "--quiet")
+	if err != nil {
+		return err
+	}
+	last, means := m.Dim()-1, make([]float64, blocks)
+	for k, line := range strings.Fields(reply.Stdout)[1:] {
+		value, err := strconv.ParseFloat(line[strings.LastIndex(line, ",")+1:], 64)
+		if err != nil {
+			return err
+		}
+		means[k/blockSize] += value / blockSize
+	}
+	slices.Sort(means)
+	m = m.From(0.25)
+	const tolerance = 1e-3 // of the default cut
+	margin := math.Sqrt(m.Moment(last, 2)) * (deviations/math.Sqrt(blockSize) + tolerance)
+	return agree("the mean of the last coordinate on the second set", means[blocks/2], margin, m.Moment(last, 1), 0)
+}
+
 // run: the theory is right, so no run fails.
 func (r *request) run(args ...string) error {
 	const mostDraws = 1_000_000

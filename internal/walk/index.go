@@ -19,10 +19,26 @@ func (r *request) index(model string) (value, stated float64, err error) {
 	return value, stated, errors.Join(ordered("the index", -stated, value, 1+stated), ordered("its error", 0, stated))
 }
 
-// indexInvariance: the index depends on neither the spelling, the mass nor the scale.
+// indexInvariance: the index depends on neither the spelling nor the scale. Its two distances
+// are each at least the second moment across the diagonal, and at most twice the whole one.
 func indexInvariance(r *request) error {
 	m := r.model("model", randmodel.Options{MinDim: 2, EqualMarginals: true})
-	first, firstError, err := r.index(m.String())
+	result, err := r.row("index", m.String())
+	if err != nil {
+		return err
+	}
+	first, firstError := result.number("index"), result.number("error")
+	own, apart := result.number("distance_sq"), result.number("independence_sq")
+	total, across := moments(m)
+	if math.IsNaN(across) {
+		across = 0
+	}
+	d := float64(m.Dim())
+	err = errors.Join(
+		ordered("the index", -firstError, first, 1+firstError),
+		agree("the index and its two distances", first, firstError, 1-own/apart, randmodel.Accuracy),
+		ordered("the model's distance", across, own+firstError*apart),
+		ordered("the independent vector's distance", total*(d-1)/d*(1-firstError), apart, 2*total))
 	if err != nil {
 		return err
 	}

@@ -3,10 +3,12 @@ package walk
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +23,9 @@ const (
 	statusError        = 2
 	statusInconclusive = 3
 )
+
+// contradiction matches the errors by which the command stops a number that it knows to be wrong.
+var contradiction = regexp.MustCompile("cannot be bracketed|came out at")
 
 // A finding ends a request with an outcome other than Right. Any other error is Wrong.
 type finding struct {
@@ -80,6 +85,8 @@ func (r *request) call(args ...string) (Reply, error) {
 		return reply, r.slow
 	case strings.Contains(message, "goroutine "), strings.Contains(reply.Stdout+message, "NaN"):
 		return reply, fmt.Errorf("a panic or a NaN: %.600s", message+reply.Stdout)
+	case reply.Status == statusError && contradiction.MatchString(message):
+		return reply, errors.New(message)
 	case reply.Status == statusError:
 		return reply, finding{Refused, message}
 	case !slices.Contains([]int{statusDone, statusFailed, statusInconclusive}, reply.Status):

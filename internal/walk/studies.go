@@ -2,6 +2,7 @@ package walk
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -15,12 +16,19 @@ func studyTruncation(r *request) error {
 	points, err := r.rows(append(args, r.normalizing(m)...)...)
 	exact := map[string]float64{}
 	for _, point := range points {
-		if point.text("method") == "largest" && !point.has("tolerance") {
-			exact[point.text("jumps")+point.text("remainder")] = point.number("exact")
+		if point.text("method") != "largest" || point.has("tolerance") {
+			continue
 		}
+		if !point.has("exact") {
+			return finding{Refused, point.text("note")}
+		}
+		exact[point.text("jumps")+point.text("remainder")] = point.number("exact")
 	}
 	if err != nil {
 		return err
+	}
+	if len(exact) != 4 {
+		return fmt.Errorf("%d results for 2 numbers of jumps and 2 remainders", len(exact))
 	}
 	const accuracy = 1.01 // the coarsest that docs/limits.md states
 	return errors.Join(

@@ -82,6 +82,7 @@ var properties = []property{
 	{"index", 10, indexInvariance},
 	{"calibrate", 3, calibrationRoundTrip},
 	{"totals", 10, checkTotals},
+	{"means", 3, sampleMeans},
 	{"sets", 4, checkSets},
 	{"atoms", 5, checkAtoms},
 	{"run", 4, runAlone},
