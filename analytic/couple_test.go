@@ -98,3 +98,11 @@ func TestSupremumWhereTheMassesCrossNearAnEnd(t *testing.T) {
 	assert.GreaterOrEqual(t, upper, known)
 	assert.InEpsilon(t, known, upper, 1e-4)
 }
+
+func TestSupremumWhereTheMassUnderflows(t *testing.T) {
+	const peaked, flat = "additive:z=0.5,mass=100*x^99", "additive:z=0.5"
+	lower, upper := supremum(t, peaked, "comonotone:mass=100*x^99", 2)
+	want := distance(t, parse(t, flat), parse(t, "comonotone"), 2).Extended
+	assert.InEpsilon(t, want, lower, 1e-8)
+	assert.InEpsilon(t, want, upper, 1e-4)
+}

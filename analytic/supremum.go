@@ -132,6 +132,11 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if err != nil || a.Equal(b) {
 		return 0, 0, err
 	}
+	// Where a mass all but underflows, no cost can be computed, and none is needed.
+	const negligibleShare = 1e-100
+	if slight := s.toOrigin(a) + s.toOrigin(b); slight < negligibleShare*s.toOrigin(s.models[0]) {
+		return 0, slight, nil
+	}
 	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok && effort == coupling.UpperOnly {
 		return 0, factor * s.last.upper, nil
 	}
