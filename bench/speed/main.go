@@ -3,7 +3,7 @@
 // Command speed times each command of validate, and its library call, beside a
 // peer or a stated baseline, and prints the tables of docs/methods/speed.md.
 //
-//	go run ./bench/speed [-python PATH] [-only REGEXP]
+//	go run ./bench/speed [-python PATH] [-only REGEXP] [-alone]
 //
 // Run it from the module's root on a quiet machine. The Python needs NumPy,
 // SciPy, mpmath, pandas and POT, and an Rscript beside it or on the path.
@@ -58,12 +58,13 @@ func main() {
 	only := flag.String("only", "", "run the benchmarks whose names, after their section's, match this regular expression")
 	section := flag.String("section", "", "the section of -library")
 	library := flag.Int("library", -1, "time the library call of this benchmark alone, and print the seconds")
+	alone := flag.Bool("alone", false, "time no peer, as when two versions are compared")
 	flag.Parse()
 	var err error
 	if *library >= 0 {
 		err = timeLibrary(sections[*section]()[*library])
 	} else {
-		err = run(*python, *only)
+		err = run(*python, *only, *alone)
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -82,7 +83,7 @@ func timeLibrary(b benchmark) error {
 	return err
 }
 
-func run(python, only string) error {
+func run(python, only string, alone bool) error {
 	wanted, err := regexp.Compile(only)
 	if err != nil {
 		return err
@@ -102,7 +103,7 @@ func run(python, only string) error {
 	if err := os.Chdir(folder); err != nil {
 		return err
 	}
-	r := runner{python: python, root: root, known: map[string]timing{}}
+	r := runner{python: python, root: root, alone: alone, known: map[string]timing{}}
 	var failed error // the other rows still run
 	for _, section := range slices.Sorted(maps.Keys(sections)) {
 		heading := "\n### " + section + "\n\n| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |\n|---|---|---|---|---|---|---|---|---|\n"
@@ -123,6 +124,7 @@ func run(python, only string) error {
 type runner struct {
 	python string
 	root   string            // of the module; scripts find it in CRVSIM_ROOT
+	alone  bool              // no peer is timed
 	known  map[string]timing // by benchmark's name, and by peer's call
 }
 
@@ -132,6 +134,10 @@ func (r runner) row(section string, i int, b benchmark) error {
 		return err
 	}
 	r.known[b.name] = ours
+	if r.alone {
+		fmt.Printf("| %s | %s | %s |\n", b.name, duration(ours.library), duration(ours.command))
+		return nil
+	}
 	theirs := timing{library: b.seconds, command: b.seconds}
 	switch {
 	case b.earlier != "":
