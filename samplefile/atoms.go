@@ -133,7 +133,12 @@ func (t AtomTable) Coordinates() int {
 }
 
 // Draws gathers the rows into draws, in the order of their numbers. A draw with no row is not listed.
+// It refuses numbers that start again, as those of joined files do.
 func (t AtomTable) Draws() ([]AtomDraw, error) {
+	if i := t.restart(); i > 0 {
+		return nil, fmt.Errorf("the draws' numbers start again in row %d, as when files are joined: "+
+			"give each draw its own number, or sort the rows by draw if those with one number belong together", i+1)
+	}
 	var draws []AtomDraw
 	var draw *AtomDraw
 	places, dim := map[int64]int{}, t.Coordinates()
@@ -163,6 +168,40 @@ func (t AtomTable) Draws() ([]AtomDraw, error) {
 	}
 	slices.SortFunc(draws, func(a, b AtomDraw) int { return cmp.Compare(a.Number, b.Number) })
 	return draws, nil
+}
+
+// restart returns the first row, from 0, that goes back to an earlier draw, if the rows pass
+// through the draws in order several times, in runs of one draw's atoms. Otherwise it returns 0:
+// shuffled rows make short passes, and rows in the order of the atoms' ranks make runs of one.
+func (t AtomTable) restart() (row int) {
+	const longPass, longRun, fewRuns = 3, 5, 4 // one run in fewRuns must have several rows
+	seen := map[float64]bool{}
+	var runs []int
+	passes, last := 1, math.Inf(-1)
+	for i := range t.Len() {
+		if t.Located && t.at(i, 1) == remainderMark {
+			continue
+		}
+		if number := t.at(i, 0); number != last {
+			if number < last {
+				passes++
+			}
+			if seen[number] && row == 0 {
+				row = i
+			}
+			seen[number], last, runs = true, number, append(runs, 0)
+		}
+		runs[len(runs)-1]++
+	}
+	if row == 0 || slices.Min(runs) >= longRun {
+		return row
+	}
+	all := len(runs)
+	several := len(slices.DeleteFunc(runs, func(rows int) bool { return rows == 1 }))
+	if all >= longPass*passes && several*fewRuns >= all {
+		return row
+	}
+	return 0
 }
 
 // next starts a draw with room for as many atoms as this one, if any, has.

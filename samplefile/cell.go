@@ -2,6 +2,7 @@ package samplefile
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,9 @@ var missingWords = []string{
 
 func isMissing(s string) bool { return slices.Contains(missingWords, strings.ToLower(s)) }
 
+// isoDate is a date as R and pandas write it, with or without a time. It is a label, like a word.
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d)`)
+
 func (c cell) kind() kind {
 	if c.text == "" {
 		return kindEmpty
@@ -45,6 +49,9 @@ func (c cell) kind() kind {
 	}
 	if isMissing(c.text) {
 		return kindMissing
+	}
+	if isoDate.MatchString(c.text) {
+		return kindText
 	}
 	for _, r := range c.text {
 		if unicode.IsLetter(r) {

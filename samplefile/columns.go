@@ -42,6 +42,21 @@ type schema struct {
 	roles []role
 }
 
+// keepDrawNumbers reads a column such as id as the draws' numbers in a table of atoms, if no
+// other is named so and two neighbouring rows share its value, as row numbers never do.
+func (s schema) keepDrawNumbers(rows int, number func(i, j int) float64) {
+	if slices.ContainsFunc(s.names, func(name string) bool { return isAmong(name, drawNames) }) {
+		return
+	}
+	for j, name := range s.names {
+		for i := 1; i < rows && s.roles[j] == roleBookkeeping && isAmong(name, rowNumberNames); i++ {
+			if number(i, j) == number(i-1, j) {
+				s.roles[j] = roleData
+			}
+		}
+	}
+}
+
 // selection holds the positions, from 0, of the columns to read.
 type selection struct {
 	coords []int

@@ -1,7 +1,9 @@
 package samplefile
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,6 +109,33 @@ func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
 		return false, ambiguous("pandas names its columns 0, 1, ...")
 	}
 	return false, nil
+}
+
+var errNamesArePoint = errors.New("has numbers for the names of its columns, as when a file with no header is read as if it had one: " +
+	"read that file again with header=None or header = FALSE, or say with --header yes that they are names")
+
+// numberAsName is a number that read_csv or read.csv took for a name. R puts X before it and
+// a point for each sign, and both add .1 to a repeat. The group is its fraction or exponent.
+var numberAsName = regexp.MustCompile(`^(?:X\.{0,2}|[-+]?)\d+((?:[.,]\d+)?(?:[eE][-+.]?\d+)?)(?:\.\d+)?$`)
+
+// namesMayBePoint reports whether the columns of numbers are all named by numbers, not all
+// of them whole, and opt does not show that these are meant as names.
+func (s schema) namesMayBePoint(sel selection, opt Options) bool {
+	if opt.Header == HeaderYes || slices.Contains(s.roles, roleBookkeeping) {
+		return false
+	}
+	fraction := false
+	for j, name := range s.names {
+		if s.roles[j] != roleData || j == sel.weight {
+			continue
+		}
+		match := numberAsName.FindStringSubmatch(name)
+		if match == nil || !isInteger(name) && slices.Contains(opt.Columns, name) {
+			return false
+		}
+		fraction = fraction || match[1] != ""
+	}
+	return fraction
 }
 
 // topRow describes those cells of a row that stand above numbers. Only they tell

@@ -43,8 +43,15 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 	if err := l.checkSecondHeader(rows); err != nil {
 		return nil, err
 	}
+	number := func(i, j int) float64 { return numberIn(rows[i].at(j).text) }
+	if opt.Atoms {
+		l.keepDrawNumbers(len(rows), number)
+	}
 	if l.selection, err = l.choose(opt); err != nil {
 		return nil, err
+	}
+	if l.header != nil && l.namesMayBePoint(l.selection, opt) {
+		return nil, errNamesArePoint
 	}
 	if l.header != nil && opt.Header == HeaderAuto && l.startsUnlikeDraws(rows) {
 		return nil, fmt.Errorf("line %d is written unlike the rows below, so it may be a second row of names: "+
@@ -52,7 +59,7 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 	}
 	l.watchForHeader(rows)
 	l.series = l.findSeries(rows)
-	l.stan = l.stanStart(text[:l.offset], len(rows), func(i, j int) float64 { return numberIn(rows[i].at(j).text) })
+	l.stan = l.stanStart(text[:l.offset], len(rows), number)
 	l.mark, err = findDecimalMark(rows, l.all(), delimiter)
 	return l, err
 }

@@ -32,9 +32,16 @@ func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 		return nil, err
 	}
 	s := h.schema(data, opt)
+	number := func(i, j int) float64 { return data[i*h.cols+j] } // records are in row order
+	if opt.Atoms {
+		s.keepDrawNumbers(h.rows, number)
+	}
 	sel, err := s.choose(opt)
 	if err != nil {
 		return nil, err
+	}
+	if s.namesMayBePoint(sel, opt) {
+		return nil, errNamesArePoint
 	}
 	if notFinite(sum) {
 		columns := sel.all()
@@ -50,7 +57,7 @@ func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 	if i := slices.IndexFunc(t.Weights, func(w float64) bool { return w < 0 }); i >= 0 {
 		return nil, fmt.Errorf("row %d, %s: %s", i+1, s.label(sel.weight), negativeWeight(t.Weights[i]))
 	}
-	stan := s.stanStart("", h.rows, func(i, j int) float64 { return data[i*h.cols+j] }) // records are in row order
+	stan := s.stanStart("", h.rows, number)
 	if err := stan.keepDraws(t, nil); err != nil {
 		return nil, err
 	}
