@@ -37,8 +37,8 @@ var missingWords = []string{
 
 func isMissing(s string) bool { return slices.Contains(missingWords, strings.ToLower(s)) }
 
-// isoDate is a date as R and pandas write it, with or without a time. It is a label, like a word.
-var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:$|[T ]\d\d)`)
+// isoDate is a month, a day or a moment as R and pandas write it. It is a label, like a word.
+var isoDate = regexp.MustCompile(`^\d{4}-\d\d(?:$|-\d\d(?:$|[T ]\d\d))`)
 
 func (c cell) kind() kind {
 	if c.text == "" {

@@ -49,7 +49,7 @@ func TestIDNumbersDraws(t *testing.T) {
 }
 
 func TestDatesAreLabels(t *testing.T) {
-	for _, date := range []string{"2024-01-31", "2024-01-31 10:00:00+00:00", "2024-01-31T10:00:00.000000000"} {
+	for _, date := range []string{"2024-01", "2024-01-31", "2024-01-31 10:00:00+00:00", "2024-01-31T10:00:00.000000000"} {
 		table, err := Read(t.Context(), strings.NewReader("day,x\n"+date+",0.5\n"+date+",1.5\n"), "f", Options{})
 		if err != nil || !slices.Equal(table.Values, []float64{0.5, 1.5}) {
 			t.Errorf("%s: %v, %v", date, table, err)

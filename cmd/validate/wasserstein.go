@@ -120,7 +120,8 @@ func (a *app) readPair(ctx context.Context, path, otherPath string, first, secon
 	case from.Dim != to.Dim:
 		err = fmt.Errorf("the dimensions differ: %s has d = %d (%s), and %s has d = %d (%s); choose with --columns and --other-columns",
 			path, from.Dim, results.ColumnList(from.Columns), otherPath, to.Dim, results.ColumnList(to.Columns))
-	case first.Header == samplefile.HeaderYes && second.Header == "" && !slices.Equal(from.Names, to.Names) && (mayBePoint(from.Names) || mayBePoint(to.Names)):
+	case first.Header == samplefile.HeaderYes && second.Header == "" && to.Names != nil &&
+		!slices.Equal(from.Names, to.Names) && (mayBePoint(from.Names) || mayBePoint(to.Names)):
 		err = fmt.Errorf("--header yes gives %s the names %s, and %s the names %s, which may be a point: describe the first file with --header and the second with --other-header",
 			path, results.ColumnList(from.Names), otherPath, results.ColumnList(to.Names))
 	case second.Columns == nil:

@@ -53,6 +53,10 @@ func TestEachFileIsDescribedOnItsOwn(t *testing.T) {
 	writePair(t, "1,2 / "+points, points)
 	refused(t, "wasserstein a.csv b.csv --header yes", "--other-header")
 	refused(t, "wasserstein b.csv a.csv --header yes", "--other-header")
+
+	// A bare array has no row to lose.
+	succeed(t, "simulate additive:d=2,z=0.5 -n 5 --seed 1 --out c.npy")
+	succeed(t, "wasserstein a.csv c.npy --header yes")
 }
 
 func TestWassersteinNamesItsColumns(t *testing.T) {
