@@ -20,7 +20,7 @@ const module = "github.com/crvsim/crvsim/"
 // mayImport lists, for each top folder, the others that its source may import. The
 // root internal folder is open to all.
 var mayImport = map[string][]string{
-	"internal":   {},
+	"internal":   {"crv"},
 	"crv":        {},
 	"empirical":  {},
 	"samplefile": {},

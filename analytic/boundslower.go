@@ -5,12 +5,13 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/gelbrich"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // meanGap returns ‖Δm‖. Means that differ by rounding alone are equal.
 func meanGap(a, b crv.Model) float64 {
 	gap := 0.0
-	for _, class := range crv.Classes(a, b) {
+	for _, class := range series.Classes(a, b) {
 		meanA, meanB := a.MarginalOf(class[0]).Moment(1), b.MarginalOf(class[0]).Moment(1)
 		if math.Abs(meanA-meanB) > 10*rounding*meanA {
 			gap = math.Hypot(gap, math.Sqrt(float64(len(class)))*(meanA-meanB))
@@ -26,7 +27,7 @@ func (r *DistanceResult) setLower(a, b crv.Model) error {
 	if r.Order < 2 {
 		return nil
 	}
-	classes := gelbrich.Classes(a, b, crv.Classes(a, b))
+	classes := gelbrich.Classes(a, b, series.Classes(a, b))
 	distance, err := gelbrich.Distance(gelbrich.OfLaw(a, classes), gelbrich.OfLaw(b, classes))
 	// It is the root of a difference of variances, so what is within their rounding bounds nothing.
 	if distance*distance > 10*rounding*float64(a.Dim())*a.Marginal().Moment(2) {

@@ -5,13 +5,14 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // leastCost bounds W*_p^p from below by exact moments alone. By the triangle inequality through
 // the zero measure, the distance between two marginals is at least |M₁^(1/p) − M₂^(1/p)|.
 func leastCost(a, b crv.Model, order float64) float64 {
 	var sum float64
-	for _, class := range crv.Classes(a, b) {
+	for _, class := range series.Classes(a, b) {
 		root := func(m crv.Measure) Estimate { return momentRoot(m.Moment(order), m.Accuracy(), order) }
 		gap := root(a.MarginalOf(class[0])).leastGap(root(b.MarginalOf(class[0])))
 		sum += float64(len(class)) * math.Pow(gap, max(order, 2))
@@ -35,8 +36,8 @@ func leastCostOnRays(a, b crv.Model, order float64) float64 {
 	var roots [2]Estimate
 	for side, m := range [2]crv.Model{a, b} {
 		var moment, accuracy float64
-		for _, part := range m.Parts() {
-			if part.Uniforms() > 0 {
+		for _, part := range series.Parts(m) {
+			if !part.OnRay() {
 				return 0
 			}
 			moment += float64(len(part.Groups)) * math.Exp(part.LogNormMomentBelow(order, math.Inf(1)))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/analytic/internal/coupling"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // Couple brackets W*_p as Distance does for a pair with no formula, and returns the
@@ -42,7 +43,7 @@ func byCoupling(ctx context.Context, a, b crv.Model, order float64) (DistanceRes
 // have a formula. It counts where two models are too close for cells to tell apart.
 func marginalCost(a, b crv.Model, order float64) float64 {
 	var sum float64
-	for _, class := range crv.Classes(a, b) {
+	for _, class := range series.Classes(a, b) {
 		// A coordinate whose cost cannot be computed counts as 0, which is a bound too.
 		cost, _ := lineCost(a.MarginalOf(class[0]), b.MarginalOf(class[0]), order, 0)
 		sum += float64(len(class)) * math.Pow(max(0, cost.Value-cost.Error), max(1, 2/order))

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // IndexResult is the Wasserstein index of dependence and its two ingredients.
@@ -85,7 +86,7 @@ func isIndependent(m crv.Model) bool {
 	if m.Covariance(0, 1) > 0 {
 		return false
 	}
-	for _, part := range m.Parts() {
+	for _, part := range series.Parts(m) {
 		for _, group := range part.Groups {
 			if len(group) > 1 {
 				return false

@@ -13,6 +13,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // TestMain fixes rapid's seed and effort. The flags -rapid.seed and -rapid.checks override them.
@@ -145,8 +146,8 @@ func largestJumps(m crv.Model, r float64) empirical.Sample {
 	const cells = 1500
 	cloud := empirical.Sample{Dim: m.Dim()}
 	least := must(m.Total()).InverseTail(r)
-	for _, part := range m.Parts() {
-		mass := part.Size.Tail(least / part.Reach)
+	for _, part := range series.Parts(m) {
+		mass := part.Size.Tail(least / part.SumBound)
 		arrival := func(i float64) float64 { return mass * math.Pow(i/cells, 4) }
 		for i := range cells {
 			from, to := arrival(float64(i)), arrival(float64(i+1))

@@ -12,6 +12,7 @@ import (
 	"github.com/crvsim/crvsim/analytic/internal/coupling"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // Supremum brackets the supremum of W*_p over all sets of locations within the
@@ -82,7 +83,7 @@ var (
 
 // onRays reports whether all jumps lie on finitely many rays.
 func onRays(m crv.Model) bool {
-	return !slices.ContainsFunc(m.Parts(), func(part crv.Part) bool { return part.Uniforms() > 0 })
+	return !slices.ContainsFunc(series.Parts(m), func(part series.Part) bool { return part.Uniforms() > 0 })
 }
 
 // A setSearch compares two models on parts of their set.

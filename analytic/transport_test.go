@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 func transport(t require.TestingT, a, b crv.Model) analytic.Transport {
@@ -42,7 +43,7 @@ func TestMapAndPotentialsInClosedForm(t *testing.T) {
 // integrateRays integrates a potential against a model whose jumps lie on rays.
 func integrateRays(t *testing.T, m crv.Model, potential func([]float64) (analytic.Estimate, error)) float64 {
 	sum := 0.0
-	for _, part := range m.Parts() {
+	for _, part := range series.Parts(m) {
 		for _, group := range part.Groups {
 			value, _ := quad.Adaptive(func(logSize float64) float64 {
 				size, jump := math.Exp(logSize), make([]float64, m.Dim())

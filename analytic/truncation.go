@@ -5,16 +5,16 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 )
 
 // Truncation gives the exact error of cutting a model's series short, and the
-// cut that a tolerance needs. Sizes of jumps are those of crv.Part.
+// cut that a tolerance needs. Sizes of jumps are those of docs/models.md.
 //
 // With m and v the mean and the variance of the jumps left out, a coordinate's
 // mean squared error is m² + v when they are dropped, and v when m is added.
-type Truncation struct{ series *truncation.Series }
+type Truncation struct{ series *series.Series }
 
 // A TruncationError compares a truncated draw X̃ with the whole draw X.
 type TruncationError struct {
@@ -34,7 +34,7 @@ func NewTruncation(m crv.Model, drop bool) (Truncation, error) {
 	if err := m.Validate(); err != nil {
 		return Truncation{}, err
 	}
-	return Truncation{truncation.New(m, drop)}, nil
+	return Truncation{series.New(m, drop)}, nil
 }
 
 // Largest returns the error of the Ferguson–Klass series of that many jumps.
@@ -67,7 +67,7 @@ func (t Truncation) ThresholdKeeping(jumps float64) float64 { return t.series.Si
 // JumpsFor returns the fewest largest jumps whose relative error is within the
 // tolerance. The number may be too large for an integer.
 func (t Truncation) JumpsFor(tolerance float64) (float64, error) {
-	if err := truncation.CheckTolerance(tolerance); err != nil {
+	if err := series.CheckTolerance(tolerance); err != nil {
 		return 0, err
 	}
 	jumps := t.series.Jumps(tolerance)
@@ -80,7 +80,7 @@ func (t Truncation) JumpsFor(tolerance float64) (float64, error) {
 // ThresholdFor returns the largest threshold at which every coordinate's
 // relative error is within the tolerance.
 func (t Truncation) ThresholdFor(tolerance float64) (float64, error) {
-	if err := truncation.CheckTolerance(tolerance); err != nil {
+	if err := series.CheckTolerance(tolerance); err != nil {
 		return 0, err
 	}
 	threshold := math.Exp(t.series.LogThresholdWithin(tolerance))

@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study/cuts"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // DefaultStudyTolerance is the relative error that StudyTruncation aims at, unless told otherwise.
@@ -148,5 +148,5 @@ func (opt TruncationOptions) checked() (cuts.Options, error) {
 	return cuts.Options{
 		Tolerance: tolerance, Level: level, Jumps: jumps, Thresholds: thresholds,
 		Observations: opt.Observations, Draws: opt.Draws, Workers: opt.Workers, Seed: opt.Seed, Progress: opt.Progress,
-	}, cmp.Or(errLevel, errJumps, errThresholds, truncation.CheckTolerance(tolerance), verdict.Workers(opt.Workers))
+	}, cmp.Or(errLevel, errJumps, errThresholds, series.CheckTolerance(tolerance), verdict.Workers(opt.Workers))
 }

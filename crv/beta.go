@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/special"
 )
 
@@ -20,7 +21,7 @@ func Beta(c float64) (Measure, error) {
 	if err := betaParameter.check(c); err != nil {
 		return Measure{}, err
 	}
-	return newMeasure(betaShape(0, c, 0, 1/c), c, 1).named("beta", betaParameter.setting(c)), nil
+	return levy.Named(levy.New(betaShape(0, c, 0, 1/c), c, 1), "beta", betaParameter.setting(c)), nil
 }
 
 // StableBeta returns the stable-beta measure, with Lévy density
@@ -32,7 +33,7 @@ func StableBeta(c, sigma float64) (Measure, error) {
 	if c+sigma < betaParameter.low {
 		return Measure{}, fmt.Errorf("c = %g is out of range: c + sigma must be at least %g", c, betaParameter.low)
 	}
-	return unitMeanBeta(sigma, c+sigma).named("stable-beta", stableBetaC.setting(c), stableBetaDiscount.setting(sigma)), nil
+	return levy.Named(unitMeanBeta(sigma, c+sigma), "stable-beta", stableBetaC.setting(c), stableBetaDiscount.setting(sigma)), nil
 }
 
 // unitMeanBeta is the multiple of s^(−1−σ) (1−s)^(power−1) that has mean 1.
@@ -41,25 +42,25 @@ func unitMeanBeta(sigma, power float64) Measure {
 	// Far below σ = 0 the weight and the bare density would each leave float64.
 	lift := max(logWeight-50, 0)
 	weight := math.Exp(logWeight - lift)
-	return newMeasure(betaShape(sigma, power, lift, 1/weight), weight, 1)
+	return levy.New(betaShape(sigma, power, lift, 1/weight), weight, 1)
 }
 
 // betaShape has Lévy density e^lift · s^(−1−σ) (1−s)^(power−1), and the given mean.
-func betaShape(sigma, power, lift, mean float64) *shape {
-	return (&shape{
-		key:     fmt.Sprint("beta ", sigma, power),
-		bounded: true,
-		density: cumul.Density{Log: func(y float64) float64 {
+func betaShape(sigma, power, lift, mean float64) *levy.Shape {
+	return (&levy.Shape{
+		Key:     fmt.Sprint("beta ", sigma, power),
+		Bounded: true,
+		Density: cumul.Density{Log: func(y float64) float64 {
 			// −log s and −log(1−s) are softplus(∓y), which share this term.
 			shared := special.Softplus(-math.Abs(y))
 			return lift + sigma*(max(-y, 0)+shared) - power*(max(y, 0)+shared)
 		}},
-		moment: func(order int) float64 {
+		WholeMoment: func(order int) float64 {
 			moment := mean
 			for k := 1.0; k < float64(order); k++ {
 				moment *= (k - sigma) / (k - sigma + power)
 			}
 			return moment
 		},
-	}).tabulated()
+	}).Tabulated()
 }

@@ -9,6 +9,11 @@ import (
 
 	"github.com/crvsim/crvsim/crv/internal/clayton"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
+	"github.com/crvsim/crvsim/internal/vector"
 )
 
 var (
@@ -28,21 +33,23 @@ func Clayton(marginal Measure, dim int, theta float64) (Model, error) {
 	if err := cmp.Or(claytonParameter.check(theta), claytonDim.check(float64(dim))); err != nil {
 		return Model{}, err
 	}
-	return fromMarginal("clayton", marginal, dim, []setting{claytonParameter.setting(theta)}, func() []summand {
-		return []summand{whole(marginal, dim, rule{
-			kind: "clayton", values: digits(theta), nonlinear: true,
-			bind: func(marginal Measure) law { return newClaytonLaw(marginal, dim, theta) },
-		})}
+	return fromMarginal("clayton", marginal, dim, []syntax.Setting{claytonParameter.setting(theta)}, func() []vector.Part {
+		return []vector.Part{vector.NewPart(newClaytonKernel(marginal, dim, theta), marginal)}
 	})
 }
 
-type claytonLaw struct {
-	copula *clayton.Copula
+// claytonKernel is made for one marginal, and so takes no notice of the source that it is given.
+// Its series ranks the jumps by their largest coordinate.
+type claytonKernel struct {
 	common Measure // the marginal
 	dim    int
 	theta  float64
 
-	covariance, spread, spreadVariance func() float64
+	copula   func() *clayton.Copula
+	spreader func() *clayton.Spreader
+	// extremal is the extremal coefficient: the tail of the largest coordinate over that of the marginal.
+	extremal                             func() float64
+	covariance, scatter, scatterVariance func() float64
 
 	// Whoever fills the turn may use the total, which is nil until it is known.
 	turn  chan struct{}
@@ -58,20 +65,29 @@ type claytonTotal struct {
 	err error
 }
 
-func newClaytonLaw(marginal Measure, dim int, theta float64) *claytonLaw {
-	copula := clayton.New(claytonMarginal{marginal, dim}, dim, theta)
-	c := &claytonLaw{copula: copula, common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
-	c.covariance, c.spread, c.spreadVariance = sync.OnceValue(copula.Covariance), sync.OnceValue(copula.Scatter), sync.OnceValue(copula.ScatterVariance)
+func newClaytonKernel(marginal Measure, dim int, theta float64) *claytonKernel {
+	c := &claytonKernel{common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
+	c.copula = sync.OnceValue(func() *clayton.Copula { return clayton.New(claytonMarginal{marginal, dim}, dim, theta) })
+	c.spreader = sync.OnceValue(func() *clayton.Spreader { return c.copula().Spreader() })
+	c.extremal = sync.OnceValue(func() float64 { return c.copula().Crowding() })
+	c.covariance = sync.OnceValue(func() float64 { return c.copula().Covariance() })
+	c.scatter = sync.OnceValue(func() float64 { return c.copula().Scatter() })
+	c.scatterVariance = sync.OnceValue(func() float64 { return c.copula().ScatterVariance() })
 	return c
 }
 
-func (c *claytonLaw) prepare(ctx context.Context) error {
+func (c *claytonKernel) Key() kernel.Key {
+	return kernel.Key{Family: "clayton", Parameters: digits(c.theta)}
+}
+func (c *claytonKernel) Dim() int { return c.dim }
+
+func (c *claytonKernel) Prepare(ctx context.Context) error {
 	_, err := c.sumOnce(ctx)
 	return err
 }
 
 // sumOnce computes the total, unless that has been done. A cancelled attempt leaves no trace.
-func (c *claytonLaw) sumOnce(ctx context.Context) (Measure, error) {
+func (c *claytonKernel) sumOnce(ctx context.Context) (Measure, error) {
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()
@@ -79,7 +95,7 @@ func (c *claytonLaw) sumOnce(ctx context.Context) (Measure, error) {
 		return Measure{}, ctx.Err()
 	}
 	if c.total == nil {
-		sum, err := c.copula.Sum(ctx)
+		sum, err := c.copula().Sum(ctx)
 		if err != nil {
 			return Measure{}, err
 		}
@@ -89,25 +105,24 @@ func (c *claytonLaw) sumOnce(ctx context.Context) (Measure, error) {
 	return c.total.Measure, c.total.err
 }
 
-func (c *claytonLaw) marginal() (Measure, error) { return c.common, nil }
-func (c *claytonLaw) product() float64           { return c.covariance() }
-func (c *claytonLaw) scatter() float64           { return c.spread() }
-
-// scatterVariance is exact, but for an allowance for the error of quadrature.
-func (c *claytonLaw) scatterVariance() float64 { return c.spreadVariance() * (1 + 1e-4) }
-
-func (c *claytonLaw) sum(factors []float64) (Measure, error) {
-	if factors != nil {
-		return Measure{}, ErrNoTotal
+func (c *claytonKernel) Sum(_ Measure, k int) (Measure, error) {
+	if k == 1 {
+		return c.common, nil
 	}
 	return c.sumOnce(context.Background())
 }
 
-func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
+func (c *claytonKernel) Covariance(Measure) float64 { return c.covariance() }
+func (c *claytonKernel) Scatter(Measure) float64    { return c.scatter() }
+
+// ScatterVariance is exact, but for an allowance for the error of quadrature.
+func (c *claytonKernel) ScatterVariance(Measure) float64 { return c.scatterVariance() * (1 + 1e-4) }
+
+func (c *claytonKernel) LaplaceExponent(_ Measure, lambda []float64) float64 {
 	const remembered = 1000
-	rates, counts := distinct(lambda)
+	rates, counts := slice.Tally(lambda)
 	if len(rates) > 2 {
-		return c.copula.LaplaceExponent(rates, counts)
+		return c.copula().LaplaceExponent(rates, counts)
 	}
 	key := fmt.Sprint(rates, counts)
 	c.mutex.Lock()
@@ -116,7 +131,7 @@ func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 	if known {
 		return exponent
 	}
-	exponent = c.copula.LaplaceExponent(rates, counts)
+	exponent = c.copula().LaplaceExponent(rates, counts)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if len(c.exponents) < remembered {
@@ -125,50 +140,41 @@ func (c *claytonLaw) laplaceExponent(lambda []float64) float64 {
 	return exponent
 }
 
-// A LevelGap is the law of one place of a jump under a Lévy copula. If the jump
-// arrives at the time t, the place is Size.InverseTail(t·exp(G)), before its factor,
-// where the gap G ≥ 0 is independent of t.
-type LevelGap struct {
-	// Atom is the chance that G is 0, and Density gives the rest of its law.
-	Atom    float64
-	Density func(gap float64) float64
-	// Rate is that of the density's exponential tail.
-	Rate float64
+func (*claytonKernel) IsRankedByMax()          {}
+func (c *claytonKernel) Sizes(Measure) Measure { return c.common.Times(c.extremal()) }
+func (c *claytonKernel) Uniforms() int         { return c.spreader().Uniforms() }
+
+func (c *claytonKernel) Fill(tail, size float64, uniforms, jump []float64) {
+	c.spreader().Fill(tail/c.extremal(), size, uniforms, jump)
 }
 
-// LevelGap describes the places of a part that has no Laplace. It is nil for the others.
-func (p *Part) LevelGap() *LevelGap { return p.series.gap }
+func (c *claytonKernel) FillLog(tail, logSize float64, uniforms, logJump []float64) {
+	c.spreader().FillLog(tail/c.extremal(), logSize, uniforms, logJump)
+}
 
-// series ranks the jumps by their largest coordinate.
-func (c *claytonLaw) series() series {
-	crowding, spreader := c.copula.Crowding(), c.copula.Spreader()
-	return series{
-		sizes: c.common.Times(crowding), reach: float64(c.dim),
-		uniforms: spreader.Uniforms(),
-		fill:     func(tail, size float64, uniforms, jump []float64) { spreader.Fill(tail/crowding, size, uniforms, jump) },
-		fillLog: func(tail, size float64, uniforms, jump []float64) {
-			spreader.FillLog(tail/crowding, size, uniforms, jump)
-		},
-		logMomentBelow: c.copula.LogMomentBelow,
-		gap:            &LevelGap{Atom: 1 / float64(c.dim), Density: c.copula.GapDensity, Rate: c.theta},
-	}
+func (c *claytonKernel) PartialMoment(_ Measure, k int) func(logSize float64) float64 {
+	return func(logSize float64) float64 { return c.copula().LogMomentBelow(k, logSize) }
+}
+
+func (c *claytonKernel) LevelGap() kernel.LevelGap {
+	return kernel.LevelGap{Atom: 1 / float64(c.dim), Density: c.copula().GapDensity, Rate: c.theta}
 }
 
 // sumMeasure tabulates the fitted density of the sum. Its second moment is known
 // by another route, and a miss that the fit did not foresee lowers the accuracy.
-func (c *claytonLaw) sumMeasure(sum *clayton.Sum) (Measure, error) {
+func (c *claytonKernel) sumMeasure(sum *clayton.Sum) (Measure, error) {
 	var kinks []float64
 	for _, kink := range sum.Kinks {
 		kinks = append(kinks, kink/sum.Scale)
 	}
 	tabulate := func(doubt float64) Measure {
 		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
-		return newMeasure((&shape{density: density, bounded: sum.Bounded, features: features{kinks: kinks}}).tabulated(), sum.Weight, sum.Scale)
+		return levy.New((&levy.Shape{Density: density, Bounded: sum.Bounded, Features: levy.Features{Kinks: kinks}}).Tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(0)
 	accuracy := sum.Error(total.Tail) + c.common.Accuracy()
 	if d, second := float64(c.dim), c.common.Moment(2); !math.IsInf(second, 1) {
-		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.product())-1))
+		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.covariance())-1))
 	}
 	if !(accuracy < 0.05) {
 		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: its tail would be good to %.1g only", accuracy)
@@ -190,8 +196,8 @@ func (m claytonMarginal) Kinks() []float64 {
 	if len(kinks) <= mostInTriples || m.dim == 2 && len(kinks) <= mostInPairs {
 		return kinks
 	}
-	return m.kinks(func(t term) bool { return !t.typed })
+	return levy.KinksOf(m.Measure, func(t levy.Term) bool { return !t.Typed })
 }
 
 // LogDensity is the logarithm of the density of log x.
-func (m claytonMarginal) LogDensity(logX float64) float64 { return m.logDensity(logX) }
+func (m claytonMarginal) LogDensity(logX float64) float64 { return levy.LogDensity(m.Measure, logX) }

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/vector"
 )
 
-// maxSummands bounds a model's parts, and maxScales the different factors in it.
+// maxParts bounds a model's parts, and maxScales the different factors in it.
 const (
-	maxSummands = 2000
-	maxScales   = 1000
+	maxParts  = 2000
+	maxScales = 1000
 )
 
 var scaleParameter = parameter{"scale", 1e-15, 1e15, "1"}
@@ -33,7 +36,7 @@ func Sum(models ...Model) (Model, error) {
 			return Model{}, fmt.Errorf("cannot add vectors of dimensions %d and %d", models[0].Dim(), m.Dim())
 		}
 	}
-	return Compose(mapped(models, func(m Model) Term { return Term{Model: m} })...)
+	return Compose(slice.Map(models, func(m Model) Term { return Term{Model: m} })...)
 }
 
 // Compose returns the sum of independent terms. Its dimension is the highest
@@ -58,7 +61,7 @@ func compose(terms []Term) (Model, error) {
 		for _, i := range t.On {
 			covered[i] = true
 		}
-		factors, _ = distinct(append(factors, t.Scale...))
+		factors, _ = slice.Tally(append(factors, t.Scale...))
 	}
 	if i := slices.Index(covered, false); i >= 0 {
 		return Model{}, fmt.Errorf("no term covers coordinate %d of %d: name it in an on= list", i+1, len(covered))
@@ -72,18 +75,19 @@ func compose(terms []Term) (Model, error) {
 	if slices.ContainsFunc(terms, func(t Term) bool { return !t.Model.Homogeneous() }) {
 		return composeFields(len(covered), terms, phrases)
 	}
-	var summands []summand
+	var parts []vector.Part
 	for _, t := range terms {
-		summands = append(summands, t.summands()...)
+		parts = append(parts, t.parts()...)
 	}
-	return sumOf(len(covered), summands, phrases)
+	return sumOf(len(covered), parts, phrases)
 }
 
-func sumOf(dim int, summands []summand, phrases []phrase) (Model, error) {
-	if summands = merged(summands); len(summands) > maxSummands {
-		return Model{}, fmt.Errorf("the model has %d parts, and the limit is %d", len(summands), maxSummands)
+func sumOf(dim int, parts []vector.Part, phrases []phrase) (Model, error) {
+	parts = vector.Merged(parts)
+	if len(parts) > maxParts {
+		return Model{}, fmt.Errorf("the model has %d parts, and the limit is %d", len(parts), maxParts)
 	}
-	return newBody(dim, summands, phrases, Measure{}).model(), nil
+	return newModel(vector.New(dim, parts), phrases), nil
 }
 
 // complete checks the term, and writes On and Scale out in full.
@@ -93,7 +97,7 @@ func (t *Term) complete() error {
 	}
 	dim := t.Model.Dim()
 	if t.On == nil {
-		t.On = consecutive(0, 1, dim)[0]
+		t.On = slice.Range(0, dim)
 	}
 	if len(t.On) != dim && (dim > 1 || len(t.On) == 0) {
 		return fmt.Errorf("on lists %d coordinates, and the term has %d", len(t.On), dim)
@@ -140,14 +144,14 @@ func (t Term) moved(own []int, factors []float64) (to []int, scaled []float64) {
 }
 
 func unlessOnes(factors []float64) []float64 {
-	if factors[0] == 1 && allEqual(factors) {
+	if factors[0] == 1 && slice.AllEqual(factors) {
 		return nil
 	}
 	return factors
 }
 
 func (t Term) phrases(dim int) []phrase {
-	return mapped(t.Model.body.phrases, func(p phrase) phrase {
+	return slice.Map(t.Model.phrases, func(p phrase) phrase {
 		p.on, p.scale = t.moved(p.coordinates(), p.scale)
 		p.mass, p.scale = p.mass*t.Model.mass, unlessOnes(p.scale)
 		if p.dim == dim && slices.IsSorted(p.on) {
@@ -157,23 +161,23 @@ func (t Term) phrases(dim int) []phrase {
 	})
 }
 
-// summands returns the model's summands in their new places. Groups whose factors
-// now differ go to different summands.
-func (t Term) summands() (placed []summand) {
-	for _, s := range t.Model.body.summands {
-		s.weight *= t.Model.mass
+// parts returns the model's parts in their new places. Groups whose factors
+// now differ go to different parts.
+func (t Term) parts() (placed []vector.Part) {
+	for _, p := range t.Model.weighted(1) {
 		first, byFactors := len(placed), map[string]int{}
-		for _, group := range s.groups {
-			group, factors := inOrder(t.moved(group, s.factors))
+		for _, group := range p.Groups {
+			group, factors := inOrder(t.moved(group, p.Factors))
 			key := fmt.Sprint(factors)
 			if k, seen := byFactors[key]; seen {
-				placed[k].groups = append(placed[k].groups, group)
+				placed[k].Groups = append(placed[k].Groups, group)
 				continue
 			}
-			byFactors[key], placed = len(placed), append(placed, s.scaled(group, factors))
+			byFactors[key] = len(placed)
+			placed = append(placed, p.Placed(group, factors))
 		}
-		for _, s := range placed[first:] {
-			slices.SortFunc(s.groups, func(a, b []int) int { return cmp.Compare(a[0], b[0]) })
+		for _, p := range placed[first:] {
+			slices.SortFunc(p.Groups, func(a, b []int) int { return cmp.Compare(a[0], b[0]) })
 		}
 	}
 	return placed
@@ -181,20 +185,7 @@ func (t Term) summands() (placed []summand) {
 
 // inOrder sorts a group with its factors, which an exchangeable law allows.
 func inOrder(group []int, factors []float64) ([]int, []float64) {
-	order := consecutive(0, 1, len(group))[0]
+	order := slice.Range(0, len(group))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(group[a], group[b]) })
-	return mapped(order, func(k int) int { return group[k] }), mapped(order, func(k int) float64 { return factors[k] })
-}
-
-// scaled returns the summand on one group with the given factors. On a ray the
-// largest goes into the size, so that the size stays the largest coordinate.
-func (s summand) scaled(group []int, factors []float64) summand {
-	s.groups = [][]int{group}
-	if s.kind == rayKind {
-		largest := slices.Max(factors)
-		factors = mapped(factors, func(factor float64) float64 { return factor / largest })
-		s = onRays(s.source.Stretched(largest), s.weight, s.groups)
-	}
-	s.factors = unlessOnes(factors)
-	return s
+	return slice.Map(order, func(k int) int { return group[k] }), slice.Map(order, func(k int) float64 { return factors[k] })
 }

@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"context"
@@ -9,6 +9,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/internal/slice"
+
+	. "github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 func TestUnequalMarginals(t *testing.T) {
@@ -38,7 +43,7 @@ func TestTheComonotoneVectorOfAKernelHasAString(t *testing.T) {
 
 func TestClasses(t *testing.T) {
 	classes := func(texts ...string) [][]int {
-		return Classes(mapped(texts, func(text string) Model { return mustParse(t, text) })...)
+		return series.Classes(slice.Map(texts, func(text string) Model { return mustParse(t, text) })...)
 	}
 	assert.Equal(t, [][]int{{0, 1, 2}}, classes("additive:d=3,z=0.5", "compound:d=3,phi=1"))
 	assert.Equal(t, [][]int{{0, 1}, {2, 3}, {4, 5}}, classes("blocks:sizes=2+2+1+1"))
@@ -100,7 +105,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 		"crv: the weight of Times is -1; it must be finite and not negative": func() { m.Marginal().Times(-1) },
 		"crv: the order k of a partial moment is 0; it must be at least 1":   func() { m.Marginal().MomentAbove(0, 1) },
 		"crv: the factor of Stretched is 0; it must be finite and above 0":   func() { m.Marginal().Stretched(0) },
-		"crv: " + errZeroModel.Error():                                       func() { Model{}.Scatter() },
+		"crv: " + Model{}.Validate().Error():                                 func() { Model{}.Scatter() },
 	} {
 		assert.PanicsWithValue(t, want, call)
 	}
@@ -111,7 +116,7 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	_, errOn := Model{}.On(0, 0.5)
 	_, errSum := Sum(Model{})
 	for _, err := range []error{errTotal, errMass, errOn, errSum, Model{}.Prepare(context.Background()), Model{}.EqualMarginals()} {
-		assert.ErrorIs(t, err, errZeroModel)
+		assert.ErrorIs(t, err, Model{}.Validate())
 	}
 }
 

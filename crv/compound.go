@@ -6,8 +6,14 @@ import (
 	"math"
 	"sync"
 
+	"math/rand/v2"
+
 	"github.com/crvsim/crvsim/crv/internal/dirichlet"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/syntax"
+	"github.com/crvsim/crvsim/internal/vector"
 )
 
 var compoundParameter = parameter{"phi", 1e-4, 1e4, ""}
@@ -26,31 +32,27 @@ func Compound(marginal Measure, dim int, phi float64) (Model, error) {
 	if err := compoundParameter.check(phi); err != nil {
 		return Model{}, err
 	}
-	tempered, err := marginal.byShape(asTempered)
+	tempered, err := levy.MapShapes(marginal, asTempered)
 	if err != nil {
 		return Model{}, err
 	}
 	if least := leastPhi(tempered); phi < least {
 		return Model{}, fmt.Errorf("phi = %g is out of range: with sigma = %.12g it must be at least %g", phi, compoundParameter.low-least, least)
 	}
-	return fromMarginal("compound", marginal, dim, []setting{compoundParameter.setting(phi)}, func() []summand {
-		return []summand{whole(tempered, dim, rule{kind: "compound", values: digits(phi), bind: func(marginal Measure) law {
-			c := &compound{common: marginal, dim: float64(dim), phi: phi}
-			c.total, c.directing = sync.OnceValue(c.sumMeasure), sync.OnceValue(c.directingMeasure)
-			return c
-		}})}
+	return fromMarginal("compound", marginal, dim, []syntax.Setting{compoundParameter.setting(phi)}, func() []vector.Part {
+		return []vector.Part{vector.NewPart(newCompound(dim, phi), tempered)}
 	})
 }
 
 // asTempered returns a shape as a generalized gamma measure. A density of the
 // user's is fitted at its first three moments, and must then agree in its tail.
-func asTempered(s *shape) (Measure, error) {
-	own := newMeasure(s, 1, 1)
-	if s.tempered {
+func asTempered(s *levy.Shape) (Measure, error) {
+	own := levy.New(s, 1, 1)
+	if s.Tempered {
 		return own, nil
 	}
 	refusal := errors.New("a compound vector needs a gamma or gengamma marginal with a rate above 0; with any other measure, use scored, which takes the directing measure")
-	if s.bounded {
+	if s.Bounded {
 		return Measure{}, refusal
 	}
 	// Successive moments have the ratio (k − σ)/rate.
@@ -71,91 +73,130 @@ func asTempered(s *shape) (Measure, error) {
 
 func leastPhi(marginal Measure) float64 {
 	least := compoundParameter.low
-	for _, t := range marginal.terms {
-		least = max(least, compoundParameter.low-t.sigma)
+	for _, t := range levy.Terms(marginal) {
+		least = max(least, compoundParameter.low-t.Sigma)
 	}
 	return least
 }
 
-// In a compound vector a jump is its sum times Dirichlet(φ, …, φ) shares,
-// which are independent of the sum.
+// compound is the kernel of independent gamma scores. Its source is the marginal, from which
+// the directing measure follows. Its series goes by the sum of a jump's coordinates: a jump
+// is that sum times Dirichlet(φ, …, φ) shares, which are independent of it.
 type compound struct {
-	dim, phi         float64
-	common           Measure // the marginal
-	total, directing func() Measure
+	dim    int
+	phi    float64
+	scores *scoring
+	// sums and directing are the measures of the sum and of the latent size, for each σ.
+	sums, directing *bySigma
+	shares          func() *dirichlet.Shares
+	splitter        func() func(sizes, uniforms []float64, source rand.Source, scores []float64)
+	// shareExponent is −log E exp(−rate·B), for one share B.
+	shareExponent func() func(rate float64) float64
 }
+
+func newCompound(dim int, phi float64) *compound {
+	c := &compound{dim: dim, phi: phi, scores: newScoring(gammaScores(phi), dim)}
+	c.sums = &bySigma{image: c.sumMeasure}
+	c.directing = &bySigma{image: func(sigma float64) Measure { return unitMeanBeta(sigma, sigma+phi).Times(1 / phi) }}
+	c.shares = sync.OnceValue(func() *dirichlet.Shares { return dirichlet.NewShares(phi) })
+	c.splitter = sync.OnceValue(func() func([]float64, []float64, rand.Source, []float64) { return c.shares().ManySplitter(dim) })
+	c.shareExponent = sync.OnceValue(func() func(float64) float64 {
+		share := newBetaLaw(phi, float64(dim-1)*phi)
+		return tabulatedExponent(share.Density.Log, share.LogSize, share.logMean)
+	})
+	return c
+}
+
+// bySigma extends a measure that is given for the generalized gamma marginal of rate 1 to
+// any sum of such marginals. It keeps the measure of each σ, and so its tables.
+type bySigma struct {
+	image func(sigma float64) Measure
+	known sync.Map // from σ to a func() Measure
+}
+
+func (b *bySigma) of(marginal Measure) Measure {
+	sum, _ := levy.MapShapes(marginal, func(s *levy.Shape) (Measure, error) {
+		build, _ := b.known.LoadOrStore(s.Sigma, sync.OnceValue(func() Measure { return b.image(s.Sigma) }))
+		return build.(func() Measure)().Times(math.Gamma(1 - s.Sigma)), nil
+	})
+	return sum
+}
+
+func (c *compound) Key() kernel.Key { return kernel.Key{Family: "compound", Parameters: digits(c.phi)} }
+func (c *compound) Dim() int        { return c.dim }
 
 // shareMoment is the k-th moment of one share.
 func (c *compound) shareMoment(k int) float64 {
 	moment := 1.0
 	for i := range k {
-		moment *= (c.phi + float64(i)) / (c.dim*c.phi + float64(i))
+		moment *= (c.phi + float64(i)) / (float64(c.dim)*c.phi + float64(i))
 	}
 	return moment
 }
 
-// forEachSigma adds up a measure that is given for the generalized gamma marginal of rate 1.
-func (c *compound) forEachSigma(image func(sigma float64) Measure) Measure {
-	sum, _ := c.common.byShape(func(s *shape) (Measure, error) {
-		return image(s.sigma).Times(math.Gamma(1 - s.sigma)), nil
-	})
-	return sum
-}
-
-func (c *compound) directingMeasure() Measure {
-	return c.forEachSigma(func(sigma float64) Measure { return unitMeanBeta(sigma, sigma+c.phi).Times(1 / c.phi) })
-}
-
-func (c *compound) sumMeasure() Measure {
-	return c.forEachSigma(func(sigma float64) Measure {
-		logDensity, accuracy := dirichlet.SumDensity(c.dim, c.phi, sigma)
-		s := &shape{
-			key:     fmt.Sprint("compound ", c.dim, c.phi, sigma),
-			density: cumul.Density{Log: logDensity, Floor: 1e-60, Noise: accuracy},
-			moment: func(order int) float64 {
-				return math.Gamma(float64(order)-sigma) / math.Gamma(1-sigma) / c.shareMoment(order)
-			},
-		}
-		return newMeasure(s.tabulated(), 1, 1)
-	})
-}
-
-func (c *compound) series() series {
-	shares, sum := dirichlet.NewShares(c.phi), c.total()
-	return series{
-		sizes: sum, reach: 1, exactReach: true, laplace: c.shareLaplace(),
-		uniforms: int(c.dim), fillScores: shares.ManySplitter(int(c.dim)),
-		fill:    func(_, size float64, uniforms, jump []float64) { shares.Split(size, uniforms, jump) },
-		fillLog: func(_, logSize float64, uniforms, logJump []float64) { shares.SplitLog(logSize, uniforms, logJump) },
-		logMomentBelow: func(k int, logSize float64) float64 {
-			return sum.LogMomentBelow(k, logSize) + math.Log(c.shareMoment(k))
+func (c *compound) sumMeasure(sigma float64) Measure {
+	logDensity, accuracy := dirichlet.SumDensity(float64(c.dim), c.phi, sigma)
+	s := &levy.Shape{
+		Key:     fmt.Sprint("compound ", c.dim, c.phi, sigma),
+		Density: cumul.Density{Log: logDensity, Floor: 1e-60, Noise: accuracy},
+		WholeMoment: func(order int) float64 {
+			return math.Gamma(float64(order)-sigma) / math.Gamma(1-sigma) / c.shareMoment(order)
 		},
 	}
+	return levy.New(s.Tabulated(), 1, 1)
 }
 
-func (c *compound) marginal() (Measure, error) { return c.common, nil }
-
-func (c *compound) sum(factors []float64) (Measure, error) {
-	if factors == nil {
-		return c.total(), nil
+func (c *compound) Sum(marginal Measure, k int) (Measure, error) {
+	if k == 1 {
+		return marginal, nil
 	}
-	return gammaScores(c.phi).sum(c.directing(), factors)
+	return c.sums.of(marginal), nil
 }
 
-// laplaceExponent integrates 1 − Π(1 + λᵢu)^(−φ) against the directing measure.
-func (c *compound) laplaceExponent(lambda []float64) float64 {
-	value, _ := c.directing().Integrate(independentLaplace(lambda, gammaScores(c.phi).exponent))
-	return value
+func (c *compound) WeightedSum(marginal Measure, factors []float64) (Measure, error) {
+	return c.scores.WeightedSum(c.directing.of(marginal), factors)
 }
 
-func (c *compound) product() float64 { return c.common.Moment(2) * c.phi / (1 + c.phi) }
+func (c *compound) LaplaceExponent(marginal Measure, lambda []float64) float64 {
+	return c.scores.LaplaceExponent(c.directing.of(marginal), lambda)
+}
 
-func (c *compound) scatter() float64 { return (c.dim - 1) * c.common.Moment(2) / (1 + c.phi) }
+func (c *compound) Covariance(marginal Measure) float64 {
+	return marginal.Moment(2) * c.phi / (1 + c.phi)
+}
 
-// scatterVariance is exact. The scores' sum of squared deviations is d − 1 times
+func (c *compound) Scatter(marginal Measure) float64 {
+	return float64(c.dim-1) * marginal.Moment(2) / (1 + c.phi)
+}
+
+// ScatterVariance is exact. The scores' sum of squared deviations is d − 1 times
 // a sample variance, whose second moment follows from the Gamma(φ) cumulants φ and 6φ.
-func (c *compound) scatterVariance() float64 {
-	d, phi := c.dim, c.phi
+func (c *compound) ScatterVariance(marginal Measure) float64 {
+	d, phi := float64(c.dim), c.phi
 	scores := (d-1)*(d-1)*6*phi/d + (d*d-1)*phi*phi
-	return c.common.Moment(4) * scores / (phi * (phi + 1) * (phi + 2) * (phi + 3))
+	return marginal.Moment(4) * scores / (phi * (phi + 1) * (phi + 2) * (phi + 3))
+}
+
+func (*compound) IsRankedBySum()                   {}
+func (c *compound) Sizes(marginal Measure) Measure { return c.sums.of(marginal) }
+func (c *compound) Uniforms() int                  { return c.dim }
+
+func (c *compound) Fill(_, size float64, uniforms, jump []float64) {
+	c.shares().Split(size, uniforms, jump)
+}
+
+func (c *compound) FillLog(_, logSize float64, uniforms, logJump []float64) {
+	c.shares().SplitLog(logSize, uniforms, logJump)
+}
+
+func (c *compound) FillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
+	c.splitter()(sizes, uniforms, source, scores)
+}
+
+func (c *compound) PartialMoment(sizes Measure, k int) func(logSize float64) float64 {
+	return kernel.ProportionalMoment(sizes, k, c.shareMoment(k))
+}
+
+func (c *compound) CoordinateLaplace(logLambda float64) func(logSize float64) float64 {
+	return kernel.ProportionalLaplace(c.shareExponent(), logLambda)
 }

@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"fmt"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 func TestTypedDensitiesHaveTheirExactVariances(t *testing.T) {

@@ -15,9 +15,7 @@
 //	additive:d=3,z=0.3,marginal=gengamma,sigma=0.5;gamma:rate=1+x,on=1+3
 //
 // Package analytic computes distances and the index from a Model, and package
-// sim draws from it. Neither knows the families: they use [Model.Total], the
-// measure of the sum of the coordinates, and [Model.Parts], the Poisson series
-// that make up the model.
+// sim draws from it. Neither knows the families.
 //
 // Numbered propositions and lemmas are those of Catalano, Lavenant, Lijoi and
 // Prünster, "A Wasserstein index of dependence for random measures" (2021).

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // A Family is a model whose dependence parameter is free. The index rises with it,
@@ -75,7 +77,7 @@ func freeParameter(clauses []*clause) (term int, free parameter, err error) {
 	var tuned []string
 	for _, f := range vectorFamilies {
 		if len(f.parameters) > 0 {
-			tuned = append(tuned, fmt.Sprintf("%s (%s)", f.name, strings.Join(mapped(f.parameters, func(p parameter) string { return p.key }), " or ")))
+			tuned = append(tuned, fmt.Sprintf("%s (%s)", f.name, strings.Join(slice.Map(f.parameters, func(p parameter) string { return p.key }), " or ")))
 		}
 	}
 	return 0, free, fmt.Errorf("%s has no dependence parameter to solve for; these have: %s", clauses[0].name.text, strings.Join(tuned, ", "))

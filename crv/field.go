@@ -8,16 +8,17 @@ import (
 	"sync"
 
 	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/vector"
 )
 
 // A field is a Lévy intensity that depends on the location x in (0, 1).
 type field struct {
 	terms []fieldTerm
-	// regrouped says that the body groups its coordinates as the terms together do, which
+	// regrouped says that the average groups its coordinates as the terms together do, which
 	// need not be as each of them does.
 	regrouped bool
-	// locators holds Part.Locate for each summand of the body.
-	locators func() []func(logSize, uniform float64) float64
 }
 
 // A fieldTerm is one term of a field's sum: a base measure, and a Lévy measure at each location.
@@ -25,7 +26,7 @@ type fieldTerm struct {
 	// at returns the homogeneous model at x, which the integrand's Mass then multiplies.
 	at        func(x float64) (Model, error)
 	integrand location.Integrand
-	// rule averages over the body's set.
+	// rule averages over the model's set.
 	rule *location.Rule
 }
 
@@ -43,7 +44,7 @@ func fittedTerms(terms []fieldTerm, a, b float64) ([]fieldTerm, error) {
 
 // averaged returns the model whose Lévy measure is the sum of the terms' averages.
 func averaged(terms []fieldTerm, phrases []phrase) (Model, error) {
-	var summands []summand
+	var parts []vector.Part
 	dim := 0
 	for _, t := range terms {
 		for j, x := range t.rule.Nodes {
@@ -51,32 +52,38 @@ func averaged(terms []fieldTerm, phrases []phrase) (Model, error) {
 			if err != nil {
 				return Model{}, err
 			}
-			dim, summands = local.Dim(), append(summands, local.weighted(t.rule.Weights[j])...)
+			dim, parts = local.Dim(), append(parts, local.weighted(t.rule.Weights[j])...)
 		}
 	}
-	if summands == nil {
+	if parts == nil {
 		breaks := terms[0].rule.Breaks
 		return Model{}, fmt.Errorf("%w from x = %g to %g", ErrEmpty, breaks[0], breaks[len(breaks)-1])
 	}
-	m, err := sumOf(dim, summands, phrases)
+	m, err := sumOf(dim, parts, phrases)
 	if err != nil {
 		return Model{}, err
 	}
-	m.body.setField(field{terms: terms})
+	m.setField(field{terms: terms})
 	return m, nil
 }
 
-// weighted returns the model's summands, times its mass and a weight.
-func (m Model) weighted(weight float64) []summand {
-	return mapped(m.body.summands, func(s summand) summand {
-		s.weight *= m.mass * weight
-		return s
-	})
+// weighted returns the model's parts, times its mass and a weight.
+func (m Model) weighted(weight float64) []vector.Part {
+	return slice.Map(m.vector().Parts, func(p vector.Part) vector.Part { return p.Times(m.mass * weight) })
 }
 
-func (b *body) setField(f field) {
-	f.locators = sync.OnceValue(b.newLocators)
-	b.field = &f
+// setField finishes a new model whose vector is the field's average.
+func (m Model) setField(f field) {
+	v := m.vector()
+	locators := sync.OnceValue(func() []locator { return f.newLocators(v.Parts) })
+	m.field = &f
+	v.Locate = func(part int, logSize, uniform float64) float64 { return locators()[part](logSize, uniform) }
+}
+
+// atUnitMass returns the model's vector as a model of mass 1, on all the locations.
+func (m Model) atUnitMass() Model {
+	m.mass, m.wholeMass, m.from, m.to = 1, 1, 0, 1
+	return m
 }
 
 // through returns the term changed at each location.
@@ -95,9 +102,9 @@ func (t fieldTerm) through(change func(Model) Model) fieldTerm {
 // fieldTerms returns the model at mass 1 as the terms of a field, also if it is homogeneous.
 func (m Model) fieldTerms() ([]fieldTerm, error) {
 	if !m.Homogeneous() {
-		return m.body.field.terms, nil
+		return m.field.terms, nil
 	}
-	constant := fieldTerm{at: func(float64) (Model, error) { return m.body.model(), nil }}
+	constant := fieldTerm{at: func(float64) (Model, error) { return m.atUnitMass(), nil }}
 	constant.integrand.Mass = func(float64) float64 { return 1 }
 	return fittedTerms([]fieldTerm{constant}, m.from, m.to)
 }
@@ -117,7 +124,7 @@ func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
 			placed = append(placed, term.through(func(local Model) Model {
 				local.mass *= t.Model.mass
 				here := Term{local, t.On, t.Scale}
-				return newBody(dim, here.summands(), here.phrases(dim), Measure{}).model()
+				return newModel(vector.New(dim, here.parts()), here.phrases(dim))
 			}))
 		}
 	}
@@ -125,7 +132,7 @@ func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
 }
 
 // Homogeneous reports whether the model's intensity is the same at every location.
-func (m Model) Homogeneous() bool { return m.built().field == nil }
+func (m Model) Homogeneous() bool { return m.vector().Locate == nil }
 
 // Set returns the ends of the interval of locations on which the model is evaluated.
 func (m Model) Set() (a, b float64) { return m.from, m.to }
@@ -137,7 +144,7 @@ func (m Model) Breaks() []float64 {
 		return []float64{m.from, m.to}
 	}
 	var breaks []float64
-	for _, t := range m.body.field.terms {
+	for _, t := range m.field.terms {
 		breaks = append(breaks, t.rule.Breaks...)
 	}
 	slices.Sort(breaks)
@@ -157,15 +164,15 @@ func (m Model) On(a, b float64) (Model, error) {
 		return m, nil
 	}
 	if !m.Homogeneous() {
-		terms, err := fittedTerms(m.body.field.terms, a, b)
+		terms, err := fittedTerms(m.field.terms, a, b)
 		if err != nil {
 			return Model{}, err
 		}
-		average, err := checked(averaged(terms, m.body.phrases))
+		average, err := checked(averaged(terms, m.phrases))
 		if err != nil {
 			return Model{}, err
 		}
-		m.body = average.body
+		m.holder, m.origin = average.holder, average.origin
 	}
 	m.mass, m.from, m.to = m.wholeMass*(b-a), a, b
 	return m, nil
@@ -181,14 +188,14 @@ func (m Model) At(x float64) (Model, error) {
 		return Model{}, fmt.Errorf("x = %g is out of range: it must be from 0 to 1", x)
 	}
 	local, err := m.intensity(x)
-	if err == nil && local.body == nil {
+	if err == nil && local.origin == nil {
 		err = fmt.Errorf("the model has %w at x = %g", ErrNoMass, x)
 	}
 	return checked(local, err)
 }
 
 // ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
-var ErrNoMass = errors.New("no mass")
+var ErrNoMass = vector.ErrNoMass
 
 // ErrPole is the error of Model.At where a mass that is a formula has no finite value, as it may at 0 and 1.
 var ErrPole = errors.New("the mass has no finite value")
@@ -198,10 +205,10 @@ var ErrEmpty = fmt.Errorf("the model has %w", ErrNoMass)
 
 // intensity is At, but allows coordinates with no jumps. It is the zero Model if none has any.
 func (m Model) intensity(x float64) (Model, error) {
-	local := m.body.model()
+	local := m.atUnitMass()
 	if !m.Homogeneous() {
 		var err error
-		if local, err = m.body.field.at(x); err != nil {
+		if local, err = m.field.at(x); err != nil {
 			return Model{}, err
 		}
 	}
@@ -211,7 +218,7 @@ func (m Model) intensity(x float64) (Model, error) {
 }
 
 func (f *field) at(x float64) (Model, error) {
-	var summands []summand
+	var parts []vector.Part
 	var phrases []phrase
 	dim := 0
 	for _, t := range f.terms {
@@ -229,16 +236,16 @@ func (f *field) at(x float64) (Model, error) {
 		if local.mass *= mass; len(f.terms) == 1 {
 			return local, nil
 		}
-		dim, summands = local.Dim(), append(summands, local.weighted(1)...)
-		for _, p := range local.body.phrases {
+		dim, parts = local.Dim(), append(parts, local.weighted(1)...)
+		for _, p := range local.phrases {
 			p.mass *= local.mass
 			phrases = append(phrases, p)
 		}
 	}
-	if summands == nil {
+	if parts == nil {
 		return Model{}, nil
 	}
-	return sumOf(dim, summands, phrases)
+	return sumOf(dim, parts, phrases)
 }
 
 func atLocation(x float64, err error) error {
@@ -252,15 +259,15 @@ func (m Model) equalEverywhere(other Model) bool {
 	if m.from != other.from || m.to != other.to {
 		return false
 	}
-	if m.body == other.body {
-		return alike(m.mass, other.mass)
+	if m.origin == other.origin {
+		return levy.Alike(m.mass, other.mass)
 	}
 	differ := func(x float64) bool {
 		a, errA := m.intensity(x)
 		b, errB := other.intensity(x)
 		return errA != nil || errB != nil || !a.Equal(b)
 	}
-	for _, f := range []*field{m.body.field, other.body.field} {
+	for _, f := range []*field{m.field, other.field} {
 		if f != nil && slices.ContainsFunc(f.terms, func(t fieldTerm) bool { return slices.ContainsFunc(t.rule.Samples(), differ) }) {
 			return false
 		}

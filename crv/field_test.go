@@ -1,23 +1,25 @@
-package crv
+package crv_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/mathext"
 
-	"github.com/crvsim/crvsim/crv/internal/location"
-	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
+
+	. "github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/levy"
 )
 
 func TestExtendedGammaInClosedForm(t *testing.T) {
 	xLogX := func(x float64) float64 { return x * math.Log(x) }
 	for _, set := range [][2]float64{{0, 1}, {0.2, 0.7}, {0.999, 1}} {
 		for _, least := range []float64{1, 1e-5} {
-			m, err := mustParse(t, "gamma:mass=3,rate=x+"+digits(least)).On(set[0], set[1])
+			m, err := mustParse(t, "gamma:mass=3,rate=x+"+fmt.Sprint(least)).On(set[0], set[1])
 			require.NoError(t, err)
 			a, b := least+set[0], least+set[1]
 			assert.InEpsilon(t, 3*math.Log(b/a), m.Marginal().Moment(1), 1e-12)
@@ -58,7 +60,7 @@ func TestSetsAndLocations(t *testing.T) {
 	half, err := mustParse(t, "gamma:mass=4").On(0.5, 0.75)
 	require.NoError(t, err)
 	assert.Equal(t, 1.0, half.Mass())
-	assert.Equal(t, 0.625, half.Parts()[0].Locate(0, 0.5))
+	assert.Equal(t, 0.625, series.Parts(half)[0].Locate(0, 0.5))
 
 	shared, err := mustParse(t, "additive:z=0.3,rate=1+x").Comonotone().On(0, 0.5)
 	require.NoError(t, err)
@@ -70,7 +72,7 @@ func TestSetsAndLocations(t *testing.T) {
 func TestLocationGivenTheSize(t *testing.T) {
 	m, err := mustParse(t, "gamma:rate=1+x").On(0.2, 0.9)
 	require.NoError(t, err)
-	part := m.Parts()[0]
+	part := series.Parts(m)[0]
 	for _, s := range []float64{1e-200, 0.5, 6} {
 		for _, u := range []float64{1e-6, 0.3, 0.999} {
 			assert.InDelta(t, 0.2-math.Log1p(u*math.Expm1(-0.7*s))/s, part.Locate(math.Log(s), u), 1e-8, "size %g at %g", s, u)
@@ -80,7 +82,7 @@ func TestLocationGivenTheSize(t *testing.T) {
 
 // Where the kernel changes with x, the parts together must give the continuous law.
 func TestLocationsOfManyPartsFillTheSet(t *testing.T) {
-	parts := mustParse(t, "scored:shape=1+x,mass=x").Parts()
+	parts := series.Parts(mustParse(t, "scored:shape=1+x,mass=x"))
 	require.Greater(t, len(parts), 10)
 	rng, moments := rand.New(rand.NewPCG(5, 6)), [3]float64{}
 	const n = 200
@@ -170,32 +172,6 @@ func TestHighMomentsOfModelsInX(t *testing.T) {
 	assert.True(t, math.IsInf(heavy.Moment(3), 1))
 }
 
-// The rules alone are tested, since these models' tables take seconds.
-func TestRulesFollowAKernelThatChangesWithX(t *testing.T) {
-	for text, f := range map[string]func(x float64) float64{
-		// The 40th moment of a score.
-		"scored:d=1,scores=lognormal,sdlog=0.1+0.5*x": func(x float64) float64 { return math.Exp(800 * math.Pow(0.1+0.5*x, 2)) },
-		"hierarchical:d=1,alpha=1+9*x":                func(x float64) float64 { return risingPower(1+9*x, 80) },
-		// The chance that a score takes the largest size past 1300.
-		"scored:shape=1000*(1+x),directing=beta,c=1": func(x float64) float64 { return mathext.GammaIncRegComp(1000*(1+x), 1300) },
-	} {
-		clauses, err := readClauses(text)
-		require.NoError(t, err)
-		r, err := clauses[0].read()
-		require.NoError(t, err)
-		integrand, err := r.integrand()
-		require.NoError(t, err)
-		rule, err := location.NewRule(integrand, 0, 1)
-		require.NoError(t, err)
-		got := 0.0
-		for j, x := range rule.Nodes {
-			got += rule.Weights[j] * f(x)
-		}
-		want, _ := quad.Adaptive(f, []float64{0, 0.2, 0.4, 0.9, 1}, 1e-13, 0)
-		assert.InEpsilon(t, want, got, 1e-10, text)
-	}
-}
-
 func TestLocationsFollowTheMass(t *testing.T) {
 	// Each function is the distribution function of the location of a tiny jump.
 	for text, below := range map[string]func(x float64) float64{
@@ -208,7 +184,7 @@ func TestLocationsFollowTheMass(t *testing.T) {
 	} {
 		m := mustParse(t, text)
 		for _, u := range []float64{1e-15, 0.001, 0.2, 0.49, 0.51, 0.9, 0.999} {
-			x := m.Parts()[0].Locate(-100, u)
+			x := series.Parts(m)[0].Locate(-100, u)
 			assert.InDelta(t, u, below(x), 1e-9, "%s at %g", text, u)
 			_, err := m.At(x)
 			assert.NoError(t, err, "%s at %g", text, u)
@@ -217,7 +193,7 @@ func TestLocationsFollowTheMass(t *testing.T) {
 }
 
 func TestLocationsOfASumMadeIndependent(t *testing.T) {
-	part := mustParse(t, "gamma:mass=2*x,on=1;gamma:mass=2*x,on=2").Independent().Parts()[0]
+	part := series.Parts(mustParse(t, "gamma:mass=2*x,on=1;gamma:mass=2*x,on=2").Independent())[0]
 	const n = 1000
 	mean := 0.0
 	for k := range n {
@@ -242,11 +218,10 @@ func TestShortSetsTakeFewNodes(t *testing.T) {
 	for _, text := range []string{"beta:c=1+x,mass=sqrt(x)", "levy:density=exp(-(1+x)*s)/s"} {
 		m, err := mustParse(t, text).On(0, 0.01)
 		require.NoError(t, err)
-		assert.LessOrEqual(t, len(m.Marginal().terms), 8, text)
-		m.Marginal().Moment(16)
-		for _, term := range m.Marginal().terms {
-			_, kept := term.partial.Load(partialMoment{order: 16})
-			assert.False(t, kept, text)
+		assert.LessOrEqual(t, len(levy.Terms(m.Marginal())), 8, text)
+		// Nor is a table kept for a whole moment.
+		for _, term := range levy.Terms(m.Marginal()) {
+			assert.NotNil(t, term.WholeMoment, text)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/levy"
 )
 
 var (
@@ -26,7 +27,7 @@ func Gamma(rate float64) (Measure, error) {
 		return Measure{}, err
 	}
 	m, err := GenGamma(0, rate)
-	return m.named("gamma", rateParameter.setting(rate)), err
+	return levy.Named(m, "gamma", rateParameter.setting(rate)), err
 }
 
 // GenGamma returns the generalized gamma measure, with Lévy density
@@ -43,7 +44,7 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 	if err := cmp.Or(genGammaParameter.check(sigma), rateErr); err != nil {
 		return Measure{}, err
 	}
-	m := newMeasure(stableShape(sigma), 1/math.Gamma(1-sigma), 1)
+	m := levy.New(stableShape(sigma), 1/math.Gamma(1-sigma), 1)
 	if rate > 0 {
 		if activity := math.Pow(rate, sigma); activity < 1e-60 || activity > 1e60 {
 			return Measure{}, fmt.Errorf("sigma = %g with rate = %g is out of range: rate^sigma, which scales the number of jumps, must be from 1e-60 to 1e60", sigma, rate)
@@ -52,17 +53,17 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 		if sigma != 0 {
 			s = recentTemperedShape(sigma)
 		}
-		m = newMeasure(s, math.Pow(rate, sigma)/math.Gamma(1-sigma), 1/rate)
+		m = levy.New(s, math.Pow(rate, sigma)/math.Gamma(1-sigma), 1/rate)
 	}
-	return m.named("gengamma", genGammaParameter.setting(sigma), rateParameter.setting(rate)), nil
+	return levy.Named(m, "gengamma", genGammaParameter.setting(sigma), rateParameter.setting(rate)), nil
 }
 
 // lastTempered lets the many measures of a model whose rate depends on x share their tables.
-var lastTempered atomic.Pointer[shape]
+var lastTempered atomic.Pointer[levy.Shape]
 
-func recentTemperedShape(sigma float64) *shape {
+func recentTemperedShape(sigma float64) *levy.Shape {
 	s := lastTempered.Load()
-	if s == nil || s.sigma != sigma {
+	if s == nil || s.Sigma != sigma {
 		s = temperedShape(sigma)
 		lastTempered.Store(s)
 	}
@@ -70,27 +71,27 @@ func recentTemperedShape(sigma float64) *shape {
 }
 
 // temperedShape has Lévy density s^(−1−σ) e^(−s).
-func temperedShape(sigma float64) *shape {
-	return (&shape{
-		key: fmt.Sprint("tempered ", sigma), tempered: true, sigma: sigma,
-		density: cumul.Density{Log: func(y float64) float64 { return -sigma*y - math.Exp(y) }},
-		moment:  func(order int) float64 { return math.Gamma(float64(order) - sigma) },
-		laplace: func(lambda float64) float64 {
+func temperedShape(sigma float64) *levy.Shape {
+	return (&levy.Shape{
+		Key: fmt.Sprint("tempered ", sigma), Tempered: true, Sigma: sigma,
+		Density:     cumul.Density{Log: func(y float64) float64 { return -sigma*y - math.Exp(y) }},
+		WholeMoment: func(order int) float64 { return math.Gamma(float64(order) - sigma) },
+		Laplace: func(lambda float64) float64 {
 			exponent := math.Log1p(lambda)
 			if math.Abs(sigma) < 1e-30 {
 				return exponent
 			}
 			return math.Gamma(1-sigma) * math.Expm1(sigma*exponent) / sigma
 		},
-	}).tabulated()
+	}).Tabulated()
 }
 
 // stableShape has Lévy density s^(−1−σ).
-func stableShape(sigma float64) *shape {
-	return (&shape{
-		key:     fmt.Sprint("stable ", sigma),
-		density: cumul.Density{Log: func(y float64) float64 { return -sigma * y }},
-		moment:  func(int) float64 { return math.Inf(1) },
-		laplace: func(lambda float64) float64 { return math.Gamma(1-sigma) * math.Pow(lambda, sigma) / sigma },
-	}).tabulated()
+func stableShape(sigma float64) *levy.Shape {
+	return (&levy.Shape{
+		Key:         fmt.Sprint("stable ", sigma),
+		Density:     cumul.Density{Log: func(y float64) float64 { return -sigma * y }},
+		WholeMoment: func(int) float64 { return math.Inf(1) },
+		Laplace:     func(lambda float64) float64 { return math.Gamma(1-sigma) * math.Pow(lambda, sigma) / sigma },
+	}).Tabulated()
 }

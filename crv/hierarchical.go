@@ -4,7 +4,13 @@ import (
 	"fmt"
 	"math"
 
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/syntax"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 var hierarchicalParameter = parameter{"alpha", 1e-4, 1e4, ""}
@@ -21,54 +27,77 @@ func hierarchical(root Measure, dim int, alpha float64) (Model, error) {
 	if err := hierarchicalParameter.check(alpha); err != nil {
 		return Model{}, err
 	}
-	g := gammaMasses{dim, alpha}
-	p := newPhrase("hierarchical", dim, []setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
-	known := traits{pools: true, fillLog: g.fillLog, fillScores: g.fillScores, reordered: g.reordered, rareBelow: rareChance / alpha}
-	return fromSizes(p, root, kernelRule("hierarchical", digits(alpha), dim, g, known))
+	p := newPhrase("hierarchical", dim, []syntax.Setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
+	law := gammaMass{alpha}
+	key := kernel.Key{Family: "hierarchical", Parameters: digits(alpha)}
+	return fromSizes(p, root, gammaMasses{kernel.NewIndependent(key, dim, law), alpha})
 }
 
-// A gamma variable of the shape rareChance is large with about that chance.
-const rareChance = 1e-3
+// gammaMass is the Gamma(alpha·size) law of a coordinate.
+type gammaMass struct{ alpha float64 }
 
-// gammaMasses is the kernel of independent Gamma(alpha·size) coordinates.
-type gammaMasses struct {
-	dim   int
-	alpha float64
+func (l gammaMass) Moment(size float64, k int) float64 { return risingPower(l.alpha*size, float64(k)) }
+
+func (l gammaMass) Exponent(lambda float64) func(size float64) float64 {
+	perSize := l.alpha * math.Log1p(lambda)
+	return func(size float64) float64 { return perSize * size }
 }
 
-func (g gammaMasses) Uniforms() int { return g.dim }
-
-func (g gammaMasses) Fill(size float64, uniforms, jump []float64) {
-	special.LogGammaQuantiles(g.alpha*size, uniforms, jump)
-	for i, logMass := range jump {
-		jump[i] = math.Exp(logMass)
+func (l gammaMass) Quantiles(size float64, uniforms, values []float64) {
+	special.LogGammaQuantiles(l.alpha*size, uniforms, values)
+	for i, logMass := range values {
+		values[i] = math.Exp(logMass)
 	}
 }
 
-func (g gammaMasses) fillLog(logSize float64, uniforms, logJump []float64) {
-	special.LogGammaQuantiles(g.alpha*math.Exp(logSize), uniforms, logJump)
+func (l gammaMass) LogQuantiles(logSize float64, uniforms, logValues []float64) {
+	special.LogGammaQuantiles(l.alpha*math.Exp(logSize), uniforms, logValues)
+}
+
+// gammaMasses is the kernel of independent gammaMass coordinates.
+type gammaMasses struct {
+	kernel.Independent
+	alpha float64
+}
+
+func (g gammaMasses) PerSize() (mean, variance float64) { return g.alpha, g.alpha }
+
+func (g gammaMasses) CoordinateLaplace(logLambda float64) func(logSize float64) float64 {
+	perSize := g.alpha * special.Softplus(logLambda)
+	return func(logSize float64) float64 { return -math.Expm1(-math.Exp(logSize) * perSize) }
+}
+
+// FillScores draws by rejection: inverting a gamma law of a new shape takes a hundred times as long.
+func (g gammaMasses) FillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
+	random, dim := rand.New(source), g.Dim()
+	for k, size := range sizes {
+		for i := k * dim; i < (k+1)*dim; i++ {
+			scores[i] = variate.Gamma(g.alpha*size, uniforms[i], random)
+		}
+		sizes[k] = 1
+	}
 }
 
 // Sum mixes the Gamma(k·alpha·size) densities.
 func (g gammaMasses) Sum(sizes Measure, k int) (Measure, error) {
-	shapes := sizes.merged().Stretched(float64(k) * g.alpha)
-	annotate := func(source, image term) {
-		if source.key != "" {
-			image.key = fmt.Sprint("gamma masses ", source.scale, source.key)
+	shapes := levy.Merged(sizes).Stretched(float64(k) * g.alpha)
+	annotate := func(source, image levy.Term) {
+		if source.Key != "" {
+			image.Key = fmt.Sprint("gamma masses ", source.Scale, source.Key)
 		}
 		// The tail can grow as slowly as log log(1/x).
-		image.endless = source.endless || math.IsInf(source.tail().Total(), 1)
-		own := newMeasure(source.shape, 1, source.scale)
-		image.realMoment = func(order float64) float64 {
+		image.InfiniteActivity = source.InfiniteActivity || math.IsInf(source.Tail().Total(), 1)
+		own := levy.New(source.Shape, 1, source.Scale)
+		image.RealMoment = func(order float64) float64 {
 			if order >= 1 && math.IsInf(own.Moment(order), 1) {
 				return math.Inf(1)
 			}
 			value, _ := own.Integrate(func(a float64) float64 { return risingPower(a, order) })
-			return value / math.Pow(image.scale, order)
+			return value / math.Pow(image.Scale, order)
 		}
 	}
 	// A gamma variable of a large shape is that shape, to within what the quadrature could resolve.
-	return shapes.mixed(mixing{logDensity: logGammaDensity, leastScale: 1, exactAbove: 1e11, annotate: annotate})
+	return levy.Mix(shapes, levy.Mixing{LogDensity: logGammaDensity, LeastScale: 1, ExactAbove: 1e11, Annotate: annotate})
 }
 
 // logGammaDensity is the logarithm of the density of log x under a gamma law of rate 1.
@@ -91,17 +120,4 @@ func risingPower(a, order float64) float64 {
 		power *= a + fraction + float64(k)
 	}
 	return power
-}
-
-func (g gammaMasses) Moment(size float64, powers []int) float64 {
-	moment := 1.0
-	for _, power := range powers {
-		moment *= risingPower(g.alpha*size, float64(power))
-	}
-	return moment
-}
-
-func (g gammaMasses) Laplace(lambda []float64) func(size float64) float64 {
-	exponent := g.alpha * total(mapped(lambda, math.Log1p))
-	return func(size float64) float64 { return -math.Expm1(-exponent * size) }
 }

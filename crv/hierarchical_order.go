@@ -1,6 +1,7 @@
 package crv
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -8,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
@@ -29,11 +32,15 @@ import (
 //
 // The largest coordinate then falls to 0 with r.
 type gammaReordering struct {
-	dim   int
-	order float64 // of the moment h
+	kernel.Integrals // which the order does not change
+	key              kernel.Key
+	dim              int
+	order            float64 // of the moment h
 	// biased is the measure of the shapes weighted by h, and total its mass.
 	biased Measure
 	total  float64
+	// logMoment is log ∫s₁ᵏ over all the jumps.
+	logMoment func(k int) float64
 	// logShares is r ↦ log(H(r)/total), and shapes is its inverse.
 	logShares, shapes *lookup.Table
 }
@@ -45,29 +52,45 @@ const (
 	leastChance = 1e-250
 )
 
-// reordered returns the series of gammaReordering. whole is log ∫s₁ᵏ over all the jumps.
-func (g gammaMasses) reordered(root Measure, order int, whole func(k int) float64) series {
-	o := &gammaReordering{dim: g.dim, order: float64(order)}
-	o.biased = root.merged().Stretched(g.alpha).reweighted(o.logWeight)
+// RareBelow uses that a gamma variable of a small shape is large with about that chance.
+func (g gammaMasses) RareBelow() float64 {
+	const rareChance = 1e-3
+	return rareChance / g.alpha
+}
+
+func (g gammaMasses) LargestFirst(root Measure, order int) kernel.Kernel {
+	o := &gammaReordering{Integrals: g, key: g.Key(), dim: g.Dim(), order: float64(order)}
+	o.key.Parameters += fmt.Sprint(" by the moment of order ", order)
+	o.biased = levy.Reweighted(levy.Merged(root).Stretched(g.alpha), o.logWeight)
 	o.total = o.biased.Activity()
+	o.logMoment = func(k int) float64 { return g.PartialMoment(root, k)(math.Inf(1)) }
 	o.logShares = lookup.Within(func(size float64) float64 { return o.logShare(math.Log(size)) }, 2e-11, 1e-20)
 	o.shapes = lookup.Within(o.shapeAt, 1e-10, 0)
-	return series{
-		sizes: o.sizes(), reach: math.Inf(1), uniforms: g.dim, fillScores: o.fillScores,
-		fill: func(_, size float64, uniforms, jump []float64) {
-			o.fillLog(size, uniforms, jump)
-			for i, logMass := range jump {
-				jump[i] = math.Exp(logMass)
-			}
-		},
-		fillLog: func(_, logSize float64, uniforms, logJump []float64) { o.fillLog(math.Exp(logSize), uniforms, logJump) },
-		logMomentBelow: func(k int, logSize float64) float64 {
-			all := whole(k)
-			if math.IsInf(all, 1) || math.IsInf(logSize, 1) {
-				return all
-			}
-			return min(math.Log(o.momentBelow(float64(k), math.Exp(logSize))), all)
-		},
+	return o
+}
+
+func (o *gammaReordering) Key() kernel.Key { return o.key }
+func (o *gammaReordering) Dim() int        { return o.dim }
+func (o *gammaReordering) Uniforms() int   { return o.dim }
+
+func (o *gammaReordering) Fill(_, size float64, uniforms, jump []float64) {
+	o.fillLog(size, uniforms, jump)
+	for i, logMass := range jump {
+		jump[i] = math.Exp(logMass)
+	}
+}
+
+func (o *gammaReordering) FillLog(_, logSize float64, uniforms, logJump []float64) {
+	o.fillLog(math.Exp(logSize), uniforms, logJump)
+}
+
+func (o *gammaReordering) PartialMoment(_ Measure, k int) func(logSize float64) float64 {
+	all := o.logMoment(k)
+	return func(logSize float64) float64 {
+		if math.IsInf(all, 1) || math.IsInf(logSize, 1) {
+			return all
+		}
+		return min(math.Log(o.momentBelow(float64(k), math.Exp(logSize))), all)
 	}
 }
 
@@ -80,18 +103,18 @@ func (o *gammaReordering) logWeight(logShape float64) float64 {
 	return sum
 }
 
-// sizes returns the Lévy measure of r. The end of a bounded root is a kink or a step in its density.
-func (o *gammaReordering) sizes() Measure {
+// Sizes returns the Lévy measure of r. The end of a bounded root is a kink or a step in its density.
+func (o *gammaReordering) Sizes(Measure) Measure {
 	density := cumul.Density{Floor: 1e-250, Noise: 1e-13 + o.biased.Accuracy()}
-	density.Irregular = slices.ContainsFunc(o.biased.terms, func(t term) bool { return t.bounded || t.density.Irregular })
+	density.Irregular = slices.ContainsFunc(levy.Terms(o.biased), func(t levy.Term) bool { return t.Bounded || t.Density.Irregular })
 	density.Log = func(logSize float64) float64 {
 		elasticity := 1.0 // of h
 		for k := 1.0; k < o.order; k++ {
 			elasticity += 1 / (1 + k*math.Exp(-logSize))
 		}
-		return o.biased.logMomentBelow(0, logSize) - o.logWeight(logSize) + math.Log(elasticity)
+		return levy.LogMomentBelow(o.biased, 0, logSize) - o.logWeight(logSize) + math.Log(elasticity)
 	}
-	return newMeasure((&shape{density: density}).tabulated(), 1, 1)
+	return levy.New((&levy.Shape{Density: density}).Tabulated(), 1, 1)
 }
 
 // logShare returns log(H(r)/total), from the nearer end of the biased measure.
@@ -99,7 +122,7 @@ func (o *gammaReordering) logShare(logSize float64) float64 {
 	if above := o.biased.TailAtLog(logSize) / o.total; above < 0.5 {
 		return math.Log1p(-above)
 	}
-	return o.biased.logMomentBelow(0, logSize) - math.Log(o.total)
+	return levy.LogMomentBelow(o.biased, 0, logSize) - math.Log(o.total)
 }
 
 // shapeAt inverts logShare.
@@ -109,7 +132,7 @@ func (o *gammaReordering) shapeAt(logShare float64) float64 {
 	}
 	const far = 1e4 // stands for an infinite miss, below the support
 	miss := func(logShape float64) float64 { return max(o.logShare(logShape)-logShare, -far) }
-	return math.Exp(roots.Crossing(miss, 0, math.Log(leastShape), farthest))
+	return math.Exp(roots.Crossing(miss, 0, math.Log(leastShape), levy.Farthest))
 }
 
 // largest returns the shape a of a jump of the given size, where H(a)/H(r) has the given
@@ -142,8 +165,8 @@ func (o *gammaReordering) fillLog(size float64, uniforms, logJump []float64) {
 	special.LogGammaQuantilesAtLog(shape, logJump, logJump)
 }
 
-// fillScores inverts for the largest coordinate only, and for those that a free draw puts above it.
-func (o *gammaReordering) fillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
+// FillScores inverts for the largest coordinate only, and for those that a free draw puts above it.
+func (o *gammaReordering) FillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
 	random := rand.New(source)
 	for k, size := range sizes {
 		own, jump := uniforms[k*o.dim:][:o.dim], scores[k*o.dim:][:o.dim]

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // The jumps down to each size, and the moments stated for those below it, must add up to
@@ -27,8 +28,8 @@ func TestLargestFirstKeepsTheLevyMeasure(t *testing.T) {
 		model, err := crv.Parse(text)
 		require.NoError(t, err)
 		dim, marginal := model.Dim(), model.Marginal()
-		part := model.Parts()[0].LargestFirst(order)
-		require.Len(t, model.Parts(), 1)
+		part := series.Parts(model)[0].LargestFirst(order)
+		require.Len(t, series.Parts(model), 1)
 		size := 1.0
 		for part.LogMomentBelow(2, math.Log(size)) < math.Log(marginal.Moment(2)/10) {
 			size *= 1.5
@@ -75,7 +76,7 @@ func TestLargestFirstKeepsTheLevyMeasure(t *testing.T) {
 func TestLargestFirstLeavesOnlySmallJumpsLate(t *testing.T) {
 	model, err := crv.Parse("hierarchical:alpha=1,root=gengamma,sigma=0.75")
 	require.NoError(t, err)
-	part := model.Parts()[0].LargestFirst(2)
+	part := series.Parts(model)[0].LargestFirst(2)
 	late := math.Exp(part.LogMomentBelow(2, part.Size.LogInverseTail(100)))
 	assert.Less(t, late, 1e-9*model.Marginal().Moment(2))
 }

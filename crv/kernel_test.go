@@ -1,20 +1,22 @@
-package crv
+package crv_test
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mathext"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/slice"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 func ones(dim int, value float64) []float64 {
-	return mapped(make([]int, dim), func(int) float64 { return value })
+	return slice.Map(make([]int, dim), func(int) float64 { return value })
 }
 
 // A total comes from tabulated mixtures, and the model's exponent and moments from
@@ -88,73 +90,13 @@ func TestHierarchicalTailFarBelowFloat64(t *testing.T) {
 }
 
 func TestGammaMassesAreGammaQuantiles(t *testing.T) {
-	jump := make([]float64, 1)
+	part, jump := series.Parts(mustParse(t, "hierarchical:alpha=1"))[0], make([]float64, 2)
 	for _, a := range []float64{1e-6, 9e-4, 0.02, 0.7, 3, 19, 500} {
 		for _, u := range []float64{1e-9, 0.1, 0.5, 0.97, 1 - a/(30+60*a), 1 - 1e-9} {
-			gammaMasses{1, 1}.Fill(a, []float64{u}, jump)
+			part.Fill(1, a, []float64{u, u}, jump)
 			if jump[0] > 1e-300 {
 				assert.InEpsilon(t, u, mathext.GammaIncReg(a, jump[0]), 1e-9, "shape %g at %g", a, u)
 				assert.InEpsilon(t, 1-u, mathext.GammaIncRegComp(a, jump[0]), 1e-7, "shape %g at %g", a, u)
-			}
-		}
-	}
-}
-
-// With finitely many jumps, a part's integrals are plain means over its jumps.
-func TestFillHasTheMomentsOfItsModel(t *testing.T) {
-	const n, finite = 40_000, "=gengamma,sigma=-3"
-	for _, text := range []string{
-		"thinned:d=4,keep=0.3,marginal" + finite, "thinned:d=3,keep=0.6,scale=1+2+3,marginal" + finite,
-		"scored:d=4,shape=2,directing" + finite, "scored:d=3,scores=lognormal,sdlog=0.3,scale=1+1+2,directing" + finite,
-		"scored:d=4,scores=beta,a=0.5,b=2,directing" + finite, "hierarchical:d=4,alpha=0.7,root" + finite,
-		"compound:d=3,phi=4,scale=3+1+2,marginal" + finite, "comonotone:d=3,scale=3+1+2,marginal" + finite,
-	} {
-		m := mustParse(t, text)
-		part, d := m.Parts()[0], m.Dim()
-		rng, activity := rand.New(rand.NewPCG(3, 4)), part.Size.Activity()
-		uniforms, jump, logJump, lambda := make([]float64, part.Uniforms()), make([]float64, d), make([]float64, d), []float64{0.1, 0, 0.4, 0.2}[:d]
-		cut := part.Size.InverseTail(activity / 2)
-		samples := map[string][]float64{}
-		for range n {
-			for i := range uniforms {
-				uniforms[i] = rng.Float64()
-			}
-			arrival := activity * rng.Float64()
-			size := part.Size.InverseTail(arrival)
-			part.Fill(arrival, size, uniforms, jump)
-			part.FillLog(arrival, math.Log(size), uniforms, logJump)
-			require.InDelta(t, jump[d-1], math.Exp(logJump[d-1]), 1e-10*jump[d-1], text)
-			require.LessOrEqual(t, total(jump), part.Reach*size*(1+1e-12), text)
-			scatter, dot, squares := float64(d-1)*stat.Variance(jump, nil), 0.0, 0.0
-			for i, value := range jump {
-				dot, squares = dot+lambda[i]*value, squares+value*value
-			}
-			below := truth(size <= cut)
-			for name, value := range map[string]float64{
-				"last": jump[d-1], "product": jump[0] * jump[d-1], "scatter": scatter, "fourth": scatter * scatter, "laplace": -math.Expm1(-dot),
-				"below": below * jump[0] * jump[0], "norm 1.5": below * math.Pow(squares, 0.75), "norm 3": below * math.Pow(squares, 1.5),
-			} {
-				samples[name] = append(samples[name], activity*value)
-			}
-		}
-		exact := map[string]float64{
-			"last": m.MarginalOf(d - 1).Moment(1), "product": m.Covariance(0, d-1), "scatter": m.Scatter(), "laplace": m.LaplaceExponent(lambda),
-			"below": math.Exp(part.LogMomentBelow(2, math.Log(cut))) * part.Factor(0) * part.Factor(0),
-		}
-		bounds := map[string]float64{
-			"fourth":   m.ScatterVariance(),
-			"norm 1.5": math.Exp(part.LogNormMomentBelow(1.5, math.Log(cut))), "norm 3": math.Exp(part.LogNormMomentBelow(3, math.Log(cut))),
-		}
-		if part.Factors == nil {
-			exact["fourth"] = m.ScatterVariance()
-		}
-		for name, values := range samples {
-			mean, deviation := stat.MeanStdDev(values, nil)
-			margin := 5 * deviation / math.Sqrt(n)
-			if want, known := exact[name]; known {
-				assert.InDelta(t, want, mean, margin, "%s of %s", name, text)
-			} else {
-				assert.Less(t, mean-margin, bounds[name], "%s of %s", name, text)
 			}
 		}
 	}
@@ -195,12 +137,25 @@ func (k uniformScores) Moment(size float64, powers []int) float64 {
 }
 
 func (uniformScores) Laplace(lambda []float64) func(float64) float64 {
-	return independentLaplace(lambda, func(rate float64) float64 {
+	exponent := func(rate float64) float64 {
 		if rate < 1e-4 {
 			return rate/2 - rate*rate/24
 		}
 		return -math.Log(-math.Expm1(-rate) / rate)
-	})
+	}
+	return func(size float64) float64 { return -math.Expm1(-exponent(lambda[0]*size) - exponent(lambda[1]*size)) }
+}
+
+// A kernel from Go has only Fill, which cannot be given a size below the range of float64.
+func TestLogJumpsOfAKernelWithOnlyFill(t *testing.T) {
+	m, err := FromKernel("uniform", mustParse(t, "gamma").Marginal(), 2, uniformScores{1})
+	require.NoError(t, err)
+	part, logJump := series.Parts(m)[0], make([]float64, 2)
+	for _, logSize := range []float64{40, -0.7, -299, -301, -800, -1e6} {
+		part.FillLog(1, logSize, []float64{0.2, 0}, logJump)
+		assert.InDelta(t, logSize+math.Log(0.2), logJump[0], 1e-9)
+		assert.True(t, math.IsInf(logJump[1], -1), "a coordinate with no jump, at log size %g", logSize)
+	}
 }
 
 func TestAKernelFromGo(t *testing.T) {
@@ -214,7 +169,7 @@ func TestAKernelFromGo(t *testing.T) {
 	assert.InEpsilon(t, want.Tail(0.4), got.Tail(0.4), 1e-9)
 	assert.InEpsilon(t, named.ScatterVariance(), own.ScatterVariance(), 1e-9)
 	for _, logSize := range []float64{-1000, -1, 3} {
-		assert.InDelta(t, named.Parts()[0].LogMomentBelow(2, logSize), own.Parts()[0].LogMomentBelow(2, logSize), 1e-9)
+		assert.InDelta(t, series.Parts(named)[0].LogMomentBelow(2, logSize), series.Parts(own)[0].LogMomentBelow(2, logSize), 1e-9)
 	}
 
 	_, err = FromKernel("wrong", sizes, 2, uniformScores{1.001})

@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"math"
@@ -6,6 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/series"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 // A coordinate's Laplace exponent is the root's at alpha·log(1 + λ), which takes no merged term.
@@ -18,8 +23,8 @@ func TestARootThatVariesIsMixedInFewTerms(t *testing.T) {
 	} {
 		model, err := Parse(text)
 		require.NoError(t, err)
-		marginal, root := model.Marginal(), model.Parts()[0].Size
-		require.Len(t, marginal.terms, terms, text)
+		marginal, root := model.Marginal(), series.Parts(model)[0].Size
+		require.Len(t, levy.Terms(marginal), terms, text)
 		for _, lambda := range []float64{1e-3, 1, 1e6} {
 			assert.InEpsilon(t, root.LaplaceExponent(3*math.Log1p(lambda)), marginal.LaplaceExponent(lambda), 1e-11, text)
 		}

@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"encoding/csv"
@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/mathext"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 func mustParse(t testing.TB, text string) Model {

@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"fmt"
@@ -8,6 +8,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/internal/series"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 // The density of the sum comes from a quadrature; its moments and its Laplace
@@ -50,7 +54,7 @@ func TestCompoundJumpsHaveTheStatedScatter(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, phi := range []float64{0.01, 0.5, 40} {
 		m := mustParse(t, fmt.Sprintf("compound:d=3,phi=%g", phi))
-		part := m.Parts()[0]
+		part := series.Parts(m)[0]
 		const n = 100_000
 		uniforms, jump, logJump := make([]float64, 3), make([]float64, 3), make([]float64, 3)
 		second, fourth := 0.0, 0.0

@@ -3,6 +3,8 @@ package crv
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/crvsim/crvsim/internal/syntax"
 )
 
 // MaxDim is the largest dimension of a model.
@@ -40,6 +42,8 @@ func (e rangeError) Error() string {
 }
 
 // setting holds the value in digits that parse back to the same number.
-func (p parameter) setting(value float64) setting { return setting{p.key, digits(value)} }
+func (p parameter) setting(value float64) syntax.Setting {
+	return syntax.Setting{Key: p.key, Value: digits(value)}
+}
 
 func digits(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }

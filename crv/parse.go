@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // Parse reads a model string: independent terms joined by semicolons, each
@@ -125,7 +127,7 @@ func Set(text, key, value string) (string, error) {
 		return "", explain(text, fmt.Errorf("%s = %.40q is more than one value", key, value))
 	}
 	clauses[k] = clauses[k].with(key, value)
-	text = strings.Join(mapped(clauses, (*clause).String), ";")
+	text = strings.Join(slice.Map(clauses, (*clause).String), ";")
 	_, err = readClauses(text)
 	return text, explain(text, err)
 }

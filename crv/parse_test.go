@@ -1,4 +1,4 @@
-package crv
+package crv_test
 
 import (
 	"math"
@@ -7,7 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
+
+	. "github.com/crvsim/crvsim/crv"
 )
 
 func TestStringIsInFull(t *testing.T) {
@@ -120,38 +121,6 @@ func TestSetAndFamily(t *testing.T) {
 	assert.ErrorContains(t, err, "more than one value")
 	_, err = ParseFamily("scored:scores=beta")
 	assert.ErrorContains(t, err, "a and b are both left out")
-}
-
-// Every family in the tables, with any values in range, prints a string that
-// gives back the same numbers.
-func TestRoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		draw := func(p parameter) string {
-			return "," + p.setting(rapid.Float64Range(p.low, p.high).Draw(t, p.key)).String()
-		}
-		vector := rapid.SampledFrom(vectorFamilies).Draw(t, "vector")
-		marginal := rapid.SampledFrom(marginalFamilies[:4]).Draw(t, "marginal")
-		text := vector.name + ":sizes=1+2"
-		if vector.sized == nil {
-			text = vector.name + ":" + dimParameter.setting(float64(rapid.IntRange(1, 50).Draw(t, "d"))).String()
-		}
-		if vector.scores != "" {
-			text += ",scores=" + vector.scores
-		}
-		for _, p := range vector.parameters {
-			text += draw(p)
-		}
-		text += "," + vector.key() + "=" + marginal.name
-		for _, p := range marginal.parameters {
-			text += draw(p)
-		}
-		text += draw(massParameter)
-		m, err := Parse(text)
-		if err != nil {
-			t.Skip("the values do not go together")
-		}
-		assert.Equal(t, text, m.String())
-	})
 }
 
 func FuzzParse(f *testing.F) {

@@ -4,25 +4,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 )
-
-// A setting is key=value in a model string.
-type setting struct{ key, value string }
-
-func (s setting) String() string { return s.key + "=" + s.value }
-
-// A label says that a measure is a multiple of a named one. It is empty for any
-// other measure that is derived from others.
-type label struct {
-	name     string
-	settings []setting
-	times    float64
-}
-
-func (m Measure) named(name string, settings ...setting) Measure {
-	m.label = label{name, settings, 1}
-	return m
-}
 
 // customName keeps a name given in Go apart from those that Parse knows.
 func customName(name string) string { return "custom(" + name + ")" }
@@ -30,7 +16,7 @@ func customName(name string) string { return "custom(" + name + ")" }
 // A phrase is one term of a model string.
 type phrase struct {
 	name     string
-	settings []setting
+	settings []syntax.Setting
 	dim      int
 	mass     float64
 	density  string    // a formula in x that multiplies the mass, if any
@@ -40,18 +26,18 @@ type phrase struct {
 
 // newPhrase names a measure under a key such as "marginal", after the other
 // settings. With no name, the phrase is the measure alone.
-func newPhrase(name string, dim int, settings []setting, key string, m Measure) phrase {
-	l := m.label
-	if l.name == "" {
-		l = label{name: "custom", times: 1}
+func newPhrase(name string, dim int, settings []syntax.Setting, key string, m Measure) phrase {
+	l := levy.NameOf(m)
+	if l.Family == "" {
+		l = levy.Name{Family: "custom", Times: 1}
 	}
 	if name == "" {
-		return phrase{name: l.name, settings: l.settings, dim: 1, mass: l.times}
+		return phrase{name: l.Family, settings: l.Settings, dim: 1, mass: l.Times}
 	}
-	return phrase{name: name, settings: slices.Concat(settings, []setting{{key, l.name}}, l.settings), dim: dim, mass: l.times}
+	return phrase{name: name, settings: slices.Concat(settings, []syntax.Setting{{Key: key, Value: l.Family}}, l.Settings), dim: dim, mass: l.Times}
 }
 
-func dimSetting(dim int) setting { return dimParameter.setting(float64(dim)) }
+func dimSetting(dim int) syntax.Setting { return dimParameter.setting(float64(dim)) }
 
 func (p phrase) String() string {
 	var words []string
@@ -60,9 +46,9 @@ func (p phrase) String() string {
 	}
 	mass := massParameter.setting(p.mass)
 	if p.density != "" && p.mass == 1 {
-		mass.value = p.density
+		mass.Value = p.density
 	} else if p.density != "" {
-		mass.value += "*(" + p.density + ")"
+		mass.Value += "*(" + p.density + ")"
 	}
 	words = append(words, mass.String())
 	if p.on != nil {
@@ -93,7 +79,7 @@ func coordinateList(on []int) string {
 }
 
 func factorList(factors []float64) string {
-	if allEqual(factors) {
+	if slice.AllEqual(factors) {
 		factors = factors[:1]
 	}
 	words := make([]string, len(factors))
@@ -103,28 +89,24 @@ func factorList(factors []float64) string {
 	return strings.Join(words, "+")
 }
 
-func allEqual(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return v != values[0] })
-}
-
 // coordinates returns those that the phrase occupies.
 func (p phrase) coordinates() []int {
 	if p.on != nil {
 		return p.on
 	}
-	return consecutive(0, 1, p.dim)[0]
+	return slice.Range(0, p.dim)
 }
 
 // marginal returns the settings from marginal= on that name the phrase's
 // marginal, or nil if its marginal has no name of its own.
-func (p phrase) marginal() []setting {
-	if i := slices.IndexFunc(p.settings, func(s setting) bool { return s.key == "marginal" }); i >= 0 {
+func (p phrase) marginal() []syntax.Setting {
+	if i := slices.IndexFunc(p.settings, func(s syntax.Setting) bool { return s.Key == "marginal" }); i >= 0 {
 		return p.settings[i:]
 	}
-	if len(p.settings) > 0 && p.settings[0].key == dimParameter.key {
+	if len(p.settings) > 0 && p.settings[0].Key == dimParameter.key {
 		return nil
 	}
-	return append([]setting{{"marginal", p.name}}, p.settings...)
+	return append([]syntax.Setting{{Key: "marginal", Value: p.name}}, p.settings...)
 }
 
 // comonotonePhrases names the comonotone vector with the phrases' average marginal.
@@ -133,13 +115,13 @@ func comonotonePhrases(phrases []phrase, dim int) (shared []phrase) {
 	for _, p := range phrases {
 		factors, counts := []float64{1}, []float64{float64(len(p.coordinates()))}
 		if p.scale != nil {
-			factors, counts = distinct(p.scale)
+			factors, counts = slice.Tally(p.scale)
 		}
 		for k, factor := range factors {
-			q := phrase{name: "comonotone", settings: append([]setting{dimSetting(dim)}, p.marginal()...), dim: dim, density: p.density}
+			q := phrase{name: "comonotone", settings: append([]syntax.Setting{dimSetting(dim)}, p.marginal()...), dim: dim, density: p.density}
 			if p.marginal() == nil { // the term's own form in one dimension, shared by all
-				q.name, q.settings = p.name, append([]setting{dimSetting(1)}, p.settings[1:]...)
-				q.dim, q.on = 1, consecutive(0, 1, dim)[0]
+				q.name, q.settings = p.name, append([]syntax.Setting{dimSetting(1)}, p.settings[1:]...)
+				q.dim, q.on = 1, slice.Range(0, dim)
 			}
 			if factor != 1 {
 				q.scale = slices.Repeat([]float64{factor}, dim)
@@ -159,10 +141,10 @@ func independentPhrases(phrases []phrase) (apart []phrase) {
 	for _, p := range phrases {
 		marginal := p.marginal()
 		if marginal == nil {
-			marginal = []setting{{"marginal", customName(p.name)}}
+			marginal = []syntax.Setting{{Key: "marginal", Value: customName(p.name)}}
 		}
 		p.dim = len(p.coordinates())
-		p.name, p.settings = "independent", append([]setting{dimSetting(p.dim)}, marginal...)
+		p.name, p.settings = "independent", append([]syntax.Setting{dimSetting(p.dim)}, marginal...)
 		apart = append(apart, p)
 	}
 	return apart

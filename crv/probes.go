@@ -7,8 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv/internal/formula"
 	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/formula"
+	"github.com/crvsim/crvsim/internal/levy"
 )
 
 // integrand returns what the recipe's rule in x must integrate: functions of each
@@ -144,7 +145,7 @@ func (r recipe) checkAverage(rule *location.Rule, ruleErr error) error {
 			if err != nil {
 				return atLocation(x, err)
 			}
-			locals, steps[k] = append(locals, local.Times(rule.Weights[j])), append(steps[k], local.terms[0].steps()...)
+			locals, steps[k] = append(locals, local.Times(rule.Weights[j])), append(steps[k], levy.Terms(local)[0].Steps()...)
 		}
 		averages[k] = Measure{}.Plus(locals...)
 	}

@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv/internal/formula"
 	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/formula"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // momentOrders spans the orders of the moments that a rule in x keeps, up to the largest of a distance.
@@ -34,9 +36,9 @@ func (r recipe) newDensityProbes(in *location.Integrand) (densityProbes, error) 
 	if err != nil {
 		return densityProbes{}, err
 	}
-	p := densityProbes{recipe: r, bounded: middle.terms[0].bounded, scale: 1, noise: 1}
+	p := densityProbes{recipe: r, bounded: levy.Terms(middle)[0].Bounded, scale: 1, noise: 1}
 	if p.bounded {
-		p.scale = middle.terms[0].scale
+		p.scale = levy.Terms(middle)[0].Scale
 	}
 	var own []float64
 	if r.densityVaries() {
@@ -71,9 +73,13 @@ func (r recipe) newDensityProbes(in *location.Integrand) (densityProbes, error) 
 	return p, nil
 }
 
-func (p densityProbes) size(y float64) float64 { return p.scale * (&shape{bounded: p.bounded}).size(y) }
+func (p densityProbes) size(y float64) float64 {
+	return p.scale * (&levy.Shape{Bounded: p.bounded}).Size(y)
+}
 
-func (p densityProbes) logSize(y float64) float64 { return (&shape{bounded: p.bounded}).logSize(y) }
+func (p densityProbes) logSize(y float64) float64 {
+	return (&levy.Shape{Bounded: p.bounded}).LogSize(y)
+}
 
 // landmarks returns places in every step and narrow peak of some formulas, along one variable.
 // A search that fails is left to the model's own, as the formula may hide that part.
@@ -101,7 +107,7 @@ func (p densityProbes) typedCoordinates() (coordinates []float64) {
 	var local Measure
 	homes := []float64{1e-9, 1 / math.Pi, 1 - 1e-9}
 	add := func(sizes []float64) {
-		coordinates = union(coordinates, mapped(sizes, func(s float64) float64 { return local.terms[0].coordinate(s, p.scale) }))
+		coordinates = union(coordinates, slice.Map(sizes, func(s float64) float64 { return levy.Terms(local)[0].Coordinate(s, p.scale) }))
 	}
 	largest := 0.0
 	for _, home := range homes {
@@ -136,9 +142,9 @@ func (p densityProbes) logDensity(x float64) (f func(y float64) float64, logWeig
 	if err != nil {
 		return nil, 0, err
 	}
-	t := local.terms[0]
-	logWeight = math.Log(t.weight)
-	return func(y float64) float64 { return logWeight + t.density.Log(y-t.logScale) }, logWeight, nil
+	t := levy.Terms(local)[0]
+	logWeight = math.Log(t.Weight)
+	return func(y float64) float64 { return logWeight + t.Density.Log(y-t.LogScale) }, logWeight, nil
 }
 
 // bulk returns the coordinates between which a density holds its moments, or a heavy tail's start.
@@ -182,7 +188,7 @@ func (p densityProbes) at(values []float64, x float64) ([]float64, error) {
 // A moment of order k is allowed 1 + k times the error, as its rounding is.
 func (p densityProbes) scales(integrals []float64) {
 	integrals = integrals[:len(p.coordinates)]
-	logs, logSizes := mapped(integrals, math.Log), mapped(p.coordinates, p.logSize)
+	logs, logSizes := slice.Map(integrals, math.Log), slice.Map(p.coordinates, p.logSize)
 	least := slices.Repeat([]float64{math.Inf(1)}, len(logs))
 	for _, order := range momentOrders {
 		peak := math.Inf(-1) // which stands for the moment

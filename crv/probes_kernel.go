@@ -4,7 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv/internal/formula"
+	"github.com/crvsim/crvsim/internal/formula"
+	"github.com/crvsim/crvsim/internal/levy"
 )
 
 // kernelProbes returns what a parameter of the scores, or alpha, does to the marginal,
@@ -61,7 +62,7 @@ func (q quantity) gammaMoments(highest, slack float64) (probes []probe) {
 // concentration returns about 1 over the squared width, in log s, of a measure's sharpest feature.
 func concentration(m Measure) float64 {
 	const sharp = 1e12
-	if len(m.Kinks()) > 0 || len(m.terms[0].peaks) > 0 {
+	if len(m.Kinks()) > 0 || len(levy.Terms(m)[0].Peaks) > 0 {
 		return sharp
 	}
 	spread := m.Moment(1)/m.Moment(2)*m.Moment(3)/m.Moment(2) - 1

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
+	"github.com/crvsim/crvsim/internal/vector"
 )
 
 var additiveParameter = parameter{"z", 0, 1, ""}
@@ -13,18 +17,18 @@ var additiveParameter = parameter{"z", 0, 1, ""}
 // Scalar returns the one-dimensional model, a completely random measure. For a
 // measure with no jumps it is the zero Model.
 func Scalar(marginal Measure) Model {
-	m, _ := newModel(newPhrase("", 1, nil, "", marginal), marginal, nil)
+	m, _ := withMarginal(newPhrase("", 1, nil, "", marginal), marginal, nil)
 	return m
 }
 
 // Independent returns the vector of dim independent coordinates.
 func Independent(marginal Measure, dim int) (Model, error) {
-	return fromMarginal("independent", marginal, dim, nil, func() []summand { return additiveRays(marginal, dim, 0) })
+	return fromMarginal("independent", marginal, dim, nil, func() []vector.Part { return additiveRays(marginal, dim, 0) })
 }
 
 // Comonotone returns the completely dependent vector: dim equal coordinates.
 func Comonotone(marginal Measure, dim int) (Model, error) {
-	return fromMarginal("comonotone", marginal, dim, nil, func() []summand { return additiveRays(marginal, dim, 1) })
+	return fromMarginal("comonotone", marginal, dim, nil, func() []vector.Part { return additiveRays(marginal, dim, 1) })
 }
 
 // Additive returns the vector with Lévy measure z·ν^co + (1−z)·ν^⊥: each
@@ -33,8 +37,8 @@ func Additive(marginal Measure, dim int, z float64) (Model, error) {
 	if err := additiveParameter.check(z); err != nil {
 		return Model{}, err
 	}
-	return fromMarginal("additive", marginal, dim, []setting{additiveParameter.setting(z)},
-		func() []summand { return additiveRays(marginal, dim, z) })
+	return fromMarginal("additive", marginal, dim, []syntax.Setting{additiveParameter.setting(z)},
+		func() []vector.Part { return additiveRays(marginal, dim, z) })
 }
 
 // Blocks returns the vector of independent blocks of equal coordinates, with
@@ -51,15 +55,15 @@ func Blocks(marginal Measure, sizes []int) (Model, error) {
 		dim += size
 		words[i] = strconv.Itoa(size)
 	}
-	p := newPhrase("blocks", dim, []setting{{"sizes", strings.Join(words, "+")}}, "marginal", marginal)
-	return newModel(p, marginal, func() (blocks []summand) {
+	p := newPhrase("blocks", dim, []syntax.Setting{{Key: "sizes", Value: strings.Join(words, "+")}}, "marginal", marginal)
+	return withMarginal(p, marginal, func() (blocks []vector.Part) {
 		first := 0
 		for _, size := range sizes {
 			group := consecutive(first, 1, size)
-			if i := slices.IndexFunc(blocks, func(s summand) bool { return s.length() == size }); i >= 0 {
-				blocks[i].groups = append(blocks[i].groups, group...)
+			if i := slices.IndexFunc(blocks, func(s vector.Part) bool { return s.Places() == size }); i >= 0 {
+				blocks[i].Groups = append(blocks[i].Groups, group...)
 			} else {
-				blocks = append(blocks, onRays(marginal, 1, group))
+				blocks = append(blocks, vector.OnRays(marginal, 1, group))
 			}
 			first += size
 		}
@@ -67,46 +71,17 @@ func Blocks(marginal Measure, sizes []int) (Model, error) {
 	})
 }
 
-func additiveRays(marginal Measure, dim int, z float64) (summands []summand) {
+func additiveRays(marginal Measure, dim int, z float64) (parts []vector.Part) {
 	if z > 0 {
-		summands = append(summands, onRays(marginal, z, consecutive(0, 1, dim)))
+		parts = append(parts, vector.OnRays(marginal, z, consecutive(0, 1, dim)))
 	}
 	if z < 1 {
-		summands = append(summands, onRays(marginal, 1-z, consecutive(0, dim, 1)))
+		parts = append(parts, vector.OnRays(marginal, 1-z, consecutive(0, dim, 1)))
 	}
-	return summands
+	return parts
 }
 
-const rayKind = "ray"
-
-// onRays returns the summand whose jumps are a size times the indicator of a group.
-func onRays(sizes Measure, weight float64, groups [][]int) summand {
-	length := len(groups[0])
-	return newSummand(rule{kind: rayKind, bind: func(sizes Measure) law { return ray{sizes, length} }}, sizes, weight, groups)
-}
-
-// On a ray every coordinate of the group equals the size.
-type ray struct {
-	sizes  Measure
-	length int
-}
-
-func (r ray) marginal() (Measure, error) { return r.sizes, nil }
-func (r ray) product() float64           { return r.sizes.Moment(2) }
-func (r ray) scatter() float64           { return 0 }
-func (r ray) scatterVariance() float64   { return 0 }
-
-func (r ray) sum(factors []float64) (Measure, error) {
-	if factors == nil {
-		return r.sizes.Stretched(float64(r.length)), nil
-	}
-	return r.sizes.Stretched(total(factors)), nil
-}
-
-func (r ray) laplaceExponent(lambda []float64) float64 { return r.sizes.LaplaceExponent(total(lambda)) }
-
-func (r ray) series() series {
-	kept := make([]float64, r.length+1)
-	kept[r.length] = 1
-	return series{sizes: r.sizes, reach: float64(r.length), exactReach: true, pools: true, kept: kept}
+// consecutive returns count groups of the given length, from coordinate first on.
+func consecutive(first, count, length int) [][]int {
+	return slices.AppendSeq(make([][]int, 0, count), slices.Chunk(slice.Range(first, count*length), length))
 }

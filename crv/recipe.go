@@ -6,8 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv/internal/formula"
 	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/formula"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 )
 
 // massDensity is the range of a mass that is a formula, which may vanish in places.
@@ -70,12 +73,12 @@ func (r recipe) blame(err error) error {
 }
 
 func (r recipe) measureAt(x float64) (Measure, error) {
-	m, err := r.marginal.build(mapped(r.measure, func(q quantity) float64 { return q.at(x) }), r.density.Fixed(x))
+	m, err := r.marginal.build(slice.Map(r.measure, func(q quantity) float64 { return q.at(x) }), r.density.Fixed(x))
 	if r.marginal.typed && err != nil {
 		err = r.values[densityKey].fault(err)
 	}
 	if r.densityVaries() && err == nil {
-		m.terms[0].integrateMoments()
+		levy.Terms(m)[0].IntegrateMoments()
 	}
 	return m, err
 }
@@ -90,7 +93,7 @@ func (r recipe) at(x float64) (Model, error) {
 	case r.vector.sized != nil:
 		return r.vector.sized(measure, r.sizes)
 	case r.vector.build != nil:
-		return r.vector.build(measure, r.dim, mapped(r.tuning, func(q quantity) float64 { return q.at(x) }))
+		return r.vector.build(measure, r.dim, slice.Map(r.tuning, func(q quantity) float64 { return q.at(x) }))
 	}
 	return Scalar(measure), nil
 }
@@ -128,10 +131,10 @@ func (r recipe) model() (Model, error) {
 	if err != nil {
 		return Model{}, err
 	}
-	if err := massDensity.check(total(rule.Weights)); err != nil {
+	if err := massDensity.check(slice.Sum(rule.Weights)); err != nil {
 		return Model{}, fmt.Errorf("over all x, %w", err)
 	}
-	return averaged([]fieldTerm{{at, integrand, rule}}, []phrase{r.withFormulas(middle.body.phrases[0])})
+	return averaged([]fieldTerm{{at, integrand, rule}}, []phrase{r.withFormulas(middle.phrases[0])})
 }
 
 func (r recipe) densityVaries() bool { return r.density.Uses&formula.Location != 0 }
@@ -155,9 +158,9 @@ func (r recipe) withFormulas(p phrase) phrase {
 			formulas[q.key] = q.formula.String()
 		}
 	}
-	p.settings = mapped(p.settings, func(s setting) setting {
-		if text, found := formulas[s.key]; found {
-			s.value = text
+	p.settings = slice.Map(p.settings, func(s syntax.Setting) syntax.Setting {
+		if text, found := formulas[s.Key]; found {
+			s.Value = text
 		}
 		return s
 	})

@@ -4,7 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 )
 
 // Scored returns the compound vector of Griffin and Leisen (2017) with the given
@@ -17,48 +23,59 @@ func scored(directing Measure, dim int, scores Scores) (Model, error) {
 	if scores.moment == nil {
 		return Model{}, errors.New("the scores are empty; build them with GammaScores, BetaScores or LognormalScores")
 	}
-	k := scoring{scores, dim}
-	settings := slices.Concat([]setting{dimSetting(dim), {"scores", scores.name}}, scores.settings)
-	r := kernelRule("scored", scores.key(), dim, k, traits{proportional: true, fillLog: k.fillLog, fillScores: k.fillScores, weightedSum: scores.sum})
-	return fromSizes(newPhrase("scored", dim, settings, "directing", directing), directing, r)
+	settings := slices.Concat([]syntax.Setting{dimSetting(dim), {Key: "scores", Value: scores.name}}, scores.settings)
+	return fromSizes(newPhrase("scored", dim, settings, "directing", directing), directing, newScoring(scores, dim))
 }
 
-// scoring is the kernel of independent scores.
+// timesScore is the law of a coordinate that is the size times a score.
+type timesScore struct{ scores Scores }
+
+func (*timesScore) IsProportional() {}
+
+func (l *timesScore) Moment(size float64, k int) float64 {
+	return l.scores.moment(float64(k)) * math.Pow(size, float64(k))
+}
+
+func (l *timesScore) Exponent(lambda float64) func(size float64) float64 {
+	exponent := l.scores.exponent
+	return func(size float64) float64 { return exponent(lambda * size) }
+}
+
+func (l *timesScore) Quantiles(size float64, uniforms, values []float64) {
+	l.scores.inverse().Quantiles(values, uniforms)
+	for i := range values {
+		values[i] *= size
+	}
+}
+
+func (l *timesScore) LogQuantiles(logSize float64, uniforms, logValues []float64) {
+	l.scores.inverse().LogQuantiles(logValues, uniforms)
+	for i := range logValues {
+		logValues[i] += logSize
+	}
+}
+
+// scoring is the kernel of independent timesScore coordinates.
 type scoring struct {
+	kernel.Independent
 	scores Scores
-	dim    int
 }
 
-func (k scoring) Uniforms() int { return k.dim }
-
-func (k scoring) Fill(size float64, uniforms, jump []float64) {
-	k.scores.inverse().Quantiles(jump, uniforms)
-	for i := range jump {
-		jump[i] *= size
-	}
+func newScoring(scores Scores, dim int) *scoring {
+	key := kernel.Key{Family: "scored", Parameters: scores.key()}
+	return &scoring{kernel.NewIndependent(key, dim, &timesScore{scores}), scores}
 }
 
-func (k scoring) fillLog(logSize float64, uniforms, logJump []float64) {
-	k.scores.inverse().LogQuantiles(logJump, uniforms)
-	for i := range logJump {
-		logJump[i] += logSize
-	}
+func (k *scoring) Sum(directing Measure, count int) (Measure, error) {
+	return k.scores.sum(directing, slices.Repeat([]float64{1}, count))
 }
 
-func (k scoring) Sum(sizes Measure, count int) (Measure, error) {
-	return k.scores.sum(sizes, slices.Repeat([]float64{1}, count))
+func (k *scoring) WeightedSum(directing Measure, factors []float64) (Measure, error) {
+	return k.scores.sum(directing, factors)
 }
 
-func (k scoring) Moment(size float64, powers []int) float64 {
-	moment := 1.0
-	for _, power := range powers {
-		moment *= k.scores.moment(float64(power)) * math.Pow(size, float64(power))
-	}
-	return moment
-}
-
-func (k scoring) Laplace(lambda []float64) func(size float64) float64 {
-	return independentLaplace(lambda, k.scores.exponent)
+func (k *scoring) FillScores(_, uniforms []float64, _ rand.Source, scores []float64) {
+	k.scores.inverse().ManyQuantiles(scores, uniforms)
 }
 
 // maxScoreFactors bounds the different factors in a sum of scores, each of which
@@ -67,31 +84,31 @@ const maxScoreFactors = 64
 
 // sum returns the measure of u·Σ factorsᵢ·Sᵢ, for u from the sizes.
 func (s Scores) sum(sizes Measure, factors []float64) (Measure, error) {
-	values, counts := distinct(factors)
+	values, counts := slice.Tally(factors)
 	if len(values) > maxScoreFactors {
 		return Measure{}, ErrNoTotal
 	}
 	product := s.product(values, counts)
-	return sizes.byShape(func(directing *shape) (Measure, error) {
+	return levy.MapShapes(sizes, func(directing *levy.Shape) (Measure, error) {
 		image, err := product(directing)
 		if err != nil {
 			return Measure{}, err
 		}
-		if directing.key != "" {
-			image.key = fmt.Sprint("scored ", s.key(), values, counts, directing.key)
+		if directing.Key != "" {
+			image.Key = fmt.Sprint("scored ", s.key(), values, counts, directing.Key)
 		}
-		image.endless = directing.endless
-		image.moment = func(order int) float64 {
-			return directing.fullMoment(float64(order)) * s.sumMoment(values, counts, order)
+		image.InfiniteActivity = directing.InfiniteActivity
+		image.WholeMoment = func(order int) float64 {
+			return directing.Moment(float64(order)) * s.sumMoment(values, counts, order)
 		}
 		if len(factors) == 1 {
-			image.realMoment = func(order float64) float64 { return directing.fullMoment(order) * s.moment(order) }
+			image.RealMoment = func(order float64) float64 { return directing.Moment(order) * s.moment(order) }
 		}
 		// The table's second moment is known by another route.
-		if miss := image.below(2).Total()/image.moment(2) - 1; math.Abs(miss) > 1e-9+10*image.density.Noise {
+		if miss := image.Below(2).Total()/image.WholeMoment(2) - 1; math.Abs(miss) > 1e-9+10*image.Density.Noise {
 			return Measure{}, fmt.Errorf("the Lévy measure of these scores and this directing measure cannot be tabulated: its variance would be off by %.1g", miss)
 		}
-		return newMeasure(image, 1, 1), nil
+		return levy.New(image, 1, 1), nil
 	})
 }
 

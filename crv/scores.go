@@ -5,9 +5,11 @@ import (
 	"math"
 	"sync"
 
-	"github.com/crvsim/crvsim/crv/internal/mixture"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/mixture"
 	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -19,14 +21,14 @@ var (
 // Scores is the law of the scores of a Scored vector.
 type Scores struct {
 	name     string
-	settings []setting
+	settings []syntax.Setting
 	moment   func(order float64) float64
 	// exponent is −log E exp(−rate·S).
 	exponent func(rate float64) float64
 	inverse  func() *variate.Inverse
 	// product prepares the sum of counts[k] scores times factors[k], and returns the
 	// step that multiplies a directing shape's jumps by it.
-	product func(factors, counts []float64) func(directing *shape) (*shape, error)
+	product func(factors, counts []float64) func(directing *levy.Shape) (*levy.Shape, error)
 }
 
 func (s Scores) key() string { return fmt.Sprint(s.name, s.settings) }
@@ -41,11 +43,11 @@ func GammaScores(shape float64) (Scores, error) {
 
 func gammaScores(a float64) Scores {
 	return Scores{
-		name: "gamma", settings: []setting{shapeParameter.setting(a)},
+		name: "gamma", settings: []syntax.Setting{shapeParameter.setting(a)},
 		moment:   func(order float64) float64 { return risingPower(a, order) },
 		exponent: func(rate float64) float64 { return a * math.Log1p(rate) },
 		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewGamma(a) }),
-		product: func(factors, counts []float64) func(*shape) (*shape, error) {
+		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			sum := gammaLaw(a * counts[0]).Scaled(factors[0])
 			for k := 1; k < len(factors); k++ {
 				sum = sum.Plus(gammaLaw(a * counts[k]).Scaled(factors[k]))
@@ -75,21 +77,21 @@ func LognormalScores(sdlog float64) (Scores, error) {
 	}
 	logScore := func(z float64) float64 { return sdlog * z }
 	return Scores{
-		name: "lognormal", settings: []setting{sdlogParameter.setting(sdlog)},
+		name: "lognormal", settings: []syntax.Setting{sdlogParameter.setting(sdlog)},
 		moment:   func(order float64) float64 { return math.Exp(order * order * law.LogMean) },
 		exponent: tabulatedExponent(normal, logScore, law.LogMean),
 		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(cumul.Density{Log: normal}, logScore, 1) }),
-		product: func(factors, counts []float64) func(*shape) (*shape, error) {
+		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			return smoothProduct(weightedSum(factors, counts, law.Scaled, mixture.Law.Plus))
 		},
 	}, nil
 }
 
 // smoothProduct multiplies a directing shape's jumps by a variable with a smooth density.
-func smoothProduct(sum mixture.Law) func(directing *shape) (*shape, error) {
-	return func(directing *shape) (*shape, error) {
-		logDensity := directing.mixture(sum.LogMean, func(logSize, logX float64) float64 { return sum.Log(logX - logSize) })
-		return fitted(logDensity, directing.logSize(directing.centre())+sum.LogMean, directing.density.Noise+sum.Error)
+func smoothProduct(sum mixture.Law) func(directing *levy.Shape) (*levy.Shape, error) {
+	return func(directing *levy.Shape) (*levy.Shape, error) {
+		logDensity := directing.Mixture(sum.LogMean, func(logSize, logX float64) float64 { return sum.Log(logX - logSize) })
+		return levy.Fitted(logDensity, directing.LogSize(directing.Centre())+sum.LogMean, directing.Density.Noise+sum.Error)
 	}
 }
 

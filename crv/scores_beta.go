@@ -8,9 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 
-	"github.com/crvsim/crvsim/crv/internal/mixture"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/mixture"
 	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -26,22 +28,22 @@ func BetaScores(a, b float64) (Scores, error) {
 	}
 	l := newBetaLaw(a, b)
 	return Scores{
-		name: "beta", settings: []setting{betaScoreA.setting(a), betaScoreB.setting(b)},
+		name: "beta", settings: []syntax.Setting{betaScoreA.setting(a), betaScoreB.setting(b)},
 		moment:   func(order float64) float64 { return risingPower(a, order) / risingPower(a+b, order) },
-		exponent: tabulatedExponent(l.density.Log, l.logSize, l.logMean),
-		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(l.density, l.logSize, a) }),
-		product: func(factors, counts []float64) func(*shape) (*shape, error) {
+		exponent: tabulatedExponent(l.Density.Log, l.LogSize, l.logMean),
+		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(l.Density, l.LogSize, a) }),
+		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			if len(factors) == 1 && counts[0] == 1 {
 				return l.product
 			}
-			return func(directing *shape) (*shape, error) { return l.sumProduct(directing, factors, counts) }
+			return func(directing *levy.Shape) (*levy.Shape, error) { return l.sumProduct(directing, factors, counts) }
 		},
 	}, nil
 }
 
 // A betaLaw is a bounded shape of total mass 1.
 type betaLaw struct {
-	*shape
+	*levy.Shape
 	logMean float64
 	// The peak of the density of logit S, and about how wide it is.
 	mode, width float64
@@ -57,26 +59,26 @@ func newBetaLaw(a, b float64) betaLaw {
 		}
 		return peak - a*(special.Softplus(-y)-special.Softplus(-mode)) - b*(special.Softplus(y)-special.Softplus(mode))
 	}}
-	return betaLaw{(&shape{bounded: true, density: density}).tabulated(), math.Log(mean), mode, math.Sqrt(1/a + 1/b)}
+	return betaLaw{(&levy.Shape{Bounded: true, Density: density}).Tabulated(), math.Log(mean), mode, math.Sqrt(1/a + 1/b)}
 }
 
 // product multiplies a directing shape's jumps by one score.
-func (l betaLaw) product(directing *shape) (*shape, error) {
-	centre, noise := directing.logSize(directing.centre()), directing.density.Noise+l.density.Noise
-	if !directing.bounded { // the directing density is the smooth one of the two
-		return fitted(l.mixture(centre, func(logScore, logX float64) float64 { return directing.density.Log(logX - logScore) }), centre+l.logMean, noise)
+func (l betaLaw) product(directing *levy.Shape) (*levy.Shape, error) {
+	centre, noise := directing.LogSize(directing.Centre()), directing.Density.Noise+l.Density.Noise
+	if !directing.Bounded { // the directing density is the smooth one of the two
+		return levy.Fitted(l.Mixture(centre, func(logScore, logX float64) float64 { return directing.Density.Log(logX - logScore) }), centre+l.logMean, noise)
 	}
 	// Both end at 1, and so does the product, whose depth −log x is the sum of theirs.
-	product, err := fitted(func(y float64) float64 {
+	product, err := levy.Fitted(func(y float64) float64 {
 		logDepth := -y
 		if y < 36 {
 			logDepth = math.Log(special.Softplus(-y))
 		}
 		far := max(logDepth, 0)
-		return mixture.LogSumDensity(l.logDepthDensity, directing.logDepthDensity, logDepth, 0, far, -far) - logDepthSlope(logDepth)
+		return mixture.LogSumDensity(logDepthDensity(l.Shape), logDepthDensity(directing), logDepth, 0, far, -far) - logDepthSlope(logDepth)
 	}, centre+l.logMean, noise)
 	if err == nil {
-		product.bounded = true
+		product.Bounded = true
 	}
 	return product, err
 }
@@ -89,26 +91,28 @@ func logDepthSlope(logDepth float64) float64 {
 	return logDepth - math.Log(-math.Expm1(-math.Exp(logDepth)))
 }
 
-// logDepthDensity is the log-density of log(−log x) under a bounded shape.
-func (s *shape) logDepthDensity(logDepth float64) float64 {
-	slope := logDepthSlope(logDepth)
-	return s.density.Log(slope-logDepth-math.Exp(logDepth)) + slope
+// logDepthDensity returns the log-density of log(−log x) under a bounded shape.
+func logDepthDensity(s *levy.Shape) func(logDepth float64) float64 {
+	return func(logDepth float64) float64 {
+		slope := logDepthSlope(logDepth)
+		return s.Density.Log(slope-logDepth-math.Exp(logDepth)) + slope
+	}
 }
 
 // sumProduct multiplies a directing shape's jumps by a sum of scores. A Gauss rule
 // for the sum converges fast on a smooth directing density. If that has an end or a
 // step, the sum is blurred instead, for about four digits.
-func (l betaLaw) sumProduct(directing *shape, factors, counts []float64) (*shape, error) {
+func (l betaLaw) sumProduct(directing *levy.Shape, factors, counts []float64) (*levy.Shape, error) {
 	sum := func(g mixture.Grain) mixture.Atoms {
 		return weightedSum(factors, counts, g.Reduce(l.atoms(g.Width)).Scaled, g.Plus)
 	}
-	centre := directing.centre() + l.logMean + math.Log(floats.Dot(factors, counts))
+	centre := directing.Centre() + l.logMean + math.Log(floats.Dot(factors, counts))
 	var coarser func(float64) float64
-	for width := 1.0; width > 0.1 && !directing.bounded; width /= 1.5 {
-		finer := sum(mixture.Grain{Nodes: 8, Width: width}).Product(directing.density.Log)
+	for width := 1.0; width > 0.1 && !directing.Bounded; width /= 1.5 {
+		finer := sum(mixture.Grain{Nodes: 8, Width: width}).Product(directing.Density.Log)
 		if coarser != nil {
 			if miss := relativeGap(coarser, finer, centre); miss < 1e-12 {
-				return fitted(finer, centre, directing.density.Noise+l.density.Noise+miss)
+				return levy.Fitted(finer, centre, directing.Density.Noise+l.Density.Noise+miss)
 			}
 		}
 		coarser = finer
@@ -130,15 +134,15 @@ func relativeGap(a, b func(float64) float64, centre float64) float64 {
 // atoms returns a quadrature rule for the law that resolves the given width in log S.
 func (l betaLaw) atoms(width float64) mixture.Atoms {
 	const reach = 45.0 // past ±reach in logit, a score is as good as 0 or 1
-	atoms := mixture.Atoms{{Value: l.size(-reach), Chance: l.density.Below().At(-reach)}, {Value: 1, Chance: l.tail().At(reach)}}
+	atoms := mixture.Atoms{{Value: l.Size(-reach), Chance: l.Density.Below().At(-reach)}, {Value: 1, Chance: l.Tail().At(reach)}}
 	var nodes, weights [12]float64
 	step := min(width, l.width/4)
 	for from := -reach; from < reach; {
 		to := min(from+step*(1+math.Abs(from-l.mode)/4), from+1, reach)
-		if max(l.density.Log(from), l.density.Log(to)) > -80 {
+		if max(l.Density.Log(from), l.Density.Log(to)) > -80 {
 			quad.Legendre{}.FixedLocations(nodes[:], weights[:], from, to)
 			for j, y := range nodes {
-				atoms = append(atoms, mixture.Atom{Value: l.size(y), Chance: weights[j] * math.Exp(l.density.Log(y))})
+				atoms = append(atoms, mixture.Atom{Value: l.Size(y), Chance: weights[j] * math.Exp(l.Density.Log(y))})
 			}
 		}
 		from = to

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // Limits on a model string: its bytes, and its terms.
@@ -134,7 +136,7 @@ func splitClause(term span) (*clause, error) {
 
 // String returns the clause as it was given, without spaces.
 func (c *clause) String() string {
-	words := mapped(c.keys, func(key span) string { return key.text + "=" + c.values[key.text].text })
+	words := slice.Map(c.keys, func(key span) string { return key.text + "=" + c.values[key.text].text })
 	return strings.TrimSuffix(c.name.text+":"+strings.Join(words, ","), ":")
 }
 
@@ -161,8 +163,8 @@ func (f vectorFamily) key() string { return cmp.Or(f.measureKey, "marginal") }
 
 // identify finds the clause's families, and checks its keys.
 func (c *clause) identify() error {
-	marginals := mapped(marginalFamilies, func(f marginalFamily) string { return f.name })
-	vectors := mapped(vectorFamilies, func(f vectorFamily) string { return f.name })
+	marginals := slice.Map(marginalFamilies, func(f marginalFamily) string { return f.name })
+	vectors := slice.Map(vectorFamilies, func(f vectorFamily) string { return f.name })
 	marginal := c.name
 	if i := slices.Index(vectors, c.name.text); i >= 0 {
 		if err := c.identifyScores(vectorFamilies[i]); err != nil {
@@ -207,14 +209,14 @@ func (c *clause) allowedKeys() (keys []string) {
 	case f.sized != nil:
 		keys = []string{"sizes", f.key()}
 	case f.scores != "":
-		keys = slices.Concat([]string{dimParameter.key, "scores"}, mapped(f.parameters, key), []string{f.key()})
+		keys = slices.Concat([]string{dimParameter.key, "scores"}, slice.Map(f.parameters, key), []string{f.key()})
 	case f.name != "":
-		keys = slices.Concat([]string{dimParameter.key}, mapped(f.parameters, key), []string{f.key()})
+		keys = slices.Concat([]string{dimParameter.key}, slice.Map(f.parameters, key), []string{f.key()})
 	}
 	if c.marginal.typed {
 		keys = append(keys, densityKey)
 	}
-	return slices.Concat(keys, mapped(c.marginal.parameters, key), []string{massParameter.key, "on", scaleParameter.key})
+	return slices.Concat(keys, slice.Map(c.marginal.parameters, key), []string{massParameter.key, "on", scaleParameter.key})
 }
 
 func (c *clause) unknownKey(key string) error {

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crvsim/crvsim/crv/internal/formula"
+	"github.com/crvsim/crvsim/internal/formula"
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // A quantity is the value of a parameter: a number, or a formula in the location.
@@ -148,7 +149,7 @@ func (c *clause) on() ([]int, error) {
 		if errFirst != nil || errLast != nil || first < 1 || last < first || last > MaxDim {
 			return nil, strconv.ErrRange
 		}
-		return consecutive(first-1, 1, last-first+1)[0], nil
+		return slice.Range(first-1, last-first+1), nil
 	})
 }
 

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 func mustAtoms(t *testing.T, text string, base Base, opt Options, n int) []Atoms {
@@ -114,7 +116,7 @@ func TestAtomsKeepTheirDistanceFromTheEnd(t *testing.T) {
 		want := n * math.Pow(gap, 0.05)
 		assert.InDelta(t, want, count, 5*math.Sqrt(want), "within %g", gap)
 	}
-	p := newParts(mustParse(t, "beta:c=0.05").Parts())[0]
+	p := newParts(series.Parts(mustParse(t, "beta:c=0.05")))[0]
 	for arrival := 0.2; arrival < 0.6; arrival += 0.001 {
 		want := -math.Pow(arrival, 20) // the next term is its square
 		require.InDelta(t, want, p.logSize().At(arrival), 5e-17-want*(2e-9-want))

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/rank"
+	"github.com/crvsim/crvsim/internal/rank"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/variate"
 )

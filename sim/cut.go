@@ -67,7 +67,7 @@ type thresholdCut []threshold
 type threshold struct {
 	logSize, horizon, logMean float64
 	pooled                    *pooledRest
-	missed                    [2]float64 // see truncation.Remainder
+	missed                    [2]float64 // see series.Remainder
 	// count is of a slot's arrivals or, if they are dealt, of a whole batch's.
 	count *variate.Discrete
 	dealt bool
@@ -80,7 +80,7 @@ func (c thresholdCut) ready(parts []part, batch, sets int) {
 	for i := range c {
 		t, p := &c[i], &parts[i]
 		mean := t.horizon
-		if t.dealt = !p.Pools || t.horizon < fewJumps; t.dealt {
+		if t.dealt = !p.ClosedUnderConvolution() || t.horizon < fewJumps; t.dealt {
 			mean *= float64(batch * len(p.Groups))
 		}
 		t.count = variate.NewPoisson(mean)

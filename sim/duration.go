@@ -51,10 +51,10 @@ func (s *truncated) kernelSeconds(n int, inLogs, atoms bool) (seconds float64) {
 	d.seed(stream.New(0, 0))
 	for i := range s.parts {
 		p, fills := &s.parts[i], s.counts[i]
-		if p.Pools && !atoms {
+		if p.ClosedUnderConvolution() && !atoms {
 			fills = float64(len(p.Groups))
 		}
-		if fills > 0 && (atoms || p.Uniforms() > 0) {
+		if fills > 0 && (atoms || !p.OnRay()) {
 			seconds += fills * d.timeKernel(p, s.counts[i]/float64(len(p.Groups)), inLogs, atoms)
 		}
 	}

@@ -3,8 +3,8 @@ package sim
 import (
 	"math"
 
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
@@ -24,7 +24,7 @@ type largestCut struct {
 	counts []*variate.Discrete
 }
 
-func newLargestCut(series *truncation.Series, parts []part, n int, drop bool, sets int) *largestCut {
+func newLargestCut(series *series.Series, parts []part, n int, drop bool, sets int) *largestCut {
 	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: series.Sizes.Activity()}
 	late := float64(n) + 4*math.Sqrt(float64(n)) + 4 // the last arrival is seldom after this
 	constant := math.IsInf(c.total, 1)

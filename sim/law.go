@@ -4,9 +4,11 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/divisible"
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // The shares of a tolerance that go to the pooled rests and to the other parts.
@@ -19,7 +21,7 @@ func (s *truncated) useLaws(c thresholdCut, how plan) {
 	var untabulated []int
 	for i := range c {
 		p := &s.parts[i]
-		if p.Pools && !s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), how.sets*len(c)) {
+		if p.ClosedUnderConvolution() && !s.pool(&c[i], newLawRequest(p, lawShare*how.Tolerance*s.series.Allowance(i), how), how.sets*len(c)) {
 			untabulated = append(untabulated, i)
 		}
 	}
@@ -47,7 +49,7 @@ func (s *truncated) pool(t *threshold, r lawRequest, tables int) (ok bool) {
 	// A table costs about as much to set up as a million jumps.
 	worth := t.horizon > max(2, float64(tables-1))
 	// A short endless series falls steeply, and a sum's inverse tail is slow to tabulate.
-	steep := tables == 1 && len(r.sizes.Terms()) > 1 && math.IsInf(r.sizes.Activity(), 1)
+	steep := tables == 1 && len(levy.Split(r.sizes)) > 1 && math.IsInf(r.sizes.Activity(), 1)
 	ok = true
 	if worth || steep {
 		var tabulated threshold
@@ -70,7 +72,7 @@ type lawRequest struct {
 
 func newLawRequest(p *part, allowed float64, how plan) lawRequest {
 	r := lawRequest{plan: how, sizes: p.Size, allowed: allowed}
-	r.mean, r.variance = truncation.PerSize(&p.Part)
+	r.mean, r.variance = p.Kernel.(kernel.Convolution).PerSize()
 	return r
 }
 
@@ -91,7 +93,7 @@ func (r lawRequest) meanOfSizes() threshold {
 	// The error δ at which coordinateError(δ, δ) is what is allowed.
 	square := float64(r.summed) * r.mean * r.mean
 	delta := 2 * r.allowed * r.allowed / (r.variance + math.Sqrt(r.variance*r.variance+4*square*r.allowed*r.allowed))
-	series := truncation.New(crv.Scalar(r.sizes), false)
+	series := series.New(crv.Scalar(r.sizes), false)
 	logSize := min(series.LogThreshold(math.Log(delta)), series.LogThresholds(r.Tolerance, r.normalizing)[0])
 	deviation := math.Exp(r.sizes.LogMomentBelow(2, logSize) / 2)
 	return r.threshold(logSize, &pooledRest{logMean: r.sizes.LogMomentBelow(1, logSize)}, r.coordinateError(deviation, deviation))
@@ -100,11 +102,11 @@ func (r lawRequest) meanOfSizes() threshold {
 // tabulate leaves a few of the largest jumps to the series, and tabulates the law of
 // the rest. It fails if that cannot be done with well under so many jumps.
 func (r lawRequest) tabulate(jumps float64) (t threshold, ok bool) {
-	if r.normalizing && truncation.LogSmallSum(r.sizes, truncation.Rare(r.Tolerance, true)) < -600 {
+	if r.normalizing && series.LogSmallSum(r.sizes, series.Rare(r.Tolerance, true)) < -600 {
 		return t, false // the table holds sizes, not their logarithms
 	}
 	// The table need not reach far into a heavy tail, nor span rare large jumps.
-	spread := truncation.New(crv.Scalar(r.sizes), false).Spread()
+	spread := series.New(crv.Scalar(r.sizes), false).Spread()
 	largest := min(r.sizes.InverseTail(3e-5), 32*spread)
 	for range 3 {
 		if !(largest > 1e-100 && r.sizes.Tail(largest) < jumps/2) {

@@ -5,13 +5,15 @@ import (
 	"sync"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// A part is a crv.Part with its inverse tail tabulated by arrival time.
+// A part is a series.Part with its inverse tail tabulated by arrival time.
 type part struct {
-	crv.Part
+	series.Part
 	size *lookup.Table
 	// flat is size for vector instructions, or nil where that would not repay its set-up.
 	flat     func() *vec.Table
@@ -20,7 +22,7 @@ type part struct {
 	logUpper float64
 }
 
-func newParts(parts []crv.Part) []part {
+func newParts(parts []series.Part) []part {
 	tabulated := make([]part, len(parts))
 	for i, p := range parts {
 		tabulated[i] = part{Part: p, size: lookup.New(p.Size.InverseTail), logUpper: p.Size.LogInverseTail(0)}
@@ -46,8 +48,8 @@ func (p *part) ready(horizon float64, sets int, logThreshold float64, ranked boo
 	switch {
 	case sets > fewSets && horizon < shortSeries:
 		terms := []crv.Measure{p.Size}
-		if !ranked && p.Pools { // other kernels may go by the arrival time
-			terms = p.Size.Terms()
+		if !ranked && p.ClosedUnderConvolution() { // other kernels may go by the arrival time
+			terms = levy.Split(p.Size)
 		}
 		p.lean = newLeanSizes(terms, logThreshold)
 	case horizon > 0.25:
@@ -82,7 +84,7 @@ func (p *part) logSizes(logs, arrivals []float64) {
 
 // work returns the numbers computed for so many jumps, all told, in a total or as atoms.
 func (p *part) work(jumps float64, atoms bool) float64 {
-	if p.Pools && !atoms {
+	if p.ClosedUnderConvolution() && !atoms {
 		return jumps + float64(len(p.Groups)*(1+p.Uniforms()))
 	}
 	return jumps*float64(1+p.Uniforms()) + float64(len(p.Groups)-1)

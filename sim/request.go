@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -29,7 +29,7 @@ const (
 const DefaultTolerance = 1e-3
 
 // A Truncation says where to cut the series, and what stands in for the rest. Set
-// at most one of Tolerance, Jumps and Threshold. [crv.Part] says what a jump's size is.
+// at most one of Tolerance, Jumps and Threshold. docs/models.md says what a jump's size is.
 type Truncation struct {
 	// Tolerance chooses the cut. Each coordinate's root mean squared error is then
 	// at most this share of its standard deviation and, in all but a share
@@ -88,7 +88,7 @@ func (t Truncation) check() error {
 	case !(t.Threshold >= 0) || math.IsInf(t.Threshold, 1):
 		return fmt.Errorf("threshold = %g is out of range: it must be finite and above 0", t.Threshold)
 	case t.Tolerance != 0:
-		return truncation.CheckTolerance(t.Tolerance)
+		return series.CheckTolerance(t.Tolerance)
 	}
 	return nil
 }

@@ -10,14 +10,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/stream"
 )
 
 func mustParse(t require.TestingT, text string) crv.Model {
@@ -129,7 +131,7 @@ func TestEverySeriesHasTheJointLaw(t *testing.T) {
 func TestJumpsAreWithinATrillionth(t *testing.T) {
 	source := NewSource(1, 0)
 	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
-		p := newParts(mustParse(t, text).Parts())[0]
+		p := newParts(series.Parts(mustParse(t, text)))[0]
 		p.ready(30, 1, 0, true)
 		for range 5000 {
 			arrival := math.Exp(3.4 - 20*stream.Uniform(source))
@@ -139,7 +141,7 @@ func TestJumpsAreWithinATrillionth(t *testing.T) {
 		}
 	}
 	// Far out, the inverse of E₁ is exp(−t − γ).
-	size := newParts(mustParse(t, "gamma").Parts())[0].size
+	size := newParts(series.Parts(mustParse(t, "gamma")))[0].size
 	for arrival := 40.0; arrival < 680; arrival += 0.37 {
 		require.InEpsilon(t, math.Exp(-arrival)*0.5614594835668851698, size.At(arrival), 1e-12, "at %g", arrival)
 	}

@@ -3,8 +3,9 @@ package sim
 import (
 	"math"
 
-	"github.com/crvsim/crvsim/internal/vec"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // addTotals draws a batch on one set, and adds each draw's coordinates to a row.
@@ -14,7 +15,7 @@ func (d *drawer) addTotals(set *truncated, rows []float64, width int) {
 	for i := range d.parts {
 		p, w := &d.parts[i], &d.windows[i]
 		switch {
-		case p.Uniforms() == 0:
+		case p.OnRay():
 			sums := d.sumSizes(i)
 			for g, group := range p.Groups {
 				own := sums[g*d.batch:][:d.batch]
@@ -24,7 +25,7 @@ func (d *drawer) addTotals(set *truncated, rows []float64, width int) {
 				addColumns(rows, width, p, group, own)
 			}
 			continue
-		case p.Pools:
+		case p.ClosedUnderConvolution():
 			// Such a kernel takes no notice of the arrival times.
 			for first, sums := 0, d.sumSizes(i); first < len(sums); first += p.chunk() {
 				sizes := sums[first:min(first+p.chunk(), len(sums))]
@@ -151,7 +152,7 @@ func (d *drawer) addLogTotals(set *truncated, rows []logSum, width int) {
 				row[p.Groups[slot/d.batch][place]].add(logJump)
 			}
 		}
-		if p.Pools {
+		if p.ClosedUnderConvolution() {
 			for slot, sum := range d.sumLogSizes(i) {
 				if sum.scaled > 0 {
 					add(slot, 0, sum.log())

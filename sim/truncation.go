@@ -8,7 +8,8 @@ import (
 	"sync"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 )
@@ -27,14 +28,14 @@ type plan struct {
 
 // A truncated series is a model on one set.
 type truncated struct {
-	series      *truncation.Series
+	series      *series.Series
 	parts       []part
 	cut         cut
 	mean        []float64 // by coordinate, of what a threshold leaves out
 	counts      []float64 // for each part, of its jumps in a draw
 	jumps, work float64   // expected in a draw
 	byLaw       bool      // some remainder is drawn from its law
-	error       func() truncation.Error
+	error       func() series.Error
 	// ready finishes the set-up for batches of so many draws.
 	ready func(batch int)
 }
@@ -42,14 +43,14 @@ type truncated struct {
 func truncate(model crv.Model, how plan) (*truncated, error) {
 	if how.sets > fewSets && !model.Homogeneous() {
 		terms := 0
-		for _, p := range model.Parts() {
-			terms += len(p.Size.Terms())
+		for _, p := range series.Parts(model) {
+			terms += len(levy.Split(p.Size))
 		}
 		if most := max(maxTerms/terms, fewSets); how.sets > most {
 			return nil, fmt.Errorf("%d sets are too many: the limit for this model, which depends on the location, is %d", how.sets, most)
 		}
 	}
-	s := &truncated{series: truncation.New(model, how.Drop)}
+	s := &truncated{series: series.New(model, how.Drop)}
 	s.parts = newParts(s.series.Parts)
 	if how.Jumps > 0 {
 		return s, s.keepLargest(how)
@@ -59,7 +60,7 @@ func truncate(model crv.Model, how plan) (*truncated, error) {
 
 // noJumps is a set on which the model has no mass.
 func noJumps() *truncated {
-	return &truncated{cut: thresholdCut{}, ready: func(int) {}, error: func() truncation.Error { return truncation.Error{} }}
+	return &truncated{cut: thresholdCut{}, ready: func(int) {}, error: func() series.Error { return series.Error{} }}
 }
 
 // mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
@@ -82,7 +83,7 @@ func (s *truncated) keepLargest(how plan) error {
 		return err
 	}
 	s.jumps = n
-	s.error = sync.OnceValue(func() truncation.Error { e, _ := s.series.Largest(n); return e })
+	s.error = sync.OnceValue(func() series.Error { e, _ := s.series.Largest(n); return e })
 	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, how.sets) }
 	return s.series.CheckJumps(n)
 }
@@ -111,7 +112,7 @@ func (s *truncated) keepAbove(how plan, dim int) error {
 			}
 		}
 	}
-	s.error = sync.OnceValue(func() truncation.Error {
+	s.error = sync.OnceValue(func() series.Error {
 		return s.series.ErrorOf(func(part, k int) float64 { return c[part].missed[k-1] })
 	})
 	s.ready = func(batch int) { c.ready(s.parts, batch, how.sets) }

@@ -22,7 +22,7 @@ var depths = [...]float64{1e-9, 1e-4, 1e-2, inset}
 
 // A block is a box in the chart of a series, so its mass is exact.
 type block struct {
-	*series
+	*orbit
 	low, high position
 	cuts      [halvings]uint8 // the axes along which it is halved, longest first
 	loss      float64         // about what the spread of its jumps adds to a cost
@@ -56,7 +56,7 @@ func (b *block) jump(box int, free *stream, j *jumper) []float64 {
 		}
 		point[k] += share * (high[k] - point[k])
 	}
-	return j.at(b.series, &point, free)
+	return j.at(b.orbit, &point, free)
 }
 
 // A prober measures blocks, for one goroutine.
@@ -74,7 +74,7 @@ func (p *prober) probe(b *block, axis int, share float64, slot int) []float64 {
 		point[k] = (b.low[k] + b.high[k]) / 2
 	}
 	point[axis] = b.low[axis] + share*(b.high[axis]-b.low[axis])
-	p.points[slot] = p.frame.project(p.at(b.series, &point, nil), resized(p.points[slot], p.frame.dim))
+	p.points[slot] = p.frame.project(p.at(b.orbit, &point, nil), resized(p.points[slot], p.frame.dim))
 	return p.points[slot]
 }
 
@@ -116,7 +116,7 @@ func (p *prober) across(b *block) (variance, loss float64) {
 				share := math.Abs(float64(pattern>>k&1^end) - inset)
 				point[k] = b.low[k] + share*(b.high[k]-b.low[k])
 			}
-			p.points[end] = p.frame.project(p.at(b.series, &point, nil), resized(p.points[end], p.frame.dim))
+			p.points[end] = p.frame.project(p.at(b.orbit, &point, nil), resized(p.points[end], p.frame.dim))
 		}
 		if v := distanceSq(p.points[0], p.points[1]) / 12 / float64(axes); v > variance {
 			variance, loss = v, v*curvature(max(lengthSq(p.points[0]), lengthSq(p.points[1])), p.order)
@@ -170,7 +170,7 @@ func (p *problem) refineBlocks(ctx context.Context, all []*block, count int) ([]
 	if all == nil {
 		probe := prober{problem: p}
 		for _, s := range slices.Concat(p.sides[0], p.sides[1]) {
-			b := block{series: s, emphasis: 1}
+			b := block{orbit: s, emphasis: 1}
 			for k := range b.high {
 				b.high[k] = 1
 			}

@@ -47,7 +47,7 @@ type pivot struct {
 	below, above *lookup.Table
 }
 
-func newChart(s *series) chart {
+func newChart(s *orbit) chart {
 	c := chart{runs: findRuns(s)}
 	// The extreme uniforms matter most, so the ranks thin out geometrically.
 	for last, rank := 0, 1; rank <= s.Uniforms(); last, rank = rank, rank+max(1, 2*(rank-1)/3) {
@@ -75,7 +75,7 @@ func betaQuantile(a, b float64) *lookup.Table {
 }
 
 // findRuns joins neighbouring uniforms whose exchange leaves some trial jumps as they are.
-func findRuns(s *series) (runs []run) {
+func findRuns(s *orbit) (runs []run) {
 	var random stream
 	uniforms, jump := make([]float64, s.Uniforms()), make([]float64, len(s.Groups[0]))
 	same := func(x, y float64) bool { return x == y || math.Abs(x-y) < 1e-9*s.scale }

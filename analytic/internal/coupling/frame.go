@@ -20,7 +20,7 @@ type frame struct {
 }
 
 // newFrame returns the smallest frame that keeps the cost between the sides.
-func newFrame(dim int, sides [2][]*series) frame {
+func newFrame(dim int, sides [2][]*orbit) frame {
 	f := frame{dim: dim}
 	for _, side := range sides {
 		if basis := span(side, dim, min(f.dim-2, maxSpan)); basis != nil {
@@ -32,7 +32,7 @@ func newFrame(dim int, sides [2][]*series) frame {
 
 // span returns an orthonormal basis of the side's rays, or nil if it has other
 // jumps or needs more than limit vectors.
-func span(side []*series, dim, limit int) (basis [][]float64) {
+func span(side []*orbit, dim, limit int) (basis [][]float64) {
 	for _, s := range side {
 		if s.ray == nil {
 			return nil

@@ -19,13 +19,13 @@ type potential struct {
 	tolerance float64
 	side      int
 	sheets    []*sheet
-	sheetOf   map[*series]*sheet
+	sheetOf   map[*orbit]*sheet
 }
 
 // newPotential smooths the plan's potential on one side. Off the rays, the plan's
 // frame must have at most sheetDim dimensions, and whole says where jumps can lie.
 func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potential, error) {
-	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*series]*sheet{}}
+	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*orbit]*sheet{}}
 	g.tolerance = 1e-4
 	for box := range int32(len(p.blocks) * perBlock) {
 		g.radius = max(g.radius, lengthSq(p.point(box)))
@@ -34,7 +34,7 @@ func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potenti
 	var full *sheet
 	sites := map[*sheet][]site{}
 	for i, c := range p.cells[side] {
-		s := g.sheetOf[c.series]
+		s := g.sheetOf[c.orbit]
 		switch {
 		case s != nil:
 		case c.ray != nil:
@@ -51,7 +51,7 @@ func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potenti
 		default:
 			s = full
 		}
-		g.sheetOf[c.series] = s
+		g.sheetOf[c.orbit] = s
 		if c.mass > 0 {
 			sites[s] = append(sites[s], p.site(side, i, s))
 		}
@@ -120,7 +120,7 @@ func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int
 			g.setPoint(jumps[g.side], y)
 			var value float64
 			if box := a.boxes[g.side]; box != origin {
-				on := g.sheetOf[p.blocks[box/perBlock].series]
+				on := g.sheetOf[p.blocks[box/perBlock].orbit]
 				at, _ := on.place(y)
 				value = min(on.at(at), power(lengthSq(y), g.order))
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // Pairs past these limits are refused.
@@ -37,7 +38,7 @@ type problem struct {
 	unit    float64 // of length
 	models  [2]crv.Model
 	sources [2][]*source
-	sides   [2][]*series
+	sides   [2][]*orbit
 	// alike says that the models have parts of the same shapes, cut at the same times.
 	alike bool
 	same  bool // they are alike and equal
@@ -53,8 +54,8 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	p := &problem{folding: newFolding(a, b), order: order, models: [2]crv.Model{a, b}}
 	heaviest := math.Inf(-1)
 	for side, model := range p.models {
-		for _, part := range model.Parts() {
-			dear := part.Pools
+		for _, part := range series.Parts(model) {
+			dear := part.ClosedUnderConvolution()
 			part = part.LargestFirst(order)
 			logMoment := part.LogNormMomentBelow(order, math.Inf(1))
 			bulk := arrivalLeaving(&part, order, logMoment-math.Ln2)
@@ -82,7 +83,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 			p.sides[side] = append(p.sides[side], p.seriesOf(s, side, 1/p.unit)...)
 		}
 	}
-	p.alike = p.alike && slices.EqualFunc(p.sides[0], p.sides[1], func(a, b *series) bool {
+	p.alike = p.alike && slices.EqualFunc(p.sides[0], p.sides[1], func(a, b *orbit) bool {
 		return a.weight == b.weight && a.horizon == b.horizon && a.chart.axes == b.chart.axes
 	})
 	p.same = p.alike && a.Equal(b)
@@ -92,7 +93,7 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 
 // arrivalLeaving returns the time after which a series' jumps have the given moment.
 // A series that does not go on much longer is kept whole.
-func arrivalLeaving(part *crv.Part, order, logMoment float64) float64 {
+func arrivalLeaving(part *series.Part, order, logMoment float64) float64 {
 	const logLimit = 600
 	activity := part.Size.Activity()
 	last := min(math.Log(activity), logLimit)
@@ -163,7 +164,7 @@ func (p *problem) twins(all []*block) (both []*block, arcs []arc) {
 	boxes := int32(len(both) * perBlock)
 	for k, b := range both {
 		twin := *b
-		twin.series = p.sides[1][slices.Index(p.sides[0], b.series)]
+		twin.orbit = p.sides[1][slices.Index(p.sides[0], b.orbit)]
 		both = append(both, &twin)
 		for box := int32(k * perBlock); box < int32(k+1)*perBlock; box++ {
 			arcs = append(arcs, arc{[2]int32{box, boxes + box}, b.mass() / perBlock})

@@ -8,7 +8,9 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // maxRays is the most rays into which a thinned part is taken apart.
@@ -25,7 +27,7 @@ type folding struct {
 }
 
 func newFolding(a, b crv.Model) folding {
-	f := folding{classes: crv.Classes(a, b), classOf: make([]int, a.Dim())}
+	f := folding{classes: series.Classes(a, b), classOf: make([]int, a.Dim())}
 	start := 0
 	for c, class := range f.classes {
 		f.starts, start = append(f.starts, start), start+len(class)
@@ -57,7 +59,7 @@ func (f folding) segments(group []int) (segments []segment) {
 
 // A source is a part of a model, cut at an arrival time.
 type source struct {
-	crv.Part
+	series.Part
 	dear bool    // its law changes shape with the size, so no table of quantiles serves
 	bulk float64 // the arrival time by which half of its moment has come
 	// It is cut at horizon, which is later than its ownHorizon if its twin needs that.
@@ -67,10 +69,10 @@ type source struct {
 
 func (s *source) logCut() float64 { return s.Size.LogInverseTail(s.horizon) }
 
-// A series is a share of a source's folded jumps: the image of weight times
+// An orbit is a share of a source's folded jumps: the image of weight times
 // Lebesgue measure on the arrival time and a unit cube. Lengths are in the
 // problem's unit, and a folded jump leaves off the zeros at its end.
-type series struct {
+type orbit struct {
 	*source
 	side     int
 	weight   float64
@@ -82,14 +84,14 @@ type series struct {
 }
 
 // seriesOf merges the groups of a source that folding maps to the same place.
-func (f folding) seriesOf(from *source, side int, scale float64) (all []*series) {
-	var orbits []*series
-	known := map[string]*series{}
+func (f folding) seriesOf(from *source, side int, scale float64) (all []*orbit) {
+	var orbits []*orbit
+	known := map[string]*orbit{}
 	for _, group := range from.Groups {
 		segments := f.segments(group)
 		key := fmt.Sprint(segments)
 		if known[key] == nil {
-			s := &series{source: from, side: side, scale: scale, segments: segments}
+			s := &orbit{source: from, side: side, scale: scale, segments: segments}
 			for _, g := range segments {
 				s.length = max(s.length, g.start+len(g.places))
 			}
@@ -100,7 +102,7 @@ func (f folding) seriesOf(from *source, side int, scale float64) (all []*series)
 	for _, s := range orbits {
 		rays, ok := s.asRays()
 		if !ok {
-			s.chart, rays = newChart(s), []*series{s}
+			s.chart, rays = newChart(s), []*orbit{s}
 		}
 		all = append(all, rays...)
 	}
@@ -109,8 +111,8 @@ func (f folding) seriesOf(from *source, side int, scale float64) (all []*series)
 
 // asRays takes apart a series whose coordinates are 0 or the size, by how many
 // places of each segment move.
-func (s *series) asRays() (rays []*series, ok bool) {
-	kept, places := s.Kept(), len(s.Groups[0])
+func (s *orbit) asRays() (rays []*orbit, ok bool) {
+	places := s.Places()
 	jump, counts := make([]float64, places), make([]int, len(s.segments))
 	add := func(chance float64) {
 		clear(jump)
@@ -128,13 +130,15 @@ func (s *series) asRays() (rays []*series, ok bool) {
 		counts[k], choices[k] = len(g.places), len(g.places)+1
 		number *= float64(choices[k])
 	}
-	if s.Uniforms() == 0 {
+	if s.OnRay() {
 		add(1)
 		return rays, true
 	}
-	if kept == nil || number > maxRays {
+	thinning, thins := s.Kernel.(kernel.Thinning)
+	if !thins || number > maxRays {
 		return nil, false
 	}
+	kept := thinning.KeepChances()
 	for all := combin.NewCartesianGenerator(choices); all.Next(); {
 		moved, logWays := 0, 0.0
 		for k, count := range all.Product(counts) {
@@ -150,7 +154,7 @@ func (s *series) asRays() (rays []*series, ok bool) {
 }
 
 // work returns about how many numbers a jump takes.
-func (s *series) work() float64 {
+func (s *orbit) work() float64 {
 	switch {
 	case s.ray != nil:
 		return float64(s.length)
@@ -160,7 +164,7 @@ func (s *series) work() float64 {
 	return float64(s.length + 4*s.Uniforms())
 }
 
-func (s *series) fold(jump, folded []float64) []float64 {
+func (s *orbit) fold(jump, folded []float64) []float64 {
 	folded = folded[:s.length]
 	clear(folded)
 	for _, g := range s.segments {
@@ -180,7 +184,7 @@ type jumper struct{ uniforms, jump, folded []float64 }
 // at returns the jump at a point of a series' chart, valid until the next call.
 // The uniforms that the point leaves open come from free; if that is nil they
 // take typical values.
-func (j *jumper) at(s *series, point *position, free *stream) []float64 {
+func (j *jumper) at(s *orbit, point *position, free *stream) []float64 {
 	j.folded = resized(j.folded, s.length)
 	size := s.size.At(point[0])
 	if s.ray != nil {

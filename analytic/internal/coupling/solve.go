@@ -130,7 +130,7 @@ func (r *refinement) run(ctx context.Context) error {
 }
 
 func (p *problem) onRays(side int) bool {
-	return !slices.ContainsFunc(p.sides[side], func(s *series) bool { return s.ray == nil })
+	return !slices.ContainsFunc(p.sides[side], func(s *orbit) bool { return s.ray == nil })
 }
 
 // level improves both bounds with the given number of blocks.

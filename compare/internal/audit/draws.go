@@ -26,7 +26,7 @@ func (m measures) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
 	}
 	values := sampler.JumpsPerDraw()*float64(m.width()) + 8
 	draws, err := sampler.Sample(ctx, affordable(n, 100*values, values))
-	return m.like(draws, m.series.size), err
+	return m.like(draws, m.rankedSeries.size), err
 }
 
 // byDraws holds traits of whole draws against those of reference draws.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -35,7 +35,7 @@ func (e cutError) bounds(total, uniform float64) (below, above float64) {
 }
 
 // cutErrors returns the error of each coordinate of a series that is cut at some sizes.
-func cutErrors(series *truncation.Series, dim int, logCuts []float64) []cutError {
+func cutErrors(series *series.Series, dim int, logCuts []float64) []cutError {
 	errs, biases := make([]cutError, dim), make([]float64, dim)
 	for part, p := range series.Parts {
 		left := series.Below(logCuts[part])
@@ -63,7 +63,7 @@ func (t *rows) allowedErrors() (errs []cutError, coarser bool) {
 			errs = append(errs, errs[(s-1)*d:]...)
 			continue
 		}
-		series := truncation.New(set, t.Truncation.Drop)
+		series := series.New(set, t.Truncation.Drop)
 		own := cutErrors(series, d, series.LogThresholds(sim.DefaultTolerance, false))
 		if t.cutByHand() {
 			for i, e := range cutErrors(series, d, t.logCuts(series, t.sample.Len()*len(t.sets))) {
@@ -101,7 +101,7 @@ func (t *rows) marginalDistribution(ctx context.Context, m crv.Measure, stored t
 	if err != nil {
 		return distribution{}, err
 	}
-	stated := sampler.RelativeError() * truncation.New(crv.Scalar(m), false).Spread()
+	stated := sampler.RelativeError() * series.New(crv.Scalar(m), false).Spread()
 	cut := cutError{rootSquare: stated, mean: math.Inf(1), relative: sim.DefaultTolerance}
 	// The sample and the reference may each come from a table, which package sim
 	// holds to a twentieth of the tolerance. This is twice that for both.

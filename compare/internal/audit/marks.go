@@ -49,9 +49,9 @@ func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
 		return err
 	}
 	k := m.newMarks(logCut, len(picked))
-	seen, expected := k.stratify(picked, m.like(drawn[:len(picked)], m.series.size))
+	seen, expected := k.stratify(picked, m.like(drawn[:len(picked)], m.rankedSeries.size))
 	pilot := empirical.Sample{Dim: m.width()}
-	for row := range slices.Chunk(m.like(drawn[len(picked):], m.series.size).rows, m.width()) {
+	for row := range slices.Chunk(m.like(drawn[len(picked):], m.rankedSeries.size).rows, m.width()) {
 		if row[sizeAt] > k.edges[bands-1] && pilot.Len() < 2*pilotAtoms {
 			pilot.Points = append(pilot.Points, row...)
 		}

@@ -14,7 +14,7 @@ import (
 // measures holds draws of atoms with what is claimed of them.
 type measures struct {
 	Claim
-	series
+	rankedSeries
 	*atoms
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/crvsim/crvsim/compare/internal/weights"
-	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -37,7 +37,7 @@ func (r *report) alsoReaches(mass func(times float64) float64) {
 // coordinates shares the work on moments among the coordinates of a class.
 func (c Claim) coordinates() []*weights.Coordinate {
 	coordinates := make([]*weights.Coordinate, c.Model.Dim())
-	for _, class := range crv.Classes(c.Model) {
+	for _, class := range series.Classes(c.Model) {
 		shared := weights.NewCoordinate(c.Model.MarginalOf(class[0]))
 		for _, i := range class {
 			coordinates[i] = shared

@@ -10,6 +10,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // checkRange fails a negative value, and one too large for any of so many
@@ -47,7 +48,7 @@ func (t *rows) checkRange(level float64) (check verdict.Check, finding string) {
 func (t *rows) ceilings(chance float64) []float64 {
 	ceilings := make([]float64, t.sample.Dim)
 	for s, set := range t.sets {
-		for _, class := range crv.Classes(set) {
+		for _, class := range series.Classes(set) {
 			most := ceiling(set.MarginalOf(class[0]), chance)
 			for _, i := range class {
 				ceilings[s*t.layout.Dim+i] = most

@@ -10,8 +10,8 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -183,7 +183,7 @@ func (t *rows) hasModelsLaw() bool {
 		return !t.Normalize
 	}
 	for _, set := range t.sets {
-		series := truncation.New(set, t.Truncation.Drop)
+		series := series.New(set, t.Truncation.Drop)
 		logCuts := t.logCuts(series, t.sample.Len()*len(t.sets))
 		left := func(part, k int) float64 { return series.Below(logCuts[part])(part, k) }
 		if !(series.ErrorOf(series.Missed(left)).Relative <= sim.DefaultTolerance) {
@@ -221,7 +221,7 @@ func (t *rows) byReference(ctx context.Context, r *report, level float64) error 
 func (t *rows) features() (features []feature) {
 	units := slices.Repeat([]float64{1}, t.sample.Dim)
 	if !t.Normalize {
-		series := truncation.New(t.Model, false)
+		series := series.New(t.Model, false)
 		for c := range units {
 			units[c] = series.SpreadOf(0) / series.SpreadOf(c%t.layout.Dim)
 		}

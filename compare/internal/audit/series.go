@@ -6,20 +6,20 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A series is a model's series, as far as its atoms show it.
-type series struct {
-	*truncation.Series
+type rankedSeries struct {
+	*series.Series
 	// size is the largest of a jump's coordinates, or their sum. Unless latent, it
 	// is the size by which the series ranks its jumps.
 	size           func(jump []float64) float64
 	summed, latent bool
 }
 
-func (c Claim) newSeries() series {
-	s := series{Series: truncation.New(c.Model, !c.RemainderRow), size: slices.Max[[]float64]}
+func (c Claim) newSeries() rankedSeries {
+	s := rankedSeries{Series: series.New(c.Model, !c.RemainderRow), size: slices.Max[[]float64]}
 	sum := func(jump []float64) float64 { return sumOver(jump, 1) }
 	switch {
 	case c.Normalize || uneven(c.logCuts(s.Series, 1)):
@@ -39,12 +39,12 @@ func uneven(logCuts []float64) bool { return slices.Max(logCuts)-slices.Min(logC
 
 // ranksBy reports whether a function gives back the size of every part's jumps.
 // It tries some, from the ends of the uniforms' range too.
-func (s series) ranksBy(size func(jump []float64) float64) bool {
+func (s rankedSeries) ranksBy(size func(jump []float64) float64) bool {
 	const trials, end = 32, 1e-12
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, p := range s.Parts {
 		uniforms, jump := make([]float64, p.Uniforms()), make([]float64, len(p.Groups[0]))
-		if math.IsInf(p.Reach, 1) || len(uniforms) > 0 && p.Factors != nil {
+		if math.IsInf(p.SumBound, 1) || len(uniforms) > 0 && p.Factors != nil {
 			return false
 		}
 		arrival := p.Size.Tail(p.Size.InverseTail(min(1, p.Size.Activity()/2)))
@@ -64,7 +64,7 @@ func (s series) ranksBy(size func(jump []float64) float64) bool {
 // hidden returns a bound on the mean number of jumps that cuts at latent sizes
 // leave out although one of some coordinates is above x. It is Markov's
 // inequality on the best of a few moments.
-func (s series) hidden(logCuts []float64, counts func(coordinate int) bool) func(x float64) float64 {
+func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool) func(x float64) float64 {
 	orders := [...]int{1, 2, 4, 8, 16}
 	type bound struct {
 		reach      float64
@@ -83,7 +83,7 @@ func (s series) hidden(logCuts []float64, counts func(coordinate int) bool) func
 				}
 			}
 		}
-		b := bound{reach: p.Reach * math.Exp(logCut)}
+		b := bound{reach: p.SumBound * math.Exp(logCut)}
 		for k, order := range orders {
 			b.logMoments[k] = math.Log(powers[k]) + p.LogMomentBelow(order, logCut)
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A Pair is two columns and their probes. Pairs with the same law share a class.
@@ -34,7 +35,7 @@ type roles struct {
 
 func newRoles(model crv.Model) *roles {
 	r, alone := &roles{}, make([][]byte, model.Dim())
-	for p, part := range model.Parts() {
+	for p, part := range series.Parts(model) {
 		r.group = append(r.group, make([]int32, model.Dim()))
 		for g, group := range part.Groups {
 			for place, i := range group {

@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/gelbrich"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // solvedDraws returns how many draws the exact distance is taken between.
@@ -76,7 +77,7 @@ func (r *run) bound() float64 {
 
 func means(model crv.Model) []float64 {
 	all := make([]float64, model.Dim())
-	for _, class := range crv.Classes(model) {
+	for _, class := range series.Classes(model) {
 		mean := model.MarginalOf(class[0]).Moment(1)
 		for _, i := range class {
 			all[i] = mean
@@ -100,7 +101,7 @@ func (r *run) stray(side int, rows []float64) (float64, error) {
 	if r.opt.Order < 2 {
 		return stray, nil
 	}
-	classes := gelbrich.Classes(r.models[0], r.models[1], crv.Classes(r.models[:]...))
+	classes := gelbrich.Classes(r.models[0], r.models[1], series.Classes(r.models[:]...))
 	spread, err := gelbrich.Distance(gelbrich.OfLaw(model, classes), gelbrich.OfRows(rows, mean, classes))
 	return math.Hypot(stray, spread), err
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
-	"github.com/crvsim/crvsim/crv/rank"
+	"github.com/crvsim/crvsim/internal/rank"
 )
 
 // addIndex estimates the index's denominator too, and checks the ratio of the two costs.

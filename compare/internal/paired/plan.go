@@ -8,7 +8,8 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/rank"
+	"github.com/crvsim/crvsim/internal/rank"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A Plan is the theory of a pair, with the coupling that attains it.
@@ -97,7 +98,7 @@ func cutForVectors(ranks *rank.Ranks, a, b crv.Model) crv.Coupling {
 	const fine, coarse, manyPairs = 1e-4, 1e-2, 2000
 	average, partner := a.Marginal().Moment(2), b.Marginal().Moment(2)
 	least := average
-	for _, class := range crv.Classes(a) {
+	for _, class := range series.Classes(a) {
 		least = min(least, a.Covariance(class[0], class[0]))
 	}
 	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, pairs float64) bool {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -28,7 +29,7 @@ func (r *run) mostDraws() float64 {
 // a gamma measure each is the mass.
 func drawsPerJump(models [2]crv.Model) (perJump float64) {
 	for _, m := range models {
-		for _, class := range crv.Classes(m) {
+		for _, class := range series.Classes(m) {
 			marginal := m.MarginalOf(class[0])
 			first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
 			if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // Arrivals relate the time of all a model's series together to that of each part.
@@ -13,14 +13,14 @@ import (
 // The two are linked by size. But where a density has a pole at the end of its support,
 // many sizes round to that end. Those ties are shared out here by their number.
 type Arrivals struct {
-	*truncation.Series
+	*series.Series
 	logKinks []float64 // nil if each part has a fixed share of the arrivals
 }
 
 // NewArrivals returns the arrivals of a model, whose remainder has its mean added.
 func NewArrivals(model crv.Model) *Arrivals {
-	a := &Arrivals{Series: truncation.New(model, false)}
-	if slices.ContainsFunc(a.Parts, func(p crv.Part) bool { return p.Share == 0 }) {
+	a := &Arrivals{Series: series.New(model, false)}
+	if slices.ContainsFunc(a.Parts, func(p series.Part) bool { return p.Share == 0 }) {
 		for _, kink := range a.Sizes.Kinks() {
 			a.logKinks = append(a.logKinks, math.Log(kink))
 		}
@@ -93,7 +93,7 @@ func (a *Arrivals) Arrival(part int, own float64) float64 {
 }
 
 // After returns the remainder when all the series stop at a time.
-func (a *Arrivals) After(time float64) truncation.Remainder {
+func (a *Arrivals) After(time float64) series.Remainder {
 	logSize, arrived := a.ties(time)
 	if arrived == nil {
 		return a.Series.After(time)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A Progress is told how much of the work is done. It may be nil.
@@ -40,7 +41,7 @@ func Each(ctx context.Context, count, workers int, progress Progress, job func(i
 // Effort is the time of a unit of sim's work, against that on a ray. A jump
 // whose sum is not fixed by its size needs an inverse tail for each coordinate.
 func Effort(model crv.Model) float64 {
-	if slices.ContainsFunc(model.Parts(), func(p crv.Part) bool { return !p.ExactReach }) {
+	if slices.ContainsFunc(series.Parts(model), func(p series.Part) bool { return !p.SumIsFixed }) {
 		return 3
 	}
 	return 1

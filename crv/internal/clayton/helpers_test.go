@@ -9,6 +9,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // parse reads the settings of a Clayton model.
@@ -56,7 +57,7 @@ func overQuadrant(f func(x, y float64) float64, from, to float64) float64 {
 // meanOverJumps estimates ∫ f dν over the jumps that arrive before a time, and its standard error.
 func meanOverJumps(m crv.Model, until float64, f func(jump []float64) float64) (value, stdErr float64) {
 	const n = 200_000
-	part, random := m.Parts()[0], rand.New(rand.NewPCG(1, 2))
+	part, random := series.Parts(m)[0], rand.New(rand.NewPCG(1, 2))
 	uniforms, jump := make([]float64, part.Uniforms()), make([]float64, m.Dim())
 	var sum, squares float64
 	for range n {

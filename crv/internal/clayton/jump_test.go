@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -29,7 +30,7 @@ func alternating(n int, f func(j float64) float64) float64 {
 func TestLargestCoordinateMatchesInclusionExclusion(t *testing.T) {
 	crowding := func(d int, theta float64) float64 {
 		m := parse(t, fmt.Sprintf("d=%d,theta=%g", d, theta))
-		return m.Parts()[0].Size.Tail(1) / m.Marginal().Tail(1)
+		return series.Parts(m)[0].Size.Tail(1) / m.Marginal().Tail(1)
 	}
 	for _, theta := range []float64{0.01, 0.3, 1, 1000} {
 		for _, d := range []int{2, 6} {
@@ -64,7 +65,7 @@ func TestJumpsHaveTheJointTail(t *testing.T) {
 				tails = append(tails, m.Marginal().Tail(size))
 			}
 		}
-		got, stdErr := meanOverJumps(m, m.Parts()[0].Size.Tail(slices.Max(c.sizes)), func(jump []float64) float64 {
+		got, stdErr := meanOverJumps(m, series.Parts(m)[0].Size.Tail(slices.Max(c.sizes)), func(jump []float64) float64 {
 			for i, size := range c.sizes {
 				if size > 0 && jump[i] <= size {
 					return 0
@@ -79,7 +80,7 @@ func TestJumpsHaveTheJointTail(t *testing.T) {
 func TestFillLogIsTheLogOfFill(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, settings := range []string{"d=4,theta=0.01", "d=4,theta=2,mass=0.01", "d=4,theta=0.5,marginal=gengamma,sigma=-1"} {
-		part := parse(t, settings).Parts()[0]
+		part := series.Parts(parse(t, settings))[0]
 		uniforms, jump, logJump := make([]float64, part.Uniforms()), make([]float64, 4), make([]float64, 4)
 		for range 200 {
 			for i := range uniforms {
@@ -104,7 +105,7 @@ func TestMomentsBelowASizeMatchADirectIntegral(t *testing.T) {
 	for _, marginal := range []string{"gamma", "gengamma,sigma=0.5", "gengamma,sigma=-3", "beta,c=0.5"} {
 		for _, theta := range []float64{0.01, 0.7, 50} {
 			m := parse(t, fmt.Sprintf("d=4,theta=%g,marginal=%s", theta, marginal))
-			part, law := m.Parts()[0], m.Marginal()
+			part, law := series.Parts(m)[0], m.Marginal()
 			for _, size := range []float64{1e-30, 0.01, 0.9} {
 				for k := 1; k <= 2; k++ {
 					want, _ := quad.Adaptive(func(logShare float64) float64 {
@@ -149,7 +150,7 @@ func BenchmarkFill(b *testing.B) {
 	for _, settings := range []string{"d=2,theta=2", "d=2,theta=0.1", "d=10,theta=1", "d=100,theta=1,marginal=gengamma,sigma=0.5"} {
 		b.Run(settings, func(b *testing.B) {
 			m := parse(b, settings)
-			part, random, jump := m.Parts()[0], rand.New(rand.NewPCG(1, 1)), make([]float64, m.Dim())
+			part, random, jump := series.Parts(m)[0], rand.New(rand.NewPCG(1, 1)), make([]float64, m.Dim())
 			uniforms := make([]float64, 1<<16+part.Uniforms())
 			for i := range uniforms {
 				uniforms[i] = random.Float64()

@@ -16,6 +16,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/crv/internal/clayton"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // checkTotal holds the measure of the sum against what the frailty gives.
@@ -83,7 +84,7 @@ func TestParametersOutOfRangeAreNamed(t *testing.T) {
 
 func TestTotalMatchesTheJumps(t *testing.T) {
 	m := parse(t, "d=6,theta=0.4")
-	got, stdErr := meanOverJumps(m, m.Parts()[0].Size.Tail(0.5), func(jump []float64) float64 {
+	got, stdErr := meanOverJumps(m, series.Parts(m)[0].Size.Tail(0.5), func(jump []float64) float64 {
 		if floats.Sum(jump) > 3 {
 			return 1
 		}

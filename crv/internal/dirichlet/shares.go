@@ -52,11 +52,16 @@ func (s *Shares) Split(size float64, uniforms, jump []float64) {
 }
 
 // ManySplitter returns Split for many sizes, but for its last product: it gives the
-// scores of each size in turn, and divides the size by their sum. It is nil if so many
-// scores may underflow together: each is below leastSum with a chance near leastSum^φ.
+// scores of each size in turn, and divides the size by their sum. It falls back on Split if
+// so many scores may underflow together: each is below leastSum with a chance near leastSum^φ.
 func (s *Shares) ManySplitter(dim int) func(sizes, uniforms []float64, _ rand.Source, scores []float64) {
 	if !s.direct || math.Pow(leastSum, s.phi*float64(dim)) > 1e-18 {
-		return nil
+		return func(sizes, uniforms []float64, _ rand.Source, scores []float64) {
+			for k, size := range sizes {
+				s.Split(size, uniforms[k*dim:][:dim], scores[k*dim:][:dim])
+				sizes[k] = 1
+			}
+		}
 	}
 	// gonum's vector loop for a sum goes by where the slice lies in memory, and that for a product does not.
 	ones := slices.Repeat([]float64{1}, dim)

@@ -10,8 +10,8 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/rank"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/rank"
 	"github.com/crvsim/crvsim/sim"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -20,7 +20,7 @@ const limitWork = 4e6
 // weighted jumps on a fine grid of arrival times. Only the directions of jumps
 // are random, so a model on rays needs just one replicate.
 func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
-	series := truncation.New(s.model, false)
+	series := series.New(s.model, false)
 	if !math.IsInf(s.model.Marginal().Activity(), 1) {
 		return skipped("Proposition 1 needs infinitely many jumps, and this model has finitely many", Limit), nil
 	}
@@ -34,7 +34,7 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 	}
 	replicates, perNode := 1, 0
 	for _, p := range series.Parts {
-		if perNode += 2 + len(p.Groups[0])/32 + p.Uniforms(); p.Uniforms() > 0 {
+		if perNode += 2 + len(p.Groups[0])/32 + p.Uniforms(); !p.OnRay() {
 			replicates = s.opt.Replicates
 		}
 	}
@@ -56,7 +56,7 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 type cutMeasures struct {
 	r        float64
 	dim      int
-	parts    []crv.Part
+	parts    []series.Part
 	grids    []arrivalGrid // of one series of each part: the diagonal sees no difference between them
 	weights  []float64     // of all the grids' jumps
 	diagonal empirical.Sample
@@ -74,7 +74,7 @@ func newArrivalGrid(m crv.Measure, horizon float64, nodes int) (g arrivalGrid) {
 	return g
 }
 
-func newCutMeasures(model crv.Model, series *truncation.Series, r float64, nodes int) cutMeasures {
+func newCutMeasures(model crv.Model, series *series.Series, r float64, nodes int) cutMeasures {
 	// The comonotone measure is cheap, and its grid should add no error of its own.
 	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, 5000))
 	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}

@@ -9,8 +9,8 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -32,11 +32,11 @@ func (s *engine) pooledIndex(ctx context.Context) ([]Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(s.model.Parts(), func(p crv.Part) bool { return len(p.Groups[0]) > 1 }) {
+	if !slices.ContainsFunc(series.Parts(s.model), func(p series.Part) bool { return len(p.Groups[0]) > 1 }) {
 		return skipped("independent jumps lie on the axes, so every pool has the index 0 exactly", Pooled), nil
 	}
 	// The jumps left out have a thousandth of the variance.
-	series := truncation.New(s.model, false)
+	series := series.New(s.model, false)
 	threshold := math.Exp(series.LogThreshold(math.Log(series.Spread() / math.Sqrt(1e3))))
 	perMass := series.Sizes.Tail(threshold) / s.model.Mass()
 	masses, err := s.pooledMasses(perMass)

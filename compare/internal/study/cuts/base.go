@@ -4,12 +4,12 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // commonBase reports whether an atom's location has one law, whatever its size and
 // its part, as when only the mass is a formula. It compares quantiles of that law.
-func commonBase(model crv.Model, series *truncation.Series) bool {
+func commonBase(model crv.Model, series *series.Series) bool {
 	if model.Homogeneous() {
 		return true
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study/share"
 	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // Options are those of compare.TruncationOptions, checked, with the grids in increasing order.
@@ -67,7 +67,7 @@ func Study(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
 
 // exactCuts is Study without the simulation.
 func exactCuts(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
-	series := truncation.New(model, false)
+	series := series.New(model, false)
 	f, err := newFormula(model, series, opt)
 	if err != nil {
 		return nil, err

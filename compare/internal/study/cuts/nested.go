@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -42,7 +43,7 @@ type mark struct {
 
 // A timedPart relates a part's arrivals to those of all the series together.
 type timedPart struct {
-	crv.Part
+	series.Part
 	size, logSize *lookup.Table // by the part's own time
 	time          *lookup.Table // the common time by the part's own
 	logMean       *lookup.Table // of each place's later jumps, before its factor, by common time

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 )
 
@@ -19,9 +19,9 @@ import (
 //	             ≤ (√∫‖s‖⁴dν + 2 ‖m‖ √λ)² + 2 λ tr Σ,
 //
 // where λ bounds the eigenvalues of Σ: a part adds at most the trace of one group.
-type noise struct{ dropped *truncation.Series }
+type noise struct{ dropped *series.Series }
 
-func newNoise(model crv.Model) noise { return noise{truncation.New(model, true)} }
+func newNoise(model crv.Model) noise { return noise{series.New(model, true)} }
 
 // variance returns the bound for a cut, in units of the square of its mean squared error.
 func (n noise) variance(c *Cut) float64 {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/crv/truncation"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // The size of the simulation when the number of draws is not given.
@@ -23,7 +23,7 @@ const (
 // A simulation draws several cuts from one series of jumps.
 type simulation struct {
 	opt    Options
-	series *truncation.Series
+	series *series.Series
 	cuts   []*Cut
 	nested *nested
 	draws  int
@@ -31,7 +31,7 @@ type simulation struct {
 
 // simulate fills in the simulated values, or says in each cut's note why not.
 func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
-	s := &simulation{opt: opt, series: truncation.New(model, false), cuts: worthSimulating(all)}
+	s := &simulation{opt: opt, series: series.New(model, false), cuts: worthSimulating(all)}
 	if err := s.fitBudget(model); err != nil || len(s.cuts) == 0 {
 		return cmp.Or(err, ctx.Err())
 	}

@@ -5,9 +5,10 @@ import (
 
 	gonumquad "gonum.org/v1/gonum/integrate/quad"
 
-	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A copula serves a part whose coordinate is the size that arrives a random gap G
@@ -31,11 +32,12 @@ type copula struct {
 const gaussNodes = 8
 
 // newCopula returns nil for a part of another kind.
-func newCopula(p *crv.Part) *copula {
-	gap := p.LevelGap()
-	if gap == nil {
+func newCopula(p *series.Part) *copula {
+	k, isCopula := p.Kernel.(kernel.Copula)
+	if !isCopula {
 		return nil
 	}
+	gap := k.LevelGap()
 	c := &copula{atom: gap.Atom}
 	c.sizes.edges = edgesFor(p.Size)
 	c.sizes.jumpsAt = func(logTime, _, _ float64) []jump {

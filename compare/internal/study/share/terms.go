@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/kernel"
 )
 
 // A term is the one series of a part that moves a coordinate.
@@ -102,7 +103,7 @@ func (c *Coordinate) rings(logLambda [2]float64, ofCopula func(*copula, [2]float
 		if t.copula != nil {
 			rings[i] = ofCopula(t.copula, own)
 		} else {
-			rings[i] = ringOf(c.series.Parts[t.part].Laplace, own)
+			rings[i] = ringOf(c.series.Parts[t.part].Kernel.(kernel.Transformer).CoordinateLaplace, own)
 		}
 	}
 	return rings

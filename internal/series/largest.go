@@ -1,0 +1,115 @@
+package series
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/special"
+)
+
+// CheckJumps refuses a number of largest jumps whose last may be a tie that
+// After cannot allow for.
+func (s *Series) CheckJumps(n float64) error {
+	if !slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Share == 0 || !p.thins() }) {
+		return nil
+	}
+	for _, end := range s.Sizes.Kinks() {
+		logEnd := math.Log(end)
+		before, after := s.Sizes.TailAtLog(logEnd), s.Sizes.TailAtLog(logEnd-1e-300-1e-15*math.Abs(logEnd))
+		if after > before && mathext.GammaIncReg(n, after)-mathext.GammaIncReg(n, before) > 1e-9 {
+			return fmt.Errorf("the last of the %g largest jumps may be too close to %g to rank: keep more jumps, or use a threshold", n, end)
+		}
+	}
+	return nil
+}
+
+// Largest returns the error of the n largest jumps, and the relative error of its
+// quadrature. It is +Inf for a stable measure and a small n.
+func (s *Series) Largest(n float64) (e Error, accuracy float64) {
+	breaks := s.lastArrivalBreaks(n)
+	known := map[float64][]float64{} // the classes' quadratures share most of their nodes
+	logErrors := make([]float64, len(s.classes))
+	for i := range s.classes {
+		value, absErr := overLastArrival(n, breaks, func(arrival float64) float64 {
+			if known[arrival] == nil {
+				known[arrival] = s.logErrors(s.Missed(s.After(arrival)))
+			}
+			return known[arrival][i]
+		})
+		logErrors[i], accuracy = special.Log(value), max(accuracy, absErr/(value+1e-284))
+	}
+	return s.summed(logErrors), accuracy
+}
+
+// lastArrivalBreaks splits the range of u, where the n-th jump arrives at n·eᵘ.
+// That is a Gamma(n) time, so u has a deviation near 1/√n, and less than e^−50 of
+// its law lies beyond 10 deviations plus 60/n.
+func (s *Series) lastArrivalBreaks(n float64) []float64 {
+	deviation := 1 / math.Sqrt(n)
+	reach := 10*deviation + 60/n
+	// At a small mass the error falls like e^(−2·arrival/mass), so most of it comes
+	// from early arrivals: those before the sizes fall to a thousandth of the spread.
+	early := max(-30, math.Log(s.Sizes.Tail(s.Spread()/1e3)/10))
+	left, right := min(0, early)-reach, math.Log1p(reach)
+	var inside []float64
+	for u := -16 * deviation; u < right; u += 2 * deviation {
+		inside = append(inside, u)
+	}
+	// The error can fall off a cliff where the sizes leave the end of their support.
+	for _, end := range s.Sizes.Kinks() {
+		for _, share := range []float64{1 - 1e-9, 0.99, 0.5, 1e-2, 1e-6, 1e-15} {
+			inside = append(inside, math.Log(s.Sizes.Tail(share*end)/n))
+		}
+	}
+	breaks := append(slices.DeleteFunc(inside, func(u float64) bool { return !(u > left && u < right) }), left, right)
+	slices.Sort(breaks)
+	return breaks
+}
+
+// overLastArrival averages an error, given by its logarithm, over the n-th arrival.
+func overLastArrival(n float64, breaks []float64, logError func(arrival float64) float64) (value, absErr float64) {
+	if n > 1e13 { // the arrival is n to seven digits, and its first-order effect averages out
+		value = math.Exp(logError(n))
+		return value, 1e-10 * value
+	}
+	peak := special.LogGammaPeak(n)
+	integrand := func(u float64) float64 { return math.Exp(peak + n*(u-math.Expm1(u)) + logError(n*math.Exp(u))) }
+	rounding := 1e-14 * math.Sqrt(n) // of the exponent
+	value, absErr = quad.Adaptive(integrand, breaks, 1e-11+rounding, 1e-300)
+	// Where the series has mostly ended, or its jumps crowd, all the error is from rare early arrivals.
+	left := breaks[0]
+	for step := 1.0; step <= 8 && integrand(left) > 1e-14*value; step *= 2 {
+		more, moreErr := quad.Adaptive(integrand, []float64{left - step, left}, 1e-11+rounding, 1e-12*value)
+		value, absErr, left = value+more, absErr+moreErr, left-step
+	}
+	if end := integrand(left); end > 1e-14*value {
+		// A stable measure's error is a power of the arrival time.
+		power := math.Log(integrand(left+1) / end)
+		if !(power > 1e-9) {
+			return math.Inf(1), 0
+		}
+		value += end / power
+	}
+	return value, absErr + 1e-12*value
+}
+
+// Jumps returns how many of the largest jumps keep every coordinate's relative
+// error within the tolerance. The number may be too large for an integer, or +Inf.
+func (s *Series) Jumps(tolerance float64) float64 {
+	slack := func(logN float64) float64 {
+		e, _ := s.Largest(math.Exp(logN))
+		return math.Log(tolerance / e.Relative)
+	}
+	const most = 690
+	guess := math.Log(s.Sizes.TailAtLog(s.LogThresholdWithin(tolerance)))
+	logN := roots.Crossing(slack, min(max(guess, 0), most), 0, most)
+	if logN == most {
+		return math.Inf(1)
+	}
+	return math.Ceil(math.Exp(logN))
+}
