@@ -46,7 +46,7 @@ type claytonKernel struct {
 	theta  float64
 
 	copula   func() *clayton.Copula
-	spreader func() *clayton.Spreader
+	spreader func() *clayton.JumpSampler
 	// extremal is the extremal coefficient: the tail of the largest coordinate over that of the marginal.
 	extremal                             func() float64
 	covariance, scatter, scatterVariance func() float64
@@ -68,8 +68,8 @@ type claytonTotal struct {
 func newClaytonKernel(marginal Measure, dim int, theta float64) *claytonKernel {
 	c := &claytonKernel{common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
 	c.copula = sync.OnceValue(func() *clayton.Copula { return clayton.New(claytonMarginal{marginal, dim}, dim, theta) })
-	c.spreader = sync.OnceValue(func() *clayton.Spreader { return c.copula().Spreader() })
-	c.extremal = sync.OnceValue(func() float64 { return c.copula().Crowding() })
+	c.spreader = sync.OnceValue(func() *clayton.JumpSampler { return c.copula().JumpSampler() })
+	c.extremal = sync.OnceValue(func() float64 { return c.copula().ExtremalCoefficient() })
 	c.covariance = sync.OnceValue(func() float64 { return c.copula().Covariance() })
 	c.scatter = sync.OnceValue(func() float64 { return c.copula().Scatter() })
 	c.scatterVariance = sync.OnceValue(func() float64 { return c.copula().ScatterVariance() })
@@ -168,7 +168,7 @@ func (c *claytonKernel) sumMeasure(sum *clayton.Sum) (Measure, error) {
 		kinks = append(kinks, kink/sum.Scale)
 	}
 	tabulate := func(doubt float64) Measure {
-		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, Doubt: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
+		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, SmoothError: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
 		return levy.New((&levy.Shape{Density: density, Bounded: sum.Bounded, Features: levy.Features{Kinks: kinks}}).Tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(0)

@@ -103,13 +103,13 @@ func logDepthDensity(s *levy.Shape) func(logDepth float64) float64 {
 // for the sum converges fast on a smooth directing density. If that has an end or a
 // step, the sum is blurred instead, for about four digits.
 func (l betaLaw) sumProduct(directing *levy.Shape, factors, counts []float64) (*levy.Shape, error) {
-	sum := func(g mixture.Grain) mixture.Atoms {
+	sum := func(g mixture.Resolution) mixture.Atoms {
 		return weightedSum(factors, counts, g.Reduce(l.atoms(g.Width)).Scaled, g.Plus)
 	}
 	centre := directing.Centre() + l.logMean + math.Log(floats.Dot(factors, counts))
 	var coarser func(float64) float64
 	for width := 1.0; width > 0.1 && !directing.Bounded; width /= 1.5 {
-		finer := sum(mixture.Grain{Nodes: 8, Width: width}).Product(directing.Density.Log)
+		finer := sum(mixture.Resolution{Nodes: 8, Width: width}).Product(directing.Density.Log)
 		if coarser != nil {
 			if miss := relativeGap(coarser, finer, centre); miss < 1e-12 {
 				return levy.Fitted(finer, centre, directing.Density.Noise+l.Density.Noise+miss)
@@ -117,8 +117,8 @@ func (l betaLaw) sumProduct(directing *levy.Shape, factors, counts []float64) (*
 		}
 		coarser = finer
 	}
-	fine := mixture.Grain{Nodes: 4, Width: 0.025}
-	return smoothProduct(fine.Blurred(sum(fine)))(directing)
+	fine := mixture.Resolution{Nodes: 4, Width: 0.025}
+	return smoothProduct(fine.Smoothed(sum(fine)))(directing)
 }
 
 // relativeGap compares two log-densities of log x on the sizes that make up the variance.

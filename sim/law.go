@@ -132,6 +132,6 @@ func (r lawRequest) excess(e divisible.Error) float64 {
 	return max(
 		ratio*ratio,
 		e.Kolmogorov/(r.Tolerance/20),
-		e.Astray/(share*share),
+		e.Exceedance/(share*share),
 	)
 }

@@ -35,7 +35,7 @@ func build(d Density, sign float64) *Table {
 	}
 	slices.Sort(breaks)
 	for {
-		b := builder{Density: d, breaks: breaks, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.Doubt}}
+		b := builder{Density: d, breaks: breaks, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.SmoothError}}
 		if b.march() || d.Noise > 1 {
 			return b.Table
 		}

@@ -17,15 +17,15 @@ type Density struct {
 	Floor float64
 	// Noise is the density's relative error, if it is above rounding.
 	Noise float64
-	// Doubt is a further relative error, which is smooth and so cannot upset the table.
-	Doubt float64
+	// SmoothError is a further relative error, which is smooth and so cannot upset the table.
+	SmoothError float64
 	// Irregular says that the density may have narrow bumps, gaps or steps.
 	Irregular bool
 	// Breaks, if set, lists all the places where it has a step, and may list any others.
 	// No panel crosses one.
 	Breaks []float64
 	// LocalNoise, if set, is a further relative error at y. Accuracy leaves it out: it
-	// must amount to a rounding of the quantity that y stands for, or be counted in Doubt.
+	// must amount to a rounding of the quantity that y stands for, or be counted in SmoothError.
 	LocalNoise func(y float64) float64
 }
 

@@ -33,8 +33,8 @@ type Error struct {
 	// W1 and W2 are the Wasserstein distances, and Kolmogorov is the largest gap
 	// between the distribution functions.
 	W1, W2, Kolmogorov float64
-	// Astray is the chance that the quantiles differ by more than a given share.
-	Astray float64
+	// Exceedance is the chance that the quantiles differ by more than a given share.
+	Exceedance float64
 }
 
 // newQuantiles takes points in decreasing order, with sizes measured from low. power
@@ -140,7 +140,7 @@ func (q *Quantiles) against(other *Quantiles, share float64, account func(size f
 		e.W1 += chance * gap
 		e.W2 = math.Sqrt(e.W2*e.W2 + chance*gap*gap)
 		if gap > share*x && x > tiniest {
-			e.Astray += chance
+			e.Exceedance += chance
 		}
 		return e, ripple
 	}

@@ -11,7 +11,7 @@ const mostWindows = 128
 
 // Tabulate returns the quantiles of the sum of the jumps up to largest, with their
 // error, which is taken as the whole difference from lattices half as fine, plus the
-// ripple of any comb that those cannot show. share is for Error.Astray.
+// ripple of any comb that those cannot show. share is for Error.Exceedance.
 //
 // excess gives an error as a multiple of what can be accepted. The windows that err
 // most are refined until that is at most 1, and ok is false if it cannot get there.
@@ -32,7 +32,7 @@ func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q 
 		})
 		e, excesses := Error{}, make([]float64, len(errs))
 		for k, own := range errs {
-			e = Error{e.W1 + own.W1, math.Hypot(e.W2, own.W2), max(e.Kolmogorov, own.Kolmogorov), e.Astray + own.Astray}
+			e = Error{e.W1 + own.W1, math.Hypot(e.W2, own.W2), max(e.Kolmogorov, own.Kolmogorov), e.Exceedance + own.Exceedance}
 			excesses[k] = excess(own)
 		}
 		now := excess(e)

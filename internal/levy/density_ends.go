@@ -135,7 +135,7 @@ func (u *userDensity) allowForUpperEnd(s *Shape) {
 	const negligible = 1e-14
 	doubt := u.right.integralError() + u.roundingBias()
 	if doubt > negligible*math.Exp(u.logAt(0)) {
-		s.Density.Doubt = doubt / (s.Density.Above().At(0) + s.Density.Floor)
+		s.Density.SmoothError = doubt / (s.Density.Above().At(0) + s.Density.Floor)
 	}
 }
 

@@ -68,7 +68,7 @@ func joined(terms []Term) Measure {
 	}
 	for _, t := range terms {
 		s.Density.Noise = max(s.Density.Noise, t.Density.Noise+curve.Error)
-		s.Density.Doubt = max(s.Density.Doubt, t.Density.Doubt)
+		s.Density.SmoothError = max(s.Density.SmoothError, t.Density.SmoothError)
 		s.InfiniteActivity = s.InfiniteActivity || t.InfiniteActivity || math.IsInf(t.Tail().Total(), 1)
 		s.Key += fmt.Sprintf(" (%.14g %.14g %s)", t.Weight/weight, t.Scale/first.Scale, t.Key)
 	}

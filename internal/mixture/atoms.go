@@ -16,10 +16,10 @@ type Atoms []Atom
 // An Atom is a value and its chance.
 type Atom struct{ Value, Chance float64 }
 
-// A Grain says how finely Atoms follow their law: with so many nodes in a panel,
+// A Resolution says how finely Atoms follow their law: with so many nodes in a panel,
 // and panels of that width in log S at the top. Small values matter less, so the
 // panels widen below.
-type Grain struct {
+type Resolution struct {
 	Nodes int
 	Width float64
 }
@@ -40,7 +40,7 @@ func (a Atoms) Scaled(factor float64) Atoms {
 }
 
 // Plus returns the law of the sum of two independent variables.
-func (g Grain) Plus(a, b Atoms) Atoms {
+func (g Resolution) Plus(a, b Atoms) Atoms {
 	pairs := make(Atoms, 0, len(a)*len(b))
 	for _, first := range a {
 		for _, second := range b {
@@ -52,7 +52,7 @@ func (g Grain) Plus(a, b Atoms) Atoms {
 
 // Reduce returns a law with few atoms that has the same moments in log S, up to
 // order 2·Nodes − 1, on each panel. It overwrites its argument.
-func (g Grain) Reduce(a Atoms) (few Atoms) {
+func (g Resolution) Reduce(a Atoms) (few Atoms) {
 	a = slices.DeleteFunc(a, func(atom Atom) bool { return !(atom.Chance > leastChance) })
 	top, width, total := a.top(), g.width(a), 0.0
 	panels := map[int]Atoms{} // with depths for values
@@ -70,7 +70,7 @@ func (g Grain) Reduce(a Atoms) (few Atoms) {
 }
 
 // width narrows the panels for a concentrated law.
-func (g Grain) width(a Atoms) float64 {
+func (g Resolution) width(a Atoms) float64 {
 	var total, mean, second float64
 	for _, atom := range a {
 		total, mean, second = total+atom.Chance, mean+atom.Chance*atom.Value, second+atom.Chance*atom.Value*atom.Value
@@ -157,10 +157,10 @@ func logSum(n int, term func(int) float64) float64 {
 	return top + math.Log(sum)
 }
 
-// Blurred returns a smooth law near that of atoms of the given grain. Each atom
+// Smoothed returns a smooth law near that of atoms of the given grain. Each atom
 // becomes a lognormal law of its own second moment, as wide as half its panel.
 // The Error is a multiple of what that takes from the mean.
-func (g Grain) Blurred(a Atoms) Law {
+func (g Resolution) Smoothed(a Atoms) Law {
 	type bell struct{ centre, width, logHeight float64 }
 	bells, top, panel := make([]bell, len(a)), a.top(), g.width(a)
 	var mean, blurredMean, second float64

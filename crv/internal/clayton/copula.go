@@ -63,9 +63,9 @@ func New(marginal Marginal, dim int, theta float64) *Copula {
 	return c
 }
 
-// Crowding returns κ, between 1 and d: the Lévy measure of a jump's largest
+// ExtremalCoefficient returns κ, between 1 and d: the Lévy measure of a jump's largest
 // coordinate is κ times the marginal.
-func (c *Copula) Crowding() float64 { return float64(c.dim) * c.below().Total() }
+func (c *Copula) ExtremalCoefficient() float64 { return float64(c.dim) * c.below().Total() }
 
 // logKernel is log(m^power · e^(−rate·m) · (1 − e^(−m))^count / Γ(1+a)).
 func (c *Copula) logKernel(logM, power, rate float64, count int) float64 {

@@ -23,9 +23,9 @@ func (q *quantileTable) at(below, above float64) float64 {
 	return q[math.Float64bits(above-below)>>63].At(min(below, above))
 }
 
-// A Spreader turns the largest coordinate of a jump into the whole jump. It is
+// A JumpSampler turns the largest coordinate of a jump into the whole jump. It is
 // safe for concurrent use.
-type Spreader struct {
+type JumpSampler struct {
 	// Mᵃ and e^(−M) for the largest exponential, and E^(−a) for a plain one.
 	power, beyond, inversePower quantileTable
 	size, logSize               *lookup.Table
@@ -34,11 +34,11 @@ type Spreader struct {
 	dim              int
 }
 
-// Spreader returns a new Spreader.
-func (c *Copula) Spreader() *Spreader {
+// JumpSampler returns a new JumpSampler.
+func (c *Copula) JumpSampler() *JumpSampler {
 	below := func(chance float64) float64 { return quantile(c.below(), chance) }
 	above := func(chance float64) float64 { return quantile(c.above(), chance) }
-	return &Spreader{
+	return &JumpSampler{
 		power:  tabulate(func(logM float64) float64 { return math.Exp(c.a * logM) }, below, above),
 		beyond: tabulate(func(logM float64) float64 { return math.Exp(-math.Exp(logM)) }, below, above),
 		inversePower: tabulate(func(e float64) float64 { return min(math.Pow(e, -c.a), 1e300) },
@@ -51,10 +51,10 @@ func (c *Copula) Spreader() *Spreader {
 
 // Uniforms returns how many uniform numbers Fill needs: one for M, one for the
 // place of the largest coordinate, and one for each of the others.
-func (s *Spreader) Uniforms() int { return s.dim + 1 }
+func (s *JumpSampler) Uniforms() int { return s.dim + 1 }
 
 // Fill sets jump to a jump whose largest coordinate is size, with U(size) = tail.
-func (s *Spreader) Fill(tail, size float64, uniforms, jump []float64) {
+func (s *JumpSampler) Fill(tail, size float64, uniforms, jump []float64) {
 	others := s.otherTails(tail, uniforms, jump)
 	for j, t := range others {
 		others[j] = 0
@@ -66,7 +66,7 @@ func (s *Spreader) Fill(tail, size float64, uniforms, jump []float64) {
 }
 
 // FillLog is Fill for the logarithms of the size and of the coordinates.
-func (s *Spreader) FillLog(tail, logSize float64, uniforms, logJump []float64) {
+func (s *JumpSampler) FillLog(tail, logSize float64, uniforms, logJump []float64) {
 	others := s.otherTails(tail, uniforms, logJump)
 	for j, t := range others {
 		others[j] = math.Inf(-1)
@@ -79,7 +79,7 @@ func (s *Spreader) FillLog(tail, logSize float64, uniforms, logJump []float64) {
 
 // otherTails returns, in the storage of jump, U at the coordinates but the
 // largest: tail·(M/Eⱼ)ᵃ, where Eⱼ is an exponential below M.
-func (s *Spreader) otherTails(tail float64, uniforms, jump []float64) []float64 {
+func (s *JumpSampler) otherTails(tail float64, uniforms, jump []float64) []float64 {
 	first := uniforms[0]
 	scale, beyond := tail*s.power.at(first, 1-first), s.beyond.at(first, 1-first)
 	others := jump[:s.dim-1]

@@ -35,7 +35,7 @@ func (c *Copula) LogMomentBelow(k int, logSize float64) float64 {
 // GapDensity returns the density of the gap between a coordinate's level and the
 // jump's lowest, given that lowest level. The gap is zero with the remaining chance, 1/d.
 func (c *Copula) GapDensity(gap float64) float64 {
-	return c.theta / c.Crowding() * math.Exp(c.gapFactor().At(math.Exp(-c.theta*gap))-c.theta*gap)
+	return c.theta / c.ExtremalCoefficient() * math.Exp(c.gapFactor().At(math.Exp(-c.theta*gap))-c.theta*gap)
 }
 
 // fitGapFactor fits log J on [0, 1], where

@@ -90,7 +90,7 @@ func (c *Copula) drawShapes(ctx context.Context, known *probes) (shapes []shape,
 				shapes[i].ratios, weights[i] = c.drawShape(tilted, u[1:])
 				row := features.RawRowView(i)
 				known.measure(c, shapes[i].ratios, u[0], row[1:])
-				floats.Scale(c.Crowding(), row[1:])
+				floats.Scale(c.ExtremalCoefficient(), row[1:])
 				row[0] = 1
 			}
 		}
@@ -101,7 +101,7 @@ func (c *Copula) drawShapes(ctx context.Context, known *probes) (shapes []shape,
 // weigh gives the shapes each set of weights: those that it keeps, scaled to sum
 // to 1, adjusted, and times κ.
 func (c *Copula) weigh(ctx context.Context, shapes []shape, weights []float64, adjust func(kept []float64) []float64) (*cloud, error) {
-	weighted, each, kappa := &cloud{c, slices.Clone(shapes)}, len(shapes)/replicates, c.Crowding()
+	weighted, each, kappa := &cloud{c, slices.Clone(shapes)}, len(shapes)/replicates, c.ExtremalCoefficient()
 	return weighted, inParallel(ctx, replicates+1, func(r int) {
 		kept := slices.Clone(weights)
 		clear(kept[r*each : min((r+1)*each, len(kept))])
@@ -135,7 +135,7 @@ func (c *Copula) drawShape(tilted bool, uniforms []float64) (ratios []float64, w
 	// The two laws of the Eᵢ/M have densities in the ratio 1 to plain.
 	logTilted, _ := math.Lgamma(d + c.a)
 	logPlain, _ := math.Lgamma(d)
-	plain := c.Crowding() * math.Exp(c.a*math.Log(bulk)+c.logGamma+logPlain-logTilted)
+	plain := c.ExtremalCoefficient() * math.Exp(c.a*math.Log(bulk)+c.logGamma+logPlain-logTilted)
 	return ratios, 1 / (1 + plain)
 }
 

@@ -109,7 +109,7 @@ func (f *shareFormula) worst(stop share.Stop, of func(*share.Coordinate, share.S
 // notice bounds the total variation between the laws of the observations with
 // and without the cut. It may exceed 1. docs/methods/studies.md has the proofs.
 func (f *shareFormula) notice(stop share.Stop, drop bool) (float64, error) {
-	of, n := (*share.Coordinate).Unrest, f.observations
+	of, n := (*share.Coordinate).RelativeVariance, f.observations
 	if drop {
 		of = (*share.Coordinate).Dropped
 	}

@@ -31,7 +31,7 @@ import (
 // MaxCoordinates is the most coordinates of a model that may differ by more than a factor.
 const MaxCoordinates = 32
 
-// Accuracy bounds the relative error of Dropped and Unrest.
+// Accuracy bounds the relative error of Dropped and RelativeVariance.
 const Accuracy = 1e-5
 
 // A Stop is a cut: after a number of jumps or, for a threshold, at the time by
@@ -129,11 +129,13 @@ const Least = 1e-16
 // Dropped returns the expected share of the coordinate's total that a cut leaves out.
 func (c *Coordinate) Dropped(stop Stop) (float64, error) { return c.dropped.at(stop, c.findDropped) }
 
-// Unrest returns E[v/X²], where X is the coordinate's total and v the variance of the
+// RelativeVariance returns E[v/X²], where X is the coordinate's total and v the variance of the
 // jumps that a cut leaves out. It is +Inf where X is too often near zero.
-func (c *Coordinate) Unrest(stop Stop) (float64, error) { return c.unrest.at(stop, c.findUnrest) }
+func (c *Coordinate) RelativeVariance(stop Stop) (float64, error) {
+	return c.unrest.at(stop, c.findUnrest)
+}
 
-// Square bounds the mean square of the share that a cut leaves out. It is +Inf if Unrest is.
+// Square bounds the mean square of the share that a cut leaves out. It is +Inf if RelativeVariance is.
 func (c *Coordinate) Square(stop Stop) (float64, error) { return c.square.at(stop, c.findSquare) }
 
 // A memo computes a value once for each stop: both remainders ask for it.
@@ -174,7 +176,7 @@ func (c *Coordinate) findUnrest(stop Stop) (float64, error) {
 
 func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	// Weighted by exp(−λX), λ times the sum left out has the mean ∂B/∂log λ, and at most the variance λ²v.
-	unrest, err := c.Unrest(stop)
+	unrest, err := c.RelativeVariance(stop)
 	if err != nil || math.IsInf(unrest, 1) {
 		return unrest, err
 	}

@@ -76,7 +76,7 @@ func TestStickBreaking(t *testing.T) {
 // E X⁻² is 1/((α − 1)(α − 2)) for a gamma total, whose jumps below x have the variance α(1 − (1+x)e⁻ˣ).
 func TestUnrest(t *testing.T) {
 	c := firstOf(t, "gamma:mass=5")
-	got, err := c.Unrest(Stop{c.series.Sizes.Tail(0.1), true})
+	got, err := c.RelativeVariance(Stop{c.series.Sizes.Tail(0.1), true})
 	require.NoError(t, err)
 	assert.InEpsilon(t, 5*(1-1.1*math.Exp(-0.1))/12, got, Accuracy)
 
@@ -85,7 +85,7 @@ func TestUnrest(t *testing.T) {
 	require.NoError(t, err)
 	assert.InEpsilon(t, (25+2.5)*1e-10/12, got, 1e-3)
 
-	got, err = firstOf(t, "gamma:mass=2").Unrest(Stop{Jumps: 9})
+	got, err = firstOf(t, "gamma:mass=2").RelativeVariance(Stop{Jumps: 9})
 	require.NoError(t, err)
 	assert.Equal(t, math.Inf(1), got)
 }
@@ -96,7 +96,7 @@ func TestStableProcess(t *testing.T) {
 	assert.InEpsilon(t, 1-0.626508, dropped(t, firstOf(t, "gengamma:sigma=0.5,rate=0"), Stop{Jumps: 1}), 1e-5)
 	for _, sigma := range []float64{0.05, 0.3, 0.9999} {
 		c := firstOf(t, fmt.Sprintf("gengamma:sigma=%g,rate=0", sigma))
-		got, err := c.Unrest(Stop{50, true})
+		got, err := c.RelativeVariance(Stop{50, true})
 		require.NoError(t, err)
 		assert.InEpsilon(t, math.Exp(c.LogVariance.At(50))*math.Gamma(2/sigma)*math.Pow(sigma, 2/sigma-1), got, Accuracy, "σ = %g", sigma)
 		_, err = c.Square(Stop{Jumps: 3})
