@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/compare/internal/paired"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Reference holds values of a case that are known from elsewhere, to nine digits or

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )

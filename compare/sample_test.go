@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
-	"github.com/crvsim/crvsim/compare/internal/plain"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/plain"
 	"github.com/crvsim/crvsim/sim"
 )
 

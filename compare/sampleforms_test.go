@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/plain"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
+	"github.com/crvsim/crvsim/internal/plain"
 	"github.com/crvsim/crvsim/sim"
 )
 

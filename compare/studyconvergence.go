@@ -11,8 +11,8 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/converge"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // The default and the largest number of replicates in StudyConvergence.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/prior"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Prior is a continuous law on the line. The distributions of gonum's distuv are Priors.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/cuts"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // DefaultStudyTolerance is the relative error that StudyTruncation aims at, unless told otherwise.

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // maxSuiteBytes is the size of the largest suite file.

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 

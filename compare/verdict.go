@@ -1,6 +1,6 @@
 package compare
 
-import "github.com/crvsim/crvsim/compare/internal/verdict"
+import "github.com/crvsim/crvsim/internal/verdict"
 
 // A Verdict is the outcome of a check or of a whole validation. v.Worse(other)
 // returns the graver of two: a failure, then an inconclusive result.

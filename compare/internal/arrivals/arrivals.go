@@ -11,10 +11,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Process is the claim that draws hold all the jumps of a Lévy measure, down to a cut.
@@ -41,13 +41,13 @@ type Result struct {
 	MassFactor  float64
 	LargestLost bool
 	// Mass is the share by which the number of jumps could be off unseen.
-	Mass tally.Reach
+	Mass tally.Effect
 }
 
 // How the level is shared. The mass gets most, as its errors are the hardest to see.
 const (
-	massShare  = 0.5
-	otherShare = 0.1
+	massAlpha  = 0.5
+	otherAlpha = 0.1
 )
 
 // Test tests n draws. sizes appends a draw's sizes to a buffer, from the largest
@@ -64,11 +64,11 @@ func (p Process) Test(ctx context.Context, n int, sizes func(buffer []float64, d
 		}
 		early, late, times = sizes(early[:0], draw), late[:0], times[:0]
 		for k, size := range early {
-			doubt := p.Rounding.Doubt(size)
-			if size+doubt < p.Floor || k == p.Jumps && k > 0 {
+			errorBound := p.Rounding.ErrorBound(size)
+			if size+errorBound < p.Floor || k == p.Jumps && k > 0 {
 				break
 			}
-			early[k], late = size+doubt, append(late, size-doubt)
+			early[k], late = size+errorBound, append(late, size-errorBound)
 		}
 		early = early[:len(late)]
 		tail.Map(early, early)
@@ -81,9 +81,9 @@ func (p Process) Test(ctx context.Context, n int, sizes func(buffer []float64, d
 	return t.judge(level), nil
 }
 
-// horizons returns the time up to which draws are looked at, and that which a
+// endTimes returns the time up to which draws are looked at, and that which a
 // usual draw reaches.
-func (p Process) horizons() (top, usual float64) {
+func (p Process) endTimes() (top, usual float64) {
 	top = max(p.Measure.Tail(p.Floor), 1e-300)
 	if jumps := float64(p.Jumps); jumps > 0 {
 		return min(top, jumps+4*math.Sqrt(jumps)+4), min(top, jumps)

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/plain"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 func test(t *testing.T, p Process, n int, level float64, seed uint64, draw func(*rand.Rand) []float64) Result {
@@ -98,13 +98,13 @@ func TestRightSeriesKeepTheLevelUnderEitherCutAndRounding(t *testing.T) {
 	}
 }
 
-func TestTheStatedReachIsCaught(t *testing.T) {
+func TestTheStatedEffectIsCaught(t *testing.T) {
 	for _, p := range []Process{{Jumps: 10}, {Floor: 1e-3}} {
 		p.Measure = plain.Model(t, "beta:c=1").Marginal()
-		reach := test(t, p, 200, 1e-6, 0, series(1, 40)).Mass.With(1)
+		effect := test(t, p, 200, 1e-6, 0, series(1, 40)).Mass.With(1)
 		caught := 0
 		for seed := range uint64(20) {
-			mass := math.Pow(1-reach, float64(1-2*int(seed%2)))
+			mass := math.Pow(1-effect, float64(1-2*int(seed%2)))
 			caught += min(1, len(test(t, p, 200, 1e-6, seed, series(mass, 40)).Findings))
 		}
 		require.GreaterOrEqual(t, caught, 18)

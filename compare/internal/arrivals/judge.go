@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A judgement holds a finished timeline's sums.
@@ -39,9 +39,9 @@ func (t *timeline) judge(level float64) Result {
 			r.Findings = append(r.Findings, finding)
 		}
 	}
-	other := otherShare * level
-	mass := j.count(0, cells, massShare*level/2, 1)
-	r.Mass = j.reach(mass, massShare*level/2)
+	other := otherAlpha * level
+	mass := j.count(0, cells, massAlpha*level/2, 1)
+	r.Mass = j.effect(mass, massAlpha*level/2)
 	add(j.largest(other))
 	add(j.sizes(other, 1))
 	if t.Hidden == nil {
@@ -89,19 +89,19 @@ func poisson(count, wait tally.Span, planned, sideLevel float64) tally.Count {
 
 // count tests the arrivals between two edges against a rate.
 func (j judgement) count(from, to int, sideLevel, rate float64) tally.Count {
-	wait := tally.Around(rate*(j.watched[to]-j.watched[from]), rate*j.endDoubt)
+	wait := tally.Around(rate*(j.watched[to]-j.watched[from]), rate*j.endError)
 	// Hidden jumps leave a Poisson count with a lower mean.
 	wait.Low -= j.hidden[to]
 	reached := max(min(j.time(to), j.usual)-j.time(from), (j.time(to)-j.time(from))/10)
 	return poisson(j.below.Between(from, to), wait, j.draws*reached, sideLevel)
 }
 
-// reach returns the error in the rate that the count of all arrivals catches 9 times in 10.
-func (j judgement) reach(mass tally.Count, sideLevel float64) tally.Reach {
+// effect returns the error in the rate that the count of all arrivals catches 9 times in 10.
+func (j judgement) effect(mass tally.Count, sideLevel float64) tally.Effect {
 	wait := max(j.watched[cells], 1e-300)
 	noise := tally.CountMargin(wait, sideLevel)
-	stray := tally.CountMargin(wait+2*noise, verdict.Miss)
-	return tally.Reach{Noise: (noise + stray) / wait, Floor: 2 * max(0, mass.Margin-noise) / wait}
+	deviation := tally.CountMargin(wait+2*noise, verdict.Miss)
+	return tally.Effect{Noise: (noise + deviation) / wait, Floor: 2 * max(0, mass.Margin-noise) / wait}
 }
 
 func (j judgement) between(from, to int) string {
@@ -136,7 +136,7 @@ func (j judgement) rankCheck(level, rate float64) (verdict.Check, string) {
 	var worst tally.Count
 	for k, r := range j.ranks {
 		planned := j.draws * max(min(float64(r.to), j.usual)-float64(r.from), min(1, j.usual)/10)
-		c := poisson(tally.Span{Low: max(0, r.count-j.unsure), High: r.count}, tally.Around(rate*r.wait, rate*r.doubt), planned, level/float64(2*len(j.ranks)))
+		c := poisson(tally.Span{Low: max(0, r.count-j.unsure), High: r.count}, tally.Around(rate*r.wait, rate*r.errorBound), planned, level/float64(2*len(j.ranks)))
 		if c.From, c.To = r.from, r.to; k == 0 || c.Excess() > worst.Excess() {
 			worst = c
 		}
@@ -197,7 +197,7 @@ func (j judgement) evenness(level float64) (verdict.Check, string) {
 
 // imbalance returns the sum over blocks, how many are not empty, and the largest term with its first cell.
 func (j judgement) imbalance(counts []float64, length int) (sum, blocks, peak float64, at int) {
-	astride := func(edge int) float64 { return 2 * j.below[edge].Doubt() }
+	astride := func(edge int) float64 { return 2 * j.below[edge].Radius() }
 	for first := 0; first < cells; first += length {
 		middle, sides := first+length/2, astride(first)+astride(first+length)
 		var left, right float64

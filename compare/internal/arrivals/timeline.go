@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/internal/tally"
 )
 
 // Time is cut into 2^cellBits equal cells, up to the top.
@@ -29,7 +29,7 @@ type timeline struct {
 	byTime tally.Histogram
 	// ends counts the draws that end in each cell, and endTimes adds up those times.
 	ends, endTimes []float64
-	endDoubt       float64
+	endError       float64
 	// byDepth[k] counts, in each cell, the arrivals whose draw was watched
 	// throughout the block of 2^k cells round it, but not the next larger one.
 	byDepth [cellBits + 1][]int32
@@ -42,7 +42,7 @@ type timeline struct {
 	gapCount int
 	// sinceLast is the time since the last arrival, and unsure counts the arrivals
 	// that may or may not be before the top.
-	sinceLast, sinceDoubt, unsure float64
+	sinceLast, sinceError, unsure float64
 
 	first     float64 // the earliest arrival
 	firstDraw int
@@ -50,8 +50,8 @@ type timeline struct {
 
 // A rankRange holds the arrivals of ranks above from and up to to, and the time spent waiting for them.
 type rankRange struct {
-	from, to           int
-	count, wait, doubt float64
+	from, to                int
+	count, wait, errorBound float64
 }
 
 func newTimeline(p Process, draws int) *timeline {
@@ -59,7 +59,7 @@ func newTimeline(p Process, draws int) *timeline {
 		Process: p, draws: float64(draws), byTime: tally.NewHistogram(cells + 1), gaps: tally.NewHistogram(len(gapChances) + 1),
 		ends: make([]float64, cells+1), endTimes: make([]float64, cells+1), first: math.Inf(1),
 	}
-	t.top, t.usual = p.horizons()
+	t.top, t.usual = p.endTimes()
 	for k := range t.byDepth {
 		t.byDepth[k] = make([]int32, cells)
 	}
@@ -97,7 +97,7 @@ func (t *timeline) add(draw int, times []tally.Span) {
 	}
 	t.ends[t.cell(end.Middle())]++
 	t.endTimes[t.cell(end.Middle())] += end.Middle()
-	t.endDoubt += end.Doubt()
+	t.endError += end.Radius()
 	watched := t.cell(end.Low)
 	for k, time := range times {
 		low, high := t.cell(time.Low), t.cell(time.High)
@@ -128,7 +128,7 @@ func (t *timeline) addRanks(times []tally.Span, end tally.Span) {
 		}
 		r.count += float64(min(r.to, len(times)) - r.from)
 		r.wait += stop.Middle() - start.Middle()
-		r.doubt += stop.Doubt() + start.Doubt()
+		r.errorBound += stop.Radius() + start.Radius()
 		if start = stop; r.to > len(times) {
 			return
 		}
@@ -138,13 +138,13 @@ func (t *timeline) addRanks(times []tally.Span, end tally.Span) {
 func (t *timeline) addGaps(times []tally.Span, end tally.Span) {
 	var last tally.Span
 	for _, time := range times {
-		t.gaps.Place(t.gapCuts, tally.Around(t.sinceLast+time.Middle()-last.Middle(), t.sinceDoubt+time.Doubt()+last.Doubt()))
-		last, t.sinceLast, t.sinceDoubt = time, 0, 0
+		t.gaps.Place(t.gapCuts, tally.Around(t.sinceLast+time.Middle()-last.Middle(), t.sinceError+time.Radius()+last.Radius()))
+		last, t.sinceLast, t.sinceError = time, 0, 0
 	}
 	t.gapCount += len(times)
 	if last != end {
 		t.sinceLast += end.Middle() - last.Middle()
-		t.sinceDoubt += end.Doubt() + last.Doubt()
+		t.sinceError += end.Radius() + last.Radius()
 	}
 }
 

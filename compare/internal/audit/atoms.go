@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -24,8 +24,8 @@ type atoms struct {
 	// remainders holds a row for each draw, or is nil.
 	remainders []float64
 
-	located                bool
-	rounding, spotRounding tally.Rounding
+	located                    bool
+	rounding, locationRounding tally.Rounding
 }
 
 // The places in a row of atoms.
@@ -73,7 +73,7 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 		}
 		a.add(draw.Jumps, draw.Locations, draw.Remainder, size)
 	}
-	a.rounding, a.spotRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
+	a.rounding, a.locationRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
 	a.sort()
 	return a, nil
 }
@@ -109,11 +109,11 @@ func drawNumbers(draws []samplefile.AtomDraw) (first, last, step int64, err erro
 		return 0, 0, 0, fmt.Errorf("the draws are numbered from %d to %d, but the number of a draw must be from 0 to %d", first, last, mostDraws)
 	}
 	// So many draws with atoms stand in equal steps, or after a long gap, with chance below 1e-12.
-	const telling = 64
-	if len(draws) >= telling && last-first == (draws[1].Number-first)*int64(len(draws)-1) {
+	const enoughDraws = 64
+	if len(draws) >= enoughDraws && last-first == (draws[1].Number-first)*int64(len(draws)-1) {
 		step = draws[1].Number - first
 		even := !slices.ContainsFunc(draws, func(d samplefile.AtomDraw) bool { return (d.Number-first)%step != 0 })
-		if even && (step > 1 || first > telling) {
+		if even && (step > 1 || first > enoughDraws) {
 			return first, last, step, nil
 		}
 	}
@@ -133,7 +133,7 @@ func (c Claim) checkRemainder(draw samplefile.AtomDraw) error {
 
 // like lays out reference draws as these are, and with their rounding.
 func (a *atoms) like(draws []sim.Atoms, size func(jump []float64) float64) *atoms {
-	b := &atoms{dim: a.dim, starts: []int{0}, located: a.located, rounding: a.rounding, spotRounding: a.spotRounding}
+	b := &atoms{dim: a.dim, starts: []int{0}, located: a.located, rounding: a.rounding, locationRounding: a.locationRounding}
 	count := 0
 	for _, draw := range draws {
 		count += len(draw.Locations)
@@ -180,11 +180,11 @@ func (a *atoms) size(draw, rank int) float64 {
 	return a.draw(draw)[rank*a.width()]
 }
 
-// sketch returns a row for each draw, by which a copy of it would be known.
-func (a *atoms) sketch() empirical.Sample {
-	sketch := empirical.Sample{Dim: 3, Points: make([]float64, 0, 3*a.draws())}
+// summary returns a row for each draw, by which a copy of it would be known.
+func (a *atoms) summary() empirical.Sample {
+	summary := empirical.Sample{Dim: 3, Points: make([]float64, 0, 3*a.draws())}
 	for k := range a.draws() {
-		sketch.Points = append(sketch.Points, a.size(k, 0), a.size(k, 1), a.size(k, a.count(k)-1))
+		summary.Points = append(summary.Points, a.size(k, 0), a.size(k, 1), a.size(k, a.count(k)-1))
 	}
-	return sketch
+	return summary
 }

@@ -14,11 +14,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/crvsim/crvsim/compare/internal/independence"
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/independence"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -50,9 +50,9 @@ type Outcome struct {
 
 // Shares of the level. What is left goes to the tests of the law.
 const (
-	independenceShare = 0.1
-	cutShare          = 0.02 // the chance that a series of some jumps ends unusually early
-	lawShare          = 1 - independenceShare - cutShare
+	independenceAlpha = 0.1
+	cutAlpha          = 0.02 // the chance that a series of some jumps ends unusually early
+	lawAlpha          = 1 - independenceAlpha - cutAlpha
 )
 
 // Run tests a sample against a claim.
@@ -115,11 +115,11 @@ type report struct {
 	checks []verdict.Check
 	// findings speak of failures, and remarks of what a pass has not looked at.
 	findings, remarks []string
-	suspicions        []suspicion
-	// reaches each note the errors that a test would catch with so many times the draws.
-	reaches []func(times float64, u *Unseen)
-	// doubt, if set, says why the draws cannot pass though nothing failed.
-	doubt string
+	causes            []cause
+	// effects each note the errors that a test would catch with so many times the draws.
+	effects []func(times float64, u *Unseen)
+	// caveat, if set, says why the draws cannot pass though nothing failed.
+	caveat string
 	// proof, if set, says why draws that did not fail are right, however few.
 	proof string
 	// costly says that there were fewer reference draws than the sample called for.
@@ -149,7 +149,7 @@ func (c Claim) begin(ctx context.Context, rows empirical.Sample, rounding tally.
 		}
 		return reference.Points
 	}
-	check, finding, err := independence.Check(ctx, table, independenceShare*c.Level, c.Workers)
+	check, finding, err := independence.Check(ctx, table, independenceAlpha*c.Level, c.Workers)
 	r := &report{draws: rows.Len()}
 	r.add(check, finding)
 	return r, err
@@ -162,9 +162,9 @@ func (r *report) outcome() Outcome {
 		o.Findings = r.findings
 	case r.proof != "":
 		o.Verdict, o.Findings = verdict.Pass, []string{"nothing is off; " + r.proof}
-	case r.doubt != "":
-		o.Verdict, o.Findings = verdict.Inconclusive, []string{r.doubt}
-	case o.Verdict == verdict.Pass && o.Unseen.telling():
+	case r.caveat != "":
+		o.Verdict, o.Findings = verdict.Inconclusive, []string{r.caveat}
+	case o.Verdict == verdict.Pass && o.Unseen.conclusive():
 		o.Findings = append([]string{"nothing is off; " + o.Unseen.words()}, r.remarks...)
 	default:
 		o.Verdict, o.NeededDraws = verdict.Inconclusive, r.neededDraws()
@@ -173,8 +173,8 @@ func (r *report) outcome() Outcome {
 	return o
 }
 
-// spread returns at most so many of the numbers below count, evenly spread from 0.
-func spread(count, most int) []int {
+// evenlySpaced returns at most so many of the numbers below count, evenly spread from 0.
+func evenlySpaced(count, most int) []int {
 	picked := make([]int, min(count, most))
 	for k := range picked {
 		picked[k] = k * count / len(picked)

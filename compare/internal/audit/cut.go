@@ -31,7 +31,7 @@ func (c Claim) logCuts(series *series.Series, count int) []float64 {
 	t := c.Truncation
 	logCut := math.Log(t.Threshold)
 	if t.Jumps > 0 {
-		logCut = series.Sizes.LogInverseTail(earliest(float64(t.Jumps), cutShare*c.Level/float64(count)))
+		logCut = series.Sizes.LogInverseTail(earliest(float64(t.Jumps), cutAlpha*c.Level/float64(count)))
 	} else if t.Threshold == 0 {
 		return series.LogThresholds(cmp.Or(t.Tolerance, sim.DefaultTolerance), false)
 	}

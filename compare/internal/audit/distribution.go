@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/tally"
 )
 
-// distributionShare is the part of the level for rows that goes to their distribution functions.
-const distributionShare = 0.25
+// distributionAlpha is the part of the level for rows that goes to their distribution functions.
+const distributionAlpha = 0.25
 
 // A boundedColumn is a column of draws with a bound on their errors.
 type boundedColumn struct {
@@ -34,9 +34,9 @@ func (b boundedColumn) spans(from, to int, visit func(tally.Span)) {
 	for k := range count {
 		row := from + int(int64(k)*int64(to-from)/int64(count))
 		x := b.rows.Points[row*b.rows.Dim+b.column]
-		doubt := b.rounding.Doubt(x)
+		errorBound := b.rounding.ErrorBound(x)
 		below, above := b.cut.bounds(x, stream.Uniform(source))
-		visit(tally.Span{Low: x - doubt - below, High: x + doubt + above})
+		visit(tally.Span{Low: x - errorBound - below, High: x + errorBound + above})
 	}
 }
 
@@ -64,7 +64,7 @@ func newDistribution(reference boundedColumn, stored tally.Rounding, allowed flo
 	cells := max(2, min(mostCells, reference.rows.Len()/pilotShare/pilotPerCell))
 	split := min(cells*pilotPerCell, reference.rows.Len()/2)
 	var pilot []tally.Span
-	reference.spans(0, split, func(s tally.Span) { pilot = append(pilot, tally.Around(s.Middle(), stored.Doubt(s.Middle()))) })
+	reference.spans(0, split, func(s tally.Span) { pilot = append(pilot, tally.Around(s.Middle(), stored.ErrorBound(s.Middle()))) })
 
 	d, floor := distribution{allowed: allowed}, floorOf(stored)
 	d.cuts = slices.DeleteFunc(tally.EvenCuts(pilot, cells), func(cut float64) bool { return cut <= floor })
@@ -86,23 +86,23 @@ type gap struct {
 	tally.Count
 	column int
 	event  string
-	reach  tally.Reach
+	effect tally.Effect
 }
 
 func (d distribution) test(sample boundedColumn, level float64) gap {
 	seen := sample.count(0, d.cuts)
 	c := tally.Kolmogorov(seen, d.below, d.allowed, level)
-	return gap{Count: c, column: sample.column, event: interval(d.cuts, c), reach: tally.KolmogorovReach(seen, d.below, d.first, d.allowed, level)}
+	return gap{Count: c, column: sample.column, event: interval(d.cuts, c), effect: tally.KolmogorovEffect(seen, d.below, d.first, d.allowed, level)}
 }
 
 // addGaps reports the gap that is furthest out, with a finding unless one has been made.
 func (t *rows) addGaps(r *report, gaps []gap) {
-	worst, reach := gaps[0], tally.Reach{}
+	worst, effect := gaps[0], tally.Effect{}
 	for _, g := range gaps {
 		if g.Excess() > worst.Excess() {
 			worst = g
 		}
-		reach = reach.Worse(g.reach)
+		effect = effect.Worse(g.effect)
 	}
 	event := pick(t.Normalize, "the weight of ", "") + t.layout.Name(worst.column) + " " + worst.event
 	check := worst.Check("distribution", "the share of the draws in which "+event)
@@ -111,7 +111,7 @@ func (t *rows) addGaps(r *report, gaps []gap) {
 	} else {
 		r.add(check, sharesFinding(event, worst.Count))
 	}
-	r.reaches = append(r.reaches, func(times float64, u *Unseen) { u.Distribution = min(1, reach.With(times)) })
+	r.effects = append(r.effects, func(times float64, u *Unseen) { u.Distribution = min(1, effect.With(times)) })
 }
 
 func sharesFinding(event string, c tally.Count) string {
@@ -133,7 +133,7 @@ func (t *rows) gaps(ctx context.Context, columns []int, test func(column int) ga
 // byColumns holds each column's distribution function against that in reference rows of the claim.
 func (t *rows) byColumns(ctx context.Context, r *report, reference empirical.Sample, level float64) error {
 	width := t.sample.Dim
-	gaps, err := t.gaps(ctx, spread(width, width), func(c int) gap {
+	gaps, err := t.gaps(ctx, evenlySpaced(width, width), func(c int) gap {
 		d := newDistribution(boundedColumn{rows: reference, column: c, rounding: t.rounding}, t.rounding, t.allowedChance())
 		return d.test(boundedColumn{rows: t.sample, column: c, rounding: t.rounding}, level/float64(width))
 	})

@@ -6,20 +6,20 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/sim"
 )
 
-// A trait is a number made from a whole draw of atoms.
-type trait struct {
+// A drawFeature is a number made from a whole draw of atoms.
+type drawFeature struct {
 	feature
 	of func(a *atoms, draw int) tally.Span
 }
 
 // referenceAtoms draws up to n measures of the claim.
-func (m measures) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
+func (m atomSample) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
 	sampler, err := sim.NewAtoms(m.Model, nil, m.cheapest())
 	if err != nil {
 		return nil, fmt.Errorf("the reference draws: %w", err)
@@ -29,26 +29,26 @@ func (m measures) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
 	return m.like(draws, m.rankedSeries.size), err
 }
 
-// byDraws holds traits of whole draws against those of reference draws.
-func (m measures) byDraws(ctx context.Context, r *report, level float64) error {
+// byDraws holds drawFeatures of whole draws against those of reference draws.
+func (m atomSample) byDraws(ctx context.Context, r *report, level float64) error {
 	reference, err := m.referenceAtoms(ctx, referenceDraws(m.draws()))
 	if err != nil {
 		return err
 	}
-	traits := m.traits()
-	features := make([]feature, len(traits))
-	for k, t := range traits {
+	drawFeatures := m.drawFeatures()
+	features := make([]feature, len(drawFeatures))
+	for k, t := range drawFeatures {
 		features[k] = t.feature
 		features[k].of = func(row []float64) tally.Span { return tally.Span{Low: row[2*k], High: row[2*k+1]} }
 	}
-	return m.versus(ctx, r, features, m.tabulate(traits), reference.tabulate(traits), level)
+	return m.twoSample(ctx, r, features, m.tabulate(drawFeatures), reference.tabulate(drawFeatures), level)
 }
 
-// tabulate returns a row for each draw, with both ends of each trait.
-func (a *atoms) tabulate(traits []trait) empirical.Sample {
-	table := empirical.Sample{Dim: 2 * len(traits), Points: make([]float64, 0, 2*len(traits)*a.draws())}
+// tabulate returns a row for each draw, with both ends of each drawFeature.
+func (a *atoms) tabulate(drawFeatures []drawFeature) empirical.Sample {
+	table := empirical.Sample{Dim: 2 * len(drawFeatures), Points: make([]float64, 0, 2*len(drawFeatures)*a.draws())}
 	for draw := range a.draws() {
-		for _, t := range traits {
+		for _, t := range drawFeatures {
 			span := t.of(a, draw)
 			table.Points = append(table.Points, span.Low, span.High)
 		}
@@ -56,20 +56,20 @@ func (a *atoms) tabulate(traits []trait) empirical.Sample {
 	return table
 }
 
-// traits lists what is compared. Unless the claim has a cut by hand, samplers may
-// differ in their smallest jumps, so no trait leans on those.
-func (m measures) traits() (traits []trait) {
+// drawFeatures lists what is compared. Unless the claim has a cut by hand, samplers may
+// differ in their smallest jumps, so no drawFeature leans on those.
+func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 	const mostCoordinates = 6
 	noun := pick(m.Normalize, "weight", "jump")
-	add := func(family, name string, vital bool, of func(a *atoms, draw int) tally.Span) {
-		traits = append(traits, trait{feature{family: family, name: name, vital: vital}, of})
+	add := func(family, name string, boundsEffect bool, of func(a *atoms, draw int) tally.Span) {
+		drawFeatures = append(drawFeatures, drawFeature{feature{family: family, name: name, boundsEffect: boundsEffect}, of})
 	}
-	coordinates := spread(m.dim, mostCoordinates)
+	coordinates := evenlySpaced(m.dim, mostCoordinates)
 	for _, i := range coordinates {
 		of := pick(m.dim > 1, fmt.Sprintf(" of coordinate %d", i+1), "")
 		add("marginals", "the largest "+noun+of, true, func(a *atoms, draw int) tally.Span {
 			largest := a.largest(draw, i)
-			return tally.Around(largest, a.rounding.Doubt(largest))
+			return tally.Around(largest, a.rounding.ErrorBound(largest))
 		})
 		add("marginals", "the sum of the squared "+noun+"s"+of, false, func(a *atoms, draw int) tally.Span { return a.product(draw, i, i) })
 		if m.RemainderRow {
@@ -82,19 +82,19 @@ func (m measures) traits() (traits []trait) {
 	for rank := 2; rank <= 64; rank *= 2 {
 		add("marginals", fmt.Sprintf("the %s of rank %d", noun, rank), false, func(a *atoms, draw int) tally.Span {
 			size := a.size(draw, rank-1)
-			return tally.Around(size, m.sizeRounding().Doubt(size)+m.leeway()*a.size(draw, 0))
+			return tally.Around(size, m.sizeRounding().ErrorBound(size)+m.smallJumpError()*a.size(draw, 0))
 		})
 	}
-	for i, j := range law.Ring(m.dim).Pairs {
+	for i, j := range laplace.Ring(m.dim).Pairs {
 		if slices.Contains(coordinates, i) {
 			add("dependence", fmt.Sprintf("the overlap of coordinates %d and %d", i+1, j+1), false, func(a *atoms, draw int) tally.Span { return a.overlap(draw, i, j) })
 		}
 	}
-	return traits
+	return drawFeatures
 }
 
-// leeway is the share of the largest jump by which the small ones may differ.
-func (m measures) leeway() float64 {
+// smallJumpError is the share of the largest jump by which the small ones may differ.
+func (m atomSample) smallJumpError() float64 {
 	if m.cutByHand() {
 		return 0
 	}
@@ -102,14 +102,14 @@ func (m measures) leeway() float64 {
 }
 
 // remainder returns a coordinate's remainder or, as that depends on the cut, its total.
-func (m measures) remainder(a *atoms, draw, i int) tally.Span {
+func (m atomSample) remainder(a *atoms, draw, i int) tally.Span {
 	x := a.remainders[draw*a.dim+i]
 	if m.cutByHand() {
-		return tally.Around(x, a.rounding.Doubt(x)+0.01*x) // a formula for it need not be exact
+		return tally.Around(x, a.rounding.ErrorBound(x)+0.01*x) // a formula for it need not be exact
 	}
 	rows := a.draw(draw)
 	x += sumOver(rows[min(jumpAt+i, len(rows)):], a.width())
-	return tally.Around(x, a.rounding.Doubt(x)+float64(a.count(draw))*a.rounding.Absolute)
+	return tally.Around(x, a.rounding.ErrorBound(x)+float64(a.count(draw))*a.rounding.Absolute)
 }
 
 // largest returns a coordinate's largest jump in a draw.
@@ -132,11 +132,11 @@ func (a *atoms) product(draw, i, j int) tally.Span {
 		product, sum = product+rows[at+i]*rows[at+j], sum+rows[at+i]+rows[at+j]
 	}
 	absolute := a.rounding.Absolute
-	doubt := 3*a.rounding.Relative*product + 2*absolute*(sum+absolute*float64(a.count(draw))) + 0x1p-1000
+	errorBound := 3*a.rounding.Relative*product + 2*absolute*(sum+absolute*float64(a.count(draw))) + 0x1p-1000
 	if math.IsInf(product, 1) {
 		return tally.Exactly(math.MaxFloat64)
 	}
-	return tally.Around(product, doubt)
+	return tally.Around(product, errorBound)
 }
 
 // overlap returns the cosine of the angle between two coordinates' jumps.
@@ -161,5 +161,5 @@ func (a *atoms) meanLocation(draw, i int) tally.Span {
 	for row := range slices.Chunk(a.draw(draw), a.width()) {
 		sum += row[locationAt] * row[jumpAt+i] * row[jumpAt+i]
 	}
-	return tally.Around(sum/squares.Middle(), a.spotRounding.Doubt(1)+2*squares.Doubt()/squares.Low)
+	return tally.Around(sum/squares.Middle(), a.locationRounding.ErrorBound(1)+2*squares.Radius()/squares.Low)
 }

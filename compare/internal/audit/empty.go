@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // hasMass takes one of sim's Pieces.
@@ -22,7 +22,7 @@ func (t *rows) dropEmptySets() {
 	if len(numbers) == len(t.sets) {
 		return
 	}
-	t.stray = t.checkZeros()
+	t.emptySets = t.checkZeros()
 	t.sets = slices.DeleteFunc(t.sets, func(set crv.Model) bool { return !hasMass(set) })
 	t.layout.Sets, t.layout.Numbers = len(numbers), numbers
 	t.sample.Dim, t.sample.Points = t.layout.Width(), t.withMass(t.sample.Points)

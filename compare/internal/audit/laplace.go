@@ -4,41 +4,41 @@ import (
 	"context"
 	"math"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
-// totals holds the readings of rows whose Laplace transform is known.
+// totals holds the results of rows whose Laplace transform is known.
 type totals struct {
 	*rows
-	battery *law.Battery
+	battery *laplace.Battery
 	// sideLevel is the share of the level for one side of one statistic.
 	sideLevel float64
 	// columnLevel is that for one column's distribution function, and cuts the errors that the columns may have.
 	columnLevel float64
 	cuts        []cutError
-	byKind      [law.OfSets + 1][]law.Reading
+	byKind      [laplace.OfSets + 1][]laplace.Result
 }
 
-// slack says how far each column may be from the model's law. Columns of one law share
+// allowance says how far each column may be from the model's law. Columns of one law share
 // their statistics, so each gets the largest error among those of its spread.
-func (t *rows) slack(cuts []cutError) func(set, coordinate int) law.Slack {
-	return func(set, coordinate int) law.Slack {
+func (t *rows) allowance(cuts []cutError) func(set, coordinate int) laplace.Allowance {
+	return func(set, coordinate int) laplace.Allowance {
 		own, cut := cuts[set*t.layout.Dim:][:t.layout.Dim], 0.0
 		for _, e := range own {
 			if math.Abs(e.spread/own[coordinate].spread-1) < sim.DefaultTolerance {
 				cut = max(cut, e.rootSquare)
 			}
 		}
-		slack := law.Slack{
+		allowance := laplace.Allowance{
 			Cut: cut, Exponent: t.sets[set].MarginalOf(coordinate).Accuracy(),
 			Relative: t.rounding.Relative, Absolute: t.rounding.Absolute,
 		}
 		if t.Truncation.Drop {
-			slack.Absolute += cut
+			allowance.Absolute += cut
 		}
-		return slack
+		return allowance
 	}
 }
 
@@ -46,36 +46,36 @@ func (t *rows) slack(cuts []cutError) func(set, coordinate int) law.Slack {
 // each column against its distribution function.
 func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 	cuts, coarser := t.allowedErrors()
-	battery, err := law.New(ctx, t.sets, t.slack(cuts))
+	battery, err := laplace.New(ctx, t.sets, t.allowance(cuts))
 	if err != nil {
 		return err
 	}
 	a := totals{
 		rows: t, battery: battery, cuts: cuts,
-		sideLevel:   (1 - distributionShare) * level / float64(2*battery.Size()),
-		columnLevel: distributionShare * level / float64(t.sample.Dim),
+		sideLevel:   (1 - distributionAlpha) * level / float64(2*battery.Size()),
+		columnLevel: distributionAlpha * level / float64(t.sample.Dim),
 	}
-	readings, err := battery.Read(ctx, t.sample.Points, a.sideLevel, t.Workers)
+	results, err := battery.Evaluate(ctx, t.sample.Points, a.sideLevel, t.Workers)
 	if err != nil {
 		return err
 	}
-	for _, reading := range readings {
-		a.byKind[reading.Kind] = append(a.byKind[reading.Kind], reading)
+	for _, result := range results {
+		a.byKind[result.Kind] = append(a.byKind[result.Kind], result)
 	}
 	var checks []verdict.Check
-	add := func(present bool, name string, kind law.Kind) {
+	add := func(present bool, name string, kind laplace.Kind) {
 		if present {
 			checks = append(checks, battery.Worst(name, a.byKind[kind]))
 		}
 	}
-	add(true, "marginals", law.OfCoordinate)
-	add(t.layout.Dim > 1, "dependence", law.OfPair)
-	add(t.layout.Sets > 1, "sets", law.OfSets)
-	add(t.layout.Width() > 1, "joint law", law.OfSum)
+	add(true, "marginals", laplace.OfCoordinate)
+	add(t.layout.Dim > 1, "dependence", laplace.OfPair)
+	add(t.layout.Sets > 1, "sets", laplace.OfSets)
+	add(t.layout.Width() > 1, "joint law", laplace.OfSum)
 	if r.checks = append(r.checks, checks...); verdict.Overall(checks) == verdict.Fail && !t.refit {
 		r.findings = append(r.findings, a.explain(ctx)...)
 	}
-	r.reaches = append(r.reaches, func(times float64, u *Unseen) {
+	r.effects = append(r.effects, func(times float64, u *Unseen) {
 		u.Scale, u.Correlation = battery.Unseen(int(math.Round(times*float64(r.draws))), a.sideLevel)
 	})
 	if !coarser {
@@ -86,5 +86,5 @@ func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 	if err != nil {
 		return err
 	}
-	return t.byColumns(ctx, r, reference, distributionShare*level)
+	return t.byColumns(ctx, r, reference, distributionAlpha*level)
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/plain"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -27,7 +27,7 @@ func named(t *testing.T, r *report, name string) verdict.Check {
 	return r.checks[at]
 }
 
-func simulatedAtoms(t *testing.T, model string, cut sim.Truncation, n int) measures {
+func simulatedAtoms(t *testing.T, model string, cut sim.Truncation, n int) atomSample {
 	t.Helper()
 	c := Claim{Model: plain.Model(t, "%s", model), Options: sim.Options{Truncation: cut, Seed: 1}, Atoms: true, Thin: 1, Level: wholeLevel}
 	opt := c.Options
@@ -39,7 +39,7 @@ func simulatedAtoms(t *testing.T, model string, cut sim.Truncation, n int) measu
 		sample.Points = append(sample.Points, rows...)
 		return nil
 	}, io.Discard))
-	m, err := c.readMeasures(sample)
+	m, err := c.readAtomSample(sample)
 	require.NoError(t, err)
 	return m
 }
@@ -52,7 +52,7 @@ func TestFeaturesShareTheLevel(t *testing.T) {
 	value := feature{family: "value", of: func(row []float64) tally.Span { return tally.Exactly(row[0]) }}
 	margin := func(features int, level float64) float64 {
 		r := new(report)
-		require.NoError(t, Claim{}.versus(t.Context(), r, slices.Repeat([]feature{value}, features), draw(1), draw(2), level))
+		require.NoError(t, Claim{}.twoSample(t.Context(), r, slices.Repeat([]feature{value}, features), draw(1), draw(2), level))
 		return named(t, r, "value").Margin
 	}
 	require.InEpsilon(t, margin(1, wholeLevel/copies), margin(copies, wholeLevel), 1e-12)
@@ -71,12 +71,12 @@ func TestColumnsShareTheLevel(t *testing.T) {
 	require.InEpsilon(t, margin(2, 2*wholeLevel/d), margin(d, wholeLevel), 1e-6)
 }
 
-func TestViewsOfSizesShareTheLevel(t *testing.T) {
-	const n, views, largestShare = 50, 4, 0.1
+func TestProcessesOfSizesShareTheLevel(t *testing.T) {
+	const n, processes, largestShare = 50, 4, 0.1
 	m, r := simulatedAtoms(t, "scored:d=4,scores=gamma,shape=1", sim.Truncation{Threshold: 1e-3}, n), new(report)
 	require.NoError(t, m.bySizes(t.Context(), r, wholeLevel))
 	chance := n * m.Model.Marginal().Tail(named(t, r, "largest").Target)
-	require.InEpsilon(t, largestShare*wholeLevel, views*chance, 1e-6)
+	require.InEpsilon(t, largestShare*wholeLevel, processes*chance, 1e-6)
 }
 
 func TestMarksShareTheLevel(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -147,7 +147,7 @@ func (a *totals) byMarginals(ctx context.Context, r *report) error {
 	// Preparing a marginal's sampler takes about as long as checking so many values.
 	const leastLaws, valuesPerLaw = 8, 100_000
 	classes := a.battery.Classes()
-	tested := spread(len(classes), max(leastLaws, len(a.sample.Points)/valuesPerLaw))
+	tested := evenlySpaced(len(classes), max(leastLaws, len(a.sample.Points)/valuesPerLaw))
 	if len(tested) < len(classes) {
 		r.remarks = append(r.remarks, fmt.Sprintf("the Kolmogorov distance speaks for %d of the %d marginal laws; from %d draws on, all are tested",
 			len(tested), len(classes), valuesPerLaw))
@@ -160,7 +160,7 @@ func (a *totals) byMarginals(ctx context.Context, r *report) error {
 		d, err := a.marginalDistribution(ctx, marginal, stored)
 		if err != nil {
 			r.remarks = append(r.remarks, "the distribution function of "+a.layout.Name(columns[0])+" was not tested: "+err.Error())
-			gaps = append(gaps, gap{column: columns[0], event: "was not tested", reach: tally.Reach{Floor: 1}})
+			gaps = append(gaps, gap{column: columns[0], event: "was not tested", effect: tally.Effect{Floor: 1}})
 			continue
 		}
 		some, err := a.gaps(ctx, columns, func(c int) gap { return d.test(a.column(c, stored), a.columnLevel) })

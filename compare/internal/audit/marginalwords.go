@@ -11,42 +11,42 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/roots"
 	"github.com/crvsim/crvsim/sim"
 )
 
-// explainMarginals takes the failed readings of each coordinate. It sorts the
+// explainMarginals takes the failed results of each coordinate. It sorts the
 // coordinates into too small, too large and neither, and looks closely at the
 // worst of each sort.
-func (a *totals) explainMarginals(ctx context.Context, wrong [][]law.Reading) []string {
+func (a *totals) explainMarginals(ctx context.Context, wrong [][]laplace.Result) []string {
 	var sorts [3]struct {
-		columns  []int
-		readings []law.Reading
+		columns []int
+		results []laplace.Result
 	}
-	for i, readings := range wrong {
-		if readings == nil {
+	for i, results := range wrong {
+		if results == nil {
 			continue
 		}
 		sort := &sorts[2]
-		if at := slices.IndexFunc(readings, func(r law.Reading) bool { return r.Degree == 1 }); at >= 0 {
+		if at := slices.IndexFunc(results, func(r laplace.Result) bool { return r.Degree == 1 }); at >= 0 {
 			sort = &sorts[0]
-			if readings[at].Gap > 0 {
+			if results[at].Gap > 0 {
 				sort = &sorts[1]
 			}
 		}
-		sort.columns, sort.readings = append(sort.columns, i), append(sort.readings, readings...)
+		sort.columns, sort.results = append(sort.columns, i), append(sort.results, results...)
 	}
 	var findings []string
 	for _, sort := range sorts {
 		if sort.columns == nil {
 			continue
 		}
-		worst, plural := law.Furthest(sort.readings).I, len(sort.columns) > 1
-		phrase, fit := a.diagnose(ctx, worst, wrong[worst])
-		text := a.names(sort.columns) + " " + phrase.words(plural)
+		worst, plural := laplace.Furthest(sort.results).I, len(sort.columns) > 1
+		fault, fit := a.diagnose(ctx, worst, wrong[worst])
+		text := a.names(sort.columns) + " " + fault.words(plural)
 		if fit != "" {
 			text += fmt.Sprintf(" (%s fits %s)", pick(plural, a.layout.Name(worst), "it"), fit)
 		}
@@ -57,10 +57,10 @@ func (a *totals) explainMarginals(ctx context.Context, wrong [][]law.Reading) []
 
 // diagnose names the fault of a column, and the changes to the model that
 // would let it pass.
-func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phrase predicate, fit string) {
+func (a *totals) diagnose(ctx context.Context, c int, failed []laplace.Result) (fault predicate, fit string) {
 	column := Column(a.sample, c)
-	marginal, slack := a.battery.Marginal(c)
-	at := slices.IndexFunc(failed, func(r law.Reading) bool { return r.Degree == 1 })
+	marginal, allowance := a.battery.Marginal(c)
+	at := slices.IndexFunc(failed, func(r laplace.Result) bool { return r.Degree == 1 })
 	if at < 0 {
 		return shape(column, marginal, plainest(failed)), ""
 	}
@@ -70,16 +70,16 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phr
 	if cut := a.cutFit(ctx, c, marginal, thresholdFit(marginal, size.Lambda, claimed-seen)); cut != "" {
 		causes, fits = append(causes, "the series were cut early"), append(fits, cut)
 	}
-	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, c, marginal.Stretched(factor), slack) {
+	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, c, marginal.Stretched(factor), allowance) {
 		causes = append(causes, pick(size.Gap < 0, "the scale were too small", "the scale were too large"))
 		fits = append(fits, factorText(factor)+" times the scale")
 	}
-	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, c, marginal.Times(factor), slack) {
+	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, c, marginal.Times(factor), allowance) {
 		causes = append(causes, pick(size.Gap < 0, "the mass were too low", "the mass were too high"))
 		fits = append(fits, factorText(factor)+" times the mass")
 	}
 	if fits == nil {
-		if size.Rung > 0 {
+		if size.Point > 0 {
 			return shape(column, marginal, plainest(failed)), ""
 		}
 		// A wrong spread also moves the Laplace transform, but by far less than
@@ -88,14 +88,14 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []law.Reading) (phr
 		spread := math.Log((2*seen - exponentOf(column, 2*size.Lambda)) / claimedSpread)
 		shift := max(5*math.Abs(math.Log(seen/claimed)), 2*math.Abs(seen-claimed)/math.Sqrt(claimedSpread))
 		if shift < math.Abs(spread) {
-			return shape(column, marginal, law.Reading{Degree: 2, Gap: max(-1, min(spread/2, 1))}), ""
+			return shape(column, marginal, laplace.Result{Degree: 2, Gap: max(-1, min(spread/2, 1))}), ""
 		}
 	}
-	phrase = symptom(law.Reading{Degree: 1, Gap: size.Gap})
+	fault = symptom(laplace.Result{Degree: 1, Gap: size.Gap})
 	if causes != nil {
-		phrase.rest += ", as if " + strings.Join(causes, " or ")
+		fault.rest += ", as if " + strings.Join(causes, " or ")
 	}
-	return phrase, strings.Join(fits, ", or ")
+	return fault, strings.Join(fits, ", or ")
 }
 
 // thresholdFit returns the size below which the jumps make up so much of ψ(λ), or zero if it finds none.
@@ -117,8 +117,8 @@ func thresholdFit(m crv.Measure, lambda, lost float64) float64 {
 }
 
 // shape is symptom, but blames the spread only if the variance bears that
-// out: a wrong skewness moves the probe of spread too.
-func shape(column []float64, m crv.Measure, r law.Reading) predicate {
+// out: a wrong skewness moves the statistic of spread too.
+func shape(column []float64, m crv.Measure, r laplace.Result) predicate {
 	ratio := stat.Variance(column, nil) / m.Moment(2)
 	if r.Degree == 2 && ratio > 0 && math.Log(ratio)/r.Gap < 0.5 {
 		r.Degree = 3
@@ -149,9 +149,9 @@ func scaleFit(m crv.Measure, lambda, seen float64) float64 {
 }
 
 // accepts reports whether a column would pass with the Lévy measure m.
-func (a *totals) accepts(ctx context.Context, c int, m crv.Measure, slack law.Slack) bool {
-	readings, err := law.Alone(ctx, m, slack).Read(ctx, Column(a.sample, c), a.sideLevel, a.Workers)
-	if err != nil || len(readings) == 0 || law.Furthest(readings).Failed() {
+func (a *totals) accepts(ctx context.Context, c int, m crv.Measure, allowance laplace.Allowance) bool {
+	results, err := laplace.Alone(ctx, m, allowance).Evaluate(ctx, Column(a.sample, c), a.sideLevel, a.Workers)
+	if err != nil || len(results) == 0 || laplace.Furthest(results).Failed() {
 		return false
 	}
 	stored := a.shownRounding([]int{c})

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -17,7 +17,7 @@ const bands, halves = 3, 2
 
 // marks holds atoms of the sample, and of reference draws that are cut at the same sizes.
 type marks struct {
-	measures
+	atomSample
 	// edges are the least sizes of the bands, and middle divides the locations.
 	edges  [bands]float64
 	middle float64
@@ -30,7 +30,7 @@ type strata [bands][halves]empirical.Sample
 
 // byMarks tests the atoms' directions and locations, given their sizes, against
 // those of a reference draw for each draw. Both are Poisson processes of one intensity.
-func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
+func (m atomSample) byMarks(ctx context.Context, r *report, level float64) error {
 	const leastAtoms, mostAtoms, mostWork, pilotAtoms = 4000, 400_000, 2e7, 2000
 	features := m.markFeatures()
 	work := float64(len(features) + m.width())
@@ -43,7 +43,7 @@ func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
 		return fmt.Errorf("the reference draws: %w", err)
 	}
 	perDraw := sampler.JumpsPerDraw()
-	picked := spread(m.draws(), int(max(1, min(budget/perDraw, 5*mostAtoms))))
+	picked := evenlySpaced(m.draws(), int(max(1, min(budget/perDraw, 5*mostAtoms))))
 	drawn, err := sampler.Sample(ctx, len(picked)+int(min(1+pilotAtoms/perDraw, mostAtoms)))
 	if err != nil {
 		return err
@@ -56,19 +56,19 @@ func (m measures) byMarks(ctx context.Context, r *report, level float64) error {
 			pilot.Points = append(pilot.Points, row...)
 		}
 	}
-	first := len(r.reaches)
+	first := len(r.effects)
 	err = m.contrasts(ctx, r, features, func(f feature) contrast {
 		return k.contrast(f, f.cuts(pilot), seen, expected, level/float64(len(features)))
 	})
-	if reach := r.reaches[first]; len(picked) < m.draws() { // more draws would not be looked at
-		r.reaches[first] = func(_ float64, u *Unseen) { reach(1, u) }
+	if effect := r.effects[first]; len(picked) < m.draws() { // more draws would not be looked at
+		r.effects[first] = func(_ float64, u *Unseen) { effect(1, u) }
 	}
 	return err
 }
 
 // marksCut returns the log of the size at which the reference draws are cut, for
 // a budget of atoms in all and in each draw.
-func (m measures) marksCut(budget, each float64) float64 {
+func (m atomSample) marksCut(budget, each float64) float64 {
 	logCut := slices.Max(m.logCuts(m.Series, m.draws()))
 	if jumps := float64(m.Truncation.Jumps); jumps > 0 {
 		logCut = m.Sizes.LogInverseTail(jumps)
@@ -92,19 +92,19 @@ func (m measures) marksCut(budget, each float64) float64 {
 
 // latentFloor returns the least size of the atoms that are compared, and the mean number of
 // those that so many reference draws lack for their cut. The sample lacks at most as many.
-func (m measures) latentFloor(logCut float64, draws int) (floor, missing float64) {
+func (m atomSample) latentFloor(logCut float64, draws int) (floor, missing float64) {
 	hidden := m.hidden(slices.Repeat([]float64{logCut}, len(m.Parts)), func(int) bool { return true })
 	floor = visible(m.Model.Marginal(), hidden, m.floor(), draws)
 	return floor, float64(draws) * hidden(floor)
 }
 
-func (m measures) newMarks(logCut float64, draws int) *marks {
+func (m atomSample) newMarks(logCut float64, draws int) *marks {
 	from, to := m.Model.Set()
-	k, sizes, floor := &marks{measures: m, middle: (from + to) / 2}, m.Sizes, math.Exp(logCut)
+	k, sizes, floor := &marks{atomSample: m, middle: (from + to) / 2}, m.Sizes, math.Exp(logCut)
 	if m.latent {
 		sizes = m.Model.Marginal()
 		floor, k.unsure = m.latentFloor(logCut, draws)
-		k.unsure += tally.CountMargin(k.unsure, cutShare*m.Level/2)
+		k.unsure += tally.CountMargin(k.unsure, cutAlpha*m.Level/2)
 	}
 	for band, share := range [bands]float64{1.0 / 32, 1.0 / 4, 1} {
 		// Sizes can round to the end of their range, so no edge is put near it.
@@ -118,14 +118,14 @@ func (m measures) newMarks(logCut float64, draws int) *marks {
 func (k *marks) stratify(picked []int, reference *atoms) (seen, expected *strata) {
 	seen, expected = new(strata), new(strata)
 	rounding, width := k.sizeRounding(), k.width()
-	near := func(x, edge float64) bool { return math.Abs(x-edge) <= rounding.Doubt(edge) }
+	near := func(x, edge float64) bool { return math.Abs(x-edge) <= rounding.ErrorBound(edge) }
 	add := func(s *strata, row []float64) {
 		size, half := row[sizeAt], 0
 		if k.located && row[locationAt] > k.middle {
 			half = 1
 		}
 		if s == seen && (slices.ContainsFunc(k.edges[:], func(edge float64) bool { return near(size, edge) }) ||
-			k.located && math.Abs(row[locationAt]-k.middle) <= k.spotRounding.Doubt(k.middle)) {
+			k.located && math.Abs(row[locationAt]-k.middle) <= k.locationRounding.ErrorBound(k.middle)) {
 			k.unsure++
 		}
 		if band := slices.IndexFunc(k.edges[:], func(edge float64) bool { return size > edge }); band >= 0 {
@@ -177,17 +177,17 @@ func (k *marks) contrast(f feature, cuts []float64, seen, expected *strata, leve
 			worst = contrast{Count: c.Relative(), note: which + ", over the reference's", finding: fmt.Sprintf("the %s are off: there are %.0f %s, for %.0f in as many draws of the model", f.family, c.Seen, which, c.Expected)}
 		}
 	}
-	worst.reach = tally.PairedReach(tally.Cumulate(counts[1][0]...), k.unsure, level/selections)
+	worst.effect = tally.PairedEffect(tally.Cumulate(counts[1][0]...), k.unsure, level/selections)
 	return worst
 }
 
 // markFeatures lists the location and, as shares of the size, some coordinates, the
 // lesser of some pairs, and the sum or the largest of all.
-func (m measures) markFeatures() (features []feature) {
+func (m atomSample) markFeatures() (features []feature) {
 	const mostCoordinates = 12
 	if m.located {
 		features = append(features, feature{family: "locations", name: "location", of: func(row []float64) tally.Span {
-			return tally.Around(row[locationAt], m.spotRounding.Doubt(row[locationAt]))
+			return tally.Around(row[locationAt], m.locationRounding.ErrorBound(row[locationAt]))
 		}})
 	}
 	if m.dim == 1 {
@@ -198,15 +198,15 @@ func (m measures) markFeatures() (features []feature) {
 		features = append(features, feature{family: "directions", name: name + ", as a share of the size,", of: func(row []float64) tally.Span {
 			each := 1 / row[sizeAt]
 			share := of(row[jumpAt:]) * each
-			// No size is within a hundred doubts of zero.
+			// No size is within a hundred error bounds of zero.
 			return tally.Around(share, 1.02*(2*rounding.Relative*share+(absolute+share*rounding.Absolute)*each))
 		}})
 	}
-	coordinates := spread(m.dim, mostCoordinates)
+	coordinates := evenlySpaced(m.dim, mostCoordinates)
 	for _, i := range coordinates {
 		add(fmt.Sprintf("coordinate %d", i+1), 1, func(jump []float64) float64 { return jump[i] })
 	}
-	for i, j := range law.Ring(m.dim).Pairs {
+	for i, j := range laplace.Ring(m.dim).Pairs {
 		if slices.Contains(coordinates, i) {
 			add(fmt.Sprintf("lesser of coordinates %d and %d", i+1, j+1), 1, func(jump []float64) float64 { return min(jump[i], jump[j]) })
 		}

@@ -6,26 +6,26 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
-// measures holds draws of atoms with what is claimed of them.
-type measures struct {
+// An atomSample holds draws of atoms with what is claimed of them.
+type atomSample struct {
 	Claim
 	rankedSeries
 	*atoms
 }
 
-func (c Claim) readMeasures(sample empirical.Sample) (measures, error) {
+func (c Claim) readAtomSample(sample empirical.Sample) (atomSample, error) {
 	s := c.newSeries()
 	a, err := c.readAtoms(sample, s.size)
-	return measures{c, s, a}, err
+	return atomSample{c, s, a}, err
 }
 
 func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report, error) {
-	m, err := c.readMeasures(sample)
+	m, err := c.readAtomSample(sample)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 		return r, err
 	}
 	if !m.Normalize && m.looksNormalised() {
-		r.suspicions = nil
+		r.causes = nil
 		r.findings = []string{"each draw's jumps sum to 1, so they look normalised: give --normalize"}
 		return r, nil
 	}
@@ -47,7 +47,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 		if r, err = m.audit(ctx); err != nil {
 			return nil, err
 		}
-		r.doubt = "the atoms are not those of the default cut, but nothing is off if they were cut by " + flag + ": give that flag if they were"
+		r.caveat = "the atoms are not those of the default cut, but nothing is off if they were cut by " + flag + ": give that flag if they were"
 	}
 	if slices.ContainsFunc(r.checks, func(c verdict.Check) bool { return c.Name == "sizes" && c.Estimate < c.Target-c.Margin }) {
 		r.findings = append(r.findings, "no cut was stated: if the sampler leaves out small jumps, give a --threshold above which it has them all")
@@ -56,7 +56,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 }
 
 // looksNormalised reports whether every coordinate of every draw sums to 1, to two decimals.
-func (m measures) looksNormalised() bool {
+func (m atomSample) looksNormalised() bool {
 	totals := make([]float64, m.dim)
 	for draw := range m.draws() {
 		if m.totals(draw, totals); slices.Min(totals) < 0.99 || slices.Max(totals) > 1.01 {
@@ -67,7 +67,7 @@ func (m measures) looksNormalised() bool {
 }
 
 // apparentCut returns the cut that the draws seem to have, if any, and its flag.
-func (m measures) apparentCut() (cut sim.Truncation, flag string) {
+func (m atomSample) apparentCut() (cut sim.Truncation, flag string) {
 	equal, least := m.draws() > 1 && m.count(0) > 0, math.Inf(1)
 	for k := range m.draws() {
 		equal = equal && m.count(k) == m.count(0)
@@ -87,8 +87,8 @@ func (m measures) apparentCut() (cut sim.Truncation, flag string) {
 	return cut, ""
 }
 
-func (m measures) audit(ctx context.Context) (*report, error) {
-	r, err := m.begin(ctx, m.sketch(), m.rounding, "draw", m.sketchedReference)
+func (m atomSample) audit(ctx context.Context) (*report, error) {
+	r, err := m.begin(ctx, m.summary(), m.rounding, "draw", m.summarisedReference)
 	if err != nil || r.failed() {
 		return r, err
 	}
@@ -98,7 +98,7 @@ func (m measures) audit(ctx context.Context) (*report, error) {
 	if !m.located {
 		r.remarks = append(r.remarks, "the atoms have no locations to test")
 	}
-	level := lawShare * m.Level
+	level := lawAlpha * m.Level
 	// Theory says little of what a cut by hand does to latent sizes, and nothing of a remainder.
 	whole := m.Normalize || m.latent && m.cutByHand() || m.RemainderRow
 	switch {
@@ -119,13 +119,13 @@ func (m measures) audit(ctx context.Context) (*report, error) {
 
 // checkRange fails a negative jump, a location outside the model's set, a draw
 // that lacks atoms, and weights that sum to more than 1.
-func (m measures) checkRange() (check verdict.Check, finding string) {
+func (m atomSample) checkRange() (check verdict.Check, finding string) {
 	fail := func(draw int, estimate, target float64, side verdict.Side, what string) (verdict.Check, string) {
 		note := fmt.Sprintf("draw %d %s", draw*m.Thin+1, what)
 		return verdict.Check{Name: "range", Estimate: estimate, Target: target, Side: side, Verdict: verdict.Fail, Note: note}, note
 	}
 	from, to := m.Model.Set()
-	slack, least := m.spotRounding.Doubt(1), math.Inf(1)
+	allowance, least := m.locationRounding.ErrorBound(1), math.Inf(1)
 	sums, totals := weightSums{side: verdict.AtMost, margin: m.rounding.Relative}, make([]float64, m.dim)
 	for k := range m.draws() {
 		if jumps := m.Truncation.Jumps; m.count(k) < jumps && !m.latent && m.endsEarly(k) {
@@ -133,7 +133,7 @@ func (m measures) checkRange() (check verdict.Check, finding string) {
 		}
 		m.totals(k, totals)
 		for row := range slices.Chunk(m.draw(k), m.width()) {
-			if x := row[locationAt]; m.located && (x < from-slack || x > to+slack) {
+			if x := row[locationAt]; m.located && (x < from-allowance || x > to+allowance) {
 				return fail(k, x, max(from, min(x, to)), verdict.TwoSided, fmt.Sprintf("has an atom at %g, outside the locations from %g to %g: map them there by the distribution function of their base measure", x, from, to))
 			}
 			for _, x := range row[jumpAt:] {
@@ -159,14 +159,14 @@ func (m measures) checkRange() (check verdict.Check, finding string) {
 
 // endsEarly reports whether a draw surely has another jump after its last. It
 // may have none under finite activity, or only one that came out as 0.
-func (m measures) endsEarly(draw int) bool {
+func (m atomSample) endsEarly(draw int) bool {
 	last := math.Inf(1)
 	if m.count(draw) > 0 {
 		last = m.atoms.size(draw, m.count(draw)-1)
-		last = max(0, last-m.sizeRounding().Doubt(last))
+		last = max(0, last-m.sizeRounding().ErrorBound(last))
 	}
 	gaps := float64(m.draws()) * float64(m.Truncation.Jumps)
-	return m.Sizes.Tail(m.floor())-m.Sizes.Tail(last) > math.Log(gaps/cutShare/m.Level)
+	return m.Sizes.Tail(m.floor())-m.Sizes.Tail(last) > math.Log(gaps/cutAlpha/m.Level)
 }
 
 // totals sets each coordinate's total in a draw, with the remainder.

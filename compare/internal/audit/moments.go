@@ -17,7 +17,7 @@ func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Colum
 	result, err := weights.Test(ctx, columns, level, c.Workers)
 	if result != nil {
 		r.add(result.Check, result.Finding)
-		r.alsoReaches(result.Mass)
+		r.alsoDetects(result.Mass)
 		if factor := result.MassFactor; factor > 0 {
 			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model", result.Finding, factor))
 		}
@@ -25,9 +25,9 @@ func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Colum
 	return err
 }
 
-// alsoReaches notes an error in the mass that would be caught, where a pass does not rest on it.
-func (r *report) alsoReaches(mass func(times float64) float64) {
-	r.reaches = append(r.reaches, func(times float64, u *Unseen) {
+// alsoDetects notes an error in the mass that would be caught, where a pass does not rest on it.
+func (r *report) alsoDetects(mass func(times float64) float64) {
+	r.effects = append(r.effects, func(times float64, u *Unseen) {
 		if size := mass(times); size < 1 {
 			u.Mass = size
 		}
@@ -50,12 +50,12 @@ func (c Claim) coordinates() []*weights.Coordinate {
 func (t *rows) weights() (columns []weights.Column) {
 	coordinates := t.coordinates()
 	from, to := t.Model.Set()
-	for _, c := range spread(t.sample.Dim, mostMoments) {
+	for _, c := range evenlySpaced(t.sample.Dim, mostMoments) {
 		set, i := t.sets[c/t.layout.Dim], c%t.layout.Dim
 		a, b := set.Set()
 		column := weights.Column{
 			Name: "the weight of " + t.layout.Name(c), Coordinate: coordinates[i], Share: (b - a) / (to - from),
-			Values: Column(t.sample, c), Cut: sim.DefaultTolerance, Rounding: t.rounding.Doubt(1),
+			Values: Column(t.sample, c), Cut: sim.DefaultTolerance, Rounding: t.rounding.ErrorBound(1),
 		}
 		if !t.Model.Homogeneous() {
 			column.Set = new(set.MarginalOf(i))
@@ -66,16 +66,16 @@ func (t *rows) weights() (columns []weights.Column) {
 }
 
 // squares gives the sums of some coordinates' squared weights, whose mean is known.
-func (m measures) squares() (columns []weights.Column) {
+func (m atomSample) squares() (columns []weights.Column) {
 	coordinates := m.coordinates()
-	for _, i := range spread(m.dim, mostMoments) {
+	for _, i := range evenlySpaced(m.dim, mostMoments) {
 		c := weights.Column{
 			Name:       "the sum of the squared weights" + pick(m.dim > 1, fmt.Sprintf(" of coordinate %d", i+1), ""),
 			Coordinate: coordinates[i], Squares: true, Cut: sim.DefaultTolerance,
 		}
 		for draw := range m.draws() {
 			squares := m.product(draw, i, i)
-			c.Values, c.Rounding = append(c.Values, squares.Middle()), max(c.Rounding, squares.Doubt())
+			c.Values, c.Rounding = append(c.Values, squares.Middle()), max(c.Rounding, squares.Radius())
 		}
 		columns = append(columns, c)
 	}

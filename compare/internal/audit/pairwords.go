@@ -8,14 +8,14 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
 )
 
-// explainPairs takes the failed readings of pairs, and gives a finding for those
+// explainPairs takes the failed results of pairs, and gives a finding for those
 // that are too dependent and one for those that are not dependent enough.
-func (a *totals) explainPairs(ctx context.Context, failed []law.Reading) []string {
-	furthest := map[[2]int]law.Reading{}
+func (a *totals) explainPairs(ctx context.Context, failed []laplace.Result) []string {
+	furthest := map[[2]int]laplace.Result{}
 	for _, r := range failed {
 		if key := [2]int{r.I, r.J}; furthest[key].Margin == 0 || r.Excess() > furthest[key].Excess() {
 			furthest[key] = r
@@ -23,22 +23,22 @@ func (a *totals) explainPairs(ctx context.Context, failed []law.Reading) []strin
 	}
 	var findings []string
 	for _, more := range []bool{true, false} {
-		var pairs []law.Pair
-		var readings []law.Reading
+		var pairs []laplace.Pair
+		var results []laplace.Result
 		for _, pair := range a.battery.Pairs {
 			if r, ok := furthest[[2]int{pair.I, pair.J}]; ok && (r.Gap > 0) == more {
-				pairs, readings = append(pairs, pair), append(readings, r)
+				pairs, results = append(pairs, pair), append(results, r)
 			}
 		}
 		if pairs != nil {
-			findings = append(findings, a.explainDependence(ctx, pairs, law.Furthest(readings)))
+			findings = append(findings, a.explainDependence(ctx, pairs, laplace.Furthest(results)))
 		}
 	}
 	return findings
 }
 
-func (a *totals) explainDependence(ctx context.Context, pairs []law.Pair, worst law.Reading) string {
-	pair := pairs[slices.IndexFunc(pairs, func(p law.Pair) bool { return p.I == worst.I && p.J == worst.J })]
+func (a *totals) explainDependence(ctx context.Context, pairs []laplace.Pair, worst laplace.Result) string {
+	pair := pairs[slices.IndexFunc(pairs, func(p laplace.Pair) bool { return p.I == worst.I && p.J == worst.J })]
 	direction := pick(worst.Gap > 0, "more", "less")
 	subject, alone := a.pairSubject(pairs)
 	text := fmt.Sprintf("%s %s dependent than claimed", subject, direction)
@@ -62,33 +62,33 @@ func (a *totals) explainDependence(ctx context.Context, pairs []law.Pair, worst 
 }
 
 // fitIndependence reports whether some pairs would pass if the coordinates were independent.
-func (a *totals) fitIndependence(ctx context.Context, pairs []law.Pair) bool {
+func (a *totals) fitIndependence(ctx context.Context, pairs []laplace.Pair) bool {
 	sets := make([]crv.Model, len(a.sets))
 	for s, set := range a.sets {
 		sets[s] = set.Independent()
 	}
-	battery, err := law.New(ctx, sets, func(set, coordinate int) law.Slack {
-		_, slack := a.battery.Marginal(set*a.layout.Dim + coordinate)
-		return slack
+	battery, err := laplace.New(ctx, sets, func(set, coordinate int) laplace.Allowance {
+		_, allowance := a.battery.Marginal(set*a.layout.Dim + coordinate)
+		return allowance
 	})
 	if err != nil {
 		return false
 	}
-	readings, err := battery.Read(ctx, a.sample.Points, a.sideLevel, a.Workers)
-	return err == nil && !slices.ContainsFunc(failures(readings), func(r law.Reading) bool {
-		return r.Kind == law.OfPair && slices.ContainsFunc(pairs, func(p law.Pair) bool { return p.I == r.I && p.J == r.J })
+	results, err := battery.Evaluate(ctx, a.sample.Points, a.sideLevel, a.Workers)
+	return err == nil && !slices.ContainsFunc(failures(results), func(r laplace.Result) bool {
+		return r.Kind == laplace.OfPair && slices.ContainsFunc(pairs, func(p laplace.Pair) bool { return p.I == r.I && p.J == r.J })
 	})
 }
 
 // pairSubject names some pairs, with a verb. If one coordinate can take the
 // blame for them all, alone names it.
-func (a *totals) pairSubject(pairs []law.Pair) (subject, alone string) {
+func (a *totals) pairSubject(pairs []laplace.Pair) (subject, alone string) {
 	first := pairs[0]
 	if len(pairs) == 1 {
 		return a.layout.Pair(first.I, first.J) + " are", "one"
 	}
 	for _, i := range []int{first.I, first.J} {
-		if !slices.ContainsFunc(pairs, func(p law.Pair) bool { return p.I != i && p.J != i }) {
+		if !slices.ContainsFunc(pairs, func(p laplace.Pair) bool { return p.I != i && p.J != i }) {
 			return a.layout.Name(i) + " and the others are", a.layout.Name(i)
 		}
 	}
@@ -102,11 +102,11 @@ func (a *totals) pairSubject(pairs []law.Pair) (subject, alone string) {
 	return "the pairs of coordinates " + list(names) + " are", ""
 }
 
-// explainSets takes the failed readings of a coordinate on two sets.
-func (a *totals) explainSets(failed []law.Reading) []string {
+// explainSets takes the failed results of a coordinate on two sets.
+func (a *totals) explainSets(failed []laplace.Result) []string {
 	if len(failed) == 0 {
 		return nil
 	}
-	worst := law.Furthest(failed)
+	worst := laplace.Furthest(failed)
 	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap > 0, "positively", "negatively"))}
 }

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/combin"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // checkRange fails a negative value, and one too large for any of so many
@@ -36,7 +36,7 @@ func (t *rows) checkRange(level float64) (check verdict.Check, finding string) {
 		}
 	}
 	if most := ceilings[at%width]; share > 0 {
-		check = verdict.Judge("range", values[at], most, t.rounding.Doubt(most), verdict.AtMost)
+		check = verdict.Judge("range", values[at], most, t.rounding.ErrorBound(most), verdict.AtMost)
 		if check.Note = place(at) + " is the largest value"; check.Verdict == verdict.Fail {
 			check.Note = fmt.Sprintf("%s is too large (%.6g): no draw should exceed %.6g", place(at), values[at], most)
 		}

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -35,7 +35,7 @@ func affordable(n int, work, values float64) int {
 // A feature is a number made from a row. Vital features speak for what a pass could have missed.
 type feature struct {
 	family, name string
-	vital        bool
+	boundsEffect bool
 	of           func(row []float64) tally.Span
 }
 
@@ -60,8 +60,8 @@ func (f feature) count(rows empirical.Sample, cuts []float64) tally.Histogram {
 type contrast struct {
 	tally.Count
 	family, note, finding string
-	// reach is zero unless the feature is vital.
-	reach tally.Reach
+	// effect is zero unless the feature is boundsEffect.
+	effect tally.Effect
 }
 
 // interval says where the values between two edges lie.
@@ -86,8 +86,8 @@ func (c Claim) allowedChance() float64 {
 	return 2 * sim.DefaultTolerance
 }
 
-// versus holds the features of independent rows against those of reference rows.
-func (c Claim) versus(ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64) error {
+// twoSample holds the features of independent rows against those of reference rows.
+func (c Claim) twoSample(ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64) error {
 	// The cuts must not depend on the rows that are counted.
 	pilot, n, m := reference, sample.Len(), reference.Len()
 	split := max(1, min(m/5, 4000)) * reference.Dim
@@ -98,15 +98,15 @@ func (c Claim) versus(ctx context.Context, r *report, features []feature, sample
 	return c.contrasts(ctx, r, features, func(f feature) contrast {
 		cuts := f.cuts(pilot)
 		seen, expected := tally.Cumulate(f.count(sample, cuts)), tally.Cumulate(f.count(reference, cuts))
-		found := contrast{Count: tally.Versus(seen, expected, allowed, level)}
+		found := contrast{Count: tally.TwoSample(seen, expected, allowed, level)}
 		event := f.name + " " + interval(cuts, found.Count)
 		found.note = "the share of the draws in which " + event
 		found.finding = sharesFinding(event, found.Count)
-		if f.vital {
-			found.reach = tally.VersusReach(seen, expected, allowed, level)
+		if f.boundsEffect {
+			found.effect = tally.TwoSampleEffect(seen, expected, allowed, level)
 			if r.costly { // more draws would get no more reference draws
-				found.reach.Floor += found.reach.Noise * math.Sqrt(float64(n)/float64(n+m))
-				found.reach.Noise *= 1 - math.Sqrt(float64(n)/float64(n+m))
+				found.effect.Floor += found.effect.Noise * math.Sqrt(float64(n)/float64(n+m))
+				found.effect.Noise *= 1 - math.Sqrt(float64(n)/float64(n+m))
 			}
 		}
 		return found
@@ -117,13 +117,13 @@ func (c Claim) versus(ctx context.Context, r *report, features []feature, sample
 // wrong family upsets those after it, so only the first gets a finding.
 func (c Claim) contrasts(ctx context.Context, r *report, features []feature, test func(feature) contrast) error {
 	var worst []contrast
-	var reach tally.Reach
+	var effect tally.Effect
 	err := blocks.Run(ctx, len(features), c.Workers, func() blocks.Worker {
 		return func(k int) func() error {
 			found := test(features[k])
 			found.family = features[k].family
 			return func() error {
-				reach = reach.Worse(found.reach)
+				effect = effect.Worse(found.effect)
 				if at := slices.IndexFunc(worst, func(w contrast) bool { return w.family == found.family }); at < 0 {
 					worst = append(worst, found)
 				} else if found.Excess() > worst[at].Excess() {
@@ -140,6 +140,6 @@ func (c Claim) contrasts(ctx context.Context, r *report, features []feature, tes
 			r.add(check, w.finding)
 		}
 	}
-	r.reaches = append(r.reaches, func(times float64, u *Unseen) { u.Chance = min(1, max(u.Chance, reach.With(times))) })
+	r.effects = append(r.effects, func(times float64, u *Unseen) { u.Chance = min(1, max(u.Chance, effect.With(times))) })
 	return err
 }

@@ -5,22 +5,22 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
-// A suspicion is a cause that may explain a failure. It is named only if a refit confirms it.
-type suspicion struct {
+// A cause is a cause that may explain a failure. It is named only if a refit confirms it.
+type cause struct {
 	// confirmed does the refit.
 	confirmed func(ctx context.Context) bool
 	// findings replace the report's if it is.
 	findings []string
 }
 
-// nameCause takes the findings of the first suspicion that is confirmed.
+// nameCause takes the findings of the first cause that is confirmed.
 func (r *report) nameCause(ctx context.Context) {
-	for _, s := range r.suspicions {
+	for _, s := range r.causes {
 		if s.confirmed(ctx) {
 			r.findings = s.findings
 			return
@@ -37,7 +37,7 @@ func (c Claim) passes(ctx context.Context, sample empirical.Sample) bool {
 
 // suspectMass suspects that the mass is so many times the model's.
 func (c Claim) suspectMass(r *report, factor float64, finding string) {
-	r.suspicions = append(r.suspicions, suspicion{findings: []string{finding}, confirmed: func(ctx context.Context) bool {
+	r.causes = append(r.causes, cause{findings: []string{finding}, confirmed: func(ctx context.Context) bool {
 		var err error
 		c.Model, err = c.Model.WithMass(factor * c.Model.Mass())
 		return err == nil && c.passes(ctx, c.given)
@@ -56,7 +56,7 @@ func (c Claim) suspectRemainder(r *report) {
 	}
 	hint := fmt.Sprintf("the draws fit --remainder %s: give that flag if they %s the mean of the jumps that were cut",
 		pick(c.Truncation.Drop, "drop", "mean"), pick(c.Truncation.Drop, "do not add", "add"))
-	r.suspicions = slices.Insert(r.suspicions, 0, suspicion{
+	r.causes = slices.Insert(r.causes, 0, cause{
 		findings:  append(slices.Clone(r.findings), hint),
 		confirmed: func(ctx context.Context) bool { return c.passes(ctx, c.given) },
 	})
@@ -64,7 +64,7 @@ func (c Claim) suspectRemainder(r *report) {
 
 // fitsWithLargest reports whether the sizes pass once each draw is given a larger one.
 // Given the second arrival of a Poisson process, the first is uniform before it.
-func (m measures) fitsWithLargest(ctx context.Context, v view, level float64) bool {
+func (m atomSample) fitsWithLargest(ctx context.Context, v sizeProcess, level float64) bool {
 	if v.Jumps > 0 {
 		v.Jumps++
 	}

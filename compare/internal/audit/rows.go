@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -20,14 +20,14 @@ type rows struct {
 	Claim
 	// sets holds the model on each set of the layout, which are those that have mass.
 	sets     []crv.Model
-	layout   law.Layout
+	layout   laplace.Layout
 	sample   empirical.Sample
 	rounding tally.Rounding
 	// covers says, of weights, that the sets make up the whole space.
 	covers bool
-	// hasMass says so of each set as stored, and stray is the check that the others hold 0.
-	hasMass []bool
-	stray   verdict.Check
+	// hasMass says so of each set as stored, and emptySets is the check that the others hold 0.
+	hasMass   []bool
+	emptySets verdict.Check
 }
 
 // readRows thins a sample, and returns it also as it was stored.
@@ -36,7 +36,7 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 	if err != nil {
 		return nil, stored, err
 	}
-	t = &rows{Claim: c, layout: law.Layout{Dim: c.Model.Dim(), Sets: max(1, len(c.Sets), c.Path)}}
+	t = &rows{Claim: c, layout: laplace.Layout{Dim: c.Model.Dim(), Sets: max(1, len(c.Sets), c.Path)}}
 	if d := t.layout.Dim; c.Path > 0 && sample.Dim == t.layout.Width()+d && startsAtZero(sample, d) {
 		sample = withoutFirst(sample, d)
 	}
@@ -116,20 +116,20 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	if err != nil || r.failed() {
 		return r, err
 	}
-	if t.stray.Verdict == verdict.Fail || len(t.sets) == 0 {
-		r.add(t.stray, t.stray.Note)
+	if t.emptySets.Verdict == verdict.Fail || len(t.sets) == 0 {
+		r.add(t.emptySets, t.emptySets.Note)
 		r.proof = "the model has no mass on these sets, and every value is 0"
 		return r, nil
 	}
-	const rangeShare = 0.02
-	if r.add(t.checkRange(rangeShare * c.Level)); r.failed() && c.Normalize {
+	const rangeAlpha = 0.02
+	if r.add(t.checkRange(rangeAlpha * c.Level)); r.failed() && c.Normalize {
 		return r, nil // these are no weights
 	}
 	if c.Normalize && t.covers && len(t.sets) == 1 {
 		r.proof = "one set has all the mass, and its weights are 1"
 		return r, nil
 	}
-	level := (lawShare - rangeShare) * c.Level
+	level := (lawAlpha - rangeAlpha) * c.Level
 	if t.hasModelsLaw() {
 		err = t.byLaplace(ctx, r, level)
 	} else {
@@ -148,7 +148,7 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	} else if r.failed() {
 		c.suspectRemainder(r)
 	}
-	if !law.Ring(t.layout.Dim).Complete() || !law.Ring(t.layout.Sets).Complete() {
+	if !laplace.Ring(t.layout.Dim).Complete() || !laplace.Ring(t.layout.Sets).Complete() {
 		r.remarks = append(r.remarks, "only the pairs of near neighbours were tested one by one")
 	}
 	return r, err
@@ -210,11 +210,11 @@ func (t *rows) byReference(ctx context.Context, r *report, level float64) error 
 	if err != nil {
 		return err
 	}
-	err = t.versus(ctx, r, t.features(), t.sample, reference, (1-distributionShare)*level)
+	err = t.twoSample(ctx, r, t.features(), t.sample, reference, (1-distributionAlpha)*level)
 	if err != nil {
 		return err
 	}
-	return t.byColumns(ctx, r, reference, distributionShare*level)
+	return t.byColumns(ctx, r, reference, distributionAlpha*level)
 }
 
 // features lists each column, the sum and the difference of each pair, and the row's sum.
@@ -227,12 +227,12 @@ func (t *rows) features() (features []feature) {
 		}
 	}
 	add := func(family, name string, columns []int, factors []float64) {
-		features = append(features, feature{family: family, name: name, vital: len(columns) == 1, of: func(row []float64) tally.Span {
-			var sum, doubt float64
+		features = append(features, feature{family: family, name: name, boundsEffect: len(columns) == 1, of: func(row []float64) tally.Span {
+			var sum, errorBound float64
 			for k, c := range columns {
-				sum, doubt = sum+factors[k]*row[c], doubt+math.Abs(factors[k])*t.rounding.Doubt(row[c])
+				sum, errorBound = sum+factors[k]*row[c], errorBound+math.Abs(factors[k])*t.rounding.ErrorBound(row[c])
 			}
-			return tally.Around(sum, doubt)
+			return tally.Around(sum, errorBound)
 		}})
 	}
 	for c := range units {
@@ -245,7 +245,7 @@ func (t *rows) features() (features []feature) {
 		add(family, "the difference of "+pair, []int{i, j}, []float64{1, -units[j] / units[i]})
 	}
 	if len(units) > 2 && !t.Normalize {
-		add("joint law", "the sum of a row", spread(len(units), len(units)), units)
+		add("joint law", "the sum of a row", evenlySpaced(len(units), len(units)), units)
 	}
 	return features
 }

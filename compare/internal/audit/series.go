@@ -67,7 +67,7 @@ func (s rankedSeries) ranksBy(size func(jump []float64) float64) bool {
 func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool) func(x float64) float64 {
 	orders := [...]int{1, 2, 4, 8, 16}
 	type bound struct {
-		reach      float64
+		effect     float64
 		logMoments [len(orders)]float64
 	}
 	var bounds []bound
@@ -83,7 +83,7 @@ func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool
 				}
 			}
 		}
-		b := bound{reach: p.SumBound * math.Exp(logCut)}
+		b := bound{effect: p.SumBound * math.Exp(logCut)}
 		for k, order := range orders {
 			b.logMoments[k] = math.Log(powers[k]) + p.LogMomentBelow(order, logCut)
 		}
@@ -99,7 +99,7 @@ func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool
 					least = bound
 				}
 			}
-			if !(x >= b.reach) {
+			if !(x >= b.effect) {
 				count += math.Exp(least)
 			}
 		}

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/arrivals"
-	"github.com/crvsim/crvsim/compare/internal/tally"
+	"github.com/crvsim/crvsim/internal/tally"
 )
 
 // sizeRounding is that of an atom's size.
-func (m measures) sizeRounding() tally.Rounding {
+func (m atomSample) sizeRounding() tally.Rounding {
 	rounding := m.rounding
 	if m.summed {
 		rounding.Absolute *= float64(m.dim)
@@ -21,37 +21,37 @@ func (m measures) sizeRounding() tally.Rounding {
 }
 
 // floor returns the least size that rounding moves by under 1%.
-func (m measures) floor() float64 { return 100 * m.sizeRounding().Absolute }
+func (m atomSample) floor() float64 { return 100 * m.sizeRounding().Absolute }
 
-// A view is one way to take sizes from the atoms.
-type view struct {
+// A sizeProcess is one way to take sizes from the atoms.
+type sizeProcess struct {
 	arrivals.Process
 	subject string
 	place   int
 }
 
-// views returns the series' own sizes or, if they are latent, some coordinates.
-func (m measures) views() []view {
-	const mostViews = 8
+// processes returns the series' own sizes or, if they are latent, some coordinates.
+func (m atomSample) processes() []sizeProcess {
+	const mostProcesses = 8
 	p := arrivals.Process{Measure: m.Sizes, Floor: m.floor(), Rounding: m.sizeRounding()}
 	if !m.latent {
 		if p.Jumps = m.Truncation.Jumps; p.Jumps == 0 {
 			p.Floor = max(p.Floor, math.Exp(slices.Max(m.logCuts(m.Series, 1))))
 		}
-		return []view{{p, "the jumps", sizeAt}}
+		return []sizeProcess{{p, "the jumps", sizeAt}}
 	}
-	var views []view
+	var processes []sizeProcess
 	logCuts := m.logCuts(m.Series, m.draws())
-	for _, i := range spread(m.dim, mostViews) {
+	for _, i := range evenlySpaced(m.dim, mostProcesses) {
 		p.Measure, p.Hidden = m.Model.MarginalOf(i), m.hidden(logCuts, func(j int) bool { return j == i })
 		p.Floor = visible(p.Measure, p.Hidden, m.floor(), m.draws())
-		views = append(views, view{p, fmt.Sprintf("the jumps of coordinate %d", i+1), jumpAt + i})
+		processes = append(processes, sizeProcess{p, fmt.Sprintf("the jumps of coordinate %d", i+1), jumpAt + i})
 	}
-	return views
+	return processes
 }
 
-// sizesOf appends a draw's sizes in a view, from the largest down.
-func (m measures) sizesOf(v view, sizes []float64, draw int) []float64 {
+// sizesOf appends a draw's sizes in a sizeProcess, from the largest down.
+func (m atomSample) sizesOf(v sizeProcess, sizes []float64, draw int) []float64 {
 	rows, first := m.draw(draw), len(sizes)
 	for at := v.place; at < len(rows); at += m.width() {
 		if rows[at] > v.Floor/2 {
@@ -64,22 +64,22 @@ func (m measures) sizesOf(v view, sizes []float64, draw int) []float64 {
 	return sizes
 }
 
-// bySizes tests the sizes as a Poisson process, and reports the view that is furthest out.
-func (m measures) bySizes(ctx context.Context, r *report, level float64) error {
-	views := m.views()
+// bySizes tests the sizes as a Poisson process, and reports the sizeProcess that is furthest out.
+func (m atomSample) bySizes(ctx context.Context, r *report, level float64) error {
+	processes := m.processes()
 	var worst arrivals.Result
 	var subject string
-	var reach tally.Reach
-	for _, v := range views {
+	var effect tally.Effect
+	for _, v := range processes {
 		sizes := func(sizes []float64, draw int) []float64 { return m.sizesOf(v, sizes, draw) }
-		result, err := v.Test(ctx, m.draws(), sizes, level/float64(len(views)))
+		result, err := v.Test(ctx, m.draws(), sizes, level/float64(len(processes)))
 		if err != nil {
 			return err
 		}
 		if subject == "" || len(result.Findings) > len(worst.Findings) {
 			worst, subject = result, v.subject
 		}
-		reach = reach.Worse(result.Mass)
+		effect = effect.Worse(result.Mass)
 	}
 	r.checks = append(r.checks, worst.Checks...)
 	for _, finding := range worst.Findings {
@@ -89,20 +89,20 @@ func (m measures) bySizes(ctx context.Context, r *report, level float64) error {
 		m.suspectMass(r, worst.MassFactor, fmt.Sprintf("%s, as if the mass were %.4g times that of the model", r.findings[0], worst.MassFactor))
 	}
 	if worst.LargestLost {
-		r.suspicions = append(r.suspicions, suspicion{
+		r.causes = append(r.causes, cause{
 			findings:  []string{"the jumps of rank 1 are too small or missing, as if the largest were lost"},
-			confirmed: func(ctx context.Context) bool { return m.fitsWithLargest(ctx, views[0], level) },
+			confirmed: func(ctx context.Context) bool { return m.fitsWithLargest(ctx, processes[0], level) },
 		})
 	}
-	if empty := m.emptyDraws(); r.failed() && float64(empty) > 10+2*float64(m.draws())*math.Exp(-views[0].Measure.Tail(views[0].Floor)) {
+	if empty := m.emptyDraws(); r.failed() && float64(empty) > 10+2*float64(m.draws())*math.Exp(-processes[0].Measure.Tail(processes[0].Floor)) {
 		r.findings = append(r.findings, fmt.Sprintf("%d of the %d draws have no atoms: draws are numbered from 1 or 0, and a number that is left out is an empty draw", empty, m.draws()))
 	}
 	// The count falls by the share x if the mass is divided by 1/(1 − x).
-	mass := func(times float64) float64 { return min(1, 1/max(1-reach.With(times), 0.5)-1) }
+	mass := func(times float64) float64 { return min(1, 1/max(1-effect.With(times), 0.5)-1) }
 	if m.latent && m.cutByHand() {
-		r.alsoReaches(mass)
+		r.alsoDetects(mass)
 	} else {
-		r.reaches = append(r.reaches, func(times float64, u *Unseen) { u.Mass = mass(times) })
+		r.effects = append(r.effects, func(times float64, u *Unseen) { u.Mass = mass(times) })
 	}
 	return nil
 }

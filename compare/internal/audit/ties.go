@@ -25,11 +25,11 @@ func (t *rows) storedReference(ctx context.Context, n int) (empirical.Sample, er
 	return empirical.Sample{Dim: sampler.Width(), Points: values}, err
 }
 
-// sketchedReference draws the sketches of up to n measures of the claim.
-func (m measures) sketchedReference(ctx context.Context, n int) (empirical.Sample, error) {
+// summarisedReference draws the summaries of up to n measures of the claim.
+func (m atomSample) summarisedReference(ctx context.Context, n int) (empirical.Sample, error) {
 	reference, err := m.referenceAtoms(ctx, n)
 	if err != nil {
 		return empirical.Sample{}, err
 	}
-	return reference.sketch(), nil
+	return reference.summary(), nil
 }

@@ -10,15 +10,15 @@ import (
 type Unseen struct{ Scale, Correlation, Mass, Chance, Distribution float64 }
 
 func (r *report) unseen(times float64) (u Unseen) {
-	for _, reach := range r.reaches {
-		reach(times, &u)
+	for _, effect := range r.effects {
+		effect(times, &u)
 	}
 	return u
 }
 
-// telling reports whether a pass would rule out gross errors. It does not rest on
+// conclusive reports whether a pass would rule out gross errors. It does not rest on
 // Distribution, which no number of draws makes small where rounding blurs a peak of the law.
-func (u Unseen) telling() bool {
+func (u Unseen) conclusive() bool {
 	u.Distribution = 0
 	return u != Unseen{} && u.Scale < 1 && u.Correlation < 0.499 && u.Mass < 1 && u.Chance < 0.25
 }
@@ -67,11 +67,11 @@ func tooFew(o Outcome, costly bool) string {
 }
 
 // neededDraws returns a round number of draws, more than the sample has, at
-// which a pass would be telling, or zero if there is none.
+// which a pass would be conclusive, or zero if there is none.
 func (r *report) neededDraws() int64 {
 	for decade := 1; decade <= 1e8; decade *= 10 {
 		for _, n := range []int{2 * decade, 5 * decade, 10 * decade} {
-			if n > r.draws && r.unseen(float64(n)/float64(r.draws)).telling() {
+			if n > r.draws && r.unseen(float64(n)/float64(r.draws)).conclusive() {
 				return int64(n)
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -59,7 +59,7 @@ func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error
 	return v, err
 }
 
-func newView(layout law.Layout, prefix string) (v View) {
+func newView(layout laplace.Layout, prefix string) (v View) {
 	for c := range layout.Width() {
 		v.Names = append(v.Names, prefix+layout.Name(c))
 	}
@@ -72,7 +72,7 @@ func newView(layout law.Layout, prefix string) (v View) {
 }
 
 func (c Claim) viewAtoms(ctx context.Context, sample empirical.Sample) (View, error) {
-	m, err := c.readMeasures(sample)
+	m, err := c.readAtomSample(sample)
 	if err != nil {
 		return View{}, err
 	}
@@ -80,7 +80,7 @@ func (c Claim) viewAtoms(ctx context.Context, sample empirical.Sample) (View, er
 	if err != nil {
 		return View{}, err
 	}
-	v := newView(law.Layout{Dim: m.dim, Sets: 1}, "largest of ")
+	v := newView(laplace.Layout{Dim: m.dim, Sets: 1}, "largest of ")
 	v.Sample, v.Reference = m.largestJumps(), reference.largestJumps()
 	return v, nil
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
 )
 
@@ -15,19 +15,19 @@ import (
 // have no part in the verdict. A wrong marginal upsets the statistics of its
 // pairs, and either upsets those of the sum, so only the first cause is named.
 func (a *totals) explain(ctx context.Context) []string {
-	wrong := make([][]law.Reading, a.sample.Dim)
-	for _, r := range failures(a.byKind[law.OfCoordinate]) {
+	wrong := make([][]laplace.Result, a.sample.Dim)
+	for _, r := range failures(a.byKind[laplace.OfCoordinate]) {
 		wrong[r.I] = append(wrong[r.I], r)
 	}
-	failedPairs := func(kind law.Kind) []law.Reading {
-		return slices.DeleteFunc(failures(a.byKind[kind]), func(r law.Reading) bool { return wrong[r.I] != nil || wrong[r.J] != nil })
+	failedPairs := func(kind laplace.Kind) []laplace.Result {
+		return slices.DeleteFunc(failures(a.byKind[kind]), func(r laplace.Result) bool { return wrong[r.I] != nil || wrong[r.J] != nil })
 	}
-	findings := slices.Concat(a.explainMarginals(ctx, wrong), a.explainPairs(ctx, failedPairs(law.OfPair)), a.explainSets(failedPairs(law.OfSets)))
+	findings := slices.Concat(a.explainMarginals(ctx, wrong), a.explainPairs(ctx, failedPairs(laplace.OfPair)), a.explainSets(failedPairs(laplace.OfSets)))
 	if len(findings) > 0 {
 		return findings
 	}
 	return []string{fmt.Sprintf("the sum of the coordinates %s, though no one coordinate or tested pair is seen to be off",
-		symptom(plainest(failures(a.byKind[law.OfSum]))).words(false))}
+		symptom(plainest(failures(a.byKind[laplace.OfSum]))).words(false))}
 }
 
 // names lists some columns.
@@ -46,14 +46,14 @@ func (a *totals) names(columns []int) string {
 	return list(names)
 }
 
-func failures(readings []law.Reading) []law.Reading {
-	return slices.DeleteFunc(slices.Clone(readings), func(r law.Reading) bool { return !r.Failed() })
+func failures(results []laplace.Result) []laplace.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r laplace.Result) bool { return !r.Failed() })
 }
 
-// plainest returns the furthest reading of the first rung that failed,
-// where the probes are closest to the mean, the variance and the skewness.
-func plainest(failed []law.Reading) law.Reading {
-	return law.Furthest(slices.DeleteFunc(slices.Clone(failed), func(r law.Reading) bool { return r.Rung > failed[0].Rung }))
+// plainest returns the furthest result of the first λ that failed,
+// where the statistics are closest to the mean, the variance and the skewness.
+func plainest(failed []laplace.Result) laplace.Result {
+	return laplace.Furthest(slices.DeleteFunc(slices.Clone(failed), func(r laplace.Result) bool { return r.Point > failed[0].Point }))
 }
 
 // A predicate has its verb in the singular and the plural.
@@ -76,12 +76,12 @@ func pick(first bool, a, b string) string {
 	return b
 }
 
-// symptom takes a failed reading of one variable at its face value.
-func symptom(r law.Reading) predicate {
+// symptom takes a failed result of one variable at its face value.
+func symptom(r laplace.Result) predicate {
 	switch {
-	case r.Degree == 1 && r.Rung == 0:
+	case r.Degree == 1 && r.Point == 0:
 		return is(pick(r.Gap < 0, "too small", "too large"))
-	case r.Degree == 2 && r.Rung == 0:
+	case r.Degree == 2 && r.Point == 0:
 		return is(pick(r.Gap < 0, "too concentrated", "too spread out"))
 	case r.Degree == 1 && r.Gap < 0:
 		return has("too many small values")

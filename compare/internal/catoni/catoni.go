@@ -25,9 +25,9 @@ func Margin(secondMoment float64, n int, sideLevel float64) float64 {
 	return math.Sqrt(-2*math.Log(sideLevel)/float64(n)) * math.Sqrt(secondMoment)
 }
 
-// Stray returns λV/2 + log(1/chance)/(nλ): how far an estimate made at any λ
+// Deviation returns λV/2 + log(1/chance)/(nλ): how far an estimate made at any λ
 // lies from the true mean, on one given side, except with that chance.
-func Stray(lambda, secondMoment float64, n int, chance float64) float64 {
+func Deviation(lambda, secondMoment float64, n int, chance float64) float64 {
 	return lambda*secondMoment/2 - math.Log(chance)/(float64(n)*lambda)
 }
 
@@ -64,9 +64,9 @@ func (t Test) Margin() float64 { return t.margin }
 // gap, except with chance miss.
 func Draws(secondMoment, gap, sideLevel, miss float64) float64 {
 	exponent := -math.Log(sideLevel)
-	// The estimate strays towards the wrong target by at most
+	// The estimate deviates towards the wrong target by at most
 	// λV/2 + log(1/miss)/(nλ), which is this share of the margin.
-	stray := (1 - math.Log(miss)/exponent) / 2
-	ratio := (1 + stray) * math.Sqrt(secondMoment) / gap
+	deviation := (1 - math.Log(miss)/exponent) / 2
+	ratio := (1 + deviation) * math.Sqrt(secondMoment) / gap
 	return math.Ceil(2 * exponent * ratio * ratio)
 }

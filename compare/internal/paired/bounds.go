@@ -9,11 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/gelbrich"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // solvedDraws returns how many draws the exact distance is taken between.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/catoni"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // fewestPairs is the least number of pairs from which a cost is estimated.

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/internal/rank"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // addIndex estimates the index's denominator too, and checks the ratio of the two costs.

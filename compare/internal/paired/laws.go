@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -38,7 +38,7 @@ func (r *run) testLaw(ctx context.Context, name string, model crv.Model, rows []
 	if first, ok := onDiagonal(rows, model.Dim()); ok && model.IsComonotone() {
 		model, rows = crv.Scalar(model.Marginal()), first
 	}
-	check, err = law.Check(ctx, name, model, rows, share*r.opt.Level, unseen, accuracy+model.Marginal().Accuracy(), r.opt.Workers)
+	check, err = laplace.Check(ctx, name, model, rows, share*r.opt.Level, unseen, accuracy+model.Marginal().Accuracy(), r.opt.Workers)
 	return check, draws, err
 }
 

@@ -13,9 +13,9 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
 

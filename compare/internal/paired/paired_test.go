@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 var usual = Options{Order: 2, Level: 1e-6, Resolution: 0.05, Draws: 30_000}

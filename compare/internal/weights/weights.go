@@ -17,12 +17,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
-	"github.com/crvsim/crvsim/compare/internal/law"
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Coordinate holds what the columns of one marginal share. It is safe for concurrent use.
@@ -86,7 +86,7 @@ func Test(ctx context.Context, columns []Column, level float64, workers int) (*R
 		r.MassFactor = massFit(worst, all)
 	}
 	r.Mass = func(times float64) float64 {
-		return law.SmallestCaught(func(size float64) bool {
+		return laplace.SmallestCaught(func(size float64) bool {
 			return slices.ContainsFunc(all, func(s *statistic) bool { return s.catches(1+size, times) && s.catches(1/(1+size), times) })
 		})
 	}
@@ -195,5 +195,5 @@ func (s *statistic) catches(factor, times float64) bool {
 	n := int(times * float64(len(s.Values)))
 	mean, variance := s.law(factor)
 	gap, margin := math.Abs(mean-s.Expected), catoni.Margin(s.spread*s.spread, n, s.sideLevel)
-	return gap-catoni.Stray(margin/s.spread/s.spread, variance+gap*gap, n, verdict.Miss) > margin+s.bias
+	return gap-catoni.Deviation(margin/s.spread/s.spread, variance+gap*gap, n, verdict.Miss) > margin+s.bias
 }

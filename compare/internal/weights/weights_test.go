@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
+	"github.com/crvsim/crvsim/internal/plain"
 )
 
 func momentsOf(t *testing.T, text string, share float64) moments {

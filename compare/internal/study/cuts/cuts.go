@@ -8,9 +8,9 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/share"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // Options are those of compare.TruncationOptions, checked, with the grids in increasing order.

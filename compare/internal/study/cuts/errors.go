@@ -9,8 +9,8 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/compare/internal/study"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // formulaError bounds the relative error of an exact value, and widens each margin.

@@ -1,7 +1,7 @@
 package tally
 
 import (
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // EvenCuts returns cuts at equally spaced quantiles of a pilot sample, which make so many cells.
@@ -14,7 +14,7 @@ func EvenCuts(pilot []Span, cells int) []float64 {
 }
 
 // Kolmogorov returns the edge at which the distribution functions of two samples
-// are furthest apart, in margins. It is Versus on the intervals that start at edge 0.
+// are furthest apart, in margins. It is TwoSample on the intervals that start at edge 0.
 func Kolmogorov(sample, reference Below, allowed, level float64) Count {
 	var worst Count
 	sideLevel := level / float64(2*len(sample))
@@ -27,17 +27,17 @@ func Kolmogorov(sample, reference Below, allowed, level float64) Count {
 	return worst
 }
 
-// KolmogorovReach returns the Kolmogorov distance, from an edge on, that Kolmogorov
+// KolmogorovEffect returns the Kolmogorov distance, from an edge on, that Kolmogorov
 // is sure to catch. A gap between two distribution functions is still there at the
 // next edge, less the chance of the cell between and of the spans across the edge.
-func KolmogorovReach(sample, reference Below, from int, allowed, level float64) Reach {
+func KolmogorovEffect(sample, reference Below, from int, allowed, level float64) Effect {
 	n, m := sample.Total(), reference.Total()
 	var widest float64
 	for e := from; e+1 < len(sample); e++ {
 		cell := (reference[e+1].High - reference[e].Low) / m
-		across := 2 * max(sample[e].Doubt(), sample[e+1].Doubt()) / n
+		across := 2 * max(sample[e].Radius(), sample[e+1].Radius()) / n
 		widest = max(widest, cell+across)
 	}
 	noise := shareMargin(0.5, n, m, level/float64(2*len(sample))) + shareMargin(0.5, n, m, verdict.Miss)
-	return Reach{Noise: noise, Floor: allowed + widest}
+	return Effect{Noise: noise, Floor: allowed + widest}
 }

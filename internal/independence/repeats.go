@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // repeats looks for copied rows in three ways. None counts the ties that zeros

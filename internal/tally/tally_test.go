@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
+	"github.com/crvsim/crvsim/internal/plain"
 )
 
 func TestCountMarginBoundsExactPoissonTails(t *testing.T) {
@@ -74,11 +74,11 @@ func TestRoundedCountsHoldTheTrueOnes(t *testing.T) {
 	exact, rounded := NewHistogram(len(cuts)+1), NewHistogram(len(cuts)+1)
 	for k, x := range values {
 		exact.Place(cuts, Exactly(x))
-		rounded.Place(cuts, Around(stored[k], rounding.Doubt(stored[k])))
+		rounded.Place(cuts, Around(stored[k], rounding.ErrorBound(stored[k])))
 	}
 	truth, seen := Cumulate(exact), Cumulate(rounded)
 	Scan(truth.Edges(), 1, func(from, to int, _ float64) Count {
-		require.InDelta(t, truth.Between(from, to).Low, seen.Between(from, to).Middle(), seen.Between(from, to).Doubt())
+		require.InDelta(t, truth.Between(from, to).Low, seen.Between(from, to).Middle(), seen.Between(from, to).Radius())
 		return Count{}
 	})
 }

@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import "math"
 
@@ -29,8 +29,8 @@ func (p *poly) times(q *poly) *poly {
 	return &product
 }
 
-// Slack says how far correct draws may be from exact draws of the model.
-type Slack struct {
+// Allowance says how far correct draws may be from exact draws of the model.
+type Allowance struct {
 	// Cut bounds the standard deviation of the small jumps that a coordinate has
 	// in the form of their mean.
 	Cut float64
@@ -44,7 +44,7 @@ type Slack struct {
 // variable has mean 1 and does not underflow at any mass.
 type variable struct {
 	lambda, shift float64
-	Slack
+	Allowance
 }
 
 // moments gives the moments of two variables with a known joint Laplace exponent.
@@ -60,7 +60,7 @@ const arithmeticError = 1e-14
 
 // moment returns E uᵃvᵇ, and a bound on how far truncation and the error of
 // the exponent can move it.
-func (m *moments) moment(a, b int) (value, doubt float64) {
+func (m *moments) moment(a, b int) (value, errorBound float64) {
 	i, j, exponent := float64(a), float64(b), m.exponent[a][b]
 	value = math.Exp(i*m.u.shift + j*m.v.shift - exponent)
 	hidden := i*m.u.lambda*m.u.Cut + j*m.v.lambda*m.v.Cut
@@ -68,19 +68,19 @@ func (m *moments) moment(a, b int) (value, doubt float64) {
 }
 
 // mean is moment for a polynomial.
-func (m *moments) mean(p *poly) (value, doubt float64) {
+func (m *moments) mean(p *poly) (value, errorBound float64) {
 	for a, b := range p.terms {
-		term, termDoubt := m.moment(a, b)
+		term, termError := m.moment(a, b)
 		value += p[a][b] * term
-		doubt += math.Abs(p[a][b]) * termDoubt
+		errorBound += math.Abs(p[a][b]) * termError
 	}
-	return value, doubt
+	return value, errorBound
 }
 
 // norm bounds the root mean square of p from above.
 func (m *moments) norm(p *poly) float64 {
-	value, doubt := m.mean(p.times(p))
-	return math.Sqrt(value + doubt)
+	value, errorBound := m.mean(p.times(p))
+	return math.Sqrt(value + errorBound)
 }
 
 // residual returns p less its mean and its projection on each of the earlier

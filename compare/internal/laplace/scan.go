@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import (
 	"context"
@@ -18,71 +18,71 @@ type scan struct {
 	tests []test
 }
 
-// statistics yields each probe with a reading that says what it looks at: rung
-// by rung, the columns and then the pairs.
-func (b *Battery) statistics(yield func(*probe, Reading) bool) {
-	for r := range rungs {
-		for c := range b.ladders() {
-			scale := &b.ladder(c)[r]
-			reading := Reading{Kind: OfCoordinate, I: c, Rung: r, Lambda: scale.moments.u.lambda}
+// statistics yields each condition with a result that says what it looks at: λ
+// by λ, the columns and then the pairs.
+func (b *Battery) statistics(yield func(*condition, Result) bool) {
+	for r := range lambdaRules {
+		for c := range b.variables() {
+			scale := &b.grid(c)[r]
+			result := Result{Kind: OfCoordinate, I: c, Point: r, Lambda: scale.moments.u.lambda}
 			if c == len(b.marginals) {
-				reading.Kind = OfSum
+				result.Kind = OfSum
 			}
-			for k := range scale.probes {
-				reading.Degree = k + 1
-				if !yield(&scale.probes[k], reading) {
+			for k := range scale.conditions {
+				result.Degree = k + 1
+				if !yield(&scale.conditions[k], result) {
 					return
 				}
 			}
 		}
 		for _, p := range b.Pairs {
 			joint := &p.class.joints[r]
-			reading := Reading{Kind: OfPair, I: p.I, J: p.J, Rung: r, Lambda: joint.moments.u.lambda, Target: joint.correlation}
+			result := Result{Kind: OfPair, I: p.I, J: p.J, Point: r, Lambda: joint.moments.u.lambda, Target: joint.correlation}
 			if p.I/b.Layout.Dim != p.J/b.Layout.Dim {
-				reading.Kind = OfSets
+				result.Kind = OfSets
 			}
-			if !yield(&joint.probe, reading) {
+			if !yield(&joint.condition, result) {
 				return
 			}
 		}
 	}
 }
 
-// Read takes every statistic that can see anything from the rows.
-func (b *Battery) Read(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]Reading, error) {
+// Evaluate takes every statistic that can see anything from the rows.
+func (b *Battery) Evaluate(ctx context.Context, rows []float64, sideLevel float64, workers int) ([]Result, error) {
 	n := len(rows) / len(b.marginals)
 	scan := scan{Battery: b}
-	for probe := range b.statistics {
-		test, _ := probe.test(n, sideLevel)
+	for condition := range b.statistics {
+		test, _ := condition.test(n, sideLevel)
 		scan.tests = append(scan.tests, test)
 	}
 	sums, err := scan.sum(ctx, rows, workers)
 	if err != nil {
 		return nil, err
 	}
-	var readings []Reading
+	var results []Result
 	next := 0
-	for probe, reading := range b.statistics {
+	for condition, result := range b.statistics {
 		if test := scan.tests[next]; test.gain > 0 {
-			reading.Gap = sums[next] / float64(n) / test.gain / probe.unit
-			reading.Margin = test.margin / probe.unit
-			readings = append(readings, reading)
+			result.Gap = sums[next] / float64(n) / test.gain / condition.unit
+			result.Margin = test.margin / condition.unit
+			results = append(results, result)
 		}
 		next++
 	}
-	return readings, nil
+	return results, nil
 }
 
 // sum adds up each statistic's scores, in batches of rows that fit in the cache.
 func (s scan) sum(ctx context.Context, rows []float64, workers int) ([]float64, error) {
 	const cacheValues, batchesPerBlock = 1 << 15, 8
 	width := len(s.marginals)
-	batch := max(32, min(512, cacheValues/s.ladders()))
+	batch := max(32, min(512, cacheValues/s.variables()))
 	pieces := slices.Collect(slices.Chunk(rows, batchesPerBlock*batch*width))
 	total := make([]float64, len(s.tests))
 	err := blocks.Run(ctx, len(pieces), workers, func() blocks.Worker {
 		sums := make([]float64, len(s.tests))
-		x, u := make([]float64, batch*s.ladders()), make([]float64, batch*s.ladders())
+		x, u := make([]float64, batch*s.variables()), make([]float64, batch*s.variables())
 		return func(block int) func() error {
 			clear(sums)
 			for some := range slices.Chunk(pieces[block], batch*width) {
@@ -115,9 +115,9 @@ func (s scan) addBatch(sums, rows, x, u []float64) {
 		}
 	}
 	next := 0
-	for r := range rungs {
-		for c := range s.ladders() {
-			scale, column := &s.ladder(c)[r], u[c*n:][:n]
+	for r := range lambdaRules {
+		for c := range s.variables() {
+			scale, column := &s.grid(c)[r], u[c*n:][:n]
 			scale.moments.u.transform(column, x[c*n:][:n])
 			scale.addScores(sums[next:], s.tests[next:], column)
 			next += degrees
@@ -159,12 +159,12 @@ func (v *variable) transform(u, x []float64) {
 	}
 }
 
-// addScores adds the scores of the three probes to the first three sums.
+// addScores adds the scores of the three conditions to the first three sums.
 func (s *scale) addScores(sums []float64, tests []test, column []float64) {
 	var c [degrees][degrees + 1]float64
-	for k, probe := range s.probes {
+	for k, condition := range s.conditions {
 		for power := range c[k] {
-			c[k][power] = tests[k].gain * probe.poly[power][0]
+			c[k][power] = tests[k].gain * condition.poly[power][0]
 		}
 	}
 	var size, spread, skewness float64
@@ -178,9 +178,9 @@ func (s *scale) addScores(sums []float64, tests []test, column []float64) {
 	sums[2] += skewness
 }
 
-// score returns the sum of the probe's scores over two columns.
+// score returns the sum of the condition's scores over two columns.
 func (j *joint) score(gain float64, first, second []float64) float64 {
-	p := j.probe.poly
+	p := j.condition.poly
 	constant, byU, byV, byUU, byVV, byUV := gain*p[0][0], gain*p[1][0], gain*p[0][1], gain*p[2][0], gain*p[0][2], gain*p[1][1]
 	var sum float64
 	for k, u := range first {

@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import (
 	"math"
@@ -8,33 +8,33 @@ import (
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
-// A probe is a statistic of one row whose mean is zero under the model.
-type probe struct {
+// A condition is a statistic of one row whose mean is zero under the model.
+type condition struct {
 	poly *poly
-	// For correct draws, truncated and rounded as the slack allows, the mean is
+	// For correct draws, truncated and rounded as the allowance allows, the mean is
 	// within bias of zero and the root mean square is at most spread.
 	bias, spread float64
-	// A score does not clip values much below reach, however small the spread.
-	reach float64
+	// A score does not clip values much below unclipped, however small the spread.
+	unclipped float64
 	// Results are reported in this unit.
 	unit float64
 }
 
-func newProbe(m *moments, p *poly) probe {
-	mean, doubt := m.mean(p)
+func newCondition(m *moments, p *poly) condition {
+	mean, errorBound := m.mean(p)
 	norm, rounding := m.norm(p), m.rounding(p)
-	return probe{poly: p, bias: math.Abs(mean) + doubt + rounding, spread: norm + rounding, unit: norm}
+	return condition{poly: p, bias: math.Abs(mean) + errorBound + rounding, spread: norm + rounding, unit: norm}
 }
 
-// A test is a probe's test for a given number of rows. The estimate of the
-// probe's mean is the mean of catoni.Flat(gain·value), over gain.
+// A test is a condition's test for a given number of rows. The estimate of the
+// condition's mean is the mean of catoni.Flat(gain·value), over gain.
 type test struct{ gain, margin float64 }
 
 // test returns a test that fails correct draws with chance at most sideLevel
-// on each side. It is not ok if the slack leaves the probe nothing to see.
-func (p probe) test(n int, sideLevel float64) (t test, ok bool) {
+// on each side. It is not ok if the allowance leaves the condition nothing to see.
+func (p condition) test(n int, sideLevel float64) (t test, ok bool) {
 	perSpread := catoni.Margin(1, n, sideLevel)
-	spread := max(p.spread, p.reach*perSpread)
+	spread := max(p.spread, p.unclipped*perSpread)
 	t = test{gain: perSpread / spread, margin: perSpread*spread + p.bias}
 	if !(t.margin/p.unit < math.Inf(1) && t.gain < math.Inf(1)) {
 		return test{}, false
@@ -42,29 +42,29 @@ func (p probe) test(n int, sideLevel float64) (t test, ok bool) {
 	return t, true
 }
 
-// rungs set the values of λ, from the bulk of a law down to its smallest
+// lambdaRules set the values of λ, from the bulk of a law down to its smallest
 // values. Each λ is the largest at which log E u² is at most logSquare, which
 // binds at large masses, and λ times a typical jump is at most perJump, which
 // binds at small ones.
-var rungs = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2}, {0.8, 16}, {2.5, 256}}
+var lambdaRules = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2}, {0.8, 16}, {2.5, 256}}
 
-// A scale holds the probes of one variable at one λ: the orthogonal
+// A scale holds the conditions of one variable at one λ: the orthogonal
 // polynomials in u of degrees 1 to degrees. They answer to the variable's
 // size, spread and skewness.
 type scale struct {
-	moments moments
-	probes  [degrees]probe
+	moments    moments
+	conditions [degrees]condition
 }
 
-// A ladder holds the probes of one variable at every rung.
-type ladder [len(rungs)]scale
+// A grid holds the conditions of one variable at every λ.
+type grid [len(lambdaRules)]scale
 
-// limits holds the largest λ of each rung.
-type limits [len(rungs)]float64
+// limits holds the largest λ of each λ.
+type limits [len(lambdaRules)]float64
 
 // limitsOf returns the limits that a typical jump sets. Where the variance comes from
 // rare jumps far above the bulk of the law, as at a low rate, those would keep every
-// λ from the bulk. So the later rungs pass their limit if that doubles their information.
+// λ from the bulk. So the later lambdaRules pass their limit if that doubles their information.
 func limitsOf(m crv.Measure) (l limits) {
 	// The squared change in E u when the scale is doubled, over log E u².
 	information := func(lambda float64) float64 {
@@ -72,12 +72,12 @@ func limitsOf(m crv.Measure) (l limits) {
 		return (twice - once) * (twice - once) / (2*once - twice)
 	}
 	jump := typicalJump(m)
-	for r, rung := range rungs {
-		l[r] = rung.perJump / jump
-		if r < len(rungs)/2 || jump == 0 || 2*m.LaplaceExponent(l[r])-m.LaplaceExponent(2*l[r]) >= rung.logSquare {
+	for r, rule := range lambdaRules {
+		l[r] = rule.perJump / jump
+		if r < len(lambdaRules)/2 || jump == 0 || 2*m.LaplaceExponent(l[r])-m.LaplaceExponent(2*l[r]) >= rule.logSquare {
 			continue
 		}
-		free := solveLambda(m.LaplaceExponent, rung.logSquare, math.Inf(1))
+		free := solveLambda(m.LaplaceExponent, rule.logSquare, math.Inf(1))
 		if information(free) > 2*information(l[r]) {
 			l[r] = free
 		}
@@ -85,23 +85,23 @@ func limitsOf(m crv.Measure) (l limits) {
 	return l
 }
 
-// newLadder builds the probes of a variable with the given Laplace exponent.
-func newLadder(exponent func(float64) float64, most limits, slack Slack) *ladder {
-	var l ladder
-	for r, rung := range rungs {
-		lambda := solveLambda(exponent, rung.logSquare, most[r])
+// newGrid builds the conditions of a variable with the given Laplace exponent.
+func newGrid(exponent func(float64) float64, most limits, allowance Allowance) *grid {
+	var l grid
+	for r, rule := range lambdaRules {
+		lambda := solveLambda(exponent, rule.logSquare, most[r])
 		m := &l[r].moments
 		for k := 1; k < len(m.exponent); k++ {
 			m.exponent[k][0] = exponent(float64(k) * lambda)
 		}
-		m.u = variable{lambda: lambda, shift: m.exponent[1][0], Slack: slack}
+		m.u = variable{lambda: lambda, shift: m.exponent[1][0], Allowance: allowance}
 		var earlier []*poly
 		for k := range degrees {
-			// The sign makes each probe grow with the variable.
+			// The sign makes each condition grow with the variable.
 			var power poly
 			power[k+1][0] = math.Pow(-1, float64(k+1))
 			earlier = append(earlier, m.residual(power, earlier...))
-			l[r].probes[k] = newProbe(m, earlier[k])
+			l[r].conditions[k] = newCondition(m, earlier[k])
 		}
 	}
 	return &l

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/tally"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Table holds rows of finite values, and says how to speak of them.

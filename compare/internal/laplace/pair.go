@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import (
 	"cmp"
@@ -10,15 +10,15 @@ import (
 	"github.com/crvsim/crvsim/internal/series"
 )
 
-// A Pair is two columns and their probes. Pairs with the same law share a class.
+// A Pair is two columns and their conditions. Pairs with the same law share a class.
 type Pair struct {
 	I, J  int
 	class *class
 }
 
-// A class holds the probes of a pair at every rung.
+// A class holds the conditions of a pair at every λ.
 type class struct {
-	joints [len(rungs)]joint
+	joints [len(lambdaRules)]joint
 	// correlation is the pair's, and highest what it would be if they were comonotone.
 	// With an infinite variance, they are those of the jumps s after the map 1 − exp(−λs).
 	correlation, highest float64
@@ -90,10 +90,10 @@ func (b *Battery) addPairs(ctx context.Context, roles []*roles) {
 	}
 }
 
-// newClass builds the probes of a pair with a joint exponent, or nil if it is independent.
+// newClass builds the conditions of a pair with a joint exponent, or nil if it is independent.
 func newClass(first, second *marginal, exponent func(a, b float64) float64, covariance float64) *class {
 	c := &class{highest: 1}
-	for r := range rungs {
+	for r := range lambdaRules {
 		c.joints[r] = newJoint(first, second, r, exponent)
 	}
 	if scale := math.Sqrt(first.measure.Moment(2)) * math.Sqrt(second.measure.Moment(2)); scale < math.Inf(1) {
@@ -127,23 +127,23 @@ func matched(first, second *marginal, f func(x, y float64) float64) (sum float64
 	return sum
 }
 
-// mixed lists the powers of u and v in the square of a pair's probe.
+// mixed lists the powers of u and v in the square of a pair's condition.
 var mixed = [...][2]int{{1, 1}, {2, 1}, {3, 1}, {2, 2}, {1, 2}, {1, 3}}
 
-// A joint holds the probe of two columns at one rung: the product uv, less
+// A joint holds the condition of two columns at one λ: the product uv, less
 // the part that each column explains alone. With the marginals right, its
 // mean is the error in the covariance of u and v.
 type joint struct {
-	moments moments
-	probe   probe
+	moments   moments
+	condition condition
 	// correlation is that of u and v under the model.
 	correlation float64
 	// comonotone holds the mixed exponents of the comonotone pair with these marginals.
 	comonotone poly
 }
 
-func newJoint(first, second *marginal, rung int, exponent func(a, b float64) float64) joint {
-	j, other := joint{moments: first.ladder[rung].moments}, &second.ladder[rung].moments
+func newJoint(first, second *marginal, point int, exponent func(a, b float64) float64) joint {
+	j, other := joint{moments: first.grid[point].moments}, &second.grid[point].moments
 	m, e := &j.moments, &j.moments.exponent
 	m.v = other.u
 	for k := range e {
@@ -173,30 +173,30 @@ func newJoint(first, second *marginal, rung int, exponent func(a, b float64) flo
 	for _, p := range basis {
 		explained = append(explained, m.residual(p, explained...))
 	}
-	j.probe = newProbe(m, m.residual(poly{1: {0, 1}}, explained...))
-	j.probe.unit = math.Sqrt(math.Expm1(2*m.u.shift-e[2][0]) * math.Expm1(2*m.v.shift-e[0][2]))
-	j.correlation = math.Expm1(m.u.shift+m.v.shift-e[1][1]) / j.probe.unit
+	j.condition = newCondition(m, m.residual(poly{1: {0, 1}}, explained...))
+	j.condition.unit = math.Sqrt(math.Expm1(2*m.u.shift-e[2][0]) * math.Expm1(2*m.v.shift-e[0][2]))
+	j.correlation = math.Expm1(m.u.shift+m.v.shift-e[1][1]) / j.condition.unit
 
-	// Near complete dependence the probe hardly varies, and a score scaled to
+	// Near complete dependence the condition hardly varies, and a score scaled to
 	// that would clip the evidence of a fault. Scale it to the farther extreme.
-	far := j.blend(1, e[1][1] > (e[1][0]+e[0][1]+j.comonotone[1][1])/2)
-	gap, _ := far.mean(j.probe.poly)
-	meanSquare, _ := far.mean(j.probe.poly.times(j.probe.poly))
-	j.probe.reach = meanSquare / math.Abs(gap)
+	far := j.mixture(1, e[1][1] > (e[1][0]+e[0][1]+j.comonotone[1][1])/2)
+	gap, _ := far.mean(j.condition.poly)
+	meanSquare, _ := far.mean(j.condition.poly.times(j.condition.poly))
+	j.condition.unclipped = meanSquare / math.Abs(gap)
 	return j
 }
 
-// blend returns the moments of a pair in which the given share of the Lévy
+// mixture returns the moments of a pair in which the given share of the Lévy
 // measure has become comonotone, or else independent.
-func (j *joint) blend(share float64, comonotone bool) moments {
-	blend := j.moments
+func (j *joint) mixture(share float64, comonotone bool) moments {
+	mixture := j.moments
 	for _, powers := range mixed {
 		a, b := powers[0], powers[1]
-		extreme := blend.exponent[a][0] + blend.exponent[0][b]
+		extreme := mixture.exponent[a][0] + mixture.exponent[0][b]
 		if comonotone {
 			extreme = j.comonotone[a][b]
 		}
-		blend.exponent[a][b] += share * (extreme - blend.exponent[a][b])
+		mixture.exponent[a][b] += share * (extreme - mixture.exponent[a][b])
 	}
-	return blend
+	return mixture
 }

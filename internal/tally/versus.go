@@ -3,15 +3,15 @@ package tally
 import (
 	"math"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
-// Versus returns the interval in which two samples of independent values differ
+// TwoSample returns the interval in which two samples of independent values differ
 // most, with its counts as shares of each. Their chances may differ by allowed.
 //
 // Given how many values of both lie in an interval, the first's count is
 // hypergeometric, and so a sum of independent coins.
-func Versus(sample, reference Below, allowed, level float64) Count {
+func TwoSample(sample, reference Below, allowed, level float64) Count {
 	return Scan(sample.Edges(), level, func(from, to int, sideLevel float64) Count {
 		return compareShares(sample, reference, from, to, allowed, sideLevel)
 	})
@@ -30,27 +30,27 @@ func shareMargin(pooled, n, m, sideLevel float64) float64 {
 	return CountMargin(variance, sideLevel) * (1/n + 1/m)
 }
 
-// VersusReach returns the error in an interval's chance that Versus is sure to
+// TwoSampleEffect returns the error in an interval's chance that TwoSample is sure to
 // catch. It is a share of the values outside the reference's fullest cell, so
 // that a law which nearly always gives one value does not seem well tested.
-func VersusReach(sample, reference Below, allowed, level float64) Reach {
+func TwoSampleEffect(sample, reference Below, allowed, level float64) Effect {
 	n, m := sample.Total(), reference.Total()
 	// Edges that rounding blurs are passed over.
-	const blurred = 0.01
+	const mostUncertain = 0.01
 	var fullest, astride float64
 	from := 0
 	for to := 1; to < len(reference); to++ {
-		if doubt := sample[to].Doubt()/n + reference[to].Doubt()/m; doubt <= blurred {
-			fullest, astride, from = max(fullest, reference.Between(from, to).Middle()/m), max(astride, doubt), to
+		if errorBound := sample[to].Radius()/n + reference[to].Radius()/m; errorBound <= mostUncertain {
+			fullest, astride, from = max(fullest, reference.Between(from, to).Middle()/m), max(astride, errorBound), to
 		}
 	}
 	varied := 1 - fullest
 	if varied <= 0 {
-		return Reach{Floor: 1}
+		return Effect{Floor: 1}
 	}
 	chance := min(0.5, 2*varied)
 	noise := shareMargin(chance, n, m, SideLevel(len(sample), level)) + shareMargin(chance, n, m, verdict.Miss)
-	return Reach{Noise: noise / varied, Floor: (allowed + 4*astride) / varied}
+	return Effect{Noise: noise / varied, Floor: (allowed + 4*astride) / varied}
 }
 
 // Paired returns the interval in which two Poisson processes of one intensity,
@@ -69,11 +69,11 @@ func coinMargin(tosses, level float64) float64 {
 	return math.Sqrt((tosses + start) * (math.Log1p(tosses/start) - 2*math.Log(level)))
 }
 
-// PairedReach returns the error in the share of the points in an interval that
+// PairedEffect returns the error in the share of the points in an interval that
 // Paired is sure to catch.
-func PairedReach(reference Below, unsure, level float64) Reach {
+func PairedEffect(reference Below, unsure, level float64) Effect {
 	n := max(reference.Total(), 1)
 	// An interval or its complement holds at most half of each process.
 	noise := coinMargin(n, 2*SideLevel(len(reference), level)) + CountMargin(n, verdict.Miss)
-	return Reach{Noise: noise / n, Floor: 2 * unsure / n}
+	return Effect{Noise: noise / n, Floor: 2 * unsure / n}
 }

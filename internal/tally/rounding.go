@@ -9,8 +9,8 @@ import (
 // A Span holds a value that is known only to lie between Low and High.
 type Span struct{ Low, High float64 }
 
-// Around returns the span of the values within doubt of x.
-func Around(x, doubt float64) Span { return Span{x - doubt, x + doubt} }
+// Around returns the span of the values within errorBound of x.
+func Around(x, errorBound float64) Span { return Span{x - errorBound, x + errorBound} }
 
 // Exactly returns the span of one value.
 func Exactly(x float64) Span { return Span{x, x} }
@@ -18,8 +18,8 @@ func Exactly(x float64) Span { return Span{x, x} }
 // Middle returns the centre of the span.
 func (s Span) Middle() float64 { return s.Low/2 + s.High/2 }
 
-// Doubt returns half of its length.
-func (s Span) Doubt() float64 { return s.High/2 - s.Low/2 }
+// Radius returns half of its length.
+func (s Span) Radius() float64 { return s.High/2 - s.Low/2 }
 
 // Over returns the span divided by a positive number.
 func (s Span) Over(divisor float64) Span { return Span{s.Low / divisor, s.High / divisor} }
@@ -79,8 +79,8 @@ func (r Rounding) ShownRelative(values []float64, stride int) float64 {
 	return min(r.Relative, printed()+inFloat32)
 }
 
-// Doubt bounds the distance from a stored x to its true value.
-func (r Rounding) Doubt(x float64) float64 { return r.Relative*math.Abs(x) + r.Absolute }
+// ErrorBound bounds the distance from a stored x to its true value.
+func (r Rounding) ErrorBound(x float64) float64 { return r.Relative*math.Abs(x) + r.Absolute }
 
 // OfDifferences returns the rounding of the differences of values up to largest.
 // These can lose many digits, so it allows only for the rounding that the values show.

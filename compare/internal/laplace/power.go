@@ -1,22 +1,22 @@
-package law
+package laplace
 
 import (
 	"math"
 
 	"github.com/crvsim/crvsim/compare/internal/catoni"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // catches reports whether n exact draws with the given moments would fail the
-// probe, except with chance verdict.Miss. It is the probe's own tail bound,
+// condition, except with chance verdict.Miss. It is the condition's own tail bound,
 // applied under the wrong law.
-func catches(p probe, wrong moments, n int, sideLevel float64) bool {
+func catches(p condition, wrong moments, n int, sideLevel float64) bool {
 	test, ok := p.test(n, sideLevel)
 	wrong.u.Cut, wrong.v.Cut = 0, 0
-	gap, doubt := wrong.mean(p.poly)
+	gap, errorBound := wrong.mean(p.poly)
 	norm := wrong.norm(p.poly)
-	stray := catoni.Stray(test.gain, norm*norm, n, verdict.Miss)
-	return ok && math.Abs(gap)-doubt-stray > test.margin
+	deviation := catoni.Deviation(test.gain, norm*norm, n, verdict.Miss)
+	return ok && math.Abs(gap)-errorBound-deviation > test.margin
 }
 
 // SmallestCaught returns nearly the smallest error below 1 that is caught,
@@ -65,30 +65,30 @@ func (b *Battery) Unseen(n int, sideLevel float64) (scaleError, correlationError
 			continue
 		}
 		classes[c] = true
-		worsen(&correlationError, c.highest-c.correlation, func(share float64) bool { return c.catchesBlend(share, true, n, sideLevel) })
-		worsen(&correlationError, c.correlation, func(share float64) bool { return c.catchesBlend(share, false, n, sideLevel) })
+		worsen(&correlationError, c.highest-c.correlation, func(share float64) bool { return c.catchesMixture(share, true, n, sideLevel) })
+		worsen(&correlationError, c.correlation, func(share float64) bool { return c.catchesMixture(share, false, n, sideLevel) })
 	}
 	return scaleError, correlationError
 }
 
-// catchesScale uses only the probes of size. They are monotone in the
+// catchesScale uses only the conditions of size. They are monotone in the
 // coordinate, so any larger error is caught too.
 func (m *marginal) catchesScale(factor float64, n int, sideLevel float64) bool {
-	for _, scale := range m.ladder {
+	for _, scale := range m.grid {
 		wrong := scale.moments
 		for k := 1; k <= 2; k++ {
 			wrong.exponent[k][0] = m.measure.LaplaceExponent(float64(k) * factor * wrong.u.lambda)
 		}
-		if catches(scale.probes[0], wrong, n, sideLevel) {
+		if catches(scale.conditions[0], wrong, n, sideLevel) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *class) catchesBlend(share float64, comonotone bool, n int, sideLevel float64) bool {
+func (c *class) catchesMixture(share float64, comonotone bool, n int, sideLevel float64) bool {
 	for r := range c.joints {
-		if j := &c.joints[r]; catches(j.probe, j.blend(share, comonotone), n, sideLevel) {
+		if j := &c.joints[r]; catches(j.condition, j.mixture(share, comonotone), n, sideLevel) {
 			return true
 		}
 	}

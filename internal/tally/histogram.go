@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Histogram counts spans in cells, once by each end. Edge e lies just before
@@ -82,9 +82,9 @@ func cutsAt(pilot []Span, chances []float64) []float64 {
 	for _, p := range chances {
 		at := int(p * float64(len(pilot)))
 		s := pilot[at]
-		cuts = append(cuts, s.High+2*s.Doubt())
+		cuts = append(cuts, s.High+2*s.Radius())
 		if at > 0 && pilot[at-1].High >= s.Low {
-			cuts = append(cuts, s.Low-2*s.Doubt())
+			cuts = append(cuts, s.Low-2*s.Radius())
 		}
 	}
 	slices.Sort(cuts)
@@ -100,7 +100,7 @@ type Count struct {
 
 // NewCount holds one span against another, with a margin for chance alone.
 func NewCount(seen, expected Span, margin float64) Count {
-	return Count{Seen: seen.Middle(), Expected: expected.Middle(), Margin: margin + seen.Doubt() + expected.Doubt()}
+	return Count{Seen: seen.Middle(), Expected: expected.Middle(), Margin: margin + seen.Radius() + expected.Radius()}
 }
 
 // Excess is the gap in margins: above 1 is a failure.
@@ -153,16 +153,16 @@ func (b Below) Edges() []int {
 	return edges
 }
 
-// A Reach is the size of the smallest error that a test is sure to catch.
-type Reach struct {
+// A Effect is the size of the smallest error that a test is sure to catch.
+type Effect struct {
 	// Noise falls with the square root of the number of draws, and Floor does not.
 	Noise, Floor float64
 }
 
-// With returns the reach with so many times the draws.
-func (r Reach) With(times float64) float64 { return r.Floor + r.Noise/math.Sqrt(times) }
+// With returns the effect with so many times the draws.
+func (r Effect) With(times float64) float64 { return r.Floor + r.Noise/math.Sqrt(times) }
 
-// Worse returns a reach that is no better than either.
-func (r Reach) Worse(other Reach) Reach {
-	return Reach{Noise: max(r.Noise, other.Noise), Floor: max(r.Floor, other.Floor)}
+// Worse returns a effect that is no better than either.
+func (r Effect) Worse(other Effect) Effect {
+	return Effect{Noise: max(r.Noise, other.Noise), Floor: max(r.Floor, other.Floor)}
 }

@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Kind says what a statistic looks at.
@@ -20,19 +20,19 @@ const (
 	OfSets
 )
 
-// A Reading is the outcome of one statistic, in its probe's unit.
-type Reading struct {
+// A Result is the outcome of one statistic, in its condition's unit.
+type Result struct {
 	Kind Kind
 	// I is the column, and J the second of a pair.
-	I, J         int
-	Rung, Degree int
-	Lambda       float64
+	I, J          int
+	Point, Degree int
+	Lambda        float64
 	// The estimate is Target + Gap.
 	Target, Gap, Margin float64
 }
 
 // Excess is the gap in margins. A NaN is further out than anything.
-func (r Reading) Excess() float64 {
+func (r Result) Excess() float64 {
 	if math.IsNaN(r.Gap) {
 		return math.Inf(1)
 	}
@@ -40,13 +40,13 @@ func (r Reading) Excess() float64 {
 }
 
 // Failed reports whether the gap is beyond the margin.
-func (r Reading) Failed() bool { return !(r.Excess() <= 1) }
+func (r Result) Failed() bool { return !(r.Excess() <= 1) }
 
-func (r Reading) check(name string) verdict.Check {
+func (r Result) check(name string) verdict.Check {
 	return verdict.Judge(name, r.Target+r.Gap, r.Target, r.Margin, verdict.TwoSided)
 }
 
-func (b *Battery) describe(r Reading) string {
+func (b *Battery) describe(r Result) string {
 	if r.Kind == OfPair || r.Kind == OfSets {
 		return fmt.Sprintf("correlation of exp(−λX) between %s at λ = %.3g", b.Layout.Pair(r.I, r.J), r.Lambda)
 	}
@@ -58,18 +58,18 @@ func (b *Battery) describe(r Reading) string {
 	return fmt.Sprintf("%s of %s at λ = %.3g, in standard deviations", feature, subject, r.Lambda)
 }
 
-// Furthest returns the first of the readings that are furthest out.
-func Furthest(readings []Reading) Reading {
-	return slices.MaxFunc(readings, func(a, b Reading) int { return cmp.Compare(a.Excess(), b.Excess()) })
+// Furthest returns the first of the results that are furthest out.
+func Furthest(results []Result) Result {
+	return slices.MaxFunc(results, func(a, b Result) int { return cmp.Compare(a.Excess(), b.Excess()) })
 }
 
-// Worst sums up readings as the check of the one that is furthest out.
-func (b *Battery) Worst(name string, readings []Reading) verdict.Check {
-	if len(readings) == 0 {
+// Worst sums up results as the check of the one that is furthest out.
+func (b *Battery) Worst(name string, results []Result) verdict.Check {
+	if len(results) == 0 {
 		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: "truncation and rounding could hide any error"}
 	}
-	worst := Furthest(readings)
+	worst := Furthest(results)
 	check := worst.check(name)
-	check.Note = fmt.Sprintf("worst of %d: %s", len(readings), b.describe(worst))
+	check.Note = fmt.Sprintf("worst of %d: %s", len(results), b.describe(worst))
 	return check
 }

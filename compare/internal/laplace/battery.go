@@ -1,5 +1,5 @@
-// Package law tests rows against the joint Laplace transform of a model.
-package law
+// Package laplace tests rows against the joint Laplace transform of a model.
+package laplace
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // exponentError bounds the relative error of a model's Laplace exponent.
@@ -23,48 +23,48 @@ const exponentError = 1e-9
 // Lévy measure that was simulated.
 func Check(ctx context.Context, name string, model crv.Model, rows []float64, level float64, unseen func(coordinate int) float64, tailError float64, workers int) (verdict.Check, error) {
 	const summation = 1e-11 // the rounding of a long series
-	battery, err := New(ctx, []crv.Model{model}, func(_, i int) Slack {
-		return Slack{Cut: math.Sqrt(unseen(i)), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
+	battery, err := New(ctx, []crv.Model{model}, func(_, i int) Allowance {
+		return Allowance{Cut: math.Sqrt(unseen(i)), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
 	})
 	if err != nil {
 		return verdict.Check{}, err
 	}
-	readings, err := battery.Read(ctx, rows, battery.sideLevel(level), workers)
+	results, err := battery.Evaluate(ctx, rows, battery.sideLevel(level), workers)
 	if err != nil {
 		return verdict.Check{}, err
 	}
-	return battery.Worst(name, readings), nil
+	return battery.Worst(name, results), nil
 }
 
-// A Battery holds every probe of a model on disjoint sets. It does not depend on the draws.
+// A Battery holds every condition of a model on disjoint sets. It does not depend on the draws.
 type Battery struct {
 	Layout Layout
 	Pairs  []Pair
 
 	sets []crv.Model
-	// marginals probes each column. Columns of one law share an entry.
+	// marginals conditions each column. Columns of one law share an entry.
 	marginals []*marginal
-	// total probes the columns' sum, each times its weight. It is nil for one column.
-	total   *ladder
+	// total conditions the columns' sum, each times its weight. It is nil for one column.
+	total   *grid
 	weights []float64
 
 	// Probes are built by plain arithmetic, so a fault is kept for the end.
 	fault error
 }
 
-// A marginal holds the probes of a column.
+// A marginal holds the conditions of a column.
 type marginal struct {
-	measure crv.Measure
-	slack   Slack
-	limits  limits
-	*ladder
+	measure   crv.Measure
+	allowance Allowance
+	limits    limits
+	*grid
 	// series is the measure's inverse tail at the times that matched uses, once it has.
 	series []float64
 }
 
-// New builds the probes of rows that hold each set's coordinates in turn. slack
+// New builds the conditions of rows that hold each set's coordinates in turn. allowance
 // says how exact the draws of a coordinate are; it must depend only on their law.
-func New(ctx context.Context, sets []crv.Model, slack func(set, coordinate int) Slack) (*Battery, error) {
+func New(ctx context.Context, sets []crv.Model, allowance func(set, coordinate int) Allowance) (*Battery, error) {
 	b := &Battery{Layout: Layout{Dim: sets[0].Dim(), Sets: len(sets)}, sets: sets}
 	var roles []*roles
 	for s, set := range sets {
@@ -76,7 +76,7 @@ func New(ctx context.Context, sets []crv.Model, slack func(set, coordinate int) 
 		known := map[string]*marginal{}
 		for i, role := range roles[s].alone {
 			if known[role] == nil {
-				known[role] = b.newMarginal(ctx, set.MarginalOf(i), slack(s, i))
+				known[role] = b.newMarginal(ctx, set.MarginalOf(i), allowance(s, i))
 			}
 			b.marginals = append(b.marginals, known[role])
 		}
@@ -88,10 +88,10 @@ func New(ctx context.Context, sets []crv.Model, slack func(set, coordinate int) 
 	return b, b.fault
 }
 
-// Alone builds the probes of one variable with the given Lévy measure.
-func Alone(ctx context.Context, m crv.Measure, slack Slack) *Battery {
+// Alone builds the conditions of one variable with the given Lévy measure.
+func Alone(ctx context.Context, m crv.Measure, allowance Allowance) *Battery {
 	b := &Battery{Layout: Layout{Dim: 1, Sets: 1}}
-	b.marginals = []*marginal{b.newMarginal(ctx, m, slack)}
+	b.marginals = []*marginal{b.newMarginal(ctx, m, allowance)}
 	return b
 }
 
@@ -107,11 +107,11 @@ func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
 	return value
 }
 
-func (b *Battery) newMarginal(ctx context.Context, m crv.Measure, slack Slack) *marginal {
-	slack.Exponent += exponentError
+func (b *Battery) newMarginal(ctx context.Context, m crv.Measure, allowance Allowance) *marginal {
+	allowance.Exponent += exponentError
 	exponent := func(lambda float64) float64 { return b.guard(ctx, func() float64 { return m.LaplaceExponent(lambda) }) }
 	limits := limitsOf(m)
-	return &marginal{measure: m, slack: slack, limits: limits, ladder: newLadder(exponent, limits, slack)}
+	return &marginal{measure: m, allowance: allowance, limits: limits, grid: newGrid(exponent, limits, allowance)}
 }
 
 // typicalJump returns the size of the jumps that carry most of the variance, which
@@ -130,13 +130,13 @@ func typicalJump(m crv.Measure) float64 {
 // addTotal weights each coordinate by a power of two, so that one on a small
 // scale still has a say in the sum.
 func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
-	var slack Slack
+	var allowance Allowance
 	var limits limits
 	for c, m := range b.marginals {
 		weight := math.Exp2(math.Round(math.Log2(b.marginals[c%b.Layout.Dim].lambda() / b.marginals[0].lambda())))
 		b.weights = append(b.weights, weight)
-		slack.Cut, slack.Absolute = slack.Cut+weight*m.slack.Cut, slack.Absolute+weight*m.slack.Absolute
-		slack.Exponent, slack.Relative = max(slack.Exponent, m.slack.Exponent), max(slack.Relative, m.slack.Relative)
+		allowance.Cut, allowance.Absolute = allowance.Cut+weight*m.allowance.Cut, allowance.Absolute+weight*m.allowance.Absolute
+		allowance.Exponent, allowance.Relative = max(allowance.Exponent, m.allowance.Exponent), max(allowance.Relative, m.allowance.Relative)
 		for r, most := range m.limits {
 			if c == 0 || most/weight < limits[r] {
 				limits[r] = most / weight
@@ -144,7 +144,7 @@ func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
 		}
 	}
 	lambdas := make([]float64, b.Layout.Dim)
-	b.total = newLadder(func(lambda float64) (sum float64) {
+	b.total = newGrid(func(lambda float64) (sum float64) {
 		floats.ScaleTo(lambdas, lambda, b.weights[:len(lambdas)])
 		var exponent float64
 		for s, set := range b.sets {
@@ -154,15 +154,15 @@ func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
 			sum += exponent
 		}
 		return sum
-	}, limits, slack)
+	}, limits, allowance)
 }
 
 // lambda returns the λ that suits the bulk of the law.
-func (m *marginal) lambda() float64 { return m.ladder[0].moments.u.lambda }
+func (m *marginal) lambda() float64 { return m.grid[0].moments.u.lambda }
 
-// Marginal returns the Lévy measure of a column, and the slack of its draws.
-func (b *Battery) Marginal(column int) (crv.Measure, Slack) {
-	return b.marginals[column].measure, b.marginals[column].slack
+// Marginal returns the Lévy measure of a column, and the allowance of its draws.
+func (b *Battery) Marginal(column int) (crv.Measure, Allowance) {
+	return b.marginals[column].measure, b.marginals[column].allowance
 }
 
 // Classes returns the columns in groups that are known to have one law.
@@ -178,23 +178,23 @@ func (b *Battery) Classes() (classes [][]int) {
 	return classes
 }
 
-// ladders counts the variables that have a ladder: the columns, then their sum.
-func (b *Battery) ladders() int {
+// variables counts the variables that have a grid: the columns, then their sum.
+func (b *Battery) variables() int {
 	if b.total == nil {
 		return 1
 	}
 	return len(b.marginals) + 1
 }
 
-func (b *Battery) ladder(column int) *ladder {
+func (b *Battery) grid(column int) *grid {
 	if column == len(b.marginals) {
 		return b.total
 	}
-	return b.marginals[column].ladder
+	return b.marginals[column].grid
 }
 
 // Size counts the statistics.
-func (b *Battery) Size() int { return len(rungs) * (degrees*b.ladders() + len(b.Pairs)) }
+func (b *Battery) Size() int { return len(lambdaRules) * (degrees*b.variables() + len(b.Pairs)) }
 
 // sideLevel shares a level equally among both sides of every statistic.
 func (b *Battery) sideLevel(level float64) float64 { return level / float64(2*b.Size()) }

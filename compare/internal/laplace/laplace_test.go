@@ -1,4 +1,4 @@
-package law
+package laplace
 
 import (
 	"context"
@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/compare/internal/plain"
-	"github.com/crvsim/crvsim/compare/internal/verdict"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/plain"
+	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 func verdictOf(t *testing.T, model crv.Model, rows []float64, unseen float64) verdict.Verdict {
@@ -137,8 +137,8 @@ func evaluate(p *poly, u, v float64) (value float64) {
 func TestProbesBoundTheirRounding(t *testing.T) {
 	const n, relative, absolute = 2000, 5e-6, 5e-7
 	for _, mass := range []float64{0.1, 2, 1e4} {
-		battery, err := New(t.Context(), []crv.Model{plain.Model(t, "additive:z=0.9,mass=%g", mass)}, func(int, int) Slack {
-			return Slack{Relative: relative, Absolute: absolute}
+		battery, err := New(t.Context(), []crv.Model{plain.Model(t, "additive:z=0.9,mass=%g", mass)}, func(int, int) Allowance {
+			return Allowance{Relative: relative, Absolute: absolute}
 		})
 		require.NoError(t, err)
 		rows, joint := plain.Additive(6, n, 2, 0.9, mass, plain.Gamma), &battery.Pairs[0].class.joints[0]
@@ -149,14 +149,14 @@ func TestProbesBoundTheirRounding(t *testing.T) {
 		}
 		joint.moments.u.transform(rounded, rows)
 		var closest float64
-		for _, probe := range append(battery.marginals[0].ladder[0].probes[:], joint.probe) {
+		for _, condition := range append(battery.marginals[0].grid[0].conditions[:], joint.condition) {
 			var squares float64
 			for k := 0; k < 2*n; k += 2 {
-				squares += math.Pow(evaluate(probe.poly, exact[k], exact[k+1])-evaluate(probe.poly, rounded[k], rounded[k+1]), 2)
+				squares += math.Pow(evaluate(condition.poly, exact[k], exact[k+1])-evaluate(condition.poly, rounded[k], rounded[k+1]), 2)
 			}
-			closest = max(closest, math.Sqrt(squares/n)/joint.moments.rounding(probe.poly))
+			closest = max(closest, math.Sqrt(squares/n)/joint.moments.rounding(condition.poly))
 		}
-		// Some probe nearly attains its bound, so there is room for sampling noise.
+		// Some condition nearly attains its bound, so there is room for sampling noise.
 		require.InDelta(t, 0.8, closest, 0.3, mass)
 	}
 }
