@@ -29,7 +29,8 @@ func checkStudied(ctx context.Context, model crv.Model, kind string) error {
 		return err
 	}
 	if math.IsInf(model.Marginal().Moment(2), 1) {
-		return fmt.Errorf("%s has infinite variance, so it has no distance of order 2 and no %s study; the truncation study still applies", model, kind)
+		return fmt.Errorf("%s has infinite variance, so it has no distance of order 2 and no %s study; "+
+			"the truncation study still applies", model, kind)
 	}
 	return nil
 }

@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/converge"
@@ -53,32 +49,10 @@ const (
 	FiniteLimit = converge.Limit
 )
 
-// A ConvergencePoint sums up the replicates of one estimate at one size. A
-// series that makes no sense for the model, or is too costly, has one point with
-// no replicates, whose Note says why.
-type ConvergencePoint struct {
-	Series     string   `json:"series"`
-	Size       *float64 `json:"size"`
-	Replicates int      `json:"replicates"`
-	// Mean and Spread are the mean and standard deviation of the replicates, and
-	// P10 and P90 their outer deciles. None is a confidence interval for Target.
-	Mean   *float64 `json:"mean"`
-	Spread *float64 `json:"spread"`
-	P10    *float64 `json:"p10"`
-	P90    *float64 `json:"p90"`
-	// Target is the limit, and RMSE the replicates' root mean squared distance from it.
-	Target *float64 `json:"target"`
-	RMSE   *float64 `json:"rmse"`
-	// Rate is the slope of log RMSE against log Size, fitted over the larger half
-	// of the series' sizes.
-	Rate *float64 `json:"rate"`
-	// Lower and Bound are the analytic bounds on the true W₂, and AboveBound is the
-	// share of the replicates that exceed Bound.
-	Lower      *float64 `json:"lower"`
-	Bound      *float64 `json:"bound"`
-	AboveBound *float64 `json:"above_bound"`
-	Note       string   `json:"note,omitempty"`
-}
+// A ConvergencePoint sums up the replicates of one Series at one Size: their Mean,
+// Spread and outer deciles P10 and P90, their RMSE about the Target, and the Rate at
+// which that falls. docs/studies.md describes every field under its JSON key.
+type ConvergencePoint = converge.Point
 
 // StudyConvergence shows how four estimates near their targets as their samples
 // grow: see IndependentDraws, CoupledDraws, PooledJumps and FiniteLimit.
@@ -90,15 +64,7 @@ func StudyConvergence(ctx context.Context, model crv.Model, opt ConvergenceOptio
 	if err != nil {
 		return nil, err
 	}
-	all, err := converge.Study(ctx, model, checked)
-	if err != nil {
-		return nil, err
-	}
-	var points []ConvergencePoint
-	for _, series := range all {
-		points = append(points, summarise(series)...)
-	}
-	return points, nil
+	return converge.Study(ctx, model, checked)
 }
 
 func (opt ConvergenceOptions) checked() (converge.Options, error) {
@@ -110,29 +76,7 @@ func (opt ConvergenceOptions) checked() (converge.Options, error) {
 	pooled, errPooled := study.Grid("pooled mass", opt.Pooled, 1e-9, 1e9)
 	radii, errRadii := study.Grid("r", opt.Radii, 1e-30, 1e30)
 	return converge.Options{
-		Draws: draws, Pooled: pooled, Radii: radii, Replicates: replicates, Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress,
+		Draws: draws, Pooled: pooled, Radii: radii, Replicates: replicates,
+		Seed: opt.Seed, Workers: opt.Workers, Progress: opt.Progress,
 	}, cmp.Or(errDraws, errPooled, errRadii, verdict.Workers(opt.Workers))
-}
-
-// summarise turns each size's replicates into a point.
-func summarise(s converge.Series) []ConvergencePoint {
-	if len(s.Sizes) == 0 {
-		return []ConvergencePoint{{Series: s.Name, Note: s.Note}}
-	}
-	points := make([]ConvergencePoint, len(s.Sizes))
-	for i, values := range s.Replicates {
-		p := ConvergencePoint{
-			Series: s.Name, Size: &s.Sizes[i], Replicates: len(values), Mean: optional(stat.Mean(values, nil)),
-			Target: optional(s.Target), RMSE: optional(s.RMSE(i)), Rate: optional(s.Rate()), Note: s.Note,
-		}
-		if outer := len(values) / 10; len(values) > 1 {
-			p.Spread, p.P10, p.P90 = optional(stat.StdDev(values, nil)), &values[outer], &values[len(values)-1-outer]
-		}
-		if s.Bounds != nil {
-			within, _ := slices.BinarySearch(values, math.Nextafter(s.Bounds.Bound, math.Inf(1)))
-			p.Lower, p.Bound, p.AboveBound = &s.Bounds.Lower, &s.Bounds.Bound, optional(float64(len(values)-within)/float64(len(values)))
-		}
-		points[i] = p
-	}
-	return points
 }

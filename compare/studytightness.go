@@ -45,7 +45,8 @@ func StudyTightness(ctx context.Context, model crv.Model, opt TightnessOptions) 
 		return nil, err
 	}
 	if model.IsComonotone() {
-		return nil, fmt.Errorf("%s is its own comonotone vector, so the distance and both bounds are 0 at every mass: study a vector with unequal coordinates, such as independent:d=2", model)
+		return nil, fmt.Errorf("%s is its own comonotone vector, so the distance and both bounds are 0 at every mass: "+
+			"study a vector with unequal coordinates, such as independent:d=2", model)
 	}
 	if len(opt.Masses) == 0 {
 		opt.Masses = append(study.Steps(study.Coarse, 0.01, 1e4, 13), model.Mass())
@@ -81,7 +82,7 @@ func tightnessAt(ctx context.Context, model crv.Model, mass float64) (TightnessP
 		return point, ctx.Err()
 	}
 	distance := math.Sqrt(squared.Value)
-	point.Distance, point.Ratio = &distance, optional(distance/bounds.Bound)
+	point.Distance, point.Ratio = &distance, study.Optional(distance/bounds.Bound)
 	point.DistanceSq, point.Error = &squared.Value, &squared.Error
 	return point, nil
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,20 +9,44 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
-// A caseKey is a field of Case, as its tags describe it.
-type caseKey struct {
-	name string
-	// role is "label" or "argument" for a key that is no flag.
-	role string
-	// only lists the kinds of case that take the key, unless all do.
-	only  []string
-	value reflect.Value
-}
-
-func (k caseKey) appliesTo(kind string) bool {
-	return len(k.only) == 0 || slices.Contains(k.only, kind)
+// caseOf returns the case that a [[case]] table describes. It refuses a key that is
+// unknown, has a value of the wrong type, or belongs to another kind of case.
+func caseOf(table map[string]any) (c Case, err error) {
+	keys := map[string]suitekey.Key{}
+	for _, key := range suitekey.Of(&c) {
+		keys[key.Name] = key
+	}
+	names := slices.Sorted(maps.Keys(table))
+	for _, name := range names {
+		key, known := keys[name]
+		if !known {
+			continue
+		}
+		if err := assign(key.Value, table[name]); err != nil {
+			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
+		}
+	}
+	kind := c.kind()
+	for _, name := range names {
+		switch key, known := keys[name]; {
+		case !known:
+			return c, fmt.Errorf("unknown key %.40q: %s, and this case takes %s", name, suiteKeys, c.keyNames())
+		case key.AppliesTo(kind):
+		case kind != "run":
+			return c, fmt.Errorf("%s does not apply to %s", name, kindWords[kind])
+		default:
+			var kinds []string
+			for _, other := range key.Only {
+				kinds = append(kinds, kindWords[other])
+			}
+			return c, fmt.Errorf("%s applies only to %s", name, strings.Join(kinds, ", or "))
+		}
+	}
+	return c, nil
 }
 
 // kindWords describe the kinds of case other than "run". Each is named after its command.
@@ -32,44 +55,7 @@ var kindWords = map[string]string{
 	"simulate": "a case that draws atoms, sets or a path",
 }
 
-func (c *Case) keys() []caseKey {
-	var keys []caseKey
-	for field, value := range reflect.ValueOf(c).Elem().Fields() {
-		name, role, _ := strings.Cut(field.Tag.Get("key"), ",")
-		keys = append(keys, caseKey{name, role, strings.Fields(field.Tag.Get("only")), value})
-	}
-	return keys
-}
-
-// Command returns the arguments that make the validate command do this case alone:
-// run or check, the models or the file, and a flag for each setting that is not zero.
-// For a case that Simulates, they are those of simulate, and only make the draws.
-func (c Case) Command() []string {
-	if c.Simulates() {
-		c.Draws = cmp.Or(c.Draws, DefaultCaseDraws)
-	}
-	words := []string{c.kind()}
-	for _, key := range c.keys() {
-		if key.value.IsZero() || key.role == "label" {
-			continue
-		}
-		value := reflect.Indirect(key.value)
-		switch {
-		case key.role == "argument":
-			words = append(words, value.String())
-		case key.name == "n":
-			words = append(words, "-n", flagText(value))
-		case value.Kind() != reflect.Bool:
-			words = append(words, "--"+key.name, flagText(value))
-		case value.Bool():
-			words = append(words, "--"+key.name)
-		default:
-			words = append(words, "--"+key.name+"=false")
-		}
-	}
-	return words
-}
-
+// kind names the command that does such a case.
 func (c Case) kind() string {
 	switch {
 	case c.File != "":
@@ -80,58 +66,12 @@ func (c Case) kind() string {
 	return "run"
 }
 
-func flagText(value reflect.Value) string {
-	if value.Kind() != reflect.Slice {
-		return fmt.Sprint(value)
-	}
-	var items []string
-	for _, item := range value.Seq2() {
-		items = append(items, flagText(item))
-	}
-	return strings.Join(items, ",")
-}
-
-// caseOf returns the case that a [[case]] table describes.
-func caseOf(table map[string]any) (c Case, err error) {
-	keys := map[string]caseKey{}
-	for _, key := range c.keys() {
-		keys[key.name] = key
-	}
-	names := slices.Sorted(maps.Keys(table))
-	for _, name := range names {
-		key, known := keys[name]
-		if !known {
-			continue
-		}
-		if err := assign(key.value, table[name]); err != nil {
-			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
-		}
-	}
-	kind := c.kind()
-	for _, name := range names {
-		switch key, known := keys[name]; {
-		case !known:
-			return c, fmt.Errorf("unknown key %.40q: %s, and this case takes %s", name, suiteKeys, c.keyNames())
-		case key.appliesTo(kind):
-		case kind != "run":
-			return c, fmt.Errorf("%s does not apply to %s", name, kindWords[kind])
-		default:
-			var kinds []string
-			for _, other := range key.only {
-				kinds = append(kinds, kindWords[other])
-			}
-			return c, fmt.Errorf("%s applies only to %s", name, strings.Join(kinds, ", or "))
-		}
-	}
-	return c, nil
-}
-
 // keyNames lists the keys of the case's kind.
 func (c Case) keyNames() string {
 	var names []string
-	for _, key := range c.keys() {
-		if key.appliesTo(c.kind()) {
-			names = append(names, key.name)
+	for _, key := range suitekey.Of(&c) {
+		if key.AppliesTo(c.kind()) {
+			names = append(names, key.Name)
 		}
 	}
 	return strings.Join(names, ", ")

@@ -19,6 +19,7 @@ import (
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
 // The pairs of jumps grow like 1/resolution², so the hardest models get a coarser one.
@@ -59,7 +60,7 @@ func main() {
 	for _, c := range cases {
 		resolution := c.Resolution
 		c.Resolution = 0
-		command := strings.Join(c.Command(), " ")
+		command := "run " + strings.Join(suitekey.Arguments(c), " ")
 		if !strings.Contains(command, *only) {
 			continue
 		}

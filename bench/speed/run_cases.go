@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
 func init() { sections["Validation runs"] = validations }
@@ -39,7 +40,7 @@ func validations() []benchmark {
 		{Model: "additive:d=3,z=0.5", Other: "compound:d=3,phi=1"},
 		{Model: "additive:d=3,z=0.5", Other: "compound:d=3,phi=1", Order: 4},
 	} {
-		all = append(all, validation(strings.Join(c.Command(), " "), []compare.Case{c}, 10))
+		all = append(all, validation("run "+strings.Join(suitekey.Arguments(c), " "), []compare.Case{c}, 10))
 	}
 	return all
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
 // runSuite runs a suite. Flags win over the file's level and seed, and a case's
@@ -67,8 +68,8 @@ func caseName(c compare.Case) string {
 		name += " on " + c.Set
 	}
 	if c.Simulates() {
-		form := compare.Case{File: "-", Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize}
-		name += " " + strings.Join(form.Command()[2:], " ") // the flags after "check -"
+		form := compare.Case{Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize}
+		name += " " + strings.Join(suitekey.Arguments(form), " ")
 	}
 	if c.Order != 0 {
 		name += " p=" + decimal(c.Order)
@@ -76,7 +77,7 @@ func caseName(c compare.Case) string {
 	return name
 }
 
-// task prepares one of so many cases, with its share of the level.
+// task prepares one of so many cases, at its part of the significance level.
 func (s runSettings) task(c compare.Case, cases int) task {
 	level, seed := *s.level/float64(cases), s.app.seed
 	if c.File == "" && !c.Simulates() {
@@ -84,14 +85,20 @@ func (s runSettings) task(c compare.Case, cases int) task {
 	}
 	c.Set = cmp.Or(c.Set, s.app.set)
 	seedFlag := []string{"--seed", strconv.FormatUint(seed, 10)}
+	// A case that simulates replays as simulate, piped into check.
 	judged, pipe := c, ""
 	if c.Simulates() {
+		c.Draws = cmp.Or(c.Draws, compare.DefaultCaseDraws)
 		judged.File, judged.Draws = "-", 0
-		pipe = shellLine(slices.Concat([]string{"validate"}, c.Command(), seedFlag)...) + " | "
+		pipe = shellLine(slices.Concat([]string{"validate", "simulate"}, suitekey.Arguments(c), seedFlag)...) + " | "
 	}
-	words := slices.Concat(judged.Command(), []string{"--level", decimal(level)}, seedFlag)
+	command := "run"
+	if judged.File != "" {
+		command = "check"
+	}
+	words := slices.Concat(suitekey.Arguments(judged), []string{"--level", decimal(level)}, seedFlag)
 
-	meta := s.app.replayMeta("", words[0], words[1:]...)
+	meta := s.app.replayMeta("", command, words...)
 	meta.Replay = pipe + meta.Replay
 	meta.Set = c.Set
 	return task{meta, func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {

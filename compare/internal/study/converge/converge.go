@@ -4,10 +4,6 @@ package converge
 
 import (
 	"context"
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study"
@@ -31,39 +27,8 @@ type Options struct {
 	Progress             study.Progress
 }
 
-// A Series is one estimate at each of several sizes, or a note that says why there are none.
-type Series struct {
-	Name       string
-	Sizes      []float64
-	Replicates [][]float64 // of each size, in increasing order
-	Target     float64
-	Bounds     *analytic.DistanceResult // on Target, if it is a distance between draws
-	Note       string
-}
-
-// RMSE returns the root mean squared error of the replicates of one size.
-func (s Series) RMSE(size int) float64 {
-	return math.Sqrt(stat.MomentAbout(2, s.Replicates[size], s.Target, nil))
-}
-
-// Rate returns the slope of log RMSE against log size, over the larger half of
-// the sizes, or the largest three.
-func (s Series) Rate() float64 {
-	var logSizes, logErrors []float64
-	for i := max(0, min(len(s.Sizes)/2, len(s.Sizes)-3)); i < len(s.Sizes); i++ {
-		if rmse := s.RMSE(i); rmse > 0 {
-			logSizes, logErrors = append(logSizes, math.Log(s.Sizes[i])), append(logErrors, math.Log(rmse))
-		}
-	}
-	if len(logSizes) < 2 {
-		return math.NaN()
-	}
-	_, slope := stat.LinearRegression(logSizes, logErrors, nil, false)
-	return slope
-}
-
-// Study returns the four series. The model must have a finite variance.
-func Study(ctx context.Context, model crv.Model, opt Options) ([]Series, error) {
+// Study returns the points of the four series. The model must have a finite variance.
+func Study(ctx context.Context, model crv.Model, opt Options) ([]Point, error) {
 	bounds, err := analytic.Distance(ctx, model, model.Comonotone(), 2)
 	if err != nil {
 		return nil, err
@@ -74,9 +39,10 @@ func Study(ctx context.Context, model crv.Model, opt Options) ([]Series, error) 
 		return nil, err
 	}
 	if model.IsComonotone() {
-		return append(all, skipped("the model is its own comonotone vector, so there is nothing to estimate", Coupled, Pooled, Limit)...), nil
+		const why = "the model is its own comonotone vector, so there is nothing to estimate"
+		return append(all, skipped(why, Coupled, Pooled, Limit)...), nil
 	}
-	for _, series := range []func(context.Context) ([]Series, error){s.pooledIndex, s.finiteLimit} {
+	for _, series := range []func(context.Context) ([]Point, error){s.pooledIndex, s.finiteLimit} {
 		more, err := series(ctx)
 		if err != nil {
 			return nil, err
@@ -86,20 +52,7 @@ func Study(ctx context.Context, model crv.Model, opt Options) ([]Series, error) 
 	return all, nil
 }
 
-func skipped(why string, names ...string) (all []Series) {
-	for _, name := range names {
-		all = append(all, Series{Name: name, Note: why})
-	}
-	return all
-}
-
-func newSeries(name string, sizes []float64, replicates [][]float64, target float64) Series {
-	for _, values := range replicates {
-		slices.Sort(values)
-	}
-	return Series{Name: name, Sizes: sizes, Replicates: replicates, Target: target}
-}
-
+// An engine holds what the four series share.
 type engine struct {
 	model  crv.Model
 	opt    Options
@@ -127,7 +80,9 @@ func (s *engine) negligible() float64 {
 }
 
 // replicate computes counts[i] replicates at each size i, on all cores.
-func (s *engine) replicate(ctx context.Context, counts []int, progress study.Progress, one func(size, replicate int) (float64, error)) ([][]float64, error) {
+func (s *engine) replicate(
+	ctx context.Context, counts []int, progress study.Progress, one func(size, replicate int) (float64, error),
+) ([][]float64, error) {
 	values := make([][]float64, len(counts))
 	var jobs [][2]int
 	for i, count := range counts {
@@ -143,11 +98,12 @@ func (s *engine) replicate(ctx context.Context, counts []int, progress study.Pro
 	})
 }
 
-// replicatesAt shares out the draws of the largest size's replicates among each size's.
+// replicatesAt returns the number of replicates at each size: smaller sizes divide the
+// same draws among more of them.
 func (s *engine) replicatesAt(sizes []float64) []int {
 	counts := make([]int, len(sizes))
 	for i, size := range sizes {
-		counts[i] = int(float64(s.opt.Replicates) * min(sizes[len(sizes)-1]/size, mostPerLeast))
+		counts[i] = int(float64(s.opt.Replicates) * min(sizes[len(sizes)-1]/size, maxReplicateRatio))
 	}
 	return counts
 }

@@ -17,14 +17,14 @@ import (
 
 // The size of the study of empirical distances. Work is in sim's unit.
 const (
-	drawsWork    = 2e8
-	drawsMost    = 100_000    // in a sample of the default grid
-	drawsHeld    = 50_000_000 // in all the replicates of the largest size
-	mostPerLeast = 10         // replicates at a small size, for each one at the largest
+	drawsWork         = 2e8
+	maxDefaultSize    = 100_000    // in a sample of the default grid
+	maxDrawsInMemory  = 50_000_000 // in all the replicates of the largest size
+	maxReplicateRatio = 10         // replicates at a small size, for each one at the largest
 )
 
 // distances is the study of independent and of coupled samples.
-func (s *engine) distances(ctx context.Context) ([]Series, error) {
+func (s *engine) distances(ctx context.Context) ([]Point, error) {
 	names, dim := []string{Independent, Coupled}, s.model.Dim()
 	if s.model.IsComonotone() {
 		names = names[:1]
@@ -62,7 +62,7 @@ func (s *engine) distances(ctx context.Context) ([]Series, error) {
 	} else {
 		note = err.Error()
 	}
-	var all []Series
+	var all []Point
 	for _, name := range names {
 		values, err := s.replicate(ctx, s.replicatesAt(sizes), nil, func(i, k int) (float64, error) {
 			from, to := k*int(sizes[i]), (k+1)*int(sizes[i])
@@ -73,9 +73,11 @@ func (s *engine) distances(ctx context.Context) ([]Series, error) {
 		if err != nil {
 			return nil, err
 		}
-		series := newSeries(name, sizes, values, target)
-		series.Bounds, series.Note = &s.bounds, note
-		all = append(all, series)
+		for i, p := range summarise(name, sizes, values, target) {
+			p.setBounds(s.bounds.Lower, s.bounds.Bound, values[i])
+			p.Note = note
+			all = append(all, p)
+		}
 	}
 	return all, nil
 }
@@ -100,14 +102,14 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 func (s *engine) sampleSizes(work float64) ([]float64, error) {
 	sizes := s.opt.Draws
 	if len(sizes) == 0 {
-		most := min(drawsWork/study.Effort(s.model)/work/float64(s.opt.Replicates), drawsMost, drawsHeld/10/float64(s.opt.Replicates))
+		most := min(drawsWork/study.Effort(s.model)/work/float64(s.opt.Replicates), maxDefaultSize, maxDrawsInMemory/10/float64(s.opt.Replicates))
 		if most < 3 {
 			return nil, fmt.Errorf("a draw takes %.2g values, too many for the default grid of draws", work)
 		}
 		return study.StepsWithin(max(1, min(10, most/30)), most), nil
 	}
-	if draws := sizes[len(sizes)-1] * float64(s.opt.Replicates); draws > drawsHeld {
-		return nil, fmt.Errorf("%d replicates of %.0f draws are too many: the limit is %d draws in all", s.opt.Replicates, sizes[len(sizes)-1], drawsHeld)
+	if draws := sizes[len(sizes)-1] * float64(s.opt.Replicates); draws > maxDrawsInMemory {
+		return nil, fmt.Errorf("%d replicates of %.0f draws are too many: the limit is %d draws in all", s.opt.Replicates, sizes[len(sizes)-1], maxDrawsInMemory)
 	}
 	return sizes, nil
 }

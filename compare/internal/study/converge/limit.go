@@ -19,7 +19,7 @@ const limitWork = 4e6
 // finiteLimit is the study of Proposition 1. Each cut measure is stood in for by
 // weighted jumps on a fine grid of arrival times. Only the directions of jumps
 // are random, so a model on rays needs just one replicate.
-func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
+func (s *engine) finiteLimit(ctx context.Context) ([]Point, error) {
 	series := series.New(s.model, false)
 	if !math.IsInf(s.model.Marginal().Activity(), 1) {
 		return skipped("Proposition 1 needs infinitely many jumps, and this model has finitely many", Limit), nil
@@ -49,7 +49,7 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []Series{newSeries(Limit, radii, values, s.bounds.Extended)}, nil
+	return summarise(Limit, radii, values, s.bounds.Extended), nil
 }
 
 // cutMeasures holds a Lévy measure and the comonotone one, each cut to the mass r.

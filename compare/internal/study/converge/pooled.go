@@ -24,7 +24,7 @@ const (
 
 // pooledIndex is the study of the index from pooled jumps. The jumps of R draws
 // at mass α are those of one draw at mass R·α, so only that product matters.
-func (s *engine) pooledIndex(ctx context.Context) ([]Series, error) {
+func (s *engine) pooledIndex(ctx context.Context) ([]Point, error) {
 	if err := s.model.EqualMarginals(); err != nil {
 		return skipped("there is no index, as "+err.Error(), Pooled), nil
 	}
@@ -58,7 +58,7 @@ func (s *engine) pooledIndex(ctx context.Context) ([]Series, error) {
 		}
 		s.stage(1).Tell(i+1, len(masses))
 	}
-	return []Series{newSeries(Pooled, masses, values, index.Index)}, nil
+	return summarise(Pooled, masses, values, index.Index), nil
 }
 
 // pooledMasses returns the grid, given the number of jumps for each unit of mass.
