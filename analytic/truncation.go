@@ -14,7 +14,7 @@ import (
 //
 // With m and v the mean and the variance of the jumps left out, a coordinate's
 // mean squared error is m² + v when they are dropped, and v when m is added.
-type Truncation struct{ series *series.Series }
+type Truncation struct{ series *series.Representation }
 
 // A TruncationError compares a truncated draw X̃ with the whole draw X.
 type TruncationError struct {

@@ -24,13 +24,13 @@ type largestCut struct {
 	counts []*variate.Discrete
 }
 
-func newLargestCut(series *series.Series, parts []part, n int, drop bool, sets int) *largestCut {
+func newLargestCut(series *series.Representation, parts []part, n int, drop bool, sets int) *largestCut {
 	c := &largestCut{n: n, drop: drop, last: variate.NewGamma(float64(n)), total: series.Sizes.Activity()}
 	late := float64(n) + 4*math.Sqrt(float64(n)) + 4 // the last arrival is seldom after this
 	constant := math.IsInf(c.total, 1)
 	for i := range parts {
-		parts[i].ready(series.Horizon(i, late), sets, 0, true)
-		c.horizons = append(c.horizons, lookup.New(func(t float64) float64 { return series.Horizon(i, t) }))
+		parts[i].ready(series.ExpectedJumps(i, late), sets, 0, true)
+		c.horizons = append(c.horizons, lookup.New(func(t float64) float64 { return series.ExpectedJumps(i, t) }))
 		logMean := func(t float64) float64 {
 			if drop || t >= c.total {
 				return math.Inf(-1)

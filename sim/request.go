@@ -3,10 +3,9 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 )
@@ -18,15 +17,15 @@ const (
 	MaxWorkPerDraw = stream.MaxWorkPerDraw
 	MaxWork        = stream.MaxWork
 	// MaxSets is the largest number of sets, or of steps in a path.
-	MaxSets = 1000
+	MaxSets = layout.MaxSets
 	// MaxColumns is the largest number of sets times coordinates.
-	MaxColumns = 100_000
+	MaxColumns = layout.MaxColumns
 	// MaxHeld is the most numbers that Sample, or one draw of atoms, keeps in memory.
 	MaxHeld = 1 << 28
 )
 
 // DefaultTolerance is the tolerance of the zero Truncation.
-const DefaultTolerance = 1e-3
+const DefaultTolerance = series.DefaultTolerance
 
 // A Truncation says where to cut the series, and what stands in for the rest. Set
 // at most one of Tolerance, Jumps and Threshold. docs/models.md says what a jump's size is.
@@ -71,129 +70,31 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-func (t Truncation) check() error {
-	given := 0
-	for _, set := range []bool{t.Tolerance != 0, t.Jumps != 0, t.Threshold != 0} {
-		if set {
-			given++
-		}
-	}
-	switch {
-	case given > 1:
-		return errors.New("give at most one of tolerance, jumps and threshold")
-	case t.Mean && t.Drop:
-		return errors.New("add the remainder's mean or drop the remainder, not both")
-	case t.Jumps < 0:
-		return fmt.Errorf("jumps = %d is out of range: it must be at least 1", t.Jumps)
-	case !(t.Threshold >= 0) || math.IsInf(t.Threshold, 1):
-		return fmt.Errorf("threshold = %g is out of range: it must be finite and above 0", t.Threshold)
-	case t.Tolerance != 0:
-		return series.CheckTolerance(t.Tolerance)
-	}
-	return nil
-}
-
 // Check refuses options that are out of range or do not go together, for atoms or
 // for evaluations.
 func (opt Options) Check(atoms bool) error {
-	sets := max(len(opt.Sets), opt.Path)
-	switch {
-	case opt.Path < 0:
-		return fmt.Errorf("path = %d is out of range: it must be at least 1", opt.Path)
-	case sets > MaxSets:
-		return fmt.Errorf("%d sets are too many: the limit is %d", sets, MaxSets)
-	case len(opt.Sets) > 0 && opt.Path > 0:
-		return errors.New("ask for sets or for a path, not both")
-	case atoms && sets > 0:
-		return errors.New("ask for atoms or for sets, not both: the atoms' locations give any set's measure")
-	case opt.RemainderRow && (!atoms || opt.Truncation.Drop):
-		return errors.New("a row for the remainder needs atoms, and a remainder that is not dropped")
-	case !atoms && sets == 0 && opt.Normalize:
-		return errors.New("normalized, the whole space always has measure 1: ask for sets or for atoms")
-	}
-	if _, err := opt.shares(); err != nil {
+	if err := opt.layout(atoms).Check(); err != nil {
 		return err
 	}
-	return opt.Truncation.check()
+	if opt.RemainderRow && (!atoms || opt.Truncation.Drop) {
+		return errors.New("a row for the remainder needs atoms, and a remainder that is not dropped")
+	}
+	return series.Truncation(opt.Truncation).Check()
+}
+
+func (opt Options) layout(atoms bool) layout.Row {
+	return layout.Row{Sets: opt.Sets, Path: opt.Path, Atoms: atoms, Normalize: opt.Normalize}
 }
 
 func checkRequest(model crv.Model, opt Options) error {
 	if err := model.Validate(); err != nil {
 		return err
 	}
-	if err := opt.checkColumns(model); err != nil {
+	if err := opt.layout(false).CheckWidth(model.Dim()); err != nil {
 		return err
 	}
 	if !opt.Normalize && model.Marginal().Tail(1e300) > 1e-12 {
 		return fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass, or normalize", model)
 	}
 	return nil
-}
-
-func (opt Options) checkColumns(model crv.Model) error {
-	sets := max(len(opt.Sets), opt.Path)
-	if sets <= MaxSets && sets*model.Dim() > MaxColumns {
-		return fmt.Errorf("%d sets of %d coordinates make %d columns, and the limit is %d", sets, model.Dim(), sets*model.Dim(), MaxColumns)
-	}
-	return nil
-}
-
-// shares returns the shares of the sets to draw.
-func (opt Options) shares() ([]float64, error) {
-	if len(opt.Sets) == 0 {
-		steps := max(opt.Path, 1)
-		return slices.Repeat([]float64{1 / float64(steps)}, steps), nil
-	}
-	rest := 1.0
-	for _, share := range opt.Sets {
-		if !(share > 0 && share <= 1) {
-			return nil, fmt.Errorf("a set's share of %g is out of range: it must be above 0 and at most 1", share)
-		}
-		rest -= share
-	}
-	// Thirds and the like come typed to six or seven digits.
-	rounding := min(1e-6*float64(len(opt.Sets)), slices.Min(opt.Sets)/100)
-	if rest < -rounding {
-		return nil, fmt.Errorf("the sets' shares sum to %.7g: disjoint sets have at most 1", 1-rest)
-	}
-	if opt.Normalize && rest > rounding {
-		return append(slices.Clone(opt.Sets), rest), nil
-	}
-	return opt.Sets, nil
-}
-
-// Pieces returns a model for each set of the request, or each step of its path,
-// whose total is that set's evaluation. When normalizing, the rest of the locations
-// come last. A set on which the model has no mass gets the zero Model.
-func (opt Options) Pieces(model crv.Model) ([]crv.Model, error) {
-	if err := errors.Join(model.Validate(), opt.Check(false), opt.checkColumns(model)); err != nil {
-		return nil, err
-	}
-	shares, _ := opt.shares()
-	pieces := make([]crv.Model, len(shares))
-	for i := range shares {
-		var err error
-		if pieces[i], err = piece(model, shares, i); err != nil && !errors.Is(err, crv.ErrEmpty) {
-			return nil, err
-		}
-	}
-	return pieces, nil
-}
-
-func piece(model crv.Model, shares []float64, i int) (crv.Model, error) {
-	if shares[i] == 1 {
-		return model, nil
-	}
-	// A homogeneous model is the same wherever a set lies. From 0, no share is lost in rounding.
-	a, b := model.Set()
-	from, to := 0.0, shares[i]*(b-a)
-	if !model.Homogeneous() {
-		from = a + (b-a)*total(shares[:i])
-		to = min(from+to, b)
-	}
-	on, err := model.On(from, to)
-	if err != nil {
-		return on, fmt.Errorf("set %d, with share %g: %w", i+1, shares[i], err)
-	}
-	return on, nil
 }

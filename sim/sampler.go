@@ -11,6 +11,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -58,7 +59,8 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 
 // truncateSets fills in the sets, and returns the different ones.
 func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, error) {
-	shares, _ := opt.shares()
+	row := opt.layout(false)
+	shares := row.Shares()
 	var firsts []int // the first set of each kind
 	kinds := make([]int, len(shares))
 	for i, share := range shares {
@@ -71,10 +73,9 @@ func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, erro
 	distinct := make([]*truncated, len(firsts))
 	err := blocks.Run(context.Background(), len(firsts), opt.Workers, func() blocks.Worker {
 		return func(kind int) func() error {
-			on, err := piece(model, shares, firsts[kind])
-			if errors.Is(err, crv.ErrEmpty) {
-				distinct[kind], err = noJumps(), nil
-			} else if err == nil {
+			on, err := row.ModelOn(model, firsts[kind])
+			distinct[kind] = noJumps()
+			if layout.HasMass(on) {
 				distinct[kind], err = truncate(on, how)
 			}
 			return func() error { return err }

@@ -28,7 +28,7 @@ type plan struct {
 
 // A truncated series is a model on one set.
 type truncated struct {
-	series      *series.Series
+	series      *series.Representation
 	parts       []part
 	cut         cut
 	mean        []float64 // by coordinate, of what a threshold leaves out
@@ -79,7 +79,7 @@ func (s *truncated) count(how plan, horizon func(part int) float64, advice strin
 
 func (s *truncated) keepLargest(how plan) error {
 	n := float64(how.Jumps)
-	if err := s.count(how, func(part int) float64 { return s.series.Horizon(part, n) }, ""); err != nil {
+	if err := s.count(how, func(part int) float64 { return s.series.ExpectedJumps(part, n) }, ""); err != nil {
 		return err
 	}
 	s.jumps = n

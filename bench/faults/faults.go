@@ -21,7 +21,7 @@ var faults = []fault{
 	{"locations drawn without regard to the size", "sim/atoms.go", "Locate(atom.logSize,", "Locate(-3,"},
 	{"atoms placed in half of their set", "sim/atoms.go", "m.drawer.uniform())", "m.drawer.uniform()/2)"},
 	{"atoms normalised without their remainder", "sim/atoms.go", "copy(m.totals, m.rest)", "clear(m.totals)"},
-	{"every set starting at 0", "sim/request.go", "from = a + (b-a)*total(shares[:i])", "from = a"},
-	{"sets normalised without the rest of the space", "sim/request.go", "if opt.Normalize && rest > rounding {", "if false {"},
+	{"every set starting at 0", "internal/layout/layout.go", "from = a + (b-a)*slice.Sum(shares[:set])", "from = a"},
+	{"sets normalised without the rest of the space", "internal/layout/layout.go", "if r.Normalize && r.rest() > 0 {", "if false {"},
 	{"a path's steps added to the first coordinate's", "sim/sampler.go", "values[i] += values[i-f.dim]", "values[i] += values[i-f.dim-i%f.dim]"},
 }

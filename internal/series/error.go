@@ -15,43 +15,6 @@ type Error struct {
 	Relative float64
 }
 
-// A Remainder gives the logarithm of the mean (k = 1) and of the variance (k = 2)
-// of what a coordinate lacks from one part, before the part's Factors.
-type Remainder func(part, k int) float64
-
-// Below returns the remainder of the jumps up to a size.
-func (s *Series) Below(logThreshold float64) Remainder {
-	return func(part, k int) float64 { return s.Parts[part].LogMomentBelow(k, logThreshold) }
-}
-
-// After returns the remainder when all the series together stop at an arrival time.
-func (s *Series) After(arrival float64) Remainder {
-	logSize := s.Sizes.LogInverseTail(arrival)
-	return func(part, k int) float64 {
-		p := &s.Parts[part]
-		logMoment := p.LogMomentBelow(k, logSize)
-		if p.Share == 0 || !p.thins() || !(logSize > s.logUpper-1e-9) {
-			return logMoment
-		}
-		// Sizes that round to the end of a bounded support are ties. Those that have
-		// already arrived are no part of the remainder. A coordinate's moment is a
-		// fixed share of the size's.
-		ofSizes := p.Size.LogMomentBelow(k, logSize)
-		arrived := p.Share*arrival - p.Size.TailAtLog(logSize)
-		return logMoment - ofSizes + math.Log(math.Exp(ofSizes)-arrived*math.Exp(float64(k)*logSize))
-	}
-}
-
-// Missed returns what a draw lacks of a remainder: no mean, unless that is dropped.
-func (s *Series) Missed(left Remainder) Remainder {
-	return func(part, k int) float64 {
-		if k == 1 && !s.drop {
-			return math.Inf(-1)
-		}
-		return left(part, k)
-	}
-}
-
 // logError returns the log mean squared error of the class's first coordinate.
 func (c *class) logError(missed Remainder) float64 {
 	terms := make([]float64, len(c.moves))
@@ -65,7 +28,7 @@ func (c *class) logError(missed Remainder) float64 {
 }
 
 // logErrors returns logError for each class, asking for each part's moments once.
-func (s *Series) logErrors(missed Remainder) []float64 {
+func (s *Representation) logErrors(missed Remainder) []float64 {
 	moments := make([][2]float64, len(s.Parts))
 	for part := range moments {
 		moments[part] = [2]float64{missed(part, 1), missed(part, 2)}
@@ -78,7 +41,7 @@ func (s *Series) logErrors(missed Remainder) []float64 {
 }
 
 // total turns the classes' log errors into that of a draw.
-func (s *Series) total(logErrors []float64) float64 {
+func (s *Representation) total(logErrors []float64) float64 {
 	terms := make([]float64, len(logErrors))
 	for i, c := range s.classes {
 		terms[i] = logErrors[i] + math.Log(c.squares)
@@ -87,9 +50,9 @@ func (s *Series) total(logErrors []float64) float64 {
 }
 
 // ErrorOf returns the error of a draw that lacks so much.
-func (s *Series) ErrorOf(missed Remainder) Error { return s.summed(s.logErrors(missed)) }
+func (s *Representation) ErrorOf(missed Remainder) Error { return s.summed(s.logErrors(missed)) }
 
-func (s *Series) summed(logErrors []float64) Error {
+func (s *Representation) summed(logErrors []float64) Error {
 	e := Error{MeanSquared: math.Exp(s.total(logErrors))}
 	for i, c := range s.classes {
 		e.Relative = max(e.Relative, math.Exp(logErrors[i]/2)/c.spread())
@@ -98,11 +61,11 @@ func (s *Series) summed(logErrors []float64) Error {
 }
 
 // ThresholdError returns E‖X − X̃‖² for the jumps above exp(logThreshold).
-func (s *Series) ThresholdError(logThreshold float64) float64 {
+func (s *Representation) ThresholdError(logThreshold float64) float64 {
 	return math.Exp(s.total(s.logErrors(s.Missed(s.Below(logThreshold)))))
 }
 
 // LogErrorAfter returns log E‖X − X̃‖² given that the series stop at an arrival time.
-func (s *Series) LogErrorAfter(arrival float64) float64 {
+func (s *Representation) LogErrorAfter(arrival float64) float64 {
 	return s.total(s.logErrors(s.Missed(s.After(arrival))))
 }

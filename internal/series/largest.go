@@ -14,7 +14,7 @@ import (
 
 // CheckJumps refuses a number of largest jumps whose last may be a tie that
 // After cannot allow for.
-func (s *Series) CheckJumps(n float64) error {
+func (s *Representation) CheckJumps(n float64) error {
 	if !slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Share == 0 || !p.thins() }) {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (s *Series) CheckJumps(n float64) error {
 
 // Largest returns the error of the n largest jumps, and the relative error of its
 // quadrature. It is +Inf for a stable measure and a small n.
-func (s *Series) Largest(n float64) (e Error, accuracy float64) {
+func (s *Representation) Largest(n float64) (e Error, accuracy float64) {
 	breaks := s.lastArrivalBreaks(n)
 	known := map[float64][]float64{} // the classes' quadratures share most of their nodes
 	logErrors := make([]float64, len(s.classes))
@@ -49,7 +49,7 @@ func (s *Series) Largest(n float64) (e Error, accuracy float64) {
 // lastArrivalBreaks splits the range of u, where the n-th jump arrives at n·eᵘ.
 // That is a Gamma(n) time, so u has a deviation near 1/√n, and less than e^−50 of
 // its law lies beyond 10 deviations plus 60/n.
-func (s *Series) lastArrivalBreaks(n float64) []float64 {
+func (s *Representation) lastArrivalBreaks(n float64) []float64 {
 	deviation := 1 / math.Sqrt(n)
 	reach := 10*deviation + 60/n
 	// At a small mass the error falls like e^(−2·arrival/mass), so most of it comes
@@ -100,7 +100,7 @@ func overLastArrival(n float64, breaks []float64, logError func(arrival float64)
 
 // Jumps returns how many of the largest jumps keep every coordinate's relative
 // error within the tolerance. The number may be too large for an integer, or +Inf.
-func (s *Series) Jumps(tolerance float64) float64 {
+func (s *Representation) Jumps(tolerance float64) float64 {
 	slack := func(logN float64) float64 {
 		e, _ := s.Largest(math.Exp(logN))
 		return math.Log(tolerance / e.Relative)

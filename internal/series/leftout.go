@@ -9,7 +9,7 @@ import (
 // ShareOf returns a remainder's mean as a share of a coordinate's mean, for the
 // coordinate where that is largest. If a coordinate has no mean, the remainder's
 // and the spread together stand for it.
-func (s *Series) ShareOf(left Remainder) (share float64) {
+func (s *Representation) ShareOf(left Remainder) (share float64) {
 	for _, c := range s.classes {
 		logMeans := make([]float64, len(c.moves))
 		for i, m := range c.moves {
@@ -25,7 +25,7 @@ func (s *Series) ShareOf(left Remainder) (share float64) {
 }
 
 // ShareAfter returns the mean of ShareOf for what the n largest jumps leave out.
-func (s *Series) ShareAfter(n float64) float64 {
+func (s *Representation) ShareAfter(n float64) float64 {
 	share, _ := overLastArrival(n, s.lastArrivalBreaks(n), func(arrival float64) float64 {
 		return math.Log(s.ShareOf(s.After(arrival)))
 	})

@@ -30,6 +30,7 @@ type Part struct {
 	// Set. A uniform in (0, 1) gives it its right law.
 	Locate func(logSize, uniform float64) float64
 
+	tables
 	uniforms int
 }
 
@@ -59,6 +60,7 @@ func Classes(models ...crv.Model) [][]int { return vector.Classes(slice.Map(mode
 
 func newPart(p vector.Part) Part {
 	ready := Part{Part: p, Size: p.Sizes(), SumBound: math.Inf(1), uniforms: p.Kernel.Uniforms()}
+	ready.tables = newTables(ready.Size)
 	factors := p.Factors
 	if factors == nil {
 		factors = slices.Repeat([]float64{1}, p.Places())
@@ -101,6 +103,20 @@ func (p *Part) ClosedUnderConvolution() bool {
 func (p *Part) thins() bool {
 	_, ok := p.Kernel.(kernel.Thinning)
 	return ok
+}
+
+// AddToCoordinates adds a value, times each place's factor, to every coordinate that the part moves.
+func (p *Part) AddToCoordinates(row []float64, value float64) {
+	for _, group := range p.Groups {
+		p.AddToGroup(row, group, value)
+	}
+}
+
+// AddToGroup is AddToCoordinates for one of the Groups.
+func (p *Part) AddToGroup(row []float64, group []int, value float64) {
+	for place, coordinate := range group {
+		row[coordinate] += value * p.Factor(place)
+	}
 }
 
 // Uniforms returns how many uniform numbers Fill needs.

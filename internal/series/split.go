@@ -10,7 +10,7 @@ import (
 // SplitTolerance keeps the promise of LogThresholds with about the fewest jumps, by
 // cutting each part at a size of its own. Only the parts that are cut have a share in the
 // tolerance, and the others get +Inf.
-func (s *Series) SplitTolerance(tolerance float64, normalizing bool, isCut func(part int) bool) []float64 {
+func (s *Representation) SplitTolerance(tolerance float64, normalizing bool, isCut func(part int) bool) []float64 {
 	logs := slices.Repeat([]float64{math.Inf(1)}, len(s.Parts))
 	for _, c := range s.classes {
 		sharing := *c
@@ -33,7 +33,7 @@ func (s *Series) SplitTolerance(tolerance float64, normalizing bool, isCut func(
 // their sizes: a root jump u gives a hierarchical coordinate a deviation near √u, where
 // a jump on a ray gives it u. The ratio changes with the size, so the thresholds and the
 // ratios are found in turn. The error holds after any number of rounds.
-func (s *Series) split(c *class, logError float64) map[int]float64 {
+func (s *Representation) split(c *class, logError float64) map[int]float64 {
 	// A round about halves the distance from the best split, which need not be reached.
 	const mostRounds, nearEnough = 12, 0.25
 	logs, offsets := map[int]float64{}, map[int]float64{}
@@ -62,7 +62,7 @@ func (s *Series) split(c *class, logError float64) map[int]float64 {
 
 // offsets returns how far each part's log threshold should lie above the least, judged
 // by the jumps below the given ones. A part that has none there gets no offset.
-func (s *Series) offsets(c *class, logThresholds map[int]float64) map[int]float64 {
+func (s *Representation) offsets(c *class, logThresholds map[int]float64) map[int]float64 {
 	logMean := math.Inf(-1) // of what the coordinate lacks
 	for _, m := range c.moves {
 		missed := s.Missed(s.Below(logThresholds[m.part]))(m.part, 1)

@@ -21,7 +21,7 @@ func CheckTolerance(tolerance float64) error {
 // logThreshold returns the log of the largest threshold at which the root mean
 // squared error of the class's first coordinate is at most exp(logError).
 // left gives the remainder at a threshold.
-func (s *Series) logThreshold(c *class, logError float64, left func(logThreshold float64) Remainder) float64 {
+func (s *Representation) logThreshold(c *class, logError float64, left func(logThreshold float64) Remainder) float64 {
 	if math.IsInf(logError, -1) {
 		return logError
 	}
@@ -38,7 +38,7 @@ func (s *Series) logThreshold(c *class, logError float64, left func(logThreshold
 }
 
 // leastOverClasses returns the least of the classes' thresholds.
-func (s *Series) leastOverClasses(logError func(*class) float64) float64 {
+func (s *Representation) leastOverClasses(logError func(*class) float64) float64 {
 	least := math.Inf(1)
 	for _, c := range s.classes {
 		least = min(least, s.logThreshold(c, logError(c), s.Below))
@@ -48,12 +48,12 @@ func (s *Series) leastOverClasses(logError func(*class) float64) float64 {
 
 // LogThreshold returns the log of the largest threshold at which no coordinate's
 // root mean squared error is above exp(logError).
-func (s *Series) LogThreshold(logError float64) float64 {
+func (s *Representation) LogThreshold(logError float64) float64 {
 	return s.leastOverClasses(func(c *class) float64 { return logError - math.Log(c.largest)/2 })
 }
 
 // LogThresholdWithin is LogThreshold for a share of each coordinate's spread.
-func (s *Series) LogThresholdWithin(tolerance float64) float64 {
+func (s *Representation) LogThresholdWithin(tolerance float64) float64 {
 	return s.leastOverClasses(func(c *class) float64 { return math.Log(tolerance * c.spread()) })
 }
 
@@ -72,7 +72,7 @@ func Rare(tolerance float64, normalizing bool) float64 {
 // below the range of float64 do not count.
 //
 // The parts that move a coordinate are cut at one size, as suits a list of atoms.
-func (s *Series) LogThresholds(tolerance float64, normalizing bool) []float64 {
+func (s *Representation) LogThresholds(tolerance float64, normalizing bool) []float64 {
 	logs := slices.Repeat([]float64{math.Inf(1)}, len(s.Parts))
 	for _, c := range s.classes {
 		needed := s.logThreshold(c, s.logAllowed(c, tolerance, normalizing), s.Below)
@@ -85,7 +85,7 @@ func (s *Series) LogThresholds(tolerance float64, normalizing bool) []float64 {
 
 // logAllowed returns the log of the root mean squared error that a tolerance allows the
 // class's first coordinate.
-func (s *Series) logAllowed(c *class, tolerance float64, normalizing bool) float64 {
+func (s *Representation) logAllowed(c *class, tolerance float64, normalizing bool) float64 {
 	small := s.logSmallValue(c, Rare(tolerance, normalizing))
 	if !normalizing {
 		small = max(small, math.Log(1e-300))
@@ -94,14 +94,14 @@ func (s *Series) logAllowed(c *class, tolerance float64, normalizing bool) float
 }
 
 // LogTolerance returns the log of a size above which a tolerance keeps every jump.
-func (s *Series) LogTolerance(tolerance float64) float64 {
+func (s *Representation) LogTolerance(tolerance float64) float64 {
 	return slices.Max(s.LogThresholds(tolerance, false))
 }
 
 // logSmallValue is LogSmallSum for a class. A part that pools its sizes can spread
 // a coordinate over millions of decades, which no series could follow, and so is
 // taken at its mean given the sizes.
-func (s *Series) logSmallValue(c *class, chance float64) float64 {
+func (s *Representation) logSmallValue(c *class, chance float64) float64 {
 	small := LogSmallSum(s.model.MarginalOf(c.first), chance)
 	for _, m := range c.moves {
 		if p := &s.Parts[m.part]; p.ClosedUnderConvolution() && !p.OnRay() {
@@ -114,7 +114,7 @@ func (s *Series) logSmallValue(c *class, chance float64) float64 {
 
 // Allowance returns the root mean squared error, before its Factors, that a part
 // may have if all the parts' errors are to add up to at most each coordinate's spread.
-func (s *Series) Allowance(part int) float64 {
+func (s *Representation) Allowance(part int) float64 {
 	least := math.Inf(1)
 	for _, c := range s.classes {
 		if i := slices.IndexFunc(c.moves, func(m move) bool { return m.part == part }); i >= 0 {
@@ -126,7 +126,7 @@ func (s *Series) Allowance(part int) float64 {
 
 // MayUnderflow reports whether some coordinate is near the lower end of float64
 // with more than the given chance.
-func (s *Series) MayUnderflow(chance float64) bool {
+func (s *Representation) MayUnderflow(chance float64) bool {
 	return slices.ContainsFunc(s.classes, func(c *class) bool { return LogSmallSum(s.model.MarginalOf(c.first), chance) < -600 })
 }
 

@@ -27,7 +27,7 @@ func (c Claim) cheapest() sim.Options {
 
 // logCuts returns, for each part, the log of a size above which so many series hold
 // all its jumps. If they are cut by count, that fails with the cut's share of the level.
-func (c Claim) logCuts(series *series.Series, count int) []float64 {
+func (c Claim) logCuts(series *series.Representation, count int) []float64 {
 	t := c.Truncation
 	logCut := math.Log(t.Threshold)
 	if t.Jumps > 0 {

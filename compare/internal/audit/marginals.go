@@ -35,7 +35,7 @@ func (e cutError) bounds(total, uniform float64) (below, above float64) {
 }
 
 // cutErrors returns the error of each coordinate of a series that is cut at some sizes.
-func cutErrors(series *series.Series, dim int, logCuts []float64) []cutError {
+func cutErrors(series *series.Representation, dim int, logCuts []float64) []cutError {
 	errs, biases := make([]cutError, dim), make([]float64, dim)
 	for part, p := range series.Parts {
 		left := series.Below(logCuts[part])

@@ -69,7 +69,7 @@ func (m atomSample) byMarks(ctx context.Context, r *report, level float64) error
 // marksCut returns the log of the size at which the reference draws are cut, for
 // a budget of atoms in all and in each draw.
 func (m atomSample) marksCut(budget, each float64) float64 {
-	logCut := slices.Max(m.logCuts(m.Series, m.draws()))
+	logCut := slices.Max(m.logCuts(m.Representation, m.draws()))
 	if jumps := float64(m.Truncation.Jumps); jumps > 0 {
 		logCut = m.Sizes.LogInverseTail(jumps)
 	}

@@ -77,7 +77,7 @@ func (m atomSample) apparentCut() (cut sim.Truncation, flag string) {
 	}
 	// So many atoms would be expected below the least, were the cut the default.
 	const many = 20
-	unreached := m.Sizes.TailAtLog(slices.Max(m.logCuts(m.Series, 1))) - m.Sizes.Tail(least)
+	unreached := m.Sizes.TailAtLog(slices.Max(m.logCuts(m.Representation, 1))) - m.Sizes.Tail(least)
 	switch {
 	case equal:
 		return sim.Truncation{Jumps: m.count(0)}, fmt.Sprintf("--jumps %d", m.count(0))

@@ -9,6 +9,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/internal/verdict"
@@ -32,7 +33,7 @@ type rows struct {
 
 // readRows thins a sample, and returns it also as it was stored.
 func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Sample, err error) {
-	sets, err := c.Pieces(c.Model)
+	sets, err := layout.Row{Sets: c.Sets, Path: c.Path, Normalize: c.Normalize}.Models(c.Model)
 	if err != nil {
 		return nil, stored, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // A series is a model's series, as far as its atoms show it.
 type rankedSeries struct {
-	*series.Series
+	*series.Representation
 	// size is the largest of a jump's coordinates, or their sum. Unless latent, it
 	// is the size by which the series ranks its jumps.
 	size           func(jump []float64) float64
@@ -19,10 +19,10 @@ type rankedSeries struct {
 }
 
 func (c Claim) newSeries() rankedSeries {
-	s := rankedSeries{Series: series.New(c.Model, !c.RemainderRow), size: slices.Max[[]float64]}
+	s := rankedSeries{Representation: series.New(c.Model, !c.RemainderRow), size: slices.Max[[]float64]}
 	sum := func(jump []float64) float64 { return sumOver(jump, 1) }
 	switch {
-	case c.Normalize || uneven(c.logCuts(s.Series, 1)):
+	case c.Normalize || uneven(c.logCuts(s.Representation, 1)):
 		s.latent = true
 	case s.ranksBy(s.size):
 	case s.ranksBy(sum):

@@ -36,12 +36,12 @@ func (m atomSample) processes() []sizeProcess {
 	p := arrivals.Process{Measure: m.Sizes, Floor: m.floor(), Rounding: m.sizeRounding()}
 	if !m.latent {
 		if p.Jumps = m.Truncation.Jumps; p.Jumps == 0 {
-			p.Floor = max(p.Floor, math.Exp(slices.Max(m.logCuts(m.Series, 1))))
+			p.Floor = max(p.Floor, math.Exp(slices.Max(m.logCuts(m.Representation, 1))))
 		}
 		return []sizeProcess{{p, "the jumps", sizeAt}}
 	}
 	var processes []sizeProcess
-	logCuts := m.logCuts(m.Series, m.draws())
+	logCuts := m.logCuts(m.Representation, m.draws())
 	for _, i := range evenlySpaced(m.dim, mostProcesses) {
 		p.Measure, p.Hidden = m.Model.MarginalOf(i), m.hidden(logCuts, func(j int) bool { return j == i })
 		p.Floor = visible(p.Measure, p.Hidden, m.floor(), m.draws())

@@ -74,12 +74,12 @@ func newArrivalGrid(m crv.Measure, horizon float64, nodes int) (g arrivalGrid) {
 	return g
 }
 
-func newCutMeasures(model crv.Model, series *series.Series, r float64, nodes int) cutMeasures {
+func newCutMeasures(model crv.Model, series *series.Representation, r float64, nodes int) cutMeasures {
 	// The comonotone measure is cheap, and its grid should add no error of its own.
 	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, 5000))
 	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}
 	for i, p := range series.Parts {
-		grid := newArrivalGrid(p.Size, series.Horizon(i, r), nodes)
+		grid := newArrivalGrid(p.Size, series.ExpectedJumps(i, r), nodes)
 		c.grids = append(c.grids, grid)
 		for _, weight := range grid.weights {
 			c.weights = append(c.weights, weight*float64(len(p.Groups)))

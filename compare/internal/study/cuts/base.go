@@ -9,7 +9,7 @@ import (
 
 // commonBase reports whether an atom's location has one law, whatever its size and
 // its part, as when only the mass is a formula. It compares quantiles of that law.
-func commonBase(model crv.Model, series *series.Series) bool {
+func commonBase(model crv.Model, series *series.Representation) bool {
 	if model.Homogeneous() {
 		return true
 	}

@@ -21,7 +21,7 @@ type formula interface {
 	levelFor(way Way, tolerance float64) (float64, error)
 }
 
-func newFormula(model crv.Model, series *series.Series, opt Options) (formula, error) {
+func newFormula(model crv.Model, series *series.Representation, opt Options) (formula, error) {
 	if opt.Observations > 0 {
 		coordinates, err := share.Coordinates(model)
 		return &shareFormula{series, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, series)}, err
@@ -34,7 +34,7 @@ func newFormula(model crv.Model, series *series.Series, opt Options) (formula, e
 // errorFormula gives the root mean squared error of a total, over all the
 // coordinates together. Its levels bring each of them within the tolerance.
 type errorFormula struct {
-	series *series.Series
+	series *series.Representation
 	byDrop map[bool]analytic.Truncation
 }
 
@@ -65,7 +65,7 @@ func (f errorFormula) levelFor(way Way, tolerance float64) (float64, error) {
 
 // shareFormula gives the share that a normalised measure loses, and what observations notice of it.
 type shareFormula struct {
-	series       *series.Series
+	series       *series.Representation
 	coordinates  []*share.Coordinate
 	observations float64
 	oneMeasure   bool // all the coordinates are the same

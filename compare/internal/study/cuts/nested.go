@@ -57,7 +57,7 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 	if !inLogs && model.Marginal().Tail(1e300) > 1e-12 {
 		return nil, fmt.Errorf("the jumps of %s can exceed 1e300: lower the mass", model)
 	}
-	series := study.NewArrivals(model)
+	series := series.New(model, false)
 	s := &nested{inLogs: inLogs, dim: model.Dim(), horizon: min(horizon, series.Sizes.Activity())}
 	s.logUnseen = logByTime(series.LogErrorAfter)
 	var jumps, work float64

@@ -19,7 +19,7 @@ import (
 //	             ≤ (√∫‖s‖⁴dν + 2 ‖m‖ √λ)² + 2 λ tr Σ,
 //
 // where λ bounds the eigenvalues of Σ: a part adds at most the trace of one group.
-type noise struct{ dropped *series.Series }
+type noise struct{ dropped *series.Representation }
 
 func newNoise(model crv.Model) noise { return noise{series.New(model, true)} }
 

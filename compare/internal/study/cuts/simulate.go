@@ -23,7 +23,7 @@ const (
 // A simulation draws several cuts from one series of jumps.
 type simulation struct {
 	opt    Options
-	series *series.Series
+	series *series.Representation
 	cuts   []*Cut
 	nested *nested
 	draws  int

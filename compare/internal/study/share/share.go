@@ -20,12 +20,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/crvsim/crvsim/compare/internal/study"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
-	"gonum.org/v1/gonum/floats"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // MaxCoordinates is the most coordinates of a model that may differ by more than a factor.
@@ -51,7 +52,7 @@ type Coordinate struct {
 
 	dropped, unrest, square memo
 
-	series *study.Arrivals
+	series *series.Representation
 	terms  []term
 	// breaks split the integral over z = asinh(log λ), in which ψ is smooth both where
 	// it is a power of λ and where, under a gamma root, it grows like log log λ.
@@ -62,7 +63,7 @@ type Coordinate struct {
 
 // Coordinates returns one of each kind of coordinate.
 func Coordinates(model crv.Model) ([]*Coordinate, error) {
-	series := study.NewArrivals(model)
+	series := series.New(model, false)
 	terms := termsOf(series, model.Dim())
 	var all []*Coordinate
 	seen := map[string]bool{}

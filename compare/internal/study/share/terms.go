@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A term is the one series of a part that moves a coordinate.
@@ -17,7 +17,7 @@ type term struct {
 }
 
 // termsOf returns the terms of each coordinate.
-func termsOf(series *study.Arrivals, dim int) [][]term {
+func termsOf(series *series.Representation, dim int) [][]term {
 	terms := make([][]term, dim)
 	for i := range series.Parts {
 		p := &series.Parts[i]
@@ -53,7 +53,7 @@ func (c *Coordinate) jumpsAt(logTime, from, to float64) []jump {
 	for i, t := range c.terms {
 		p := &c.series.Parts[t.part]
 		if p.Share > 0 {
-			own := c.series.Horizon(t.part, time)
+			own := c.series.ExpectedJumps(t.part, time)
 			jumps[i] = newJump(own, p.Size.LogInverseTail(own), own)
 			continue
 		}
@@ -64,7 +64,7 @@ func (c *Coordinate) jumpsAt(logTime, from, to float64) []jump {
 		}
 		jumps[i] = newJump(time*shares[t.part], logSize, 0)
 		if t.copula != nil {
-			jumps[i].arrival = c.series.Horizon(t.part, time)
+			jumps[i].arrival = c.series.ExpectedJumps(t.part, time)
 		}
 	}
 	return jumps

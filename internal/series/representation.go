@@ -6,19 +6,20 @@ import (
 	"sync"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
-// Series describes a model's series, with the remainder dropped or its mean
-// added. It is safe for concurrent use.
-type Series struct {
+// A Representation is a model's series representation: all its parts' Poisson series, with the
+// remainder of a truncation dropped or replaced by its mean. It is safe for concurrent use.
+type Representation struct {
 	Parts []Part
 	// Sizes is the measure of the sizes of all the series' jumps together.
 	Sizes crv.Measure
 
-	model    crv.Model
-	logUpper float64 // of the largest size
-	drop     bool
-	classes  []*class
+	model   crv.Model
+	logEnds []float64 // the upper ends of the supports, where sizes may tie
+	drop    bool
+	classes []*class
 }
 
 // A class holds the coordinates that the same parts move, with factors in the
@@ -37,8 +38,8 @@ type move struct {
 }
 
 // New returns the series of a model.
-func New(m crv.Model, drop bool) *Series {
-	s := &Series{Parts: Parts(m), model: m, drop: drop}
+func New(m crv.Model, drop bool) *Representation {
+	s := &Representation{Parts: Parts(m), model: m, drop: drop}
 	moves, all := make([][]move, m.Dim()), make([]crv.Measure, len(s.Parts))
 	for p, part := range s.Parts {
 		all[p] = part.Size.Times(float64(len(part.Groups)))
@@ -49,7 +50,7 @@ func New(m crv.Model, drop bool) *Series {
 		}
 	}
 	s.Sizes = crv.Measure{}.Plus(all...)
-	s.logUpper = s.Sizes.LogInverseTail(0)
+	s.logEnds = slice.Map(s.Sizes.Kinks(), math.Log)
 	byKey := map[string]*class{}
 	for i, own := range moves {
 		if len(own) == 0 {
@@ -70,32 +71,14 @@ func New(m crv.Model, drop bool) *Series {
 	return s
 }
 
-// Horizon returns how many jumps one of a part's series is expected to have made
-// when all the series together stop at an arrival time.
-func (s *Series) Horizon(part int, arrival float64) float64 {
-	p := &s.Parts[part]
-	if p.Share > 0 {
-		// Exact, also where sizes round to the end of a bounded support.
-		return p.Share * min(arrival, s.Sizes.Activity())
-	}
-	return p.Size.TailAtLog(s.Sizes.LogInverseTail(arrival))
-}
-
-// Arrival is the inverse of Horizon, before the part's last jump.
-func (s *Series) Arrival(part int, horizon float64) float64 {
-	p := &s.Parts[part]
-	if p.Share > 0 {
-		return horizon / p.Share
-	}
-	return s.Sizes.TailAtLog(p.Size.LogInverseTail(horizon))
-}
-
 // SpreadOf is what a tolerance is relative to: the standard deviation of a
 // coordinate or, if that is infinite, the size that one jump exceeds on average.
-func (s *Series) SpreadOf(coordinate int) float64 { return spread(s.model.MarginalOf(coordinate)) }
+func (s *Representation) SpreadOf(coordinate int) float64 {
+	return spread(s.model.MarginalOf(coordinate))
+}
 
 // Spread is SpreadOf for the average of the coordinates' measures.
-func (s *Series) Spread() float64 { return spread(s.model.Marginal()) }
+func (s *Representation) Spread() float64 { return spread(s.model.Marginal()) }
 
 func spread(m crv.Measure) float64 {
 	if variance := m.Moment(2); !math.IsInf(variance, 1) {
@@ -106,6 +89,6 @@ func spread(m crv.Measure) float64 {
 
 // Relative turns a mean squared error into a root mean square for the average
 // coordinate, as a share of Spread.
-func (s *Series) Relative(meanSquaredError float64) float64 {
+func (s *Representation) Relative(meanSquaredError float64) float64 {
 	return math.Sqrt(meanSquaredError/float64(s.model.Dim())) / s.Spread()
 }

@@ -1,0 +1,45 @@
+package series
+
+import (
+	"math"
+	"sync"
+
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/lookup"
+)
+
+// tables holds a part's tail and its inverse as polynomials, each built on first use.
+// Copies of the part share them. An inner loop should fetch its table once.
+type tables struct {
+	size, logSize, tail func() *lookup.Table
+}
+
+// couplingAccuracy is the relative error of the tables that only couplings use.
+const couplingAccuracy = 2e-11
+
+func newTables(sizes levy.Measure) tables {
+	return tables{
+		size:    sync.OnceValue(func() *lookup.Table { return lookup.New(sizes.InverseTail) }),
+		logSize: sync.OnceValue(func() *lookup.Table { return TabulateLogSizes(sizes) }),
+		tail:    sync.OnceValue(func() *lookup.Table { return lookup.Within(sizes.Tail, couplingAccuracy, 1e-300) }),
+	}
+}
+
+// SizeTable gives the size of the jump that arrives at a time: Size.InverseTail, to 1e-12.
+func (t *tables) SizeTable() *lookup.Table { return t.size() }
+
+// LogSizeTable gives the logarithm of that size, which does not underflow.
+func (t *tables) LogSizeTable() *lookup.Table { return t.logSize() }
+
+// TailTable gives the time at which a size arrives: Size.Tail, to 2e-11.
+func (t *tables) TailTable() *lookup.Table { return t.tail() }
+
+// TabulateLogSizes tabulates a measure's LogInverseTail. A jump next to the end of a bounded
+// support keeps nine digits of its distance from that end, or all that float64 has.
+func TabulateLogSizes(sizes levy.Measure) *lookup.Table {
+	logUpper := sizes.LogInverseTail(0)
+	return lookup.Allowing(sizes.LogInverseTail, func(logSize float64) float64 {
+		const rounding, usual, ofDistance, least = 2e-15, 1e-13, 1e-9, 2e-17
+		return rounding*math.Abs(logSize) + max(min(usual, ofDistance*(logUpper-logSize)), least)
+	})
+}
