@@ -6,7 +6,6 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
-	"github.com/crvsim/crvsim/internal/special"
 )
 
 // Truncation gives the exact error of cutting a model's series short, and the
@@ -42,14 +41,7 @@ func (t Truncation) Largest(jumps float64) (TruncationError, error) {
 	if !(jumps >= 1) || math.IsInf(jumps, 1) {
 		return TruncationError{}, fmt.Errorf("jumps = %g is out of range: it must be at least 1", jumps)
 	}
-	if err := t.series.CheckJumps(jumps); err != nil {
-		return TruncationError{}, err
-	}
-	e, accuracy := t.series.Largest(jumps)
-	if !(accuracy <= 1e-6) {
-		return TruncationError{}, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", jumps, accuracy)
-	}
-	return TruncationError{e.MeanSquared, e.Relative, jumps}, nil
+	return t.errorOf(series.LargestJumps(jumps))
 }
 
 // Above returns the error of the series of the jumps above a threshold.
@@ -57,8 +49,15 @@ func (t Truncation) Above(threshold float64) (TruncationError, error) {
 	if !(threshold > 0) {
 		return TruncationError{}, fmt.Errorf("threshold = %g is out of range: it must be above 0", threshold)
 	}
-	e := t.series.ErrorOf(t.series.Missed(t.series.Below(special.Log(threshold))))
-	return TruncationError{e.MeanSquared, e.Relative, t.series.Sizes.Tail(threshold)}, nil
+	return t.errorOf(series.Threshold(threshold))
+}
+
+func (t Truncation) errorOf(a series.Approximation) (TruncationError, error) {
+	e, err := a.Error(t.series)
+	if err != nil {
+		return TruncationError{}, err
+	}
+	return TruncationError{e.MeanSquared, e.Relative, a.Jumps(t.series)}, nil
 }
 
 // ThresholdKeeping returns the threshold above which a draw has that many jumps on average.
@@ -67,25 +66,11 @@ func (t Truncation) ThresholdKeeping(jumps float64) float64 { return t.series.Si
 // JumpsFor returns the fewest largest jumps whose relative error is within the
 // tolerance. The number may be too large for an integer.
 func (t Truncation) JumpsFor(tolerance float64) (float64, error) {
-	if err := series.CheckTolerance(tolerance); err != nil {
-		return 0, err
-	}
-	jumps := t.series.Jumps(tolerance)
-	if !(jumps < math.Inf(1)) {
-		return 0, fmt.Errorf("tolerance %g takes more than 1e299 jumps", tolerance)
-	}
-	return jumps, t.series.CheckJumps(jumps)
+	return t.series.JumpsWithin(tolerance)
 }
 
 // ThresholdFor returns the largest threshold at which every coordinate's
 // relative error is within the tolerance.
 func (t Truncation) ThresholdFor(tolerance float64) (float64, error) {
-	if err := series.CheckTolerance(tolerance); err != nil {
-		return 0, err
-	}
-	threshold := math.Exp(t.series.LogThresholdWithin(tolerance))
-	if !(threshold > 1e-300) {
-		return 0, fmt.Errorf("tolerance %g takes a threshold below 1e-300", tolerance)
-	}
-	return threshold, nil
+	return t.series.ThresholdWithin(tolerance)
 }

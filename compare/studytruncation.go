@@ -117,7 +117,7 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 			Notice: optional(c.Notice), Observations: checked.Observations,
 			Draws: c.Draws, Verdict: c.Verdict, Unit: unit, Note: c.Note,
 		}
-		if c.Threshold {
+		if c.Method == cuts.Threshold {
 			p.Method, p.Threshold = AboveThreshold, optional(c.Level)
 		}
 		if c.Drop {

@@ -83,7 +83,7 @@ func (s *truncated) keepLargest(how plan) error {
 		return err
 	}
 	s.jumps = n
-	s.error = sync.OnceValue(func() series.Error { e, _ := s.series.Largest(n); return e })
+	s.error = sync.OnceValue(func() series.Error { e, _ := series.LargestJumps(n).Error(s.series); return e })
 	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, how.sets) }
 	return s.series.CheckJumps(n)
 }

@@ -79,12 +79,16 @@ type LargestJumps float64
 // Jumps implements Approximation. Under finite activity some of them may be zero.
 func (n LargestJumps) Jumps(*Representation) float64 { return float64(n) }
 
-// Error implements Approximation.
+// Error implements Approximation. If only the quadrature falls short, its result comes with the error.
 func (n LargestJumps) Error(s *Representation) (Error, error) {
 	if err := s.CheckJumps(float64(n)); err != nil {
 		return Error{}, err
 	}
-	e, _ := s.Largest(float64(n))
+	const needed = 1e-6
+	e, accuracy := s.errorOfLargest(float64(n))
+	if !(accuracy <= needed) {
+		return e, fmt.Errorf("the error of %g jumps could be computed only to %.1g, relative", float64(n), accuracy)
+	}
 	return e, nil
 }
 

@@ -28,9 +28,9 @@ func (s *Representation) CheckJumps(n float64) error {
 	return nil
 }
 
-// Largest returns the error of the n largest jumps, and the relative error of its
+// errorOfLargest returns the error of the n largest jumps, and the relative error of its
 // quadrature. It is +Inf for a stable measure and a small n.
-func (s *Representation) Largest(n float64) (e Error, accuracy float64) {
+func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 	breaks := s.lastArrivalBreaks(n)
 	known := map[float64][]float64{} // the classes' quadratures share most of their nodes
 	logErrors := make([]float64, len(s.classes))
@@ -98,18 +98,22 @@ func overLastArrival(n float64, breaks []float64, logError func(arrival float64)
 	return value, absErr + 1e-12*value
 }
 
-// Jumps returns how many of the largest jumps keep every coordinate's relative
-// error within the tolerance. The number may be too large for an integer, or +Inf.
-func (s *Representation) Jumps(tolerance float64) float64 {
+// JumpsWithin returns how many of the largest jumps keep every coordinate's relative
+// error within the tolerance. The number may be too large for an integer.
+func (s *Representation) JumpsWithin(tolerance float64) (float64, error) {
+	if err := CheckTolerance(tolerance); err != nil {
+		return 0, err
+	}
 	slack := func(logN float64) float64 {
-		e, _ := s.Largest(math.Exp(logN))
+		e, _ := s.errorOfLargest(math.Exp(logN))
 		return math.Log(tolerance / e.Relative)
 	}
-	const most = 690
+	const most = 690 // the logarithm of 1e299 or so
 	guess := math.Log(s.Sizes.TailAtLog(s.LogThresholdWithin(tolerance)))
 	logN := roots.Crossing(slack, min(max(guess, 0), most), 0, most)
 	if logN == most {
-		return math.Inf(1)
+		return 0, fmt.Errorf("tolerance %g takes more than 1e299 jumps", tolerance)
 	}
-	return math.Ceil(math.Exp(logN))
+	jumps := math.Ceil(math.Exp(logN))
+	return jumps, s.CheckJumps(jumps)
 }

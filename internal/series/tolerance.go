@@ -57,6 +57,19 @@ func (s *Representation) LogThresholdWithin(tolerance float64) float64 {
 	return s.leastOverClasses(func(c *class) float64 { return math.Log(tolerance * c.spread()) })
 }
 
+// ThresholdWithin returns the largest threshold at which every coordinate's relative error
+// is within the tolerance.
+func (s *Representation) ThresholdWithin(tolerance float64) (float64, error) {
+	if err := CheckTolerance(tolerance); err != nil {
+		return 0, err
+	}
+	threshold := math.Exp(s.LogThresholdWithin(tolerance))
+	if !(threshold > 1e-300) {
+		return 0, fmt.Errorf("tolerance %g takes a threshold below 1e-300", tolerance)
+	}
+	return threshold, nil
+}
+
 // Rare is the chance of a draw that is too small for a tolerance's promise. For
 // normalizing, one that the series misses altogether must be far rarer than that asks.
 func Rare(tolerance float64, normalizing bool) float64 {

@@ -53,7 +53,7 @@ func TestCutDrawsHaveKnownMeans(t *testing.T) {
 func TestErrorsAllowForTheReference(t *testing.T) {
 	const x = 0.5
 	model := parsed(t, "independent:d=3")
-	nested, err := newNested(model, []*Cut{{Way: Way{Threshold: true}, Jumps: 3 * model.Marginal().Tail(x)}}, 0, Options{})
+	nested, err := newNested(model, []*Cut{{Way: Way{Method: Threshold}, Jumps: 3 * model.Marginal().Tail(x)}}, 0, Options{})
 	require.NoError(t, err)
 	mean, variance, totals := 1-math.Exp(-x), 1-(1+x)*math.Exp(-x), make([]float64, 2)
 	require.NoError(t, nested.sums(t.Context(), 5, totals, nil, func(d *draw, totals []float64) {

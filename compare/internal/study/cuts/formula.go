@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/study/share"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/roots"
@@ -21,49 +20,47 @@ type formula interface {
 	levelFor(way Way, tolerance float64) (float64, error)
 }
 
-func newFormula(model crv.Model, series *series.Representation, opt Options) (formula, error) {
+func newFormula(model crv.Model, added *series.Representation, opt Options) (formula, error) {
 	if opt.Observations > 0 {
 		coordinates, err := share.Coordinates(model)
-		return &shareFormula{series, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, series)}, err
+		return &shareFormula{added, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, added)}, err
 	}
-	added, errAdded := analytic.NewTruncation(model, false)
-	dropped, errDropped := analytic.NewTruncation(model, true)
-	return errorFormula{series, map[bool]analytic.Truncation{false: added, true: dropped}}, cmp.Or(errAdded, errDropped)
+	return errorFormula{added, series.New(model, true)}, nil
 }
 
 // errorFormula gives the root mean squared error of a total, over all the
 // coordinates together. Its levels bring each of them within the tolerance.
-type errorFormula struct {
-	series *series.Representation
-	byDrop map[bool]analytic.Truncation
+type errorFormula struct{ added, dropped *series.Representation }
+
+func (f errorFormula) seriesOf(way Way) *series.Representation {
+	if way.Drop {
+		return f.dropped
+	}
+	return f.added
 }
 
 func (f errorFormula) fill(c *Cut) error {
-	errorAt := f.byDrop[c.Drop].Largest
-	if c.Threshold {
-		errorAt = f.byDrop[c.Drop].Above
-	}
-	exact, err := errorAt(c.Level)
+	const negligible = 1e-200 // its square would underflow
+	exact, err := c.Method.At(c.Level).Error(f.seriesOf(c.Way))
 	if err != nil {
 		return err
 	}
-	if c.Exact, c.meanSquared = f.series.Relative(exact.MeanSquared), exact.MeanSquared; math.IsInf(c.Exact, 1) {
+	c.Exact, c.meanSquared = f.added.Relative(exact.MeanSquared), exact.MeanSquared
+	if math.IsInf(c.Exact, 1) {
 		return errors.New("the mean squared error is infinite")
 	}
-	if c.meanSquared < 1e-200 {
+	if c.meanSquared < negligible {
 		c.Note = "an error of next to nothing is not simulated"
 	}
 	return nil
 }
 
 func (f errorFormula) levelFor(way Way, tolerance float64) (float64, error) {
-	if way.Threshold {
-		return f.byDrop[way.Drop].ThresholdFor(tolerance)
-	}
-	return f.byDrop[way.Drop].JumpsFor(tolerance)
+	return way.Method.levelWithin(f.seriesOf(way), tolerance)
 }
 
-// shareFormula gives the share that a normalised measure loses, and what observations notice of it.
+// shareFormula gives the share that a normalised measure loses, and a bound on the total
+// variation between the laws of the observations with and without the cut.
 type shareFormula struct {
 	series       *series.Representation
 	coordinates  []*share.Coordinate
@@ -72,9 +69,12 @@ type shareFormula struct {
 	commonBase   bool // the jumps left out lie as the base distribution does
 }
 
+// stop says where the cut ends the series.
+func (c *Cut) stop() share.Stop { return share.Stop{Jumps: c.Jumps, Threshold: c.Method.stopsAtTime()} }
+
 func (f *shareFormula) fill(c *Cut) (err error) {
-	stop := share.Stop{Jumps: c.Jumps, Threshold: c.Threshold}
-	if !c.Threshold {
+	stop := c.stop()
+	if !stop.Threshold {
 		err = f.series.CheckJumps(c.Jumps)
 	}
 	if err != nil || c.Jumps > math.Exp(share.LatestLogTime) {
@@ -84,16 +84,19 @@ func (f *shareFormula) fill(c *Cut) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.Exact, c.coordinate = dropped, worst; dropped < share.Least {
+	c.Exact, c.coordinate = dropped, worst
+	if dropped < share.Least {
 		c.Exact, c.Note = 0, fmt.Sprintf("a share below %g is shown as 0, and is not simulated", share.Least)
 	}
-	c.Notice, err = f.notice(stop, c.Drop)
+	c.Notice, err = f.totalVariation(stop, c.Drop)
 	c.Notice = min(c.Notice, 1)
 	return err
 }
 
+type coordinateFormula = func(*share.Coordinate, share.Stop) (float64, error)
+
 // worst returns the largest value among the coordinates.
-func (f *shareFormula) worst(stop share.Stop, of func(*share.Coordinate, share.Stop) (float64, error)) (largest float64, worst *share.Coordinate, err error) {
+func (f *shareFormula) worst(stop share.Stop, of coordinateFormula) (largest float64, worst *share.Coordinate, err error) {
 	for _, c := range f.coordinates {
 		value, err := of(c, stop)
 		if err != nil {
@@ -106,9 +109,9 @@ func (f *shareFormula) worst(stop share.Stop, of func(*share.Coordinate, share.S
 	return largest, worst, nil
 }
 
-// notice bounds the total variation between the laws of the observations with
+// totalVariation bounds the total variation between the laws of the observations with
 // and without the cut. It may exceed 1. docs/methods/studies.md has the proofs.
-func (f *shareFormula) notice(stop share.Stop, drop bool) (float64, error) {
+func (f *shareFormula) totalVariation(stop share.Stop, drop bool) (float64, error) {
 	of, n := (*share.Coordinate).RelativeVariance, f.observations
 	if drop {
 		of = (*share.Coordinate).Dropped
@@ -117,11 +120,12 @@ func (f *shareFormula) notice(stop share.Stop, drop bool) (float64, error) {
 	if err != nil {
 		return math.NaN(), err
 	}
-	switch value = max(value*(1+share.Accuracy), share.Least*share.Accuracy); {
+	value = max(value*(1+share.Accuracy), share.Least*share.Accuracy)
+	switch {
 	case !drop && f.commonBase:
 		return n * n * value, nil
-	case !drop: // the jumps left out must first be moved, which only an observation on one can notice
-		moved, err := f.notice(stop, true)
+	case !drop: // the jumps left out must first be moved, which only an observation on one can tell
+		moved, err := f.totalVariation(stop, true)
 		return n*n*value + moved, err
 	case f.oneMeasure:
 		return -math.Expm1(n * math.Log1p(-min(value, 1))), nil
@@ -134,28 +138,27 @@ func (f *shareFormula) levelFor(way Way, tolerance float64) (level float64, err 
 		return 0, fmt.Errorf("that takes a share below %g, which is too small to compute", share.Least)
 	}
 	slack := func(logJumps float64) float64 {
-		notice, failure := f.notice(share.Stop{Jumps: math.Exp(logJumps), Threshold: way.Threshold}, way.Drop)
-		if math.IsInf(notice, 1) {
+		bound, failure := f.totalVariation(share.Stop{Jumps: math.Exp(logJumps), Threshold: way.Method.stopsAtTime()}, way.Drop)
+		if math.IsInf(bound, 1) {
 			failure = errors.New("there is no bound where a coordinate's total is so often near zero: drop the remainder")
 		}
-		if err = cmp.Or(err, failure); err != nil {
+		err = cmp.Or(err, failure)
+		if err != nil {
 			return 0
 		}
 		// The root needs few digits, but must lie on the safe side.
-		return math.Floor(1e4 * math.Log(tolerance/notice))
+		return math.Floor(1e4 * math.Log(tolerance/bound))
 	}
-	least := map[bool]float64{false: 0, true: -20}[way.Threshold]
+	least := 0.0 // one jump
+	if way.Method.stopsAtTime() {
+		least = -20 // next to none, on average
+	}
 	logJumps := roots.Crossing(slack, 2, least, share.LatestLogTime)
 	switch {
 	case err != nil:
 		return 0, err
 	case logJumps == share.LatestLogTime:
 		return 0, errors.New("that takes more than 1e200 jumps")
-	case !way.Threshold:
-		return math.Ceil(math.Exp(logJumps)), nil
 	}
-	if level = f.series.Sizes.InverseTail(math.Exp(logJumps)); !(level > 1e-300) {
-		return 0, errors.New("that takes a threshold below 1e-300")
-	}
-	return level, nil
+	return way.Method.levelKeeping(f.series.Sizes, math.Exp(logJumps))
 }

@@ -84,7 +84,7 @@ func newNested(model crv.Model, cuts []*Cut, horizon float64, opt Options) (*nes
 
 func (s *nested) addMark(c *Cut) {
 	marks := &s.byCount
-	if c.Threshold {
+	if c.Method.stopsAtTime() {
 		marks, s.horizon = &s.byTime, max(s.horizon, c.Jumps)
 	}
 	place, found := slices.BinarySearchFunc(*marks, c.Jumps, func(m mark, at float64) int { return cmp.Compare(m.at, at) })

@@ -25,17 +25,20 @@ func newNoise(model crv.Model) noise { return noise{series.New(model, true)} }
 
 // variance returns the bound for a cut, in units of the square of its mean squared error.
 func (n noise) variance(c *Cut) float64 {
-	if c.Threshold {
-		return n.secondMoment(math.Log(c.Level), c)
-	}
-	// The last of N jumps arrives at a Gamma(N) time, N·eᵘ.
-	count, spread := c.Level, 1/math.Sqrt(c.Level)
+	return c.Method.average(n.dropped.Sizes, c.Level, func(logSize float64) float64 { return n.secondMoment(logSize, c) })
+}
+
+// boundOverLastArrival bounds the mean of a function of the time at which the last of so many
+// jumps arrives. That is a Gamma(count) time, count·eᵘ.
+func boundOverLastArrival(count float64, of func(time float64) float64) float64 {
+	spread := 1 / math.Sqrt(count)
 	peak := special.LogGammaPeak(count)
 	integrand := func(u float64) float64 {
-		return math.Exp(peak+count*(u-math.Expm1(u))) * n.secondMoment(n.dropped.Sizes.LogInverseTail(count*math.Exp(u)), c)
+		return math.Exp(peak+count*(u-math.Expm1(u))) * of(count*math.Exp(u))
 	}
 	left, right := -60/count-40*spread, math.Log1p(10*spread+60/count)
-	value, absErr := quad.Adaptive(integrand, []float64{left, -16 * spread, -6 * spread, -2 * spread, min(2*spread, right/2), right}, 1e-3, 0)
+	breaks := []float64{left, -16 * spread, -6 * spread, -2 * spread, min(2*spread, right/2), right}
+	value, absErr := quad.Adaptive(integrand, breaks, 1e-3, 0)
 	if !(integrand(left) <= 1e-6*value) { // a stable measure's heavy tail, or an event too rare to simulate
 		return math.Inf(1)
 	}

@@ -57,7 +57,7 @@ func (s *simulation) testShares(ctx context.Context) error {
 	err := study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
 		c, t := s.cuts[i], &tests[i]
 		later, errLater := c.coordinate.Dropped(share.Stop{Jumps: s.nested.horizon, Threshold: true})
-		square, errSquare := c.coordinate.Square(share.Stop{Jumps: c.Jumps, Threshold: c.Threshold})
+		square, errSquare := c.coordinate.Square(c.stop())
 		// The mean of seen is at least the share less later. A formula that makes this
 		// moment negative is wrong, and fails by the narrow margin.
 		about := max(square-c.Exact*(c.Exact-2*later), share.Accuracy*square)
