@@ -16,6 +16,16 @@ var (
 	stableBetaDiscount = parameter{"sigma", 0, 0.9999, ""}
 )
 
+var betaFamily = marginalFamily{
+	name: "beta", parameters: []parameter{betaParameter},
+	build: func(v []float64, _ string) (Measure, error) { return Beta(v[0]) },
+}
+
+var stableBetaFamily = marginalFamily{
+	name: "stable-beta", parameters: []parameter{stableBetaC, stableBetaDiscount},
+	build: func(v []float64, _ string) (Measure, error) { return StableBeta(v[0], v[1]) },
+}
+
 // Beta returns the beta measure, with Lévy density c s⁻¹ (1−s)^(c−1) on (0, 1).
 func Beta(c float64) (Measure, error) {
 	if err := betaParameter.check(c); err != nil {

@@ -10,8 +10,8 @@ import (
 )
 
 // newModel returns the model of a vector at mass 1, on all the locations.
-func newModel(v *vector.Vector, phrases []phrase) Model {
-	return Model{holder: vector.Hold(v), origin: &origin{phrases: phrases}, mass: 1, wholeMass: 1, to: 1}
+func newModel(v *vector.Vector, summands []syntax.Summand) Model {
+	return Model{holder: vector.Hold(v), origin: &origin{summands: summands}, mass: 1, wholeMass: 1, to: 1}
 }
 
 // checked returns the model if its marginals can be computed, and none is empty.
@@ -28,31 +28,32 @@ func checked(m Model, err error) (Model, error) {
 
 // withMarginal returns the vector with the given marginal in every coordinate. It checks what
 // all such vectors share before it asks for the parts. In one dimension there is no dependence.
-func withMarginal(p phrase, marginal Measure, parts func() []vector.Part) (Model, error) {
-	if err := dimParameter.check(float64(p.dim)); err != nil {
+func withMarginal(p syntax.Summand, marginal Measure, parts func() []vector.Part) (Model, error) {
+	if err := dimParameter.check(float64(p.Dim)); err != nil {
 		return Model{}, err
 	}
 	if levy.IsZero(marginal) {
 		return Model{}, errors.New("the marginal measure has no jumps")
 	}
-	if p.dim == 1 {
+	if p.Dim == 1 {
 		parts = func() []vector.Part { return additiveRays(marginal, 1, 1) }
 	}
-	return newModel(vector.WithMarginal(marginal, p.dim, parts()), []phrase{p}), nil
+	return newModel(vector.WithMarginal(marginal, p.Dim, parts()), []syntax.Summand{p}), nil
 }
 
 // fromMarginal is withMarginal for a family whose string is name:d=dim,settings,marginal=….
 func fromMarginal(name string, marginal Measure, dim int, settings []syntax.Setting, parts func() []vector.Part) (Model, error) {
-	return withMarginal(newPhrase(name, dim, append([]syntax.Setting{dimSetting(dim)}, settings...), "marginal", marginal), marginal, parts)
+	settings = append([]syntax.Setting{dimSetting(dim)}, settings...)
+	return withMarginal(describe(name, dim, settings, marginalKey, marginal), marginal, parts)
 }
 
 // fromSizes returns the vector that a kernel makes of sizes, whose marginal follows.
-func fromSizes(p phrase, sizes Measure, k kernel.Kernel) (Model, error) {
-	if err := checkSizes(p.dim, sizes); err != nil {
+func fromSizes(p syntax.Summand, sizes Measure, k kernel.Kernel) (Model, error) {
+	if err := checkSizes(p.Dim, sizes); err != nil {
 		return Model{}, err
 	}
-	if p.dim > 1 {
-		return newModel(vector.New(p.dim, []vector.Part{vector.NewPart(k, sizes)}), []phrase{p}), nil
+	if p.Dim > 1 {
+		return newModel(vector.New(p.Dim, []vector.Part{vector.NewPart(k, sizes)}), []syntax.Summand{p}), nil
 	}
 	marginal, err := k.Sum(sizes, 1)
 	if err != nil {

@@ -21,6 +21,8 @@ var (
 	claytonDim       = parameter{"d", 1, 1000, ""}
 )
 
+var claytonFamily = vectorFamily{name: "clayton", parameters: []parameter{claytonParameter}, build: oneParameter(Clayton)}
+
 // Clayton returns the vector with the Clayton Lévy copula: the expected number
 // of jumps that exceed sᵢ in every coordinate is (Σ U(sᵢ)^(−θ))^(−1/θ), where U is
 // the marginal's tail. It nears independence as θ falls and complete dependence
@@ -38,7 +40,7 @@ func Clayton(marginal Measure, dim int, theta float64) (Model, error) {
 	})
 }
 
-// claytonKernel is made for one marginal, and so takes no notice of the source that it is given.
+// claytonKernel is made for one marginal, and so ignores the source that it is given.
 // Its series ranks the jumps by their largest coordinate.
 type claytonKernel struct {
 	common Measure // the marginal
@@ -77,7 +79,7 @@ func newClaytonKernel(marginal Measure, dim int, theta float64) *claytonKernel {
 }
 
 func (c *claytonKernel) Key() kernel.Key {
-	return kernel.Key{Family: "clayton", Parameters: digits(c.theta)}
+	return kernel.Key{Family: "clayton", Parameters: syntax.Number(c.theta)}
 }
 func (c *claytonKernel) Dim() int { return c.dim }
 
@@ -169,7 +171,8 @@ func (c *claytonKernel) sumMeasure(sum *clayton.Sum) (Measure, error) {
 	}
 	tabulate := func(doubt float64) Measure {
 		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, SmoothError: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
-		return levy.New((&levy.Shape{Density: density, Bounded: sum.Bounded, Features: levy.Features{Kinks: kinks}}).Tabulated(), sum.Weight, sum.Scale)
+		shape := &levy.Shape{Density: density, Bounded: sum.Bounded, Features: levy.Features{Kinks: kinks}}
+		return levy.New(shape.Tabulated(), sum.Weight, sum.Scale)
 	}
 	total := tabulate(0)
 	accuracy := sum.Error(total.Tail) + c.common.Accuracy()

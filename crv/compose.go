@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
@@ -16,7 +17,7 @@ const (
 	maxScales = 1000
 )
 
-var scaleParameter = parameter{"scale", 1e-15, 1e15, "1"}
+var scaleParameter = parameter{syntax.ScaleKey, 1e-15, 1e15, "1"}
 
 // A Term places a model on some coordinates of a larger vector.
 type Term struct {
@@ -50,7 +51,7 @@ func compose(terms []Term) (Model, error) {
 	}
 	terms = slices.Clone(terms)
 	var covered []bool
-	var phrases []phrase
+	var summands []syntax.Summand
 	var factors []float64
 	for k := range terms {
 		t := &terms[k]
@@ -70,24 +71,24 @@ func compose(terms []Term) (Model, error) {
 		return Model{}, fmt.Errorf("there are %d different scales, and the limit is %d", len(factors), maxScales)
 	}
 	for _, t := range terms {
-		phrases = append(phrases, t.phrases(len(covered))...)
+		summands = append(summands, t.summands(len(covered))...)
 	}
 	if slices.ContainsFunc(terms, func(t Term) bool { return !t.Model.Homogeneous() }) {
-		return composeFields(len(covered), terms, phrases)
+		return composeFields(len(covered), terms, summands)
 	}
 	var parts []vector.Part
 	for _, t := range terms {
 		parts = append(parts, t.parts()...)
 	}
-	return sumOf(len(covered), parts, phrases)
+	return sumOf(len(covered), parts, summands)
 }
 
-func sumOf(dim int, parts []vector.Part, phrases []phrase) (Model, error) {
+func sumOf(dim int, parts []vector.Part, summands []syntax.Summand) (Model, error) {
 	parts = vector.Merged(parts)
 	if len(parts) > maxParts {
 		return Model{}, fmt.Errorf("the model has %d parts, and the limit is %d", len(parts), maxParts)
 	}
-	return newModel(vector.New(dim, parts), phrases), nil
+	return newModel(vector.New(dim, parts), summands), nil
 }
 
 // complete checks the term, and writes On and Scale out in full.
@@ -119,7 +120,8 @@ func (t *Term) complete() error {
 		t.Scale = slices.Repeat(t.Scale, len(t.On))
 	case len(t.On):
 	default:
-		return fmt.Errorf("scale lists %d factors, and the term occupies %d coordinates: give one factor, or one for each", len(t.Scale), len(t.On))
+		return fmt.Errorf("scale lists %d factors, and the term occupies %d coordinates: give one factor, or one for each",
+			len(t.Scale), len(t.On))
 	}
 	t.On, t.Scale = slices.Clone(t.On), slices.Clone(t.Scale)
 	return cmp.Or(scaleParameter.check(slices.Min(t.Scale)), scaleParameter.check(slices.Max(t.Scale)))
@@ -150,14 +152,16 @@ func unlessOnes(factors []float64) []float64 {
 	return factors
 }
 
-func (t Term) phrases(dim int) []phrase {
-	return slice.Map(t.Model.phrases, func(p phrase) phrase {
-		p.on, p.scale = t.moved(p.coordinates(), p.scale)
-		p.mass, p.scale = p.mass*t.Model.mass, unlessOnes(p.scale)
-		if p.dim == dim && slices.IsSorted(p.on) {
-			p.on = nil
+// summands returns the terms of the model's string in their new places, among dim coordinates.
+func (t Term) summands(dim int) []syntax.Summand {
+	return slice.Map(t.Model.summands, func(s syntax.Summand) syntax.Summand {
+		on, factors := t.moved(s.Coordinates(), s.Scale)
+		s.On, s.Scale = on, unlessOnes(factors)
+		s.Mass *= t.Model.mass
+		if s.Dim == dim && slices.IsSorted(s.On) {
+			s.On = nil
 		}
-		return p
+		return s
 	})
 }
 

@@ -4,9 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
-
 	"math/rand/v2"
+	"sync"
 
 	"github.com/crvsim/crvsim/crv/internal/dirichlet"
 	"github.com/crvsim/crvsim/internal/cumul"
@@ -17,6 +16,10 @@ import (
 )
 
 var compoundParameter = parameter{"phi", 1e-4, 1e4, ""}
+
+var compoundFamily = vectorFamily{
+	name: "compound", parameters: []parameter{compoundParameter}, least: leastPhi, build: oneParameter(Compound),
+}
 
 // Compound returns the compound vector of Griffin and Leisen (2017) with the
 // given marginal: a jump is u times dim independent Gamma(φ) scores, with u from
@@ -51,7 +54,8 @@ func asTempered(s *levy.Shape) (Measure, error) {
 	if s.Tempered {
 		return own, nil
 	}
-	refusal := errors.New("a compound vector needs a gamma or gengamma marginal with a rate above 0; with any other measure, use scored, which takes the directing measure")
+	refusal := errors.New("a compound vector needs a gamma or gengamma marginal with a rate above 0; " +
+		"with any other measure, use scored, which takes the directing measure")
 	if s.Bounded {
 		return Measure{}, refusal
 	}
@@ -122,8 +126,10 @@ func (b *bySigma) of(marginal Measure) Measure {
 	return sum
 }
 
-func (c *compound) Key() kernel.Key { return kernel.Key{Family: "compound", Parameters: digits(c.phi)} }
-func (c *compound) Dim() int        { return c.dim }
+func (c *compound) Key() kernel.Key {
+	return kernel.Key{Family: "compound", Parameters: syntax.Number(c.phi)}
+}
+func (c *compound) Dim() int { return c.dim }
 
 // shareMoment is the k-th moment of one share.
 func (c *compound) shareMoment(k int) float64 {

@@ -12,6 +12,12 @@ const densityKey = "density"
 
 var upperParameter = parameter{"upper", 1e-30, math.Inf(1), "Inf"}
 
+var typedDensityFamily = marginalFamily{
+	name: "levy", parameters: []parameter{upperParameter}, typed: true,
+	constant: true, // the end of a support cannot be averaged over
+	build:    func(v []float64, density string) (Measure, error) { return typedDensity(density, v[0]) },
+}
+
 // FromDensity returns the measure with the given Lévy density on (0, upper);
 // upper may be +Inf. It prints as custom(name).
 //

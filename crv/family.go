@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/crv/internal/location"
+	"github.com/crvsim/crvsim/internal/syntax"
 )
 
 // A Family is a model whose dependence parameter is free. The index rises with it,
@@ -20,50 +21,52 @@ type Family struct {
 // ParseFamily reads a model string that leaves out one dependence parameter, such
 // as additive:d=3.
 func ParseFamily(text string) (Family, error) {
-	clauses, err := readClauses(text)
+	terms, err := parseTerms(text)
 	if err != nil {
-		return Family{}, explain(text, err)
+		return Family{}, syntax.Explain(text, err)
 	}
-	f, err := family(clauses)
-	return f, explain(text, err)
+	f, err := family(terms)
+	return f, syntax.Explain(text, err)
 }
 
-func family(clauses []*clause) (Family, error) {
-	k, free, err := freeParameter(clauses)
+func family(terms []boundTerm) (Family, error) {
+	k, free, err := freeParameter(terms)
 	if err != nil {
 		return Family{}, err
 	}
-	vector := clauses[k].vector
+	vector := terms[k].vector
 	f := Family{Key: free.key, Low: free.low, High: free.high, Falls: free.key == vector.falling}
-	with := func(value float64) []*clause {
-		filled := slices.Clone(clauses)
-		filled[k] = clauses[k].with(free.key, digits(value))
+	with := func(value float64) []boundTerm {
+		filled := slices.Clone(terms)
+		filled[k].Term = terms[k].With(free.key, syntax.Number(value))
 		return filled
 	}
-	if _, err := build(with(f.High)); err != nil {
+	if _, err := buildSum(with(f.High)); err != nil {
 		return Family{}, err
 	}
 	if vector.least != nil {
-		r, _ := with(f.High)[k].read()
-		for _, x := range []float64{1e-9, 0.5, 1 - 1e-9} {
-			measure, _ := r.measureAt(x)
+		t := with(f.High)[k]
+		_ = t.readValues() // it was built above
+		for _, x := range []float64{location.NearZero, 0.5, location.NearOne} {
+			measure, _ := t.measureAt(x)
 			f.Low = max(f.Low, vector.least(measure))
 		}
 	}
-	f.At = func(value float64) (Model, error) { return checked(build(with(value))) }
+	f.At = func(value float64) (Model, error) { return checked(buildSum(with(value))) }
 	return f, nil
 }
 
 // freeParameter returns the one dependence parameter that is left out, and its term.
-func freeParameter(clauses []*clause) (term int, free parameter, err error) {
+func freeParameter(terms []boundTerm) (term int, free parameter, err error) {
 	var given []string
-	for k, c := range clauses {
-		for _, p := range c.vector.parameters {
-			if _, set := c.values[p.key]; set {
+	for k, t := range terms {
+		for _, p := range t.vector.parameters {
+			switch {
+			case t.Has(p.key):
 				given = append(given, p.key)
-			} else if free.key != "" {
-				return 0, free, c.name.fault(fmt.Errorf("%s and %s are both left out: only one parameter can be solved for", free.key, p.key))
-			} else {
+			case free.key != "":
+				return 0, free, t.AtName(fmt.Errorf("%s and %s are both left out: only one parameter can be solved for", free.key, p.key))
+			default:
 				term, free = k, p
 			}
 		}
@@ -74,11 +77,11 @@ func freeParameter(clauses []*clause) (term int, free parameter, err error) {
 	case given != nil:
 		return 0, free, fmt.Errorf("%s is the parameter to solve for: leave it out", strings.Join(slices.Compact(given), " or "))
 	}
-	var tuned []string
+	var others []string
 	for _, f := range vectorFamilies {
 		if len(f.parameters) > 0 {
-			tuned = append(tuned, fmt.Sprintf("%s (%s)", f.name, strings.Join(slice.Map(f.parameters, func(p parameter) string { return p.key }), " or ")))
+			others = append(others, fmt.Sprintf("%s (%s)", f.name, strings.Join(keysOf(f.parameters), " or ")))
 		}
 	}
-	return 0, free, fmt.Errorf("%s has no dependence parameter to solve for; these have: %s", clauses[0].name.text, strings.Join(tuned, ", "))
+	return 0, free, fmt.Errorf("%s has no dependence parameter to solve for; these have: %s", terms[0].Name, strings.Join(others, ", "))
 }

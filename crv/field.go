@@ -8,12 +8,13 @@ import (
 	"sync"
 
 	"github.com/crvsim/crvsim/crv/internal/location"
-	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
-// A field is a Lévy intensity that depends on the location x in (0, 1).
+// A field is a Lévy intensity that depends on the location x in (0, 1). A model that has one
+// holds its average over the model's set, as a sum of homogeneous parts.
 type field struct {
 	terms []fieldTerm
 	// regrouped says that the average groups its coordinates as the terms together do, which
@@ -34,16 +35,17 @@ type fieldTerm struct {
 func fittedTerms(terms []fieldTerm, a, b float64) ([]fieldTerm, error) {
 	terms = slices.Clone(terms)
 	for k := range terms {
-		var err error
-		if terms[k].rule, err = location.NewRule(terms[k].integrand, a, b); err != nil {
+		rule, err := location.NewRule(terms[k].integrand, a, b)
+		if err != nil {
 			return nil, err
 		}
+		terms[k].rule = rule
 	}
 	return terms, nil
 }
 
 // averaged returns the model whose Lévy measure is the sum of the terms' averages.
-func averaged(terms []fieldTerm, phrases []phrase) (Model, error) {
+func averaged(terms []fieldTerm, summands []syntax.Summand) (Model, error) {
 	var parts []vector.Part
 	dim := 0
 	for _, t := range terms {
@@ -59,7 +61,7 @@ func averaged(terms []fieldTerm, phrases []phrase) (Model, error) {
 		breaks := terms[0].rule.Breaks
 		return Model{}, fmt.Errorf("%w from x = %g to %g", ErrEmpty, breaks[0], breaks[len(breaks)-1])
 	}
-	m, err := sumOf(dim, parts, phrases)
+	m, err := sumOf(dim, parts, summands)
 	if err != nil {
 		return Model{}, err
 	}
@@ -75,9 +77,18 @@ func (m Model) weighted(weight float64) []vector.Part {
 // setField finishes a new model whose vector is the field's average.
 func (m Model) setField(f field) {
 	v := m.vector()
-	locators := sync.OnceValue(func() []locator { return f.newLocators(v.Parts) })
+	locator := sync.OnceValue(func() *location.Locator {
+		return location.NewLocator(slice.Map(f.terms, fieldTerm.forLocator), v.Parts, f.regrouped)
+	})
 	m.field = &f
-	v.Locate = func(part int, logSize, uniform float64) float64 { return locators()[part](logSize, uniform) }
+	v.Locate = func(part int, logSize, uniform float64) float64 { return locator().Locate(part, logSize, uniform) }
+}
+
+func (t fieldTerm) forLocator() location.Term {
+	return location.Term{Rule: t.rule, PartsAt: func(node float64) []vector.Part {
+		local, _ := t.at(node) // the average was built from it
+		return local.weighted(1)
+	}}
 }
 
 // atUnitMass returns the model's vector as a model of mass 1, on all the locations.
@@ -110,7 +121,7 @@ func (m Model) fieldTerms() ([]fieldTerm, error) {
 }
 
 // composeFields is Compose for complete terms, some of which depend on the location.
-func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
+func composeFields(dim int, terms []Term, summands []syntax.Summand) (Model, error) {
 	var placed []fieldTerm
 	for _, t := range terms {
 		if t.Model.from != 0 || t.Model.to != 1 {
@@ -124,102 +135,17 @@ func composeFields(dim int, terms []Term, phrases []phrase) (Model, error) {
 			placed = append(placed, term.through(func(local Model) Model {
 				local.mass *= t.Model.mass
 				here := Term{local, t.On, t.Scale}
-				return newModel(vector.New(dim, here.parts()), here.phrases(dim))
+				return newModel(vector.New(dim, here.parts()), here.summands(dim))
 			}))
 		}
 	}
-	return averaged(placed, phrases)
+	return averaged(placed, summands)
 }
 
-// Homogeneous reports whether the model's intensity is the same at every location.
-func (m Model) Homogeneous() bool { return m.vector().Locate == nil }
-
-// Set returns the ends of the interval of locations on which the model is evaluated.
-func (m Model) Set() (a, b float64) { return m.from, m.to }
-
-// Breaks returns increasing locations, from one end of the Set to the other, between
-// which the model changes smoothly.
-func (m Model) Breaks() []float64 {
-	if m.Homogeneous() {
-		return []float64{m.from, m.to}
-	}
-	var breaks []float64
-	for _, t := range m.field.terms {
-		breaks = append(breaks, t.rule.Breaks...)
-	}
-	slices.Sort(breaks)
-	return slices.Compact(breaks)
-}
-
-// On returns the model evaluated on the locations from a to b, whatever its Set
-// was. The base measure is uniform on (0, 1), unless the mass is a formula.
-func (m Model) On(a, b float64) (Model, error) {
-	if err := m.Validate(); err != nil {
-		return Model{}, err
-	}
-	if !(a >= 0 && b-a >= 1e-30 && b <= 1) {
-		return Model{}, fmt.Errorf("the set from %g to %g is out of range: it must run upwards, by at least 1e-30, within 0 to 1", a, b)
-	}
-	if a == m.from && b == m.to {
-		return m, nil
-	}
-	if !m.Homogeneous() {
-		terms, err := fittedTerms(m.field.terms, a, b)
-		if err != nil {
-			return Model{}, err
-		}
-		average, err := checked(averaged(terms, m.phrases))
-		if err != nil {
-			return Model{}, err
-		}
-		m.holder, m.origin = average.holder, average.origin
-	}
-	m.mass, m.from, m.to = m.wholeMass*(b-a), a, b
-	return m, nil
-}
-
-// At returns the homogeneous model on (0, 1) that has everywhere the intensity
-// that this one has at x. It is an error if some coordinate has no jumps there.
-func (m Model) At(x float64) (Model, error) {
-	if err := m.Validate(); err != nil {
-		return Model{}, err
-	}
-	if !(x >= 0 && x <= 1) {
-		return Model{}, fmt.Errorf("x = %g is out of range: it must be from 0 to 1", x)
-	}
-	local, err := m.intensity(x)
-	if err == nil && local.origin == nil {
-		err = fmt.Errorf("the model has %w at x = %g", ErrNoMass, x)
-	}
-	return checked(local, err)
-}
-
-// ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
-var ErrNoMass = vector.ErrNoMass
-
-// ErrPole is the error of Model.At where a mass that is a formula has no finite value, as it may at 0 and 1.
-var ErrPole = errors.New("the mass has no finite value")
-
-// ErrEmpty is the ErrNoMass of Model.On where no coordinate has any.
-var ErrEmpty = fmt.Errorf("the model has %w", ErrNoMass)
-
-// intensity is At, but allows coordinates with no jumps. It is the zero Model if none has any.
-func (m Model) intensity(x float64) (Model, error) {
-	local := m.atUnitMass()
-	if !m.Homogeneous() {
-		var err error
-		if local, err = m.field.at(x); err != nil {
-			return Model{}, err
-		}
-	}
-	local.mass *= m.wholeMass
-	local.wholeMass = local.mass
-	return local, nil
-}
-
+// at returns the homogeneous model with the field's intensity at x, or the zero Model if it has no mass there.
 func (f *field) at(x float64) (Model, error) {
 	var parts []vector.Part
-	var phrases []phrase
+	var summands []syntax.Summand
 	dim := 0
 	for _, t := range f.terms {
 		mass := t.integrand.Mass(x)
@@ -227,50 +153,24 @@ func (f *field) at(x float64) (Model, error) {
 			continue
 		}
 		if !(mass > 0) || math.IsInf(mass, 1) {
-			return Model{}, atLocation(x, ErrPole)
+			return Model{}, location.ErrorAt(x, ErrPole)
 		}
 		local, err := t.at(x)
 		if err != nil {
 			return Model{}, err
 		}
-		if local.mass *= mass; len(f.terms) == 1 {
+		local.mass *= mass
+		if len(f.terms) == 1 {
 			return local, nil
 		}
 		dim, parts = local.Dim(), append(parts, local.weighted(1)...)
-		for _, p := range local.phrases {
-			p.mass *= local.mass
-			phrases = append(phrases, p)
+		for _, p := range local.summands {
+			p.Mass *= local.mass
+			summands = append(summands, p)
 		}
 	}
 	if parts == nil {
 		return Model{}, nil
 	}
-	return sumOf(dim, parts, phrases)
-}
-
-func atLocation(x float64, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("at x = %.4g, %w", x, err)
-}
-
-func (m Model) equalEverywhere(other Model) bool {
-	if m.from != other.from || m.to != other.to {
-		return false
-	}
-	if m.origin == other.origin {
-		return levy.Alike(m.mass, other.mass)
-	}
-	differ := func(x float64) bool {
-		a, errA := m.intensity(x)
-		b, errB := other.intensity(x)
-		return errA != nil || errB != nil || !a.Equal(b)
-	}
-	for _, f := range []*field{m.field, other.field} {
-		if f != nil && slices.ContainsFunc(f.terms, func(t fieldTerm) bool { return slices.ContainsFunc(t.rule.Samples(), differ) }) {
-			return false
-		}
-	}
-	return true
+	return sumOf(dim, parts, summands)
 }

@@ -17,6 +17,16 @@ var (
 	gammaShape = temperedShape(0)
 )
 
+var gammaFamily = marginalFamily{
+	name: "gamma", parameters: []parameter{rateParameter},
+	build: func(v []float64, _ string) (Measure, error) { return Gamma(v[0]) },
+}
+
+var genGammaFamily = marginalFamily{
+	name: "gengamma", parameters: []parameter{genGammaParameter, rateParameter},
+	build: func(v []float64, _ string) (Measure, error) { return GenGamma(v[0], v[1]) },
+}
+
 // leastStableSigma keeps the jumps of a stable measure within float64.
 const leastStableSigma = 0.05
 
@@ -47,7 +57,8 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 	m := levy.New(stableShape(sigma), 1/math.Gamma(1-sigma), 1)
 	if rate > 0 {
 		if activity := math.Pow(rate, sigma); activity < 1e-60 || activity > 1e60 {
-			return Measure{}, fmt.Errorf("sigma = %g with rate = %g is out of range: rate^sigma, which scales the number of jumps, must be from 1e-60 to 1e60", sigma, rate)
+			return Measure{}, fmt.Errorf("sigma = %g with rate = %g is out of range: "+
+				"rate^sigma, which scales the number of jumps, must be from 1e-60 to 1e60", sigma, rate)
 		}
 		s := gammaShape
 		if sigma != 0 {

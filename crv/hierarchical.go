@@ -3,9 +3,9 @@ package crv
 import (
 	"fmt"
 	"math"
-
 	"math/rand/v2"
 
+	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/special"
@@ -14,6 +14,20 @@ import (
 )
 
 var hierarchicalParameter = parameter{"alpha", 1e-4, 1e4, ""}
+
+var hierarchicalFamily = vectorFamily{
+	name: "hierarchical", measureKey: "root", parameters: []parameter{hierarchicalParameter},
+	tests: hierarchicalTests, build: oneParameter(hierarchical),
+}
+
+// hierarchicalTests follows the gamma law of shape alpha times a typical jump of the root.
+func hierarchicalTests(alpha location.Parameter, dim int, root Measure) []location.TestFunction {
+	typical := root.Moment(3) / root.Moment(2)
+	if !(typical < math.Inf(1)) {
+		typical = 1
+	}
+	return alpha.GammaTests(dim, root, typical)
+}
 
 // Hierarchical returns the vector whose coordinates, given a root measure ξ, are
 // independent gamma measures of rate 1 with base measure alpha·ξ. A jump u of the
@@ -27,9 +41,9 @@ func hierarchical(root Measure, dim int, alpha float64) (Model, error) {
 	if err := hierarchicalParameter.check(alpha); err != nil {
 		return Model{}, err
 	}
-	p := newPhrase("hierarchical", dim, []syntax.Setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
+	p := describe("hierarchical", dim, []syntax.Setting{dimSetting(dim), hierarchicalParameter.setting(alpha)}, "root", root)
 	law := gammaMass{alpha}
-	key := kernel.Key{Family: "hierarchical", Parameters: digits(alpha)}
+	key := kernel.Key{Family: "hierarchical", Parameters: syntax.Number(alpha)}
 	return fromSizes(p, root, gammaMasses{kernel.NewIndependent(key, dim, law), alpha})
 }
 

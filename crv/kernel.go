@@ -33,7 +33,7 @@ func FromKernel(name string, sizes Measure, dim int, k Kernel) (Model, error) {
 	if k == nil || k.Uniforms() < 1 {
 		return Model{}, fmt.Errorf("kernel %s is nil, or takes no uniform number", name)
 	}
-	p := newPhrase(customName(name), dim, []syntax.Setting{dimSetting(dim)}, "sizes", sizes)
+	p := describe(customName(name), dim, []syntax.Setting{dimSetting(dim)}, "sizes", sizes)
 	m, err := fromCustom(p, sizes, k)
 	if err != nil {
 		return Model{}, fmt.Errorf("kernel %s: %w", name, err)
@@ -41,11 +41,11 @@ func FromKernel(name string, sizes Measure, dim int, k Kernel) (Model, error) {
 	return m, nil
 }
 
-func fromCustom(p phrase, sizes Measure, law Kernel) (Model, error) {
-	if err := checkSizes(p.dim, sizes); err != nil {
+func fromCustom(p syntax.Summand, sizes Measure, law Kernel) (Model, error) {
+	if err := checkSizes(p.Dim, sizes); err != nil {
 		return Model{}, err
 	}
-	k, err := kernel.NewCustom(law, p.dim, sizes)
+	k, err := kernel.NewCustom(law, p.Dim, sizes)
 	if err != nil {
 		return Model{}, err
 	}

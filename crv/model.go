@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
@@ -31,7 +31,7 @@ type holder = vector.Holder
 
 // An origin is what a model was made from.
 type origin struct {
-	phrases []phrase
+	summands []syntax.Summand // the terms of its string
 	// field is set if the model depends on the location. Its vector is then the average over the set.
 	field *field
 }
@@ -90,10 +90,12 @@ func (m Model) String() string {
 	if m.origin == nil {
 		return ""
 	}
-	return strings.Join(slice.Map(m.phrases, func(p phrase) string {
-		p.mass *= m.wholeMass
-		return p.String()
-	}), ";")
+	var tree syntax.Tree
+	for _, s := range m.summands {
+		s.Mass *= m.wholeMass
+		tree = append(tree, s.Term())
+	}
+	return tree.String()
 }
 
 // Marginal returns the Lévy measure of each coordinate or, if these differ, their average.
@@ -201,7 +203,7 @@ func (m Model) Comonotone() Model {
 	}
 	average := m.marginals().Average
 	v := vector.WithMarginal(average, dim, additiveRays(average, dim, 1))
-	return m.recast(Model.Comonotone, v, comonotonePhrases(m.phrases, dim))
+	return m.recast(Model.Comonotone, v, describeComonotone(m.summands, dim))
 }
 
 // Independent returns the independent vector with the same marginals.
@@ -213,7 +215,7 @@ func (m Model) Independent() Model {
 	marginals := m.marginals()
 	if marginals.Which == nil {
 		v := vector.WithMarginal(marginals.Average, dim, additiveRays(marginals.Average, dim, 0))
-		return m.recast(Model.Independent, v, independentPhrases(m.phrases))
+		return m.recast(Model.Independent, v, describeIndependent(m.summands))
 	}
 	groups := make([][][]int, len(marginals.Distinct))
 	for i, k := range marginals.Which {
@@ -225,15 +227,16 @@ func (m Model) Independent() Model {
 			parts = append(parts, vector.OnRays(marginal, 1, groups[k]))
 		}
 	}
-	return m.recast(Model.Independent, vector.New(dim, parts), independentPhrases(m.phrases))
+	return m.recast(Model.Independent, vector.New(dim, parts), describeIndependent(m.summands))
 }
 
 // recast returns the model with another vector, which locally gives at each location.
-func (m Model) recast(locally func(Model) Model, v *vector.Vector, phrases []phrase) Model {
+func (m Model) recast(locally func(Model) Model, v *vector.Vector, summands []syntax.Summand) Model {
 	f := m.field
-	m.holder, m.origin = vector.Hold(v), &origin{phrases: phrases}
+	m.holder, m.origin = vector.Hold(v), &origin{summands: summands}
 	if f != nil {
-		m.setField(field{terms: slice.Map(f.terms, func(t fieldTerm) fieldTerm { return t.through(locally) }), regrouped: true})
+		terms := slice.Map(f.terms, func(t fieldTerm) fieldTerm { return t.through(locally) })
+		m.setField(field{terms: terms, regrouped: true})
 	}
 	return m
 }

@@ -2,8 +2,8 @@ package crv
 
 import (
 	"fmt"
-	"strconv"
 
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/syntax"
 )
 
@@ -19,7 +19,7 @@ type parameter struct {
 
 var (
 	dimParameter  = parameter{"d", 1, MaxDim, "2"}
-	massParameter = parameter{"mass", 1e-9, 1e9, "1"}
+	massParameter = parameter{syntax.MassKey, 1e-9, 1e9, "1"}
 )
 
 func (p parameter) allowed() string { return fmt.Sprintf("from %g to %g", p.low, p.high) }
@@ -43,7 +43,9 @@ func (e rangeError) Error() string {
 
 // setting holds the value in digits that parse back to the same number.
 func (p parameter) setting(value float64) syntax.Setting {
-	return syntax.Setting{Key: p.key, Value: digits(value)}
+	return syntax.Setting{Key: p.key, Value: syntax.Number(value)}
 }
 
-func digits(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
+func keysOf(parameters []parameter) []string {
+	return slice.Map(parameters, func(p parameter) string { return p.key })
+}

@@ -12,12 +12,20 @@ import (
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
-var additiveParameter = parameter{"z", 0, 1, ""}
+// The families whose jumps lie on rays: each is shared equally by a group of coordinates.
+var (
+	independentFamily = vectorFamily{name: "independent", build: noParameter(Independent)}
+	comonotoneFamily  = vectorFamily{name: "comonotone", build: noParameter(Comonotone)}
+	additiveFamily    = vectorFamily{name: "additive", parameters: []parameter{additiveParameter}, build: oneParameter(Additive)}
+	blocksFamily      = vectorFamily{name: "blocks", sized: Blocks}
+
+	additiveParameter = parameter{"z", 0, 1, ""}
+)
 
 // Scalar returns the one-dimensional model, a completely random measure. For a
 // measure with no jumps it is the zero Model.
 func Scalar(marginal Measure) Model {
-	m, _ := withMarginal(newPhrase("", 1, nil, "", marginal), marginal, nil)
+	m, _ := withMarginal(describeMeasure(marginal), marginal, nil)
 	return m
 }
 
@@ -55,7 +63,7 @@ func Blocks(marginal Measure, sizes []int) (Model, error) {
 		dim += size
 		words[i] = strconv.Itoa(size)
 	}
-	p := newPhrase("blocks", dim, []syntax.Setting{{Key: "sizes", Value: strings.Join(words, "+")}}, "marginal", marginal)
+	p := describe("blocks", dim, []syntax.Setting{{Key: sizesKey, Value: strings.Join(words, "+")}}, marginalKey, marginal)
 	return withMarginal(p, marginal, func() (blocks []vector.Part) {
 		first := 0
 		for _, size := range sizes {

@@ -23,8 +23,21 @@ func scored(directing Measure, dim int, scores Scores) (Model, error) {
 	if scores.moment == nil {
 		return Model{}, errors.New("the scores are empty; build them with GammaScores, BetaScores or LognormalScores")
 	}
-	settings := slices.Concat([]syntax.Setting{dimSetting(dim), {Key: "scores", Value: scores.name}}, scores.settings)
-	return fromSizes(newPhrase("scored", dim, settings, "directing", directing), directing, newScoring(scores, dim))
+	settings := slices.Concat([]syntax.Setting{dimSetting(dim), {Key: scoresKey, Value: scores.name}}, scores.settings)
+	return fromSizes(describe("scored", dim, settings, "directing", directing), directing, newScoring(scores, dim))
+}
+
+// scoredFamily completes the family of one law of scores, which is made from the values of its parameters.
+func scoredFamily(f vectorFamily, law func(values []float64) (Scores, error)) vectorFamily {
+	f.name, f.measureKey = "scored", "directing"
+	f.build = func(directing Measure, dim int, values []float64) (Model, error) {
+		scores, err := law(values)
+		if err != nil {
+			return Model{}, err
+		}
+		return scored(directing, dim, scores)
+	}
+	return f
 }
 
 // timesScore is the law of a coordinate that is the size times a score.
@@ -106,7 +119,8 @@ func (s Scores) sum(sizes Measure, factors []float64) (Measure, error) {
 		}
 		// The table's second moment is known by another route.
 		if miss := image.Below(2).Total()/image.WholeMoment(2) - 1; math.Abs(miss) > 1e-9+10*image.Density.Noise {
-			return Measure{}, fmt.Errorf("the Lévy measure of these scores and this directing measure cannot be tabulated: its variance would be off by %.1g", miss)
+			return Measure{}, fmt.Errorf("the Lévy measure of these scores and this directing measure cannot be tabulated: "+
+				"its variance would be off by %.1g", miss)
 		}
 		return levy.New(image, 1, 1), nil
 	})

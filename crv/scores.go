@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/mixture"
@@ -17,6 +18,14 @@ var (
 	shapeParameter = parameter{"shape", 1e-4, 1e4, ""}
 	sdlogParameter = parameter{"sdlog", 0.01, 3, ""}
 )
+
+var gammaScoresFamily = scoredFamily(
+	vectorFamily{scores: "gamma", parameters: []parameter{shapeParameter}, tests: shapeTests},
+	func(v []float64) (Scores, error) { return GammaScores(v[0]) })
+
+var lognormalScoresFamily = scoredFamily(
+	vectorFamily{scores: "lognormal", parameters: []parameter{sdlogParameter}, falling: sdlogParameter.key, tests: sdlogTests},
+	func(v []float64) (Scores, error) { return LognormalScores(v[0]) })
 
 // Scores is the law of the scores of a Scored vector.
 type Scores struct {
@@ -57,6 +66,11 @@ func gammaScores(a float64) Scores {
 	}
 }
 
+// shapeTests follows a shape parameter of gamma or beta scores, where that depends on the location.
+func shapeTests(shape location.Parameter, dim int, directing Measure) []location.TestFunction {
+	return shape.GammaTests(dim, directing, 1)
+}
+
 func gammaLaw(a float64) mixture.Law {
 	peak, logMean := special.LogGammaPeak(a), math.Log(a)
 	return mixture.Law{
@@ -85,6 +99,18 @@ func LognormalScores(sdlog float64) (Scores, error) {
 			return smoothProduct(weightedSum(factors, counts, law.Scaled, mixture.Law.Plus))
 		},
 	}, nil
+}
+
+// sdlogTests follows the moments of lognormal scores that lie within float64.
+func sdlogTests(sdlog location.Parameter, dim int, _ Measure) []location.TestFunction {
+	const largestExponent = 600
+	tests := sdlog.RangeTests()
+	highest, slack := location.HighestMoment(dim)
+	for order := min(highest, math.Sqrt(2*largestExponent)/sdlog.Largest()); order > 2; order /= 2 {
+		moment := func(value float64) float64 { return math.Exp(order * order * value * value / 2) }
+		tests = append(tests, location.TestFunction{At: moment, Slack: slack * order * order})
+	}
+	return tests
 }
 
 // smoothProduct multiplies a directing shape's jumps by a variable with a smooth density.

@@ -21,6 +21,10 @@ var (
 	betaScoreB = parameter{"b", 0.01, 1e4, ""}
 )
 
+var betaScoresFamily = scoredFamily(
+	vectorFamily{scores: "beta", parameters: []parameter{betaScoreA, betaScoreB}, falling: betaScoreB.key, tests: shapeTests},
+	func(v []float64) (Scores, error) { return BetaScores(v[0], v[1]) })
+
 // BetaScores returns the beta law with density proportional to s^(a−1) (1−s)^(b−1).
 func BetaScores(a, b float64) (Scores, error) {
 	if err := cmp.Or(betaScoreA.check(a), betaScoreB.check(b)); err != nil {
@@ -66,7 +70,8 @@ func newBetaLaw(a, b float64) betaLaw {
 func (l betaLaw) product(directing *levy.Shape) (*levy.Shape, error) {
 	centre, noise := directing.LogSize(directing.Centre()), directing.Density.Noise+l.Density.Noise
 	if !directing.Bounded { // the directing density is the smooth one of the two
-		return levy.Fitted(l.Mixture(centre, func(logScore, logX float64) float64 { return directing.Density.Log(logX - logScore) }), centre+l.logMean, noise)
+		givenScore := func(logScore, logX float64) float64 { return directing.Density.Log(logX - logScore) }
+		return levy.Fitted(l.Mixture(centre, givenScore), centre+l.logMean, noise)
 	}
 	// Both end at 1, and so does the product, whose depth −log x is the sum of theirs.
 	product, err := levy.Fitted(func(y float64) float64 {
@@ -101,7 +106,7 @@ func logDepthDensity(s *levy.Shape) func(logDepth float64) float64 {
 
 // sumProduct multiplies a directing shape's jumps by a sum of scores. A Gauss rule
 // for the sum converges fast on a smooth directing density. If that has an end or a
-// step, the sum is blurred instead, for about four digits.
+// step, the sum is smoothed instead, for about four digits.
 func (l betaLaw) sumProduct(directing *levy.Shape, factors, counts []float64) (*levy.Shape, error) {
 	sum := func(g mixture.Resolution) mixture.Atoms {
 		return weightedSum(factors, counts, g.Reduce(l.atoms(g.Width)).Scaled, g.Plus)
@@ -133,12 +138,15 @@ func relativeGap(a, b func(float64) float64, centre float64) float64 {
 
 // atoms returns a quadrature rule for the law that resolves the given width in log S.
 func (l betaLaw) atoms(width float64) mixture.Atoms {
-	const reach = 45.0 // past ±reach in logit, a score is as good as 0 or 1
-	atoms := mixture.Atoms{{Value: l.Size(-reach), Chance: l.Density.Below().At(-reach)}, {Value: 1, Chance: l.Tail().At(reach)}}
+	const logitLimit = 45.0 // past ±logitLimit in logit, a score is as good as 0 or 1
+	atoms := mixture.Atoms{
+		{Value: l.Size(-logitLimit), Chance: l.Density.Below().At(-logitLimit)},
+		{Value: 1, Chance: l.Tail().At(logitLimit)},
+	}
 	var nodes, weights [12]float64
 	step := min(width, l.width/4)
-	for from := -reach; from < reach; {
-		to := min(from+step*(1+math.Abs(from-l.mode)/4), from+1, reach)
+	for from := -logitLimit; from < logitLimit; {
+		to := min(from+step*(1+math.Abs(from-l.mode)/4), from+1, logitLimit)
 		if max(l.Density.Log(from), l.Density.Log(to)) > -80 {
 			quad.Legendre{}.FixedLocations(nodes[:], weights[:], from, to)
 			for j, y := range nodes {

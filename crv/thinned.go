@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/syntax"
@@ -16,6 +17,20 @@ import (
 )
 
 var thinnedParameter = parameter{"keep", 0, 1, ""}
+
+var thinnedFamily = vectorFamily{
+	name: "thinned", parameters: []parameter{thinnedParameter}, tests: thinnedTests, build: oneParameter(Thinned),
+}
+
+// thinnedTests follows the binomial law of the number of keepers, which changes fastest near 0 and near dim.
+func thinnedTests(_ location.Parameter, dim int, _ Measure) []location.TestFunction {
+	d := float64(dim)
+	return []location.TestFunction{
+		location.Test(func(keep float64) float64 { return math.Pow(keep+1/d, -1) }),
+		location.Test(func(keep float64) float64 { return math.Pow(keep+1/d, -4) }),
+		location.Test(func(keep float64) float64 { return 1 + math.Pow(1-keep, d) + math.Pow(keep, d) }),
+	}
+}
 
 // maxThinnedRays bounds the different sums that a thinned jump can have under unequal scales.
 const maxThinnedRays = 4096
@@ -78,7 +93,7 @@ type thinning struct {
 func newThinning(dim int, keep float64) *thinning {
 	some := func(n int) float64 { return -math.Expm1(float64(n) * math.Log1p(-keep)) }
 	t := &thinning{law: keepOrDrop{keep}, some: some(dim), first: make([]float64, dim)}
-	t.Independent = kernel.NewIndependent(kernel.Key{Family: "thinned", Parameters: digits(keep)}, dim, t.law)
+	t.Independent = kernel.NewIndependent(kernel.Key{Family: "thinned", Parameters: syntax.Number(keep)}, dim, t.law)
 	t.patterns = sync.OnceValue(t.listPatterns)
 	for i := range t.first {
 		t.first[i] = keep / some(dim-i)

@@ -11,7 +11,7 @@ import (
 const (
 	// order is the number of nodes in a cell.
 	order = 16
-	// tolerance is a panel's error, as a share of a probe's scale.
+	// tolerance is a panel's error, as a fraction of a test function's scale.
 	tolerance = 2e-14
 	// poleTolerance is that of a pole's cell that cannot be halved. It keeps its error within half of the stated 1e-11.
 	poleTolerance = 5e-13
@@ -33,7 +33,7 @@ type cell struct {
 	from, to float64
 	// masses holds the density of the base measure at the nodes.
 	masses [order]float64
-	// For 1 and then each probe, all times that density: the integral, the first moment
+	// For 1 and then each test function, all times that density: the integral, the first moment
 	// about from, and the width times the distance from a polynomial.
 	integrals, moments, misses []float64
 }
@@ -45,19 +45,19 @@ func (c *cell) node(j int) float64 { return c.from + c.width()*unitNodes[j] }
 // spacing returns the distance from x to the next float64.
 func spacing(x float64) float64 { return math.Nextafter(x, 2) - x }
 
-// A fitter holds the cells of an interval, and the error that each probe is allowed there.
+// A fitter holds the cells of an interval, and the error that each test function is allowed there.
 type fitter struct {
 	Integrand
 	cells   []*cell
 	allowed []float64
-	// cuts holds the edges of cells that are not due to the probes alone.
+	// cuts holds the edges of cells that are not due to the test functions alone.
 	cuts []float64
-	err  error // the first from the Probes
+	err  error // the first from the Tests
 }
 
 // resolve halves the cells until each holds a polynomial.
 func (f *fitter) resolve(a, b float64) error {
-	// Rounding blurs the Mass just beside a pole at 1, where a power law serves better.
+	// Rounding spoils the Mass just beside a pole at 1, where a power law serves better.
 	const besidePole = 1 - 1e-6
 	cuts := within(f.Cuts, a, b)
 	if f.hasPole(1) {
@@ -76,12 +76,13 @@ func (f *fitter) resolve(a, b float64) error {
 	return f.err
 }
 
-// endRounding is the relative error of a set's end that is a sum of a thousand shares.
+// endRounding is the relative error of a set's end that is a sum of a thousand fractions.
 const endRounding = 3e-14
 
 // within returns the locations between a and b, but for those that are an end up to rounding.
 func within(locations []float64, a, b float64) []float64 {
-	return slices.DeleteFunc(slices.Clone(locations), func(x float64) bool { return x <= a*(1+endRounding) || x >= b*(1-endRounding) })
+	outside := func(x float64) bool { return x <= a*(1+endRounding) || x >= b*(1-endRounding) }
+	return slices.DeleteFunc(slices.Clone(locations), outside)
 }
 
 func sortedSet(lists ...[]float64) []float64 {
@@ -138,11 +139,13 @@ func (f *fitter) refine() error {
 		middle := (c.from + c.to) / 2
 		narrow := c.width() < max(leastWidth, order*spacing(c.from))
 		switch _, pole := f.pole(c); {
-		case f.resolved(c, tolerance), narrow && !pole, pole && f.resolved(c, poleTolerance) && (f.blurred(c) || c.to == 1 && f.losesDigits()):
+		case f.resolved(c, tolerance), narrow && !pole:
 			finer = append(finer, c)
-		case narrow, pole && f.blurred(c):
+		case pole && f.resolved(c, poleTolerance) && (f.tooCoarse(c) || c.to == 1 && f.losesDigits()):
+			finer = append(finer, c)
+		case narrow, pole && f.tooCoarse(c):
 			return fmt.Errorf("the mass is not integrable towards x = %.0f, or too nearly so for ten digits", middle)
-		case len(finer) > MaxCells:
+		case len(finer) > maxCells:
 			return tooRough(middle)
 		default:
 			finer = append(finer, f.newCell(c.from, middle), f.newCell(middle, c.to))
@@ -159,22 +162,22 @@ func (f *fitter) refine() error {
 const underflow = 1e-290
 
 // resolved asks less of a polynomial's values than of its integral, which is far better.
-func (f *fitter) resolved(c *cell, share float64) bool {
+func (f *fitter) resolved(c *cell, fraction float64) bool {
 	for i, miss := range c.misses {
-		if !(miss <= 10*f.allowed[i]*(share/tolerance)) {
+		if !(miss <= 10*f.allowed[i]*(fraction/tolerance)) {
 			return false
 		}
 	}
 	return true
 }
 
-// blurred reports whether halving a pole's cell would leave too much mass where float64 are sparse.
+// tooCoarse reports whether halving a pole's cell would leave too much mass where float64 are sparse.
 // The Mass is interpolated between those, which errs by the square of their spacing, or by
 // the spacing itself if the Mass loses digits. The limits keep either error near 2e-12.
-func (f *fitter) blurred(c *cell) bool {
+func (f *fitter) tooCoarse(c *cell) bool {
 	const ofSquare, ofSpacing = 1e-10, 1e-11
-	share, coarseness := c.integrals[0]/(f.allowed[0]/tolerance), spacing(c.from)/c.width()
-	return share*coarseness*coarseness > ofSquare || share*coarseness > ofSpacing && f.losesDigits()
+	fraction, coarseness := c.integrals[0]/(f.allowed[0]/tolerance), spacing(c.from)/c.width()
+	return fraction*coarseness*coarseness > ofSquare || fraction*coarseness > ofSpacing && f.losesDigits()
 }
 
 // losesDigits looks for the noise of a factor like 1 − x² in fourth differences near 1.
@@ -193,24 +196,25 @@ func (f *fitter) losesDigits() bool {
 	return false
 }
 
-// at returns 1 and the probes at x, all times a factor.
+// at returns 1 and the test functions at x, all times a factor.
 func (f *fitter) at(x, factor float64) []float64 {
 	values := append(make([]float64, 0, len(f.allowed)), 1)
-	if f.Probes != nil && f.err == nil {
-		values, f.err = f.Probes(values, x)
+	if f.Tests != nil && f.err == nil {
+		values, f.err = f.Tests(values, x)
 	}
 	if f.err != nil {
 		return nil
 	}
 	for i := range values {
-		if values[i] *= factor; factor == 0 {
+		values[i] *= factor
+		if factor == 0 { // also where the value is infinite
 			values[i] = 0
 		}
 	}
 	return values
 }
 
-// massAt returns the Mass at a share t of the cell, which may lie between two float64.
+// massAt returns the Mass at a fraction t of the cell, which may lie between two float64.
 func (f *fitter) massAt(c *cell, t float64) float64 {
 	x := c.from + c.width()*t
 	mass, rest := f.Mass(x), c.width()*t-(x-c.from)
@@ -230,7 +234,8 @@ func (f *fitter) newCell(from, to float64) *cell {
 	}
 	var values [order][]float64
 	for j, t := range unitNodes {
-		if c.masses[j] = average; !pole {
+		c.masses[j] = average
+		if !pole {
 			c.masses[j] = f.massAt(c, t)
 		}
 		values[j] = f.at(c.node(j), c.masses[j])
@@ -274,7 +279,7 @@ func (f *fitter) setMisses(c *cell, values [order][]float64) {
 // hasPole counts 0·∞ as a pole too.
 func (f *fitter) hasPole(end float64) bool { return !(f.Mass(end) < math.Inf(1)) }
 
-// pole reports whether the cell reaches an end of (0, 1) at which the Mass is infinite.
+// pole reports whether the cell touches an end of (0, 1) at which the Mass is infinite.
 func (f *fitter) pole(c *cell) (end float64, found bool) {
 	for _, end := range [...]float64{0, 1} {
 		if (c.from == end || c.to == end) && f.hasPole(end) {

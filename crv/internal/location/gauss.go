@@ -15,7 +15,7 @@ type recurrence struct {
 	cells             []*cell
 	from, width, mass float64
 	// points holds the cells' nodes, moved to (0, 1), and basis the orthonormal
-	// polynomials there, times the roots of the nodes' shares of the mass.
+	// polynomials there, times the roots of the nodes' fractions of the mass.
 	points             []float64
 	basis              [][]float64
 	diagonal, adjacent []float64
@@ -53,9 +53,9 @@ func (r *recurrence) extend() {
 	}
 	r.diagonal = append(r.diagonal, dot(next, last))
 	for k := len(r.basis) - 1; k >= 0; k-- {
-		share := dot(next, r.basis[k])
+		projection := dot(next, r.basis[k])
 		for i, value := range r.basis[k] {
-			next[i] -= share * value
+			next[i] -= projection * value
 		}
 	}
 	norm := math.Sqrt(dot(next, next))

@@ -80,10 +80,10 @@ func (p panel) lagrange(x, factor float64) []float64 {
 	return values
 }
 
-// Quantile returns the x below which lies the given share of a measure. Its density is
+// quantile returns the x below which lies the given fraction of a measure. Its density is
 // the Mass times the polynomial, in each panel, with the given values at the nodes.
-func (r *Rule) Quantile(density []float64, share float64) float64 {
-	left, k := share*dot(r.Weights, density)*r.length, 0
+func (r *Rule) quantile(density []float64, fraction float64) float64 {
+	left, k := fraction*dot(r.Weights, density)*r.length, 0
 	for ; k < len(r.panels)-1; k++ {
 		weights := r.panels[k].weights
 		mass := dot(weights, density)
@@ -108,8 +108,8 @@ func (r *Rule) Quantile(density []float64, share float64) float64 {
 	return min(max(x, math.Nextafter(c.from, 1)), max(math.Nextafter(c.to, 0), c.from))
 }
 
-// cellQuantile is Quantile on (0, 1), by Newton's method inside a bracket.
-func cellQuantile(density []float64, share float64) float64 {
+// cellQuantile is quantile on (0, 1), by Newton's method inside a bracket.
+func cellQuantile(density []float64, fraction float64) float64 {
 	// The density's mean from 0 to t is a polynomial of the same degree.
 	var means [order]float64
 	whole := 0.0
@@ -119,19 +119,20 @@ func cellQuantile(density []float64, share float64) float64 {
 			means[k] += integrals[k][j] * value
 		}
 	}
-	low, high, t := 0.0, 1.0, share
-	if !(t >= 0) { // a cell with no mass, reached by rounding
+	low, high, t := 0.0, 1.0, fraction
+	if !(t >= 0) { // a cell with no mass, chosen by rounding
 		return 0
 	}
 	for range 60 {
-		miss := t*interpolate(means[:], t) - share*whole
+		miss := t*interpolate(means[:], t) - fraction*whole
 		if miss > 0 {
 			high = t
 		} else {
 			low = t
 		}
 		step := miss / interpolate(density, t)
-		if t -= step; !(t >= low && t <= high) {
+		t -= step
+		if !(t >= low && t <= high) {
 			t = (low + high) / 2
 		} else if math.Abs(step) < 1e-8 {
 			break

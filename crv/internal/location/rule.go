@@ -1,5 +1,5 @@
-// Package location integrates over the location x, and draws from a density that is
-// known at the nodes of its rule.
+// Package location integrates over the location x, and draws the locations of atoms. An [Intensity]
+// says how a term depends on x, a [Rule] averages it over a set, and a [Locator] places its atoms.
 //
 // Each node costs a homogeneous model, so the work has two stages. Many cheap cells
 // first resolve the formulas. Runs of cells are then replaced by panels, each with a
@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxNodes bounds a rule, and MaxCells the work on formulas that never settle.
-	MaxNodes, MaxCells = 2000, 4096
+	// maxNodes bounds a rule, and maxCells the work on formulas that never settle.
+	maxNodes, maxCells = 2000, 4096
 	// manyNodes is the size from which it pays to see first whether the largest rule serves.
 	manyNodes = 12
 )
@@ -28,13 +28,13 @@ var nodeCounts = []int{1, 2, 4, 6, 8, 12, 16, 20, 24, 28, 32}
 type Integrand struct {
 	// Mass is the density of the base measure. It may be infinite at 0 and at 1.
 	Mass func(x float64) float64
-	// Probes appends the values at x of the functions to integrate, none negative. It may be nil.
-	Probes func(values []float64, x float64) ([]float64, error)
-	// Scales, if set, replaces the probes' integrals by what their errors are measured against.
+	// Tests appends the values at x of the functions to integrate, none negative. It may be nil.
+	Tests func(values []float64, x float64) ([]float64, error)
+	// Scales, if set, replaces the test functions' integrals by what their errors are measured against.
 	Scales func(integrals []float64)
 	// Breaks holds the steps and kinks. No spike hides between them and the further Cuts.
 	Breaks, Cuts []float64
-	// Spare asks for more nodes than the probes need, where they only resemble the integrand.
+	// Spare asks for more nodes than the test functions need, where they only resemble the integrand.
 	Spare bool
 }
 
@@ -72,7 +72,8 @@ func NewRule(integrand Integrand, a, b float64) (*Rule, error) {
 	var panels []panel
 	for nodes := 0; len(cells) > 0; {
 		p := f.longestPanel(cells)
-		if nodes += len(p.nodes); nodes > MaxNodes {
+		nodes += len(p.nodes)
+		if nodes > maxNodes {
 			return nil, tooRough(cells[0].to)
 		}
 		panels, cells = append(panels, p), cells[len(p.cells):]
@@ -97,11 +98,11 @@ func newRule(panels []panel, length float64) *Rule {
 	return r
 }
 
-// ErrTooRough is the error of a rule that would need more than MaxNodes.
-var ErrTooRough = errors.New("the formulas in x change too fast to integrate")
+// errTooRough is the error of a rule that would need more than maxNodes.
+var errTooRough = errors.New("the formulas in x change too fast to integrate")
 
 func tooRough(x float64) error {
-	return fmt.Errorf("%w with %d nodes, near x = %.3g", ErrTooRough, MaxNodes, x)
+	return fmt.Errorf("%w with %d nodes, near x = %.3g", errTooRough, maxNodes, x)
 }
 
 // Samples returns locations that show all that the formulas do, the gaps in the mass included.
@@ -117,8 +118,8 @@ func (r *Rule) Samples() (locations []float64) {
 	return locations
 }
 
-// Alternative returns a rule that is about as good, with other nodes in every panel.
-func (r *Rule) Alternative() *Rule {
+// alternative returns a rule that is about as good, with other nodes in every panel.
+func (r *Rule) alternative() *Rule {
 	const difference = 3
 	panels := slices.Clone(r.panels)
 	for k, p := range panels {
@@ -197,7 +198,7 @@ func (f *fitter) join(cells []*cell) (panel, bool) {
 	return panel{}, false
 }
 
-// agrees reports whether a panel has the probes' integrals, and their first moments:
+// agrees reports whether a panel has the test functions' integrals, and their first moments:
 // a symmetric rule integrates a step in its middle, but would misplace the atoms.
 func (f *fitter) agrees(p panel, integrals, moments []float64) bool {
 	const momentSlack = 1000

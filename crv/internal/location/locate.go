@@ -1,4 +1,4 @@
-package crv
+package location
 
 import (
 	"math"
@@ -9,8 +9,24 @@ import (
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
-// A locator returns the location of one part's atom, from its size and a uniform number.
-type locator func(logSize, uniform float64) float64
+// A Locator draws the location of an atom from its continuous law given the size: the density
+// of that size is known at the nodes of each term's rule, and interpolated between them.
+//
+// Where the kernel changes with x, each node has a part of its own. Their sizes'
+// densities then divide (0, 1) in the order of the nodes, and a part takes the
+// quantiles in its own stretch, which lie around its node.
+type Locator struct {
+	terms []Term
+	// strata holds, for each part, those of all the parts with its layout.
+	strata [][]stratum
+}
+
+// A Term is one term of a sum that depends on the location.
+type Term struct {
+	Rule *Rule
+	// PartsAt returns the term's Lévy measure at a node of the Rule, without the node's weight.
+	PartsAt func(node float64) []vector.Part
+}
 
 // A stratum is one of the measures that a node of a term's rule in x adds to a part.
 type stratum struct {
@@ -19,20 +35,15 @@ type stratum struct {
 	logWeight        float64
 }
 
-// newLocators draws a location from its continuous law given the size: the density
-// of that size is known at the nodes of each term's rule, and interpolated between them.
-//
-// Where the kernel changes with x, each node has a part of its own. Their sizes'
-// densities then divide (0, 1) in the order of the nodes, and a part takes the
-// quantiles in its own stretch, which lie around its node.
-func (f *field) newLocators(parts []vector.Part) []locator {
+// NewLocator returns the locator of the parts that the terms average to. regrouped says that those
+// group their coordinates as the terms together do, which need not be as each of them does.
+func NewLocator(terms []Term, parts []vector.Part, regrouped bool) *Locator {
 	layouts := slice.Map(parts, func(p vector.Part) string { return p.Layout() })
 	strata := map[string][]stratum{}
-	for term, t := range f.terms {
-		for node, x := range t.rule.Nodes {
-			local, _ := t.at(x) // it was built here before
-			for _, s := range local.weighted(1) {
-				for _, k := range f.owners(parts, layouts, s) {
+	for term, t := range terms {
+		for node, x := range t.Rule.Nodes {
+			for _, s := range t.PartsAt(x) {
+				for _, k := range ownersOf(s, parts, layouts, regrouped) {
 					for _, sizes := range levy.Terms(s.Sizes()) {
 						strata[layouts[k]] = append(strata[layouts[k]], stratum{term, node, k, sizes, math.Log(sizes.Weight)})
 					}
@@ -40,19 +51,14 @@ func (f *field) newLocators(parts []vector.Part) []locator {
 			}
 		}
 	}
-	locators := make([]locator, len(parts))
-	for k, layout := range layouts {
-		strata := strata[layout]
-		locators[k] = func(logSize, uniform float64) float64 { return f.locate(strata, k, logSize, uniform) }
-	}
-	return locators
+	return &Locator{terms, slice.Map(layouts, func(layout string) []stratum { return strata[layout] })}
 }
 
-// owners returns the parts of the average that a part at one location went into.
-func (f *field) owners(parts []vector.Part, layouts []string, s vector.Part) (owners []int) {
+// ownersOf returns the parts of the average that a part at one location went into.
+func ownersOf(s vector.Part, parts []vector.Part, layouts []string, regrouped bool) (owners []int) {
 	layout := s.Layout()
 	for k, owner := range parts {
-		if f.regrouped {
+		if regrouped {
 			if slices.ContainsFunc(s.Groups, func(group []int) bool { return slices.Equal(group, owner.Groups[0]) }) {
 				owners = append(owners, k)
 			}
@@ -63,10 +69,12 @@ func (f *field) owners(parts []vector.Part, layouts []string, s vector.Part) (ow
 	return owners
 }
 
-// locate chooses one of a part's strata, and a quantile in that stratum's stretch of its term.
-func (f *field) locate(strata []stratum, part int, logSize, uniform float64) float64 {
+// Locate returns the location of a part's atom, from its size and a uniform number. It chooses
+// one of the part's strata, and a quantile in that stratum's stretch of its term.
+func (l *Locator) Locate(part int, logSize, uniform float64) float64 {
+	strata := l.strata[part]
 	densities := relativeDensities(strata, logSize)
-	mass := func(i int) float64 { return densities[i] * f.terms[strata[i].term].rule.Weights[strata[i].node] }
+	mass := func(i int) float64 { return densities[i] * l.terms[strata[i].term].Rule.Weights[strata[i].node] }
 	own := 0.0
 	for i, s := range strata {
 		if s.part == part {
@@ -81,11 +89,12 @@ func (f *field) locate(strata []stratum, part int, logSize, uniform float64) flo
 		if chosen >= 0 {
 			left -= mass(chosen)
 		}
-		if chosen = i; left <= mass(i) {
+		chosen = i
+		if left <= mass(i) {
 			break
 		}
 	}
-	rule := f.terms[strata[chosen].term].rule
+	rule := l.terms[strata[chosen].term].Rule
 	atNodes, whole := make([]float64, len(rule.Nodes)), 0.0
 	for i, s := range strata {
 		if s.term != strata[chosen].term {
@@ -96,7 +105,7 @@ func (f *field) locate(strata []stratum, part int, logSize, uniform float64) flo
 			left += mass(i)
 		}
 	}
-	return rule.Quantile(atNodes, left/whole)
+	return rule.quantile(atNodes, left/whole)
 }
 
 // relativeDensities returns the strata's densities at a size, over the largest.

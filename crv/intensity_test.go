@@ -21,11 +21,10 @@ func TestRulesFollowAKernelThatChangesWithX(t *testing.T) {
 		// The chance that a score takes the largest size past 1300.
 		"scored:shape=1000*(1+x),directing=beta,c=1": func(x float64) float64 { return mathext.GammaIncRegComp(1000*(1+x), 1300) },
 	} {
-		clauses, err := readClauses(text)
+		terms, err := parseTerms(text)
 		require.NoError(t, err)
-		r, err := clauses[0].read()
-		require.NoError(t, err)
-		integrand, err := r.integrand()
+		require.NoError(t, terms[0].readValues())
+		integrand, err := terms[0].intensity().Integrand()
 		require.NoError(t, err)
 		rule, err := location.NewRule(integrand, 0, 1)
 		require.NoError(t, err)
