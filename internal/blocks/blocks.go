@@ -13,12 +13,9 @@ import (
 // share buffers.
 type Worker func(block int) (finish func() error)
 
-// Run does blocks 0 to count − 1 with at most the given number of workers, or
-// one for each core if that is 0. It stops at the first error, in block order.
+// Run does blocks 0 to count − 1 with at most the given number of workers. It stops
+// at the first error, in block order.
 func Run(ctx context.Context, count, workers int, newWorker func() Worker) error {
-	if workers <= 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
 	var (
 		taken atomic.Int64
 		wg    sync.WaitGroup
@@ -42,7 +39,7 @@ func Run(ctx context.Context, count, workers int, newWorker func() Worker) error
 		next++
 		return err == nil
 	}
-	for range min(workers, count, maxWorkers) {
+	for range workersFor(count, workers) {
 		wg.Go(func() {
 			work := newWorker()
 			for {
@@ -59,3 +56,11 @@ func Run(ctx context.Context, count, workers int, newWorker func() Worker) error
 
 // maxWorkers bounds the memory that a mistyped number of workers can take.
 const maxWorkers = 512
+
+// workersFor returns how many workers to start for count tasks.
+func workersFor(count, workers int) int {
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	return min(workers, count, maxWorkers)
+}

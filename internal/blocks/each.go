@@ -7,9 +7,11 @@ import (
 
 // Each calls task(worker, k) for each k below count, in no fixed order, on the
 // calling goroutine and at most workers − 1 others. Calls with the same worker
-// never overlap.
+// never overlap. A caller that keeps scratch space for each worker must state their
+// number, and not pass 0.
 func Each(count, workers int, task func(worker, k int)) {
-	if min(workers, count) <= 1 {
+	workers = workersFor(count, workers)
+	if workers <= 1 {
 		for k := range count {
 			task(0, k)
 		}
@@ -22,7 +24,7 @@ func Each(count, workers int, task func(worker, k int)) {
 		}
 	}
 	var group sync.WaitGroup
-	for worker := 1; worker < min(workers, count); worker++ {
+	for worker := 1; worker < workers; worker++ {
 		group.Go(func() { work(worker) })
 	}
 	work(0)

@@ -1,7 +1,9 @@
 package blocks
 
 import (
+	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,4 +20,18 @@ func TestEachDoesEveryTaskOnce(t *testing.T) {
 		}
 		require.Equal(t, len(calls), total)
 	}
+}
+
+func TestEachTakesNoWorkersForAllCores(t *testing.T) {
+	const cores = 3
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+	var started sync.WaitGroup
+	started.Add(cores)
+	tasks := make([]int, cores)
+	Each(cores, 0, func(worker, _ int) {
+		tasks[worker]++
+		started.Done()
+		started.Wait() // no task ends until all run at once
+	})
+	require.Equal(t, []int{1, 1, 1}, tasks)
 }
