@@ -8,22 +8,32 @@ import (
 	"github.com/crvsim/crvsim/internal/poly"
 )
 
+// A builder makes a Table in one pass along the line, with panels as wide as their errors allow.
+type builder struct {
+	Density
+	*Table
+	breaks            []float64 // in z, increasing
+	sum, compensation float64   // the running integral, and what rounding took from it
+}
+
 const (
-	reach     = 0x1p40 // the table covers at most (−reach, reach)
+	limit     = 0x1p40 // the table covers at most (−limit, limit)
 	ceiling   = 1e300  // it ends once the integral passes this
 	tolerance = 2e-15  // a panel's error, relative to the integral before it
 	// A panel may add at most this multiple of the integral before it, or
 	// rounding would spoil the small values at its start.
 	maxGrowth = 200
 	maxPanels = 8000
-	// The density is read at this share of the way to a break, to be on its near side.
+	// The density is read at this fraction of the way to a break, to be on its near side.
 	shortOfBreak = 0.999
 	// In a wider panel than this, the rounding of z is within the least accuracy stated.
 	steepPanel = 0.01
+	// Within this distance of the origin a density may have features of unit width.
+	central = 1000
 )
 
 // build tabulates the density in z = sign·y. A density that is noisier than
-// it claims would take endless panels, so the allowance for noise is raised
+// it claims would take panels without end, so the allowance for noise is raised
 // until the table fits; Accuracy reports the outcome.
 func build(d Density, sign float64) *Table {
 	if d.Floor == 0 {
@@ -36,18 +46,11 @@ func build(d Density, sign float64) *Table {
 	slices.Sort(breaks)
 	for {
 		b := builder{Density: d, breaks: breaks, Table: &Table{sign: sign, accuracy: 1e-13 + 4*d.Noise + d.SmoothError}}
-		if b.march() || d.Noise > 1 {
+		if b.addPanels() || d.Noise > 1 {
 			return b.Table
 		}
 		d.Noise = max(100*d.Noise, 1e-13)
 	}
-}
-
-type builder struct {
-	Density
-	*Table
-	breaks    []float64 // in z, increasing
-	sum, lost float64   // the running integral, and what rounding took from it
 }
 
 func (b *builder) logAt(z float64) float64 { return b.Log(b.sign * z) }
@@ -55,7 +58,7 @@ func (b *builder) logAt(z float64) float64 { return b.Log(b.sign * z) }
 // widest is the widest panel at z that cannot step over a feature.
 func (b *builder) widest(z float64) float64 {
 	width := max(4, math.Abs(z)/2)
-	if b.Irregular && math.Abs(z) < 1000 {
+	if b.Irregular && math.Abs(z) < central {
 		width /= 8
 	}
 	return shortNumber(width)
@@ -68,16 +71,17 @@ func shortNumber(x float64) float64 {
 
 // start returns a point before which the density is below the floor.
 func (b *builder) start() float64 {
-	z, logFloor := -reach, math.Log(b.Floor)
+	z, logFloor := -limit, math.Log(b.Floor)
 	if !(b.logAt(z) < logFloor) {
 		b.sum = math.Inf(1)
 	}
-	for z < reach {
+	for z < limit {
 		step := b.widest(z)
-		if math.Abs(z) < 1000 {
+		if math.Abs(z) < central {
 			step /= 16
 		}
-		if distance := b.toBreak(z); distance < step {
+		distance := b.toBreak(z)
+		if distance < step {
 			step = distance
 			if !(b.logAt(z+step/2) < logFloor) {
 				break
@@ -91,13 +95,15 @@ func (b *builder) start() float64 {
 	return z
 }
 
-func (b *builder) march() (fits bool) {
+// addPanels covers the line, and reports whether maxPanels were enough.
+func (b *builder) addPanels() (fits bool) {
 	z := b.start()
 	b.edges, b.sums = append(b.edges, z), append(b.sums, b.sum)
 	width := b.widest(z)
-	type flaw struct{ z, err float64 }
-	var flaws []flaw
-	for z < reach && b.sum < ceiling {
+	// An error that no narrower panel would remove counts against the accuracy.
+	type localError struct{ z, err float64 }
+	var localErrors []localError
+	for z < limit && b.sum < ceiling {
 		if len(b.panels) == maxPanels+len(b.breaks) {
 			return false
 		}
@@ -114,17 +120,17 @@ func (b *builder) march() (fits bool) {
 				width = 0.6 * step
 				continue
 			}
-			flaws = append(flaws, flaw{z, err})
+			localErrors = append(localErrors, localError{z, err})
 		}
 		z += step
 		b.add(p, z)
 		if b.Irregular && toBreak <= width {
-			flaws = append(flaws, flaw{z, b.misplaced(z)})
+			localErrors = append(localErrors, localError{z, b.misplaced(z)})
 		}
 		if b.Irregular && step < steepPanel {
-			// On a narrow peak, the rounding of z moves the density by a share that shows in its integral.
+			// On a narrow peak, the rounding of z moves the density by a fraction that shows in its integral.
 			change := math.Abs(p.density.At(1)-p.density.At(-1)) / (step / 2)
-			flaws = append(flaws, flaw{z, change * narrowestAt(z) / 8})
+			localErrors = append(localErrors, localError{z, change * narrowestAt(z) / 8})
 		}
 		if err < allowed/2 {
 			width *= 1.5
@@ -132,7 +138,7 @@ func (b *builder) march() (fits bool) {
 	}
 	b.endDensity = math.Exp(b.logAt(z))
 	b.slope = (b.logAt(z) - b.logAt(z-width)) / width
-	for _, f := range flaws {
+	for _, f := range localErrors {
 		if f.err > b.Floor {
 			b.accuracy += f.err / b.At(b.sign*(f.z+1))
 		}
@@ -140,6 +146,7 @@ func (b *builder) march() (fits bool) {
 	return true
 }
 
+// narrowestAt is the narrowest panel at z: 16 roundings of z.
 func narrowestAt(z float64) float64 { return 0x1p-48 * max(1, math.Abs(z)) }
 
 // gain is roughly what a panel adds to the integral where the density rises.
@@ -199,10 +206,10 @@ func (b *builder) fit(z, width float64) (p panel, err, allowed float64) {
 // add appends a panel that ends at z, with Kahan's compensated sum.
 func (b *builder) add(p panel, z float64) {
 	before := p.rise.At(-1)
-	p.base = b.sum + (before + b.lost)
-	gain := max(before+p.rise.At(1), 0) + b.lost
+	p.base = b.sum + (before + b.compensation)
+	gain := max(before+p.rise.At(1), 0) + b.compensation
 	next := max(b.sum+gain, b.sum)
-	b.sum, b.lost = next, gain-(next-b.sum)
+	b.sum, b.compensation = next, gain-(next-b.sum)
 	b.panels = append(b.panels, p)
 	b.edges, b.sums = append(b.edges, z), append(b.sums, b.sum)
 }

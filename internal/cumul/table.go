@@ -115,10 +115,11 @@ func (t *Table) Invert(value float64) float64 {
 // solve finds the u at which the integral, which runs from first to last, is value.
 func (p *panel) solve(value, first, last float64) float64 {
 	// Start from the exponential density that has the integral's three known values.
-	share := (value - first) / (last - first)
-	u := 2*share - 1
-	if ratio := (last - p.base) / (p.base - first); ratio > 1.01 && ratio < 100 {
-		u = math.Log(1+share*(ratio*ratio-1))/math.Log(ratio) - 1
+	fraction := (value - first) / (last - first)
+	u := 2*fraction - 1
+	ratio := (last - p.base) / (p.base - first)
+	if ratio > 1.01 && ratio < 100 {
+		u = math.Log(1+fraction*(ratio*ratio-1))/math.Log(ratio) - 1
 	}
 	low, high := -1.0, 1.0
 	for range 64 {
@@ -132,7 +133,8 @@ func (p *panel) solve(value, first, last float64) float64 {
 		if math.Abs(step) < 1e-9 {
 			return u - step // Newton's next error is the square of this step
 		}
-		if u -= step; !(u > low && u < high) {
+		u -= step
+		if !(u > low && u < high) {
 			u = (low + high) / 2
 		}
 	}

@@ -2,9 +2,10 @@ package divisible
 
 import "math"
 
-// Jumps that crowd round one size a give their sum a comb of period a. Lattices too
-// coarse for it all smooth it away, and so agree with each other. The characteristic
-// function φ does not miss it: |φ(t)| comes back at t = 2π/a, and the ripple that this
+// Jumps that concentrate round one size a make their sum nearly a lattice variable: its
+// density is a comb of period a. Lattices too coarse for it all
+// smooth it away, and so agree with each other. The characteristic function φ does not
+// miss it: |φ(t)| peaks again at t = 2π/a, and the ripple that this
 // stands for moves a quantile by less than |φ(t)|·π/t.
 //
 // Those peaks are too narrow to search for, so they are bounded. Cut into horizontal
@@ -17,8 +18,8 @@ const (
 	// combOctaves is how far below a window's width combs are sought. A finer one moves
 	// no quantile by 1e-6 of that width.
 	combOctaves = 20
-	// mostSplits narrows a bin until 1e9 jumps spread over it would still make a comb.
-	mostSplits = 22
+	// maxSplits narrows a bin until 1e9 jumps spread over it would still make a comb.
+	maxSplits = 22
 	// uneven is the ratio of a bin's density to its average at which it is split.
 	uneven = 1.3
 	// fewJumps is a rate too low for a comb, which takes two jumps at least.
@@ -44,7 +45,7 @@ func newHistogram(m Measure, largest float64) *histogram {
 func (h *histogram) extend(least float64) {
 	for h.least > least {
 		from := h.least * math.Exp2(-1.0/binsPerOctave)
-		h.add(from, h.measure.Tail(from), mostSplits)
+		h.add(from, h.measure.Tail(from), maxSplits)
 	}
 }
 
@@ -63,8 +64,8 @@ func (h *histogram) add(from, tail float64, splits int) {
 
 func (h *histogram) isEven(b bin) bool {
 	width := b.to - b.from
-	for _, share := range []float64{0.25, 0.75} {
-		ratio := h.measure.Density(b.from+share*width) * width / b.rate
+	for _, fraction := range []float64{0.25, 0.75} {
+		ratio := h.measure.Density(b.from+fraction*width) * width / b.rate
 		if ratio > uneven || ratio < 1/uneven {
 			return false
 		}
@@ -117,17 +118,17 @@ func (h *histogram) ripple(width float64, cells int) (shift float64) {
 		return 0
 	}
 	// A lattice shows periods of four cells or more. The ratio of successive frequencies
-	// is small enough for one to fall between the start of a revival and its peak.
+	// is small enough for one to fall between the foot of a peak of |φ| and its top.
 	const shown, ratio = 4, 1.25
 	for t := 2 * math.Pi * float64(cells) / (shown * width); t*least < math.Pi && math.Pi/t > shift; t *= ratio {
-		shift = max(shift, revival(layers, t)*math.Pi/t)
+		shift = max(shift, peakBound(layers, t)*math.Pi/t)
 	}
 	return shift
 }
 
-// revival bounds what two or more jumps from narrow layers add to |φ| near a frequency.
+// peakBound bounds what two or more jumps from narrow layers add to |φ| near a frequency.
 // One such jump gives only the shape of the Lévy density itself.
-func revival(layers []bin, t float64) float64 {
+func peakBound(layers []bin, t float64) float64 {
 	// Before this phase a layer's term has not yet come back from its first trough.
 	const returning = 1.5 * math.Pi
 	damping, inPhase := 0.0, 0.0

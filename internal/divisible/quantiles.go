@@ -25,7 +25,7 @@ type Quantiles struct {
 	// Below the knots the size is this power of the chance. Above them it grows by
 	// this much for each unit of the logit.
 	power, growth float64
-	settled       bool // the power is exact
+	exactPower    bool // the power is exact
 }
 
 // An Error compares two quantile functions.
@@ -33,20 +33,22 @@ type Error struct {
 	// W1 and W2 are the Wasserstein distances, and Kolmogorov is the largest gap
 	// between the distribution functions.
 	W1, W2, Kolmogorov float64
-	// Exceedance is the chance that the quantiles differ by more than a given share.
+	// Exceedance is the chance that the quantiles differ by more than a given fraction of their size.
 	Exceedance float64
 }
 
 // newQuantiles takes points in decreasing order, with sizes measured from low. power
-// is settledPower at the lowest. It returns nil if too few points are of use.
+// is limitingPower at the lowest. It returns nil if too few points are of use.
 func newQuantiles(points []point, low, zero, power float64) *Quantiles {
-	q := &Quantiles{zero: zero, power: power, logits: make([]float64, 0, len(points)), logs: make([]float64, 0, len(points))}
+	q := &Quantiles{zero: zero, power: power, exactPower: power > 0}
+	q.logits, q.logs = make([]float64, 0, len(points)), make([]float64, 0, len(points))
 	for _, p := range slices.Backward(points) {
-		u := given(p.below, zero)
+		u := givenJump(p.below, zero)
 		if u > 1-rarest {
 			break
 		}
-		switch logit := math.Log(u / (1 - u)); {
+		logit := math.Log(u / (1 - u))
+		switch {
 		case !(u > rarest): // and what came before was noise
 			q.logits, q.logs = q.logits[:0], q.logs[:0]
 		case len(q.logits) == 0 || logit > q.logits[len(q.logits)-1]:
@@ -60,23 +62,24 @@ func newQuantiles(points []point, low, zero, power float64) *Quantiles {
 	const span = 2
 	first, last := q.logits[0], q.logits[len(q.logits)-1]
 	q.least = chanceAt(first)
-	if q.settled = q.power > 0; !q.settled {
+	if !q.exactPower {
 		q.power = (q.logAt(min(first+span, last)) - q.logs[0]) / span
 	}
 	q.growth = (math.Exp(q.logAt(last)) - math.Exp(q.logAt(max(last-span, first)))) / span
 	return q
 }
 
-// given turns the chance below a size into that given a jump.
-func given(below, zero float64) float64 { return (below - zero) / (1 - zero) }
+// givenJump turns the chance below a size into that given a jump.
+func givenJump(below, zero float64) float64 { return (below - zero) / (1 - zero) }
 
-// settledPower returns 1/θ if below a size the Lévy density is θ/x, as a gamma or
+// limitingPower returns 1/θ if below a size the Lévy density is θ/x, as a gamma or
 // beta measure's comes to be, and otherwise 0. The chance of a sum below x is then
 // proportional to x^θ.
-func settledPower(m Measure, size float64) float64 {
+func limitingPower(m Measure, size float64) float64 {
 	middle := math.Sqrt(size) * math.Sqrt(tiniest)
 	theta := (m.Tail(tiniest) - m.Tail(middle)) / math.Log(middle/tiniest)
-	if gap := m.Tail(middle) - m.Tail(size) - theta*math.Log(size/middle); theta > 0 && math.Abs(gap) < 1e-7*theta {
+	gap := m.Tail(middle) - m.Tail(size) - theta*math.Log(size/middle)
+	if theta > 0 && math.Abs(gap) < 1e-7*theta {
 		return 1 / theta
 	}
 	return 0
@@ -119,7 +122,8 @@ func (q *Quantiles) At(fromEnd float64) float64 {
 	if fromEnd < 0 {
 		below, above = 1+fromEnd, -fromEnd
 	}
-	switch chance := given(below, q.zero); {
+	chance := givenJump(below, q.zero)
+	switch {
 	case chance <= 0:
 		return 0
 	case chance < q.least:
@@ -132,14 +136,14 @@ func (q *Quantiles) At(fromEnd float64) float64 {
 // them. Out there it also takes half of the way from the end knots for an error.
 // Each difference goes to the account of the size at which it is found, with the
 // ripple that both may lack there.
-func (q *Quantiles) against(other *Quantiles, share float64, account func(size float64) (e *Error, ripple float64)) {
-	add := func(logit, width, doubt float64) (*Error, float64) {
+func (q *Quantiles) against(other *Quantiles, fraction float64, account func(size float64) (e *Error, ripple float64)) {
+	add := func(logit, width, extrapolationError float64) (*Error, float64) {
 		chance, x := width/(2+2*math.Cosh(logit)), q.atLogit(logit)
 		e, ripple := account(x)
-		gap := math.Abs(x-other.atLogit(logit)) + doubt + ripple
+		gap := math.Abs(x-other.atLogit(logit)) + extrapolationError + ripple
 		e.W1 += chance * gap
 		e.W2 = math.Sqrt(e.W2*e.W2 + chance*gap*gap)
-		if gap > share*x && x > tiniest {
+		if gap > fraction*x && x > tiniest {
 			e.Exceedance += chance
 		}
 		return e, ripple
@@ -157,11 +161,11 @@ func (q *Quantiles) against(other *Quantiles, share float64, account func(size f
 	const step = 0.5
 	for beyond := step / 2; beyond < 20; beyond += step {
 		add(last+beyond, step, q.growth*beyond/2)
-		doubt := 0.0
-		if !q.settled {
-			doubt = (q.atLogit(first) - q.atLogit(first-beyond)) / 2
+		extrapolationError := 0.0
+		if !q.exactPower {
+			extrapolationError = (q.atLogit(first) - q.atLogit(first-beyond)) / 2
 		}
-		add(first-beyond, step, doubt)
+		add(first-beyond, step, extrapolationError)
 	}
 }
 

@@ -5,19 +5,15 @@ import (
 	"slices"
 )
 
-// mostWindows bounds the work on a law that spans hundreds of decades. It also keeps
-// the squares of the sizes within the range of float64.
-const mostWindows = 128
-
 // Tabulate returns the quantiles of the sum of the jumps up to largest, with their
 // error, which is taken as the whole difference from lattices half as fine, plus the
-// ripple of any comb that those cannot show. share is for Error.Exceedance.
+// ripple of any comb that those cannot show. fraction is for Error.Exceedance.
 //
 // excess gives an error as a multiple of what can be accepted. The windows that err
 // most are refined until that is at most 1, and ok is false if it cannot get there.
-func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
+func Tabulate(m Measure, largest, fraction float64, excess func(Error) float64) (q *Quantiles, e Error, ok bool) {
 	t := newTabulation(newCut(m, largest))
-	if !t.withinReach() {
+	if !t.isFeasible() {
 		return nil, Error{}, false
 	}
 	for before := math.Inf(1); ; {
@@ -26,13 +22,16 @@ func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q 
 			return nil, Error{}, false
 		}
 		errs, ripples := make([]Error, len(t.cells)), t.ripples(2)
-		fine.against(coarse, share, func(size float64) (*Error, float64) {
+		fine.against(coarse, fraction, func(size float64) (*Error, float64) {
 			k := t.windowOf(size)
 			return &errs[k], ripples[k]
 		})
 		e, excesses := Error{}, make([]float64, len(errs))
 		for k, own := range errs {
-			e = Error{e.W1 + own.W1, math.Hypot(e.W2, own.W2), max(e.Kolmogorov, own.Kolmogorov), e.Exceedance + own.Exceedance}
+			e.W1 += own.W1
+			e.W2 = math.Hypot(e.W2, own.W2)
+			e.Kolmogorov = max(e.Kolmogorov, own.Kolmogorov)
+			e.Exceedance += own.Exceedance
 			excesses[k] = excess(own)
 		}
 		now := excess(e)
@@ -47,6 +46,10 @@ func Tabulate(m Measure, largest, share float64, excess func(Error) float64) (q 
 		before = now
 	}
 }
+
+// maxWindows bounds the work on a law that spans hundreds of decades. It also keeps
+// the squares of the sizes within the range of float64.
+const maxWindows = 128
 
 // A tabulation keeps a measure's windows from one refinement to the next.
 type tabulation struct {
@@ -79,15 +82,15 @@ func firstCells(k int) int {
 	return 64
 }
 
-// withinReach reports whether the windows will come to an end. A sum is below a size
+// isFeasible reports whether the windows will come to an end. A sum is below a size
 // only if no jump is above it.
-func (t *tabulation) withinReach() bool {
-	least := t.width * math.Pow(zoom, -mostWindows)
-	return t.low > 0 || !(given(math.Exp(-t.Tail(least)), t.zero) > rarest) || settledPower(t, least) > 0
+func (t *tabulation) isFeasible() bool {
+	least := t.width * math.Pow(zoom, -maxWindows)
+	return t.low > 0 || !(givenJump(math.Exp(-t.Tail(least)), t.zero) > rarest) || limitingPower(t, least) > 0
 }
 
 // quantiles uses lattices that are so many times coarser than the windows' own. It
-// returns nil if the lower end is out of reach.
+// returns nil if the lower end takes too many windows.
 func (t *tabulation) quantiles(coarser int) *Quantiles {
 	windows, power := 0, 0.0
 	points := join(t.width, func(k int, width float64) ([]point, int) {
@@ -104,12 +107,13 @@ func (t *tabulation) quantiles(coarser int) *Quantiles {
 		}
 		return t.windows[key], cells
 	}, func(lowest point) bool {
-		if windows++; t.low == 0 {
-			power = settledPower(t, lowest.size)
+		windows++
+		if t.low == 0 {
+			power = limitingPower(t, lowest.size)
 		}
-		return !(given(lowest.below, t.zero) > rarest) || power > 0 || windows > mostWindows
+		return !(givenJump(lowest.below, t.zero) > rarest) || power > 0 || windows > maxWindows
 	})
-	if windows > mostWindows {
+	if windows > maxWindows {
 		return nil
 	}
 	return newQuantiles(points, t.low, t.zero, power)

@@ -40,29 +40,30 @@ func (a Atoms) Scaled(factor float64) Atoms {
 }
 
 // Plus returns the law of the sum of two independent variables.
-func (g Resolution) Plus(a, b Atoms) Atoms {
+func (r Resolution) Plus(a, b Atoms) Atoms {
 	pairs := make(Atoms, 0, len(a)*len(b))
 	for _, first := range a {
 		for _, second := range b {
 			pairs = append(pairs, Atom{first.Value + second.Value, first.Chance * second.Chance})
 		}
 	}
-	return g.Reduce(pairs)
+	return r.Reduce(pairs)
 }
 
 // Reduce returns a law with few atoms that has the same moments in log S, up to
 // order 2·Nodes − 1, on each panel. It overwrites its argument.
-func (g Resolution) Reduce(a Atoms) (few Atoms) {
+func (r Resolution) Reduce(a Atoms) (few Atoms) {
 	a = slices.DeleteFunc(a, func(atom Atom) bool { return !(atom.Chance > leastChance) })
-	top, width, total := a.top(), g.width(a), 0.0
-	panels := map[int]Atoms{} // with depths for values
+	top, width, total := a.top(), r.width(a), 0.0
+	panels := map[int]Atoms{} // with depths, log(top/S), for values
 	for _, atom := range a {
 		depth := min(math.Log(top/atom.Value), deepest)
 		k := int(math.Log1p(depth/widening) * widening / width)
-		panels[k], total = append(panels[k], Atom{depth, atom.Chance}), total+atom.Chance
+		panels[k] = append(panels[k], Atom{depth, atom.Chance})
+		total += atom.Chance
 	}
 	for _, k := range slices.Sorted(maps.Keys(panels)) {
-		for _, node := range gaussRule(panels[k], g.Nodes) {
+		for _, node := range gaussRule(panels[k], r.Nodes) {
 			few = append(few, Atom{top * math.Exp(-node.Value), node.Chance / total})
 		}
 	}
@@ -70,12 +71,16 @@ func (g Resolution) Reduce(a Atoms) (few Atoms) {
 }
 
 // width narrows the panels for a concentrated law.
-func (g Resolution) width(a Atoms) float64 {
+func (r Resolution) width(a Atoms) float64 {
 	var total, mean, second float64
 	for _, atom := range a {
-		total, mean, second = total+atom.Chance, mean+atom.Chance*atom.Value, second+atom.Chance*atom.Value*atom.Value
+		total += atom.Chance
+		mean += atom.Chance * atom.Value
+		second += atom.Chance * atom.Value * atom.Value
 	}
-	return g.Width * min(1, 8*math.Sqrt(max(second*total/(mean*mean)-1, 1e-14)))
+	const deviations = 8 // about the range of a concentrated law
+	variation := math.Sqrt(max(second*total/(mean*mean)-1, 1e-14))
+	return r.Width * min(1, deviations*variation)
 }
 
 func (a Atoms) top() (top float64) {
@@ -100,7 +105,7 @@ func gaussRule(a Atoms, nodes int) Atoms {
 		current[i] = math.Sqrt(atom.Chance / total)
 		mean += atom.Chance / total * atom.Value
 	}
-	jacobi, link, n := mat.NewSymDense(nodes, nil), 0.0, 0
+	jacobi, offDiagonal, n := mat.NewSymDense(nodes, nil), 0.0, 0
 	for n < nodes {
 		diagonal, norm := 0.0, 0.0
 		for i, atom := range a {
@@ -108,15 +113,17 @@ func gaussRule(a Atoms, nodes int) Atoms {
 		}
 		jacobi.SetSym(n, n, diagonal)
 		for i, atom := range a {
-			previous[i] = (atom.Value-mean-diagonal)*current[i] - link*previous[i]
+			previous[i] = (atom.Value-mean-diagonal)*current[i] - offDiagonal*previous[i]
 			norm += previous[i] * previous[i]
 		}
-		if link, n = math.Sqrt(norm), n+1; n == nodes || link < 1e-9 {
+		offDiagonal = math.Sqrt(norm)
+		n++
+		if n == nodes || offDiagonal < 1e-9 {
 			break
 		}
-		jacobi.SetSym(n-1, n, link)
+		jacobi.SetSym(n-1, n, offDiagonal)
 		for i := range a {
-			current[i], previous[i] = previous[i]/link, current[i]
+			current[i], previous[i] = previous[i]/offDiagonal, current[i]
 		}
 	}
 	var eigen mat.EigenSym
@@ -157,25 +164,30 @@ func logSum(n int, term func(int) float64) float64 {
 	return top + math.Log(sum)
 }
 
-// Smoothed returns a smooth law near that of atoms of the given grain. Each atom
+// Smoothed returns a smooth law near that of atoms of the given resolution. Each atom
 // becomes a lognormal law of its own second moment, as wide as half its panel.
 // The Error is a multiple of what that takes from the mean.
-func (g Resolution) Smoothed(a Atoms) Law {
-	type bell struct{ centre, width, logHeight float64 }
-	bells, top, panel := make([]bell, len(a)), a.top(), g.width(a)
-	var mean, blurredMean, second float64
+func (r Resolution) Smoothed(a Atoms) Law {
+	type normal struct{ centre, width, logHeight float64 }
+	normals, top, panel := make([]normal, len(a)), a.top(), r.width(a)
+	var mean, smoothedMean, second float64
 	for j, atom := range a {
 		width := panel / 2 * (1 + math.Log(top/atom.Value)/widening)
-		bells[j] = bell{math.Log(atom.Value) - width*width, width, math.Log(atom.Chance / (width * math.Sqrt(2*math.Pi)))}
+		height := atom.Chance / (width * math.Sqrt(2*math.Pi))
+		normals[j] = normal{math.Log(atom.Value) - width*width, width, math.Log(height)}
 		mean += atom.Chance * atom.Value
-		blurredMean += atom.Chance * atom.Value * math.Exp(-width*width/2)
+		smoothedMean += atom.Chance * atom.Value * math.Exp(-width*width/2)
 		second += atom.Chance * atom.Value * atom.Value
 	}
-	l := Law{LogMean: math.Log(blurredMean), Variation: second/(blurredMean*blurredMean) - 1, Error: 2 * (1 - blurredMean/mean)}
+	l := Law{
+		LogMean:   math.Log(smoothedMean),
+		Variation: second/(smoothedMean*smoothedMean) - 1,
+		Error:     2 * (1 - smoothedMean/mean),
+	}
 	l.Log = Fit(func(z float64) float64 {
-		return logSum(len(bells), func(j int) float64 {
-			distance := (z - bells[j].centre) / bells[j].width
-			return bells[j].logHeight - distance*distance/2
+		return logSum(len(normals), func(j int) float64 {
+			distance := (z - normals[j].centre) / normals[j].width
+			return normals[j].logHeight - distance*distance/2
 		})
 	}, l.LogMean, l.Width(), l.Error/10).At
 	return l

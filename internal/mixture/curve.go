@@ -3,21 +3,9 @@ package mixture
 import (
 	"math"
 	"slices"
-	"sort"
 	"sync"
 
-	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/poly"
-)
-
-const (
-	// span is how far a curve may rise or fall from its centre before it goes on straight.
-	span = 650
-	// stride is the width of the first pieces, in the coordinate t.
-	stride    = 1.5
-	maxPieces = 400
-	// Where a curve is remote below its centre, an error counts for this share only.
-	remote, remoteShare = 150, 1e-5
 )
 
 // A Curve stands in for a costly log-density on the whole line. It is a piecewise
@@ -28,17 +16,28 @@ type Curve struct {
 
 	centre, width float64
 	base          float64 // the value at the centre
-	pieces        []piece
+	fit           *poly.Piecewise
 	left, right   line
 }
 
-type piece struct {
-	from, to float64
-	// err is the piece's estimated error, and before its parent's.
-	err, before float64
-	fit         poly.Polynomial
-}
+const (
+	// logRange is how far a curve may rise or fall from its centre before it goes on straight.
+	// With the overshoot allowed to its last point, that is about the range of float64.
+	logRange, overshoot = 650, 50
+	// firstWidth is the width of the first panels, in the coordinate t.
+	firstWidth = 1.5
+	// Where a curve is farTail below its centre, an error counts with this weight only.
+	farTail, farTailWeight = 150, 1e-5
+	// narrowPanel is the width in t below which a panel's error counts in proportion to
+	// its width, as does its part of any integral.
+	narrowPanel = 0.125
+	// Nearer to the centre than straightFrom, a straight stretch may yet bend.
+	straightFrom = 100
+	// lastY is where a curve ends at the latest, as the tables of package cumul do.
+	lastY = 0x1p40
+)
 
+// A line is a point with a slope.
 type line struct {
 	point
 	slope float64
@@ -52,94 +51,84 @@ func (l line) at(y float64) float64 {
 }
 
 // Fit interpolates f to a tolerance. Its features are about width wide near the
-// centre, where it must not have vanished, and wider further out.
+// centre, where it must not have vanished, and wider further out. f must be safe for
+// concurrent use.
 func Fit(f func(float64) float64, centre, width, tolerance float64) *Curve {
 	c := &Curve{centre: centre, width: 2 * width, base: f(centre)}
 	var below, above []float64
 	var ends sync.WaitGroup
-	ends.Go(func() { below, c.left = c.walk(f, -1, tolerance) })
-	above, c.right = c.walk(f, 1, tolerance)
+	ends.Go(func() { below, c.left = c.findEnd(f, -1, tolerance) })
+	above, c.right = c.findEnd(f, 1, tolerance)
 	ends.Wait()
 	slices.Reverse(below)
-	edges := slices.Concat(below, []float64{0}, above)
-	var open []piece
-	for i, to := range edges[1:] {
-		open = append(open, piece{from: edges[i], to: to, before: math.Inf(1)})
-	}
-	for len(open) > 0 {
-		c.interpolate(f, open)
-		var next []piece
-		for _, p := range open {
-			// A small error that halving no longer shrinks is the noise in f.
-			stalled := p.err < 1e-9 && p.err > p.before/1.5
-			if p.err <= tolerance || stalled || len(c.pieces)+len(open)+len(next) > maxPieces {
-				c.pieces, c.Error = append(c.pieces, p), max(c.Error, p.err)
-				continue
-			}
-			middle := (p.from + p.to) / 2
-			next = append(next, piece{from: p.from, to: middle, before: p.err}, piece{from: middle, to: p.to, before: p.err})
-		}
-		open = next
-	}
-	sort.Slice(c.pieces, func(i, j int) bool { return c.pieces[i].from < c.pieces[j].from })
+
+	finite := func(t float64) float64 { return max(f(c.y(t)), -10*logRange) }
+	c.fit = poly.Fit(finite, slices.Concat(below, []float64{0}, above), tolerance, c.norm)
+	c.Error = c.fit.Error
 	return c
 }
 
 func (c *Curve) y(t float64) float64 { return c.centre + c.width*math.Sinh(t) }
 
-// walk steps outwards until f has left the span or become straight. It returns the
+// norm is the poly.Norm of the fit: relative to 1 + min |f|, and less for a panel that holds little mass.
+func (c *Curve) norm(absErr float64, in poly.Interval, values []float64) float64 {
+	size := math.Inf(1)
+	for _, value := range values {
+		size = min(size, math.Abs(value))
+	}
+	err := absErr / (1 + size) * min(1, in.Width()/narrowPanel)
+	if slices.Max(values) < c.base-farTail {
+		err *= farTailWeight
+	}
+	return err
+}
+
+// findEnd steps outwards until f has moved by logRange or become straight. It returns the
 // values of t on the way, and the line that goes on from the last.
-func (c *Curve) walk(f func(float64) float64, outward, tolerance float64) (edges []float64, beyond line) {
-	s := survey{f: f}
-	last, base := line{point: point{c.centre, c.base}}, c.base
+func (c *Curve) findEnd(f func(float64) float64, outward, tolerance float64) (breaks []float64, beyond line) {
+	last := line{point: point{c.centre, c.base}}
 	for t := 0.0; ; {
-		step := outward * stride
-		next := s.at(c.y(t + step))
-		// Land just inside the edge of the span.
-		for low, high := 0.0, step; !(math.Abs(next.value-base) < span+50) || low != 0 && math.Abs(next.value-base) < span; {
-			if math.Abs(high-low) < 1e-12 {
-				return append(edges, t+low), line{point: point{c.y(t + low), math.Inf(-1)}}
-			}
-			if math.Abs(next.value-base) < span {
-				low = step
-			} else {
-				high = step
-			}
-			step = (low + high) / 2
-			next = s.at(c.y(t + step))
-		}
+		step, next, ok := c.stepWithinRange(f, t, outward*firstWidth)
 		t += step
-		edges = append(edges, t)
+		breaks = append(breaks, t)
+		if !ok {
+			return breaks, line{point: point{c.y(t), math.Inf(-1)}}
+		}
 		// Far out, f also carries the rounding of y.
 		noise := tolerance * (1 + math.Abs(next.value) + min(math.Abs(next.x), 1e4)/10)
-		straight := math.Abs(next.x-c.centre) > 100 && math.Abs(last.at(next.x)-next.value) < noise
+		straight := math.Abs(next.x-c.centre) > straightFrom && math.Abs(last.at(next.x)-next.value) < noise
 		slope := (next.value - last.value) / (next.x - last.x)
 		if math.Abs(next.value-last.value) < noise {
 			slope = 0 // rounding must not turn infinite activity into finite
 		}
 		last = line{next, slope}
-		if straight || math.Abs(next.value-base) >= span || math.Abs(next.x) > 0x1p40 {
-			return edges, last
+		if straight || math.Abs(next.value-c.base) >= logRange || math.Abs(next.x) > lastY {
+			return breaks, last
 		}
 	}
 }
 
-func (c *Curve) interpolate(f func(float64) float64, pieces []piece) {
-	blocks.Each(len(pieces), 0, func(_, i int) {
-		p := &pieces[i]
-		middle, half := (p.from+p.to)/2, (p.to-p.from)/2
-		var values poly.Polynomial
-		size := math.Inf(1)
-		for j, u := range poly.Fine.Nodes {
-			values[j] = max(f(c.y(middle+half*u)), -10*span)
-			size = min(size, math.Abs(values[j]))
+// stepWithinRange takes a step from t, and shortens it by bisection if f would pass logRange
+// by more than the overshoot. If f is discontinuous there, it stops just short, and ok is false.
+func (c *Curve) stepWithinRange(f func(float64) float64, t, step float64) (taken float64, next point, ok bool) {
+	const resolution = 1e-12
+	short, long := 0.0, step
+	for {
+		next = evaluate(f, c.y(t+step))
+		change := math.Abs(next.value - c.base)
+		tooFar, tooNear := !(change < logRange+overshoot), short != 0 && change < logRange
+		switch {
+		case !tooFar && !tooNear:
+			return step, next, true
+		case math.Abs(long-short) < resolution:
+			return short, point{}, false
+		case change < logRange:
+			short = step
+		default:
+			long = step
 		}
-		// A narrow piece holds little of any integral.
-		p.err = poly.Fine.Interpolate(values[:], p.fit[:]) / (1 + size) * min(1, 16*half)
-		if slices.Max(values[:]) < c.base-remote {
-			p.err *= remoteShare
-		}
-	})
+		step = (short + long) / 2
+	}
 }
 
 // Covers reports whether the curve was fitted at y, and not continued to it.
@@ -153,7 +142,5 @@ func (c *Curve) At(y float64) float64 {
 	case !(y < c.right.x):
 		return c.right.at(y)
 	}
-	t := math.Asinh((y - c.centre) / c.width)
-	p := &c.pieces[sort.Search(len(c.pieces)-1, func(i int) bool { return t <= c.pieces[i].to })]
-	return p.fit.At((2*t - p.from - p.to) / (p.to - p.from))
+	return c.fit.At(math.Asinh((y - c.centre) / c.width))
 }

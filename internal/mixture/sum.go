@@ -31,15 +31,16 @@ func (l Law) Scaled(factor float64) Law {
 // Plus returns the law of the sum of two independent variables.
 func (l Law) Plus(other Law) Law {
 	sum := Law{LogMean: special.LogAdd(l.LogMean, other.LogMean)}
-	share := math.Exp(l.LogMean - sum.LogMean)
-	sum.Variation = share*share*l.Variation + (1-share)*(1-share)*other.Variation
+	weight := math.Exp(l.LogMean - sum.LogMean)
+	sum.Variation = weight*weight*l.Variation + (1-weight)*(1-weight)*other.Variation
 	curve := Fit(func(z float64) float64 {
 		// Far out, the sum is in the proportion of the means, or nearly all one variable's.
 		return LogSumDensity(l.Log, other.Log, z, l.LogMean-other.LogMean, max(z-other.LogMean, 0), min(l.LogMean-z, 0))
 	}, sum.LogMean, sum.Width(), Tolerance)
 	// An error in the total would double with each doubling of the number of variables.
 	logTotal := LogIntegral(curve.At, sum.LogMean)
-	sum.Log, sum.Error = func(z float64) float64 { return curve.At(z) - logTotal }, max(l.Error, other.Error)+curve.Error
+	sum.Log = func(z float64) float64 { return curve.At(z) - logTotal }
+	sum.Error = max(l.Error, other.Error) + curve.Error
 	return sum
 }
 

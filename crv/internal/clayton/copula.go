@@ -85,11 +85,13 @@ func logOneMinusExp(x float64) float64 {
 	return math.Log1p(-math.Exp(-x))
 }
 
-// quantile inverts a cumulative integral at a share of its total.
-func quantile(t *cumul.Table, share float64) float64 { return t.Invert(max(share, 1e-40) * t.Total()) }
+// quantile inverts a cumulative integral at a fraction of its total.
+func quantile(t *cumul.Table, fraction float64) float64 {
+	return t.Invert(max(fraction, 1e-40) * t.Total())
+}
 
-// ceiling is an E beyond which Eᵃ e^(−E) has no mass left.
-func (c *Copula) ceiling() float64 { return c.a + 12*math.Sqrt(c.a) + 50 }
+// largestE is an E beyond which Eᵃ e^(−E) has no mass left.
+func (c *Copula) largestE() float64 { return c.a + 12*math.Sqrt(c.a) + 50 }
 
 func (c *Copula) exactLevel(x float64) float64 { return math.Log(c.marginal.Tail(x)) }
 

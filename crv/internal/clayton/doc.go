@@ -16,6 +16,6 @@
 //   - The tail of the sum of the coordinates has no closed form. It is a single
 //     or double integral at d = 2 and 3 (exact.go), and an average over shapes
 //     by randomised quasi-Monte Carlo above (shapes.go), with exact Laplace
-//     values as control variates (probes.go). Either is fitted by monotone
+//     values as control variates (controls.go). Either is fitted by monotone
 //     polynomials, whose slope is the density (sum.go, fit.go).
 package clayton

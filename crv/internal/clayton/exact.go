@@ -7,11 +7,11 @@ const exactTolerance = 3e-13
 
 var absent = math.Inf(1) // the level of a coordinate that is left free
 
-// A corner is the event that the coordinates of a jump sum to more than a size.
-type corner struct {
+// An exceedance is the event that the coordinates of a jump sum to more than a size.
+type exceedance struct {
 	*Copula
-	// Coordinates at levels above the horizon add nothing to the sum.
-	horizon float64
+	// A coordinate s has the level log U(s). Those at levels above the cutoff add nothing to the sum.
+	cutoff float64
 	// least is a lower bound on the event's measure.
 	least    float64
 	halvings int
@@ -24,33 +24,37 @@ func (c *Copula) exactTail(s float64) estimate {
 	d := float64(c.dim)
 	alone, even := c.level(s), c.level(s/d)
 	allEven := math.Exp(even - c.a*math.Log(d))
-	k := corner{Copula: c, horizon: c.exactLevel(1e-15 * s), least: max(math.Exp(alone), allEven), halvings: 8}
+	k := exceedance{Copula: c, cutoff: c.exactLevel(1e-15 * s), least: max(math.Exp(alone), allEven), halvings: 8}
 	if k.least == 0 {
 		return estimate{}
 	}
 	tolerance := exactTolerance * k.least
-	// above(n) has one coordinate above s and n more within the horizon.
-	above := [3]float64{k.cell(alone, absent, absent, 0), k.cell(alone, k.horizon, absent, 0), k.cell(alone, k.horizon, k.horizon, 0)}
-	two, twoErr := k.pair(s, absent, k.horizon, 0, tolerance)
+	// above(n) has one coordinate above s and n more below the cutoff.
+	above := [3]float64{
+		k.jointTail(alone, absent, absent, 0),
+		k.jointTail(alone, k.cutoff, absent, 0),
+		k.jointTail(alone, k.cutoff, k.cutoff, 0),
+	}
+	two, twoErr := k.pair(s, absent, k.cutoff, 0, tolerance)
 	if c.dim == 2 {
 		value := two + 2*(above[0]-above[1])
 		return estimate{value, twoErr / value}
 	}
-	withThird, withThirdErr := k.pair(s, k.horizon, k.horizon, 0, tolerance)
+	withThird, withThirdErr := k.pair(s, k.cutoff, k.cutoff, 0, tolerance)
 	three, threeErr := k.triple(s, tolerance)
 	value := allEven + 3*(three+(two-withThird)+(above[0]-2*above[1]+above[2]))
 	return estimate{value, 3 * (twoErr + withThirdErr + threeErr) / value}
 }
 
-// Flags of cell: the coordinate is at its level, not below it.
+// Flags of jointTail: the coordinate is at its level, not below it.
 const (
 	atSecond = 1 << iota
 	atThird
 )
 
-// cell is the joint tail at three levels, of which the first is the lowest,
+// jointTail is the joint tail at three levels, of which the first is the lowest,
 // differentiated in the flagged ones.
-func (c *Copula) cell(first, second, third float64, flags int) float64 {
+func (c *Copula) jointTail(first, second, third float64, flags int) float64 {
 	if math.IsInf(first, -1) {
 		return 0
 	}
@@ -70,7 +74,7 @@ func (c *Copula) cell(first, second, third float64, flags int) float64 {
 
 // span returns the breaks of an integral over levels from start to end, split
 // at the given sizes. It stops where the copula leaves no mass.
-func (k *corner) span(start, end float64, sizes []float64) []float64 {
+func (k *exceedance) span(start, end float64, sizes []float64) []float64 {
 	for i, x := range sizes {
 		sizes[i] = absent
 		if x > 0 {
@@ -82,7 +86,7 @@ func (k *corner) span(start, end float64, sizes []float64) []float64 {
 
 // pair is the measure of s₁ + s₂ > s with both levels below end, and the third
 // coordinate below or at its level.
-func (k *corner) pair(s, third, end float64, flags int, absTol float64) (value, absErr float64) {
+func (k *exceedance) pair(s, third, end float64, flags int, absTol float64) (value, absErr float64) {
 	even := k.level(s / 2)
 	if math.IsInf(even, -1) {
 		return 0, 0
@@ -92,14 +96,14 @@ func (k *corner) pair(s, third, end float64, flags int, absTol float64) (value, 
 		sizes = append(sizes, kink, s-kink)
 	}
 	value, absErr = tanhSinh(func(second float64) float64 {
-		return k.cell(k.level(s-min(k.size.At(math.Exp(second)), s/2)), second, third, flags|atSecond)
+		return k.jointTail(k.level(s-min(k.size.At(math.Exp(second)), s/2)), second, third, flags|atSecond)
 	}, k.span(even, end, sizes), absTol/2, k.halvings)
-	return k.cell(even, even, third, flags) + 2*value, 2 * absErr
+	return k.jointTail(even, even, third, flags) + 2*value, 2 * absErr
 }
 
 // triple is the measure of a sum above s with the third coordinate the
-// smallest, below s/3 and within the horizon.
-func (k corner) triple(s, absTol float64) (value, absErr float64) {
+// smallest, below s/3 and below the cutoff.
+func (k exceedance) triple(s, absTol float64) (value, absErr float64) {
 	k.halvings = 5
 	var sizes []float64
 	for _, kink := range k.kinks {
@@ -108,7 +112,7 @@ func (k corner) triple(s, absTol float64) (value, absErr float64) {
 			sizes = append(sizes, s-kink-other)
 		}
 	}
-	breaks := k.span(k.level(s/3), k.horizon, sizes)
+	breaks := k.span(k.level(s/3), k.cutoff, sizes)
 	width, worst := breaks[len(breaks)-1]-breaks[0], 0.0
 	value, absErr = tanhSinh(func(third float64) float64 {
 		inner, err := k.pair(s-min(k.size.At(math.Exp(third)), s/3), third, third, atThird, absTol/width)

@@ -21,19 +21,19 @@ const (
 // Frailties are shifted by log Γ(1+a), so that their measure is e^τ dτ.
 type mixture struct {
 	*Copula
-	// Coordinates at levels above the horizon count as zero.
-	horizon float64
+	// Coordinates at levels above the cutoff count as zero.
+	cutoff float64
 }
 
 // expect returns E f(s₁) given the frailty. f changes fast only near the marked levels.
 func (m mixture) expect(f func(x float64) float64, frailty, absTol float64, marks []float64) float64 {
 	unit := frailty + m.logGamma // the level at which E = 1
-	from, to := max(m.theta*(unit-m.horizon), leastLogE), math.Log(m.ceiling())
+	from, to := max(m.theta*(unit-m.cutoff), leastLogE), math.Log(m.largestE())
 	breaks := append(make([]float64, 0, 24), -24, -9, -2.5, 0.5, 2.3)
 	for _, level := range marks {
 		breaks = append(breaks, m.theta*(unit-level))
 	}
-	// Under finite activity the sizes end in a root of the distance to the horizon.
+	// Under finite activity the sizes end in a root of the distance to the cutoff.
 	// A sixth power across the first panel smooths that out.
 	smoothed := from
 	if !math.IsInf(m.total, 1) && from > leastLogE {
@@ -65,27 +65,28 @@ func (m mixture) integrate(f func(frailty float64) float64, lowest, absTol float
 		breaks = append(breaks, marks[0]+shift-step)
 	}
 	// At large θ a kink, or the end of finite activity, is only just rounded off.
-	for _, level := range append(m.kinkLevels(), m.horizon) {
+	for _, level := range append(m.kinkLevels(), m.cutoff) {
 		breaks = append(breaks, level+shift)
 		if m.a < 0.1 {
 			breaks = append(breaks, level-30*m.a, level+4*m.a)
 		}
 	}
-	highest := m.horizon + m.a*math.Log(m.ceiling()) - m.logGamma
+	highest := m.cutoff + m.a*math.Log(m.largestE()) - m.logGamma
 	value, _ := quad.Adaptive(func(frailty float64) float64 { return math.Exp(frailty) * f(frailty) },
 		between(lowest, highest, breaks), frailtyTolerance, absTol)
 	return value
 }
 
 // kinkLevels returns the levels of the kinks inside the support, and of the
-// upper ends that hold so much mass that the sizes fall off them like a cliff.
+// upper ends that hold so much mass that they are nearly atoms.
 func (c *Copula) kinkLevels() (levels []float64) {
 	for _, kink := range c.kinks {
-		if level := c.exactLevel(kink); !math.IsInf(level, -1) {
-			levels = append(levels, level)
+		at, justBelow := c.exactLevel(kink), c.exactLevel(kink*(1-1e-13))
+		if !math.IsInf(at, -1) {
+			levels = append(levels, at)
 		}
-		if level := c.exactLevel(kink * (1 - 1e-13)); level > c.exactLevel(kink/2)-1 {
-			levels = append(levels, level)
+		if justBelow > c.exactLevel(kink/2)-1 {
+			levels = append(levels, justBelow)
 		}
 	}
 	return levels
@@ -130,8 +131,8 @@ type conditional struct {
 }
 
 // overFrailty integrates f, a quantity of the given degree in the sizes whose
-// integral is about share times the marginal's moment of that order.
-func (c *Copula) overFrailty(degree, share float64, f func(conditional) float64) float64 {
+// integral is about fraction times the marginal's moment of that order.
+func (c *Copula) overFrailty(degree, fraction float64, f func(conditional) float64) float64 {
 	moment := c.marginal.Moment(degree)
 	if math.IsInf(moment, 1) {
 		return moment
@@ -141,7 +142,7 @@ func (c *Copula) overFrailty(degree, share float64, f func(conditional) float64)
 	marks := append(kinks, c.exactLevel(typical), c.exactLevel(typical/10), c.exactLevel(typical/1e5))
 	at := func(frailty float64) float64 {
 		// A coordinate of this size, at every frailty near this one, would make up the moment.
-		scale := math.Exp((math.Log(share*moment) - frailty) / degree)
+		scale := math.Exp((math.Log(fraction*moment) - frailty) / degree)
 		mean := m.expect(func(x float64) float64 { return x }, frailty, frailtyTolerance/30*scale, marks)
 		return f(conditional{mean, func(order int) float64 {
 			return m.expect(func(x float64) float64 {
@@ -158,7 +159,7 @@ func (c *Copula) overFrailty(degree, share float64, f func(conditional) float64)
 	for lowest > lowestFrailty && lowest+degree*c.marginal.LogInverseTail(math.Exp(lowest)) > math.Log(1e-16*moment) {
 		lowest -= 10
 	}
-	value := m.integrate(at, lowest, frailtyTolerance*share*moment, append([]float64{centre}, marks...))
+	value := m.integrate(at, lowest, frailtyTolerance*fraction*moment, append([]float64{centre}, marks...))
 	if lowest <= lowestFrailty {
 		// A tail this heavy goes on as a power law.
 		end, before := at(lowest), at(lowest+10)

@@ -6,23 +6,6 @@ import (
 	"github.com/crvsim/crvsim/internal/lookup"
 )
 
-// A quantileTable holds a function of a random variable, at a chance below the
-// variable and at a chance above. The smaller chance keeps the digits.
-type quantileTable [2]*lookup.Table
-
-// tabulate returns the table of f(X), given X at the two chances.
-func tabulate(f, below, above func(float64) float64) (q quantileTable) {
-	for side, x := range [2]func(float64) float64{below, above} {
-		q[side] = lookup.Within(func(chance float64) float64 { return f(x(chance)) }, 1e-12, 0)
-	}
-	return q
-}
-
-func (q *quantileTable) at(below, above float64) float64 {
-	// A sign bit picks the side: a branch would be mispredicted half the time.
-	return q[math.Float64bits(above-below)>>63].At(min(below, above))
-}
-
 // A JumpSampler turns the largest coordinate of a jump into the whole jump. It is
 // safe for concurrent use.
 type JumpSampler struct {
@@ -50,7 +33,7 @@ func (c *Copula) JumpSampler() *JumpSampler {
 }
 
 // Uniforms returns how many uniform numbers Fill needs: one for M, one for the
-// place of the largest coordinate, and one for each of the others.
+// position of the largest coordinate, and one for each of the others.
 func (s *JumpSampler) Uniforms() int { return s.dim + 1 }
 
 // Fill sets jump to a jump whose largest coordinate is size, with U(size) = tail.
@@ -62,7 +45,7 @@ func (s *JumpSampler) Fill(tail, size float64, uniforms, jump []float64) {
 			others[j] = min(s.size.At(t), size)
 		}
 	}
-	place(size, uniforms[1], jump)
+	insertLargest(size, uniforms[1], jump)
 }
 
 // FillLog is Fill for the logarithms of the size and of the coordinates.
@@ -74,7 +57,7 @@ func (s *JumpSampler) FillLog(tail, logSize float64, uniforms, logJump []float64
 			others[j] = min(s.logSize.At(t), logSize)
 		}
 	}
-	place(logSize, uniforms[1], logJump)
+	insertLargest(logSize, uniforms[1], logJump)
 }
 
 // otherTails returns, in the storage of jump, U at the coordinates but the
@@ -89,11 +72,28 @@ func (s *JumpSampler) otherTails(tail float64, uniforms, jump []float64) []float
 	return others
 }
 
-// place puts the largest coordinate at a random place among the others, which
+// insertLargest puts the largest coordinate at a random position among the others, which
 // are exchangeable and fill all but the last entry.
-func place(largest, uniform float64, jump []float64) {
+func insertLargest(largest, uniform float64, jump []float64) {
 	last := len(jump) - 1
 	i := min(int(uniform*float64(len(jump))), last)
 	jump[last] = jump[i]
 	jump[i] = largest
+}
+
+// A quantileTable holds a function of a random variable, at a chance below the
+// variable and at a chance above. The smaller chance keeps the digits.
+type quantileTable [2]*lookup.Table
+
+// tabulate returns the table of f(X), given X at the two chances.
+func tabulate(f, below, above func(float64) float64) (q quantileTable) {
+	for side, x := range [2]func(float64) float64{below, above} {
+		q[side] = lookup.Within(func(chance float64) float64 { return f(x(chance)) }, 1e-12, 0)
+	}
+	return q
+}
+
+func (q *quantileTable) at(below, above float64) float64 {
+	// A sign bit picks the side: a branch would be mispredicted half the time.
+	return q[math.Float64bits(above-below)>>63].At(min(below, above))
 }

@@ -24,12 +24,13 @@ func newLattice(points, dim int) lattice {
 	for k := range dim {
 		best, least := 1, math.Inf(1)
 		for step := 1; step <= l.n/2; step++ {
-			score, place := 0.0, 0
+			score, index := 0.0, 0
 			for _, p := range product[1:] {
-				if place += step; place >= l.n {
-					place -= l.n
+				index += step
+				if index >= l.n {
+					index -= l.n
 				}
-				score += p * kernel[place]
+				score += p * kernel[index]
 			}
 			if score < least {
 				best, least = step, score
@@ -52,8 +53,8 @@ func primeBelow(n int) int {
 	return n
 }
 
-// point sets u to a point of the shifted rule, folded so that the integrand
-// need not be periodic.
+// point sets u to a point of the shifted rule, under the tent transform so that the
+// integrand need not be periodic.
 func (l lattice) point(i int, shift, u []float64) {
 	for k, step := range l.steps {
 		_, x := math.Modf(float64(i*step%l.n)/float64(l.n) + shift[k])

@@ -42,11 +42,11 @@ func (c *Copula) GapDensity(gap float64) float64 {
 // J(b) = (d−1)/Γ(1+a) · ∫ m^(1+a) e^(−(1+b)m) (1 − e^(−m))^(d−2) dm.
 func (c *Copula) fitGapFactor() *poly.Piecewise {
 	peak := math.Log(1 + c.a + math.Log(float64(c.dim)))
-	breaks := between(-21, math.Log(c.ceiling()+10), []float64{peak - 6, peak - 2, peak - 1, peak - 0.5, peak, peak + 0.5})
+	breaks := between(-21, math.Log(c.largestE()+10), []float64{peak - 6, peak - 2, peak - 1, peak - 0.5, peak, peak + 0.5})
 	return poly.Fit(func(b float64) float64 {
 		value, _ := quad.Adaptive(func(logM float64) float64 {
 			return math.Exp(c.logKernel(logM, 2+c.a, 1+b, c.dim-2))
 		}, breaks, 1e-14, 0)
 		return math.Log(float64(c.dim-1) * value)
-	}, []float64{0, 0.5, 1}, 1e-13)
+	}, []float64{0, 0.5, 1}, 1e-13, poly.Relative)
 }

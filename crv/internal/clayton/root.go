@@ -25,19 +25,19 @@ func (c *Copula) sumAt(ratios []float64, tail float64) float64 {
 	return sum
 }
 
-// shortReach is how far, in logarithms, a straight line follows a smooth curve well enough.
-const shortReach = 1e-4
+// linearRange is how far, in logarithms, a straight line follows a smooth curve well enough.
+const linearRange = 1e-4
 
-// A goal is a value of log Σsⱼ, with levels between which every shape meets it. A
-// search may extrapolate to it from within reach.
-type goal struct{ logSum, low, high, reach float64 }
+// A target is a value of log Σsⱼ, with levels between which every shape meets it. A
+// search may extrapolate to it from within its linearRange.
+type target struct{ logSum, low, high, linearRange float64 }
 
 // A secant is the last point tried on a shape's curve, and the slope there.
 type secant struct{ level, logSum, slope float64 }
 
-// solve returns the level at which the shape meets the goal. It starts from the
+// solve returns the level at which the shape meets the target. It starts from the
 // line that the last search left, which may belong to another shape.
-func (s *secant) solve(c *Copula, ratios []float64, g goal, newShape bool) float64 {
+func (s *secant) solve(c *Copula, ratios []float64, g target, newShape bool) float64 {
 	low, high := g.low, g.high
 	next := func() float64 { return s.level + (g.logSum-s.logSum)/s.slope }
 	level := min(max(next(), low), high)
@@ -58,7 +58,7 @@ func (s *secant) solve(c *Copula, ratios []float64, g goal, newShape bool) float
 			high = level
 		}
 		guess := next()
-		near := math.Abs(logSum-g.logSum) < g.reach && math.Abs(guess-level) < shortReach
+		near := math.Abs(logSum-g.logSum) < g.linearRange && math.Abs(guess-level) < linearRange
 		switch {
 		case (trusted && near || logSum == g.logSum) && guess >= low && guess <= high:
 			return guess

@@ -28,18 +28,18 @@ type shape struct {
 	weights [replicates + 1]float64
 }
 
-// A cloud is a weighted sample of shapes, in independent replicates of one length.
-type cloud struct {
+// A shapeSample is a weighted sample of shapes, in independent replicates of one length.
+type shapeSample struct {
 	*Copula
 	shapes []shape
 }
 
-// newCloud draws the shapes and rakes their weights, so that they give the probes
-// their exact values. Where the marginal has a cliff the probes are too noisy to
+// newShapeSample draws the shapes and rakes their weights, so that they give the controls
+// their exact values. Where the marginal has a near-atom the controls are too noisy to
 // help, and the weights stay as drawn. The seed is fixed: the result depends on
 // the model alone.
-func (c *Copula) newCloud(ctx context.Context) (*cloud, error) {
-	known, err := c.newProbes(ctx)
+func (c *Copula) newShapeSample(ctx context.Context) (*shapeSample, error) {
+	known, err := c.newControls(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +47,9 @@ func (c *Copula) newCloud(ctx context.Context) (*cloud, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The two sets of weights are compared at a few sizes that span the bulk of the sums.
 	sizes := floats.LogSpan(make([]float64, 7), c.typicalSize()/2, min(1/known.firstRate, 0.9*float64(c.dim)*c.upper))
-	var best *cloud
+	var best *shapeSample
 	var least float64
 	for _, adjust := range []func(kept []float64) []float64{
 		func(kept []float64) []float64 { return kept },
@@ -58,26 +59,28 @@ func (c *Copula) newCloud(ctx context.Context) (*cloud, error) {
 		if err != nil {
 			return nil, err
 		}
-		roughness, err := weighted.roughness(ctx, sizes)
+		tailError, err := weighted.meanTailError(ctx, sizes)
 		if err != nil {
 			return nil, err
 		}
-		if best == nil || roughness < least {
-			best, least = weighted, roughness
+		if best == nil || tailError < least {
+			best, least = weighted, tailError
 		}
 	}
 	return best, nil
 }
 
 // drawShapes returns the shapes with their weights up to a factor. A row of
-// features holds 1 and the probes' shares, and should have mean 1.
-func (c *Copula) drawShapes(ctx context.Context, known *probes) (shapes []shape, weights []float64, features *mat.Dense, err error) {
+// features holds 1 and the controls' relative values, and should have mean 1.
+func (c *Copula) drawShapes(ctx context.Context, known *controls) ([]shape, []float64, *mat.Dense, error) {
 	// The work goes with the coordinates that count, and at small θ few do.
-	busy := float64(c.dim) * min(max(c.theta, 0.1), 1)
-	rule := newLattice(min(int(12000/(busy+20))+24, 400), c.dim+1)
+	// A lattice gets a fixed budget of such work, within limits on its points.
+	const budget, overhead, minPoints, maxPoints = 12000, 20, 24, 400
+	effectiveDim := float64(c.dim) * min(max(c.theta, 0.1), 1)
+	rule := newLattice(min(int(budget/(effectiveDim+overhead))+minPoints, maxPoints), c.dim+1)
 	n := replicates * 2 * rule.n
-	shapes, weights, features = make([]shape, n), make([]float64, n), mat.NewDense(n, 1+len(known.exact), nil)
-	err = inParallel(ctx, replicates, func(r int) {
+	shapes, weights, features := make([]shape, n), make([]float64, n), mat.NewDense(n, 1+len(known.exact), nil)
+	err := inParallel(ctx, replicates, func(r int) {
 		random := rand.New(rand.NewPCG(1, uint64(r)))
 		shift, u := make([]float64, c.dim+1), make([]float64, c.dim+1)
 		for half, tilted := range [2]bool{true, false} {
@@ -100,8 +103,10 @@ func (c *Copula) drawShapes(ctx context.Context, known *probes) (shapes []shape,
 
 // weigh gives the shapes each set of weights: those that it keeps, scaled to sum
 // to 1, adjusted, and times κ.
-func (c *Copula) weigh(ctx context.Context, shapes []shape, weights []float64, adjust func(kept []float64) []float64) (*cloud, error) {
-	weighted, each, kappa := &cloud{c, slices.Clone(shapes)}, len(shapes)/replicates, c.ExtremalCoefficient()
+func (c *Copula) weigh(
+	ctx context.Context, shapes []shape, weights []float64, adjust func(kept []float64) []float64,
+) (*shapeSample, error) {
+	weighted, each, kappa := &shapeSample{c, slices.Clone(shapes)}, len(shapes)/replicates, c.ExtremalCoefficient()
 	return weighted, inParallel(ctx, replicates+1, func(r int) {
 		kept := slices.Clone(weights)
 		clear(kept[r*each : min((r+1)*each, len(kept))])
@@ -112,8 +117,8 @@ func (c *Copula) weigh(ctx context.Context, shapes []shape, weights []float64, a
 	})
 }
 
-// roughness is the mean relative error of the tail at sizes in geometric progression.
-func (c *cloud) roughness(ctx context.Context, sizes []float64) (float64, error) {
+// meanTailError is the mean relative error of the tail at sizes in geometric progression.
+func (c *shapeSample) meanTailError(ctx context.Context, sizes []float64) (float64, error) {
 	tails, err := c.tails(ctx, sizes)
 	var samples []sample
 	for i, tail := range tails {
@@ -131,41 +136,44 @@ func (c *Copula) drawShape(tilted bool, uniforms []float64) (ratios []float64, w
 	if tilted {
 		largest = math.Exp(quantile(c.above(), chance))
 	}
-	ratios, bulk := c.descend(largest, uniforms[1:])
+	ratios, ratioSum := c.descend(largest, uniforms[1:])
 	// The two laws of the Eᵢ/M have densities in the ratio 1 to plain.
 	logTilted, _ := math.Lgamma(d + c.a)
 	logPlain, _ := math.Lgamma(d)
-	plain := c.ExtremalCoefficient() * math.Exp(c.a*math.Log(bulk)+c.logGamma+logPlain-logTilted)
+	plain := c.ExtremalCoefficient() * math.Exp(c.a*math.Log(ratioSum)+c.logGamma+logPlain-logTilted)
 	return ratios, 1 / (1 + plain)
 }
 
 // descend draws the other exponentials in decreasing order, so that the first
-// uniforms, which a lattice covers best, matter most. bulk is Σ Eᵢ/M.
-func (c *Copula) descend(largest float64, uniforms []float64) (ratios []float64, bulk float64) {
-	ratios, bulk = append(make([]float64, 0, c.dim), 1), 1
+// uniforms, which a lattice covers best, matter most. ratioSum is Σ Eᵢ/M.
+func (c *Copula) descend(largest float64, uniforms []float64) (ratios []float64, ratioSum float64) {
+	ratios, ratioSum = append(make([]float64, 0, c.dim), 1), 1
 	logChance := logOneMinusExp(largest)
 	for k, u := range uniforms {
 		logChance += math.Log(u) / float64(len(uniforms)-k)
-		share := -logOneMinusExp(-logChance) / largest
-		ratios, bulk = append(ratios, math.Exp(-c.a*math.Log(share))), bulk+share
+		ratio := -logOneMinusExp(-logChance) / largest
+		ratios, ratioSum = append(ratios, math.Exp(-c.a*math.Log(ratio))), ratioSum+ratio
 	}
-	return ratios, bulk
+	return ratios, ratioSum
 }
 
 // tails estimates ν(Σsᵢ > s) at increasing sizes. A shape exceeds s as long as
 // U(largest) is below a root, so the tail is the weighted sum of the roots.
-func (c *cloud) tails(ctx context.Context, sizes []float64) ([]estimate, error) {
-	goals, steps := make([]goal, len(sizes)), c.steps()
+func (c *shapeSample) tails(ctx context.Context, sizes []float64) ([]estimate, error) {
+	targets, steps := make([]target, len(sizes)), c.steps()
 	for i, s := range sizes {
-		goals[i] = goal{math.Log(s), max(c.exactLevel(s), -700), max(c.exactLevel(s/float64(c.dim)), -700), shortReach}
+		const lowestLevel = -700 // its exponential is still a normal float64
+		low, high := c.exactLevel(s), c.exactLevel(s/float64(c.dim))
+		targets[i] = target{math.Log(s), max(low, lowestLevel), max(high, lowestLevel), linearRange}
 		for _, step := range steps {
 			// A shape's sum levels off at a step, and no line may pass through that.
-			goals[i].reach = min(goals[i].reach, math.Abs(math.Log(s/step))/100)
+			targets[i].linearRange = min(targets[i].linearRange, math.Abs(math.Log(s/step))/100)
 		}
 	}
 	var sums [replicates][][replicates + 1]float64
 	each := len(c.shapes) / replicates
-	if err := inParallel(ctx, replicates, func(r int) { sums[r] = c.sumRoots(c.shapes[r*each:(r+1)*each], goals) }); err != nil {
+	err := inParallel(ctx, replicates, func(r int) { sums[r] = c.sumRoots(c.shapes[r*each:(r+1)*each], targets) })
+	if err != nil {
 		return nil, err
 	}
 	estimates := make([]estimate, len(sizes))
@@ -182,13 +190,13 @@ func (c *cloud) tails(ctx context.Context, sizes []float64) ([]estimate, error) 
 	return estimates, nil
 }
 
-// sumRoots sums the shapes' roots for each goal, under each set of weights.
-func (c *Copula) sumRoots(shapes []shape, goals []goal) [][replicates + 1]float64 {
-	sums := make([][replicates + 1]float64, len(goals))
+// sumRoots sums the shapes' roots for each target, under each set of weights.
+func (c *Copula) sumRoots(shapes []shape, targets []target) [][replicates + 1]float64 {
+	sums := make([][replicates + 1]float64, len(targets))
 	var start secant
 	for _, s := range shapes {
 		search := start
-		for i, g := range goals {
+		for i, g := range targets {
 			floats.AddScaled(sums[i][:], math.Exp(search.solve(c, s.ratios, g, i == 0)), s.weights[:])
 			if i == 0 {
 				start = search

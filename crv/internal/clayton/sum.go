@@ -4,47 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
+
+	"github.com/crvsim/crvsim/internal/poly"
 )
-
-const (
-	// farthest is how far the fit reaches from the typical size, in log s.
-	farthest = 256
-	// nearestToEnd is the logit past which a size is too close to the end of
-	// its support to tell from it.
-	nearestToEnd = 16
-	// The fit ends where the tail, relative to the typical size's, is in this range.
-	faintTail, lostTail = 1e-30, 1e-55
-)
-
-// An axis is a coordinate on the real line for sizes: log(s/scale), or
-// logit(s/scale) if they are bounded by the scale.
-type axis struct {
-	scale   float64
-	bounded bool
-}
-
-func (a axis) size(y float64) float64 {
-	if a.bounded {
-		return a.scale / (1 + math.Exp(-y))
-	}
-	return a.scale * math.Exp(y)
-}
-
-func (a axis) coordinate(s float64) float64 {
-	if a.bounded {
-		return math.Log(s / max(a.scale-s, 0))
-	}
-	return math.Log(s / a.scale)
-}
-
-// rounding is how far the rounding of a size moves its coordinate.
-func (a axis) rounding(y float64) float64 {
-	if a.bounded {
-		return 1e-15 * (1 + math.Exp(y))
-	}
-	return 1e-15
-}
 
 // A Sum is the Lévy measure of the sum of a jump's coordinates. It is Weight
 // times a density in y = log(s/Scale), or in y = logit(s/Scale) if it is Bounded.
@@ -55,32 +17,47 @@ type Sum struct {
 	Kinks []float64
 
 	copula  *Copula
-	pieces  []piece
+	pieces  poly.Panels[piece]
 	samples []sample
 }
+
+const (
+	// farthest is how far the fit extends from the typical size, in log s.
+	farthest = 256
+	// nearestToEnd is the logit past which a size is too close to the end of
+	// its support to tell from it.
+	nearestToEnd = 16
+	// The fit ends where the tail, relative to the typical size's, is in this range.
+	smallTail, vanishedTail = 1e-30, 1e-55
+)
 
 // Sum computes the measure of the sum. It fails only if the context ends.
 func (c *Copula) Sum(ctx context.Context) (*Sum, error) {
 	if c.dim > 3 {
 		return c.sampledSum(ctx)
 	}
-	return c.fitSum(func(sizes []float64) ([]estimate, error) {
+	exact := func(sizes []float64) ([]estimate, error) {
 		tails := make([]estimate, len(sizes))
 		return tails, inParallel(ctx, len(sizes), func(i int) { tails[i] = c.exactTail(sizes[i]) })
-	}, nil, 2, 400/(c.dim*c.dim))
+	}
+	const widening = 2
+	splits := 400 / (c.dim * c.dim) // fewer at d = 3, where each value is a double integral
+	return c.fitSum(exact, nil, widening, splits)
 }
 
 func (c *Copula) sampledSum(ctx context.Context) (*Sum, error) {
-	cloud, err := c.newCloud(ctx)
+	shapes, err := c.newShapeSample(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return c.fitSum(func(sizes []float64) ([]estimate, error) { return cloud.tails(ctx, sizes) }, c.steps(), 4, 12)
+	sampled := func(sizes []float64) ([]estimate, error) { return shapes.tails(ctx, sizes) }
+	const widening, splits = 4, 12 // sampled values are costly, and too noisy to repay a finer fit
+	return c.fitSum(sampled, c.steps(), widening, splits)
 }
 
 // fitSum fits the tail on panels that widen by the given factor away from the
 // typical size, and makes at most the given number of splits.
-func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps []float64, widening float64, splits int) (*Sum, error) {
+func (c *Copula) fitSum(tails tailFunc, steps []float64, widening float64, splits int) (*Sum, error) {
 	d, typical := float64(c.dim), c.typicalSize()
 	f := fitter{axis: axis{scale: typical}, tails: tails, ends: map[float64]estimate{}}
 	if !math.IsInf(c.upper, 1) {
@@ -108,7 +85,7 @@ func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps [
 		s.Kinks = between(0, f.scale, append(sumsOf(c.kinks, min(c.dim, 3)), steps...))
 		s.Kinks = s.Kinks[1 : len(s.Kinks)-1]
 	}
-	last, err := f.end(centre, f.coordinate(d*c.marginal.InverseTail(faintTail*s.Weight/d)), s.Weight)
+	last, err := f.end(centre, f.coordinate(d*c.marginal.InverseTail(smallTail*s.Weight/d)), s.Weight)
 	if err != nil {
 		return nil, err
 	}
@@ -118,9 +95,9 @@ func (c *Copula) fitSum(tails func(sizes []float64) ([]estimate, error), steps [
 
 // Breaks returns the values of y at which the fitted density has a step.
 func (s *Sum) Breaks() []float64 {
-	breaks := []float64{s.pieces[0].from}
+	breaks := []float64{s.pieces[0].From}
 	for _, p := range s.pieces {
-		breaks = append(breaks, p.to)
+		breaks = append(breaks, p.To)
 	}
 	return breaks
 }
@@ -151,10 +128,11 @@ func sumsOf(values []float64, n int) []float64 {
 	return between(0, math.Inf(1), sums)
 }
 
-// end returns a coordinate between low and high at which the tail has grown
-// faint, but not vanished, beside the given one.
+// end returns a coordinate between low and high at which the tail has become
+// small, but not vanished, beside the given one.
 func (f *fitter) end(low, high, typicalTail float64) (float64, error) {
-	if high = min(high, low+farthest); f.bounded {
+	high = min(high, low+farthest)
+	if f.bounded {
 		high = min(high, nearestToEnd)
 	}
 	y := high
@@ -163,10 +141,11 @@ func (f *fitter) end(low, high, typicalTail float64) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		switch share := tail[0].value / typicalTail; {
-		case share < lostTail:
+		ratio := tail[0].value / typicalTail
+		switch {
+		case ratio < vanishedTail:
 			high = y
-		case share > faintTail && y < high:
+		case ratio > smallTail && y < high:
 			low = y
 		default:
 			return y, nil
@@ -179,19 +158,17 @@ func (f *fitter) end(low, high, typicalTail float64) (float64, error) {
 // LogDensity returns the logarithm of the density at y. Past the fit, large
 // sums follow a power law and small ones the marginal's density.
 func (s *Sum) LogDensity(y float64) float64 {
-	first, last := &s.pieces[0], &s.pieces[len(s.pieces)-1]
-	if y < first.from {
-		return s.LogDensity(first.from) + s.logMarginal(y) - s.logMarginal(first.from)
+	first, last := s.pieces[0].From, s.pieces[len(s.pieces)-1].To
+	if y < first {
+		return s.LogDensity(first) + s.logMarginal(y) - s.logMarginal(first)
 	}
-	var logTail, slope float64
-	if y > last.to {
-		logTail, slope = last.at(last.to)
+	p, u := s.pieces.Locate(min(y, last))
+	logTail, slope := p.Fit.value.At(u), p.Fit.slope.At(u)
+	if y > last {
 		if slope > -1e-6 {
 			slope = -1 // the fit ends on a plateau, with next to no mass left
 		}
-		logTail += slope * (y - last.to)
-	} else {
-		logTail, slope = s.pieces[sort.Search(len(s.pieces)-1, func(i int) bool { return y <= s.pieces[i].to })].at(y)
+		logTail += slope * (y - last)
 	}
 	return logTail + math.Log(max(-slope, 0)/s.Weight)
 }

@@ -2,16 +2,16 @@ package clayton
 
 import "math"
 
-// A pairOfNodes lies at the given share of an interval from each of its ends.
-type pairOfNodes struct{ share, weight float64 }
+// A pairOfNodes lies at the given fraction of an interval from each of its ends.
+type pairOfNodes struct{ fraction, weight float64 }
 
 // tanhSinhNodes[k] holds the nodes that the step 2^(−k) adds.
 var tanhSinhNodes = func() (levels [9][]pairOfNodes) {
 	for k := range levels {
 		step := math.Ldexp(1, -k)
 		for t := step; t < 3.2; t += min(2*step, 1) {
-			share := 1 / (1 + math.Exp(math.Pi*math.Sinh(t)))
-			levels[k] = append(levels[k], pairOfNodes{share, math.Pi * math.Cosh(t) * share * (1 - share)})
+			fraction := 1 / (1 + math.Exp(math.Pi*math.Sinh(t)))
+			levels[k] = append(levels[k], pairOfNodes{fraction, math.Pi * math.Cosh(t) * fraction * (1 - fraction)})
 		}
 	}
 	return levels
@@ -29,13 +29,14 @@ func tanhSinh(f func(float64) float64, breaks []float64, absTol float64, halving
 		var estimate, change, err float64
 		for k, nodes := range tanhSinhNodes[:halvings+1] {
 			for _, n := range nodes {
-				sum += n.weight * (f(from+width*n.share) + f(to-width*n.share))
+				sum += n.weight * (f(from+width*n.fraction) + f(to-width*n.fraction))
 			}
 			next := width * sum / float64(int(1)<<k)
 			before := change
 			estimate, change = next, math.Abs(next-estimate)
 			// The changes shrink at least as fast as they last did.
-			if err = change; k >= 3 && change < before {
+			err = change
+			if k >= 3 && change < before {
 				err *= change / before
 			}
 			if k >= 2 && err <= absTol {

@@ -15,6 +15,9 @@ const leastDirectPhi = 0.01
 // Scores with a sum below this may have underflowed.
 const leastSum = 1e-200
 
+// From this dimension on, a vector loop sums the scores faster than a plain one.
+const leastVectorDim = 12
+
 // Shares turns uniform numbers into Dirichlet(φ, …, φ) shares, which are gamma
 // scores over their sum. It is safe for concurrent use.
 type Shares struct {
@@ -69,7 +72,7 @@ func (s *Shares) ManySplitter(dim int) func(sizes, uniforms []float64, _ rand.So
 		s.score.ManyQuantiles(scores, uniforms)
 		for k := range sizes {
 			sum, own := 0.0, scores[k*dim:][:dim]
-			if dim >= 12 {
+			if dim >= leastVectorDim {
 				sum = floats.Dot(own, ones)
 			} else {
 				for _, score := range own {

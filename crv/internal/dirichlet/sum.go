@@ -19,7 +19,7 @@ const smallest = -45
 //
 // which is Proposition 5's integral under u = s/(s + r).
 func SumDensity(dim, phi, sigma float64) (logDensity func(y float64) float64, accuracy float64) {
-	k := kernel{a: dim * phi, b: sigma + phi, m: (dim - 1) * phi, sigma: sigma}
+	k := integral{a: dim * phi, b: sigma + phi, m: (dim - 1) * phi, sigma: sigma}
 	k.peak = special.LogGammaPeak(k.a)
 	constant := -special.LogGammaRatio(phi, sigma) - math.Log(math.Gamma(1-sigma))
 
@@ -30,7 +30,7 @@ func SumDensity(dim, phi, sigma float64) (logDensity func(y float64) float64, ac
 		breaks = append(breaks, top)
 	}
 	noise := 1e-15 * math.Sqrt(k.a)
-	fit := poly.Fit(k.logIntegral, breaks, 1e-13+noise)
+	fit := poly.Fit(k.logIntegral, breaks, 1e-13+noise, poly.Relative)
 
 	// Towards s = 0 the integral nears its limit like s^(m+b), slowly if φ is small.
 	power, limit := k.m+k.b, fit.At(smallest)
@@ -49,17 +49,19 @@ func SumDensity(dim, phi, sigma float64) (logDensity func(y float64) float64, ac
 	}, 2e-14 + noise + fit.Error
 }
 
-type kernel struct{ a, b, m, sigma, peak float64 }
+// An integral holds the constants of SumDensity's: a = dφ, and peak = special.LogGammaPeak(a).
+type integral struct{ a, b, m, sigma, peak float64 }
 
 // logIntegral returns log(∫ (s + r)^m r^(b−1) e^(−s−r) dr / Γ(a)) at s = eʸ, by
 // the trapezoid rule in log r, outwards from the mode.
-func (k kernel) logIntegral(y float64) float64 {
+func (k integral) logIntegral(y float64) float64 {
 	s := math.Exp(y)
-	lean := k.b + k.m - s
-	root := math.Sqrt(lean*lean + 4*k.b*s)
-	mode := (lean + root) / 2
-	if lean < 0 {
-		mode = 2 * k.b * s / (root - lean)
+	// The mode solves r² − linear·r − b·s = 0.
+	linear := k.b + k.m - s
+	root := math.Sqrt(linear*linear + 4*k.b*s)
+	mode := (linear + root) / 2
+	if linear < 0 {
+		mode = 2 * k.b * s / (root - linear)
 	}
 	// The step resolves both the peak and the cut-off to its right, to 1e-15.
 	step := 1 / math.Sqrt(16+2.2*(mode+3*math.Sqrt(k.m)))
@@ -75,7 +77,8 @@ func (k kernel) logIntegral(y float64) float64 {
 	ratio, sum := math.Exp(step), 0.0
 	for j, r := 1, mode*ratio; ; j, r = j+1, r*ratio {
 		t := term(j, r)
-		if sum += t; !(t > 1e-17*(1+sum)) {
+		sum += t
+		if !(t > 1e-17*(1+sum)) {
 			break
 		}
 	}
@@ -86,7 +89,8 @@ func (k kernel) logIntegral(y float64) float64 {
 			sum += t * k.termsFrom(r, s, step)
 			break
 		}
-		if sum += t; !(t > 1e-17*sum*fall) {
+		sum += t
+		if !(t > 1e-17*sum*fall) {
 			break
 		}
 	}
@@ -98,7 +102,7 @@ func (k kernel) logIntegral(y float64) float64 {
 
 // termsFrom sums the rule's terms from a small r downwards, relative to the
 // first. Each power of r in the series of (1 + r/s)^m e^(−r) is a geometric sum.
-func (k kernel) termsFrom(r, s, step float64) float64 {
+func (k integral) termsFrom(r, s, step float64) float64 {
 	previous, coef := 0.0, 1.0
 	fall, shrink := -math.Expm1(-k.b*step), math.Exp(-step)
 	first, all := 0.0, 0.0

@@ -1,16 +1,3 @@
-// Package share computes what a cut drops from a normalised random measure.
-//
-// Give each atom the clock E/s, where s is its jump in one coordinate and E a unit
-// exponential. The first clock to ring is an observation from the normalised
-// measure. Let B(t, λ) be the expected number of atoms that arrive after the time t
-// of the series and ring before λ, so that B(0, λ) is the Laplace exponent ψ(λ).
-// A threshold stops the series at a fixed t, and the share that it drops has the mean
-//
-//	∫ exp(−ψ(λ)) ∂B(t, λ)/∂λ dλ.
-//
-// Given that no clock has rung by λ, the atoms arrive as a Poisson process with the
-// mean K(t) = t − ψ(λ) + B(t, λ). So for the N largest jumps, t is random in that
-// integral, and K(t) has the Gamma(N) law.
 package share
 
 import (
@@ -50,7 +37,7 @@ type Coordinate struct {
 	// LogMean and LogVariance are those of the jumps that arrive after a time.
 	LogMean, LogVariance *lookup.Table
 
-	dropped, unrest, square memo
+	dropped, variance, square memo
 
 	series *series.Representation
 	terms  []term
@@ -78,7 +65,8 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 		}
 	}
 	if len(all) > MaxCoordinates {
-		return nil, fmt.Errorf("%d coordinates differ by more than a factor, and the limit for normalised measures is %d", len(all), MaxCoordinates)
+		return nil, fmt.Errorf("%d coordinates differ by more than a factor, and the limit for normalised measures is %d",
+			len(all), MaxCoordinates)
 	}
 	for _, c := range all {
 		if err := c.prepare(); err != nil {
@@ -91,24 +79,27 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 func (c *Coordinate) prepare() error {
 	c.LogMean, c.LogVariance = c.logMoment(1), c.logMoment(2)
 	c.meshes.edges, c.meshes.jumpsAt = edgesFor(c.series.Sizes), c.jumpsAt
-	// Where the sizes fall this fast, an atom rings in less than a step of the derivative.
-	if !slices.ContainsFunc(c.terms, func(t term) bool {
+	// Where the sizes fall this fast, an atom's clock rings in less than a step of the derivative.
+	fallsSlowly := func(t term) bool {
 		sizes := c.series.Parts[t.part].Size
 		return sizes.LogInverseTail(1)-sizes.LogInverseTail(2) < 2e3
-	}) && math.IsInf(c.series.Sizes.Activity(), 1) {
+	}
+	if !slices.ContainsFunc(c.terms, fallsSlowly) && math.IsInf(c.series.Sizes.Activity(), 1) {
 		return fmt.Errorf("the mass is too small: the largest atom holds all but about 0.0003 of coordinate %d, or more", c.Index+1)
 	}
 	const farthest = 700 // where log λ is about to overflow
 	// The coordinate is zero, or below exp(−e⁷⁰⁰), with chance exp(−ψ) at that end.
 	top := c.exponent(farthest)
 	if !(top > 28) {
-		return fmt.Errorf("with chance %.2g coordinate %d has no jump, or none that can be told from 0, so it cannot be normalised", math.Exp(-top), c.Index+1)
+		return fmt.Errorf("with chance %.2g coordinate %d has no jump, or none that can be told from 0, so it cannot be normalised",
+			math.Exp(-top), c.Index+1)
 	}
 	z := 0.0
 	for _, level := range []float64{1e-8, 1e-4, 0.02, 0.5, 3, 8, 16, 32, 64, 160, 500} {
 		level = min(level, 0.999*top)
 		// A break needs only a few digits.
-		z = roots.Crossing(func(z float64) float64 { return math.Round(1e3 * math.Log(c.exponent(z)/level)) }, z, -farthest, farthest)
+		miss := func(z float64) float64 { return math.Round(1e3 * math.Log(c.exponent(z)/level)) }
+		z = roots.Crossing(miss, z, -farthest, farthest)
 		c.breaks = append(c.breaks, z)
 	}
 	return nil
@@ -133,7 +124,7 @@ func (c *Coordinate) Dropped(stop Stop) (float64, error) { return c.dropped.at(s
 // RelativeVariance returns E[v/X²], where X is the coordinate's total and v the variance of the
 // jumps that a cut leaves out. It is +Inf where X is too often near zero.
 func (c *Coordinate) RelativeVariance(stop Stop) (float64, error) {
-	return c.unrest.at(stop, c.findUnrest)
+	return c.variance.at(stop, c.findRelativeVariance)
 }
 
 // Square bounds the mean square of the share that a cut leaves out. It is +Inf if RelativeVariance is.
@@ -150,16 +141,18 @@ func (m *memo) at(stop Stop, find func(Stop) (float64, error)) (float64, error) 
 func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 	// Past these breaks exp(−ψ) is far below Least.
 	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
-		return math.Exp(-s.exponent) * s.average(stop, s.ringing)
+		return math.Exp(-s.exponent) * s.average(stop, s.derivative)
 	})
 	return min(value, 1), err
 }
 
-func (c *Coordinate) findUnrest(stop Stop) (float64, error) {
+func (c *Coordinate) findRelativeVariance(stop Stop) (float64, error) {
 	// X⁻² = ∫ λ² exp(−λX) d log λ.
 	integrand := func(s *slice) float64 {
 		logWeight := 2*math.Sinh(s.z) - s.exponent + math.Log(math.Cosh(s.z))
-		return s.average(stop, func(logTime float64) float64 { return math.Exp(logWeight + c.LogVariance.At(math.Exp(logTime))) })
+		return s.average(stop, func(logTime float64) float64 {
+			return math.Exp(logWeight + c.LogVariance.At(math.Exp(logTime)))
+		})
 	}
 	logWeight := func(k int) float64 { return 2*math.Sinh(c.breaks[k]) - c.slice(c.breaks[k]).exponent }
 	const middle = 4 // the break at ψ = 3
@@ -168,7 +161,8 @@ func (c *Coordinate) findUnrest(stop Stop) (float64, error) {
 	}
 	value, err := c.integrate(c.breaks, integrand)
 	if err != nil { // a value far above 1 bounds nothing, and needs no digits
-		if rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1)); rough > 100 {
+		rough, _ := quad.Adaptive(func(z float64) float64 { return integrand(c.slice(z)) }, c.breaks, 0, math.Inf(1))
+		if rough > 100 {
 			return min(rough, 1e100), nil
 		}
 	}
@@ -177,21 +171,23 @@ func (c *Coordinate) findUnrest(stop Stop) (float64, error) {
 
 func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	// Weighted by exp(−λX), λ times the sum left out has the mean ∂B/∂log λ, and at most the variance λ²v.
-	unrest, err := c.RelativeVariance(stop)
-	if err != nil || math.IsInf(unrest, 1) {
-		return unrest, err
+	variance, err := c.RelativeVariance(stop)
+	if err != nil || math.IsInf(variance, 1) {
+		return variance, err
 	}
 	meanSquared, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
-		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, func(logTime float64) float64 { return math.Pow(s.ringing(logTime), 2) })
+		squared := func(logTime float64) float64 { return math.Pow(s.derivative(logTime), 2) }
+		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, squared)
 	})
-	return unrest + meanSquared + Accuracy*(unrest+meanSquared+Least), err
+	return variance + meanSquared + Accuracy*(variance+meanSquared+Least), err
 }
 
 func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float64, error) {
 	tolerance := Accuracy / 20
 	left := 3000 // evaluations: ten times what is usual
 	value, absErr := quad.Adaptive(func(z float64) float64 {
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			return math.NaN()
 		}
 		return f(c.slice(z))

@@ -78,7 +78,8 @@ func edgesFor(sizes crv.Measure) []float64 {
 	}
 	edges := slices.Clone(firstEdges)
 	for _, time := range times {
-		if edge := math.Log(time); edge > firstEdges[0] && edge < firstEdges[len(firstEdges)-2] {
+		edge := math.Log(time)
+		if edge > firstEdges[0] && edge < firstEdges[len(firstEdges)-2] {
 			edges = append(edges, edge)
 		}
 	}
@@ -86,25 +87,25 @@ func edgesFor(sizes crv.Measure) []float64 {
 	return slices.Compact(edges)
 }
 
-// A ring gives the chance that a jump's clock rings, by each of two values of λ.
-type ring func(jump) [2]float64
+// An integrand is that of the Laplace exponent, 1 − E exp(−λs) for a jump's coordinate s, at two values of λ.
+type integrand func(jump) [2]float64
 
-// ringOf returns the ring of a jump with this Laplace transform.
-func ringOf(laplace func(logLambda float64) func(logSize float64) float64, logLambda [2]float64) ring {
+// integrandOf returns the integrand of a jump with this Laplace transform.
+func integrandOf(laplace func(logLambda float64) func(logSize float64) float64, logLambda [2]float64) integrand {
 	below, above := laplace(logLambda[0]), laplace(logLambda[1])
 	return func(j jump) [2]float64 { return [2]float64{below(j.logSize), above(j.logSize)} }
 }
 
-// rings returns each term's ring.
-func (c *Coordinate) rings(logLambda [2]float64, ofCopula func(*copula, [2]float64) ring) []ring {
-	rings := make([]ring, len(c.terms))
+// integrands returns each term's integrand.
+func (c *Coordinate) integrands(logLambda [2]float64, ofCopula func(*copula, [2]float64) integrand) []integrand {
+	integrands := make([]integrand, len(c.terms))
 	for i, t := range c.terms {
 		own := [2]float64{logLambda[0] + t.logFactor, logLambda[1] + t.logFactor}
 		if t.copula != nil {
-			rings[i] = ofCopula(t.copula, own)
+			integrands[i] = ofCopula(t.copula, own)
 		} else {
-			rings[i] = ringOf(c.series.Parts[t.part].Kernel.(kernel.Transformer).CoordinateLaplace, own)
+			integrands[i] = integrandOf(c.series.Parts[t.part].Kernel.(kernel.Transformer).CoordinateLaplace, own)
 		}
 	}
-	return rings
+	return integrands
 }

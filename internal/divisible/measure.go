@@ -1,5 +1,16 @@
 package divisible
 
+// A Measure is a Lévy measure on the half-line. The methods are those of crv.Measure.
+type Measure interface {
+	Density(x float64) float64
+	Tail(x float64) float64
+	InverseTail(tail float64) float64
+	Moment(order float64) float64
+	MomentBelow(k int, x float64) float64
+	MomentAbove(k int, x float64) float64
+	Accuracy() float64
+}
+
 // cut is a measure less its jumps above a size.
 type cut struct {
 	Measure

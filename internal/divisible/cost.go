@@ -6,54 +6,6 @@ import (
 	"slices"
 )
 
-const (
-	// zoom is the ratio of the widths of successive windows.
-	zoom = 8
-	// finest is the number of cells in a window at the best resolution.
-	finest = 4096
-	// unresolved is the probability at each end of a law that is lost in the
-	// rounding and wrap-around of the FFT.
-	unresolved = 1e-11
-)
-
-// A Measure is a Lévy measure on the half-line. The methods are those of crv.Measure.
-type Measure interface {
-	Density(x float64) float64
-	Tail(x float64) float64
-	InverseTail(tail float64) float64
-	Moment(order float64) float64
-	MomentBelow(k int, x float64) float64
-	MomentAbove(k int, x float64) float64
-	Accuracy() float64
-}
-
-// A point says that the law has the probability below under size.
-type point struct{ size, below float64 }
-
-// A law is a distribution function, linear between its points. Sizes are
-// measured from the mean.
-type law struct {
-	measure Measure
-	points  []point
-}
-
-// rippleError returns the root mean square by which combs too fine for a lattice of so
-// many cells may move the law's quantiles.
-func (l law) rippleError(cells int) float64 {
-	low, squared := l.points[0].size, 0.0
-	width := widest(l.measure, lowerEnd(l.measure))
-	jumps := newHistogram(l.measure, width)
-	shift := jumps.ripple(width, cells)
-	for i := len(l.points) - 1; i > 0; i-- {
-		if l.points[i].size-low < width/zoom {
-			width /= zoom
-			shift = jumps.ripple(width, cells)
-		}
-		squared += (l.points[i].below - l.points[i-1].below) * shift * shift
-	}
-	return math.Sqrt(squared)
-}
-
 // CentredCost returns W₂² between the laws of the sums of the jumps of a and of
 // b, each less its mean, with an estimate of the absolute error. Both measures
 // must have a finite second moment.
@@ -81,42 +33,35 @@ func CentredCost(ctx context.Context, a, b Measure) (value, absErr float64, err 
 	// it, and takes a second difference in case the first is small by chance.
 	fine, coarse := costs[0]-costs[1], costs[1]-costs[2]
 	value = max(costs[0]+fine/3, 0)
-	// A measure that is off by the share ε moves the centred law by about ε deviations.
-	blur := 2 * (a.Accuracy()*math.Sqrt(a.Moment(2)) + b.Accuracy()*math.Sqrt(b.Moment(2)))
+	// A measure that is off by the fraction ε moves the centred law by about ε deviations.
+	inputError := 2 * (a.Accuracy()*math.Sqrt(a.Moment(2)) + b.Accuracy()*math.Sqrt(b.Moment(2)))
 	// A ripple averages out against the smooth gap between the laws, and adds only its square.
-	return value, max(math.Abs(fine), math.Abs(coarse)/2) + omitted + ripple*ripple + blur*(blur+2*math.Sqrt(value)), nil
+	absErr = max(math.Abs(fine), math.Abs(coarse)/2) + omitted + ripple*ripple
+	return value, absErr + inputError*(inputError+2*math.Sqrt(value)), nil
 }
 
-// widest returns the width of the first window, by Bernstein's inequality, given no
-// jump larger than the largest likely one.
-func widest(m Measure, low float64) float64 {
-	return m.Moment(1) - low + 8*math.Sqrt(m.Moment(2)) + 10*m.InverseTail(unresolved/100)
+// A law is a distribution function, linear between its points. Sizes are
+// measured from the mean.
+type law struct {
+	measure Measure
+	points  []point
 }
 
-// A windower returns the points of window number k, and its number of cells.
-type windower func(k int, width float64) (points []point, cells int)
-
-// join joins windows from the widest inwards, until enough accepts the lowest point
-// so far. The points are in decreasing order.
-func join(width float64, window windower, enough func(lowest point) bool) (points []point) {
-	last := point{size: math.Inf(1)}
-	for k := 0; ; k, width = k+1, width/zoom {
-		own, cells := window(k, width)
-		// Two points that nearly coincide would spoil interpolation.
-		limit := last.size - width/float64(2*cells)
-		last = point{}
-		for _, p := range slices.Backward(own) {
-			if p.size < width/zoom {
-				break
-			}
-			if p.size < limit {
-				points, last = append(points, p), p
-			}
+// rippleError returns the root mean square by which combs too fine for a lattice of so
+// many cells may move the law's quantiles.
+func (l law) rippleError(cells int) float64 {
+	low, squared := l.points[0].size, 0.0
+	width := widest(l.measure, lowerEnd(l.measure))
+	jumps := newHistogram(l.measure, width)
+	shift := jumps.ripple(width, cells)
+	for i := len(l.points) - 1; i > 0; i-- {
+		if l.points[i].size-low < width/zoom {
+			width /= zoom
+			shift = jumps.ripple(width, cells)
 		}
-		if enough(last) {
-			return points
-		}
+		squared += (l.points[i].below - l.points[i-1].below) * shift * shift
 	}
+	return math.Sqrt(squared)
 }
 
 // law returns the law of the sum of a measure's jumps.
@@ -144,16 +89,6 @@ func (l *lattice) law(ctx context.Context, m Measure) (law, error) {
 		points[i] = point{low - mean + p.size, below[i]}
 	}
 	return law{m, points}, nil
-}
-
-// lowerEnd returns a size that the sum falls below with chance under e^−40. The
-// sum of the jumps below any ε has a sub-Gaussian lower tail; it takes the best ε.
-func lowerEnd(m Measure) float64 {
-	low, deviation := 0.0, math.Sqrt(m.Moment(2))
-	for size := 100 * deviation; size > unresolved*deviation; size /= 2 {
-		low = max(low, m.MomentBelow(1, size)-math.Sqrt(80*m.MomentBelow(2, size)))
-	}
-	return low
 }
 
 // quantileCost returns ∫(F⁻¹ − G⁻¹)² as far up as both laws are known, and an
@@ -188,10 +123,10 @@ func (l law) quantile(i int, u float64) float64 {
 }
 
 // ends returns about the second moment of the law's unresolved ends: the
-// given share above size, and the lowest part.
-func (l law) ends(share, size float64) float64 {
+// given chance above size, and the lowest part.
+func (l law) ends(chance, size float64) float64 {
 	lowest := l.points[0].size
-	return share*size*size + l.measure.MomentAbove(2, size) + 10*unresolved*lowest*lowest
+	return chance*size*size + l.measure.MomentAbove(2, size) + 10*unresolved*lowest*lowest
 }
 
 // endsCost estimates the cost between two ends from their second moments. Far
