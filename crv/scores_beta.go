@@ -3,6 +3,7 @@ package crv
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -74,18 +75,32 @@ func (l betaLaw) product(directing *levy.Shape) (*levy.Shape, error) {
 		return levy.Fitted(l.Mixture(centre, givenScore), centre+l.logMean, noise)
 	}
 	// Both end at 1, and so does the product, whose depth −log x is the sum of theirs.
+	var steps []float64 // the log-depths of the directing density's steps and narrow peaks
+	for pair := range slices.Chunk(directing.Steps(), 2) {
+		steps = append(steps, logDepthAt((pair[0]+pair[1])/2))
+	}
+	for _, y := range directing.Peaks {
+		steps = append(steps, logDepthAt(y))
+	}
+	ofScore, ofDirecting := logDepthDensity(l.Shape), logDepthDensity(directing)
 	product, err := levy.Fitted(func(y float64) float64 {
-		logDepth := -y
-		if y < 36 {
-			logDepth = math.Log(special.Softplus(-y))
-		}
+		logDepth := logDepthAt(y)
 		far := max(logDepth, 0)
-		return mixture.LogSumDensity(logDepthDensity(l.Shape), logDepthDensity(directing), logDepth, 0, far, -far) - logDepthSlope(logDepth)
+		marks := append(mixture.StepMarks(logDepth, steps), 0, far, -far)
+		return mixture.LogSumDensity(ofScore, ofDirecting, logDepth, marks...) - logDepthSlope(logDepth)
 	}, centre+l.logMean, noise)
 	if err == nil {
 		product.Bounded = true
 	}
 	return product, err
+}
+
+// logDepthAt is log(−log x) at the coordinate y of a bounded shape.
+func logDepthAt(y float64) float64 {
+	if y >= 36 { // e^−y is lost in the rounding of 1
+		return -y
+	}
+	return math.Log(special.Softplus(-y))
 }
 
 // logDepthSlope is log |dy / d log depth|, for the coordinate y of a bounded shape.

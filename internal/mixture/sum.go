@@ -53,3 +53,15 @@ func LogSumDensity(first, second func(float64) float64, z float64, marks ...floa
 		return first(z+min(q, 0)-shared) + second(z-max(q, 0)-shared)
 	}, marks...)
 }
+
+// StepMarks returns the marks for LogSumDensity at z, where the second density has
+// steps at the given logarithms.
+func StepMarks(z float64, steps []float64) (marks []float64) {
+	for _, step := range steps {
+		if step < z {
+			q := z - step + math.Log(-math.Expm1(step-z))
+			marks = append(marks, q-StepWidth/2, q+StepWidth/2)
+		}
+	}
+	return marks
+}
