@@ -84,7 +84,8 @@ func Wasserstein(ctx context.Context, a, b Sample, opt Options) (Result, error) 
 	if !opt.Plan {
 		return res, nil
 	}
-	if res.FromPotentials, res.ToPotentials, err = solved.Potentials(ctx); err != nil {
+	res.FromPotentials, res.ToPotentials, err = solved.Potentials(ctx)
+	if err != nil {
 		return Result{}, err
 	}
 	res.Plan = make([]Move, 0, a.Len()+b.Len())

@@ -22,8 +22,10 @@ func (t *Table) AlignTo(first *Table) error {
 	if len(position) < t.Dim || !slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(have))) {
 		for i, name := range want {
 			if j, shared := position[name]; shared && (i >= t.Dim || have[i] != name) {
-				return fmt.Errorf("%s is coordinate %d of the first file and %d of the second, but the other names do not pair up: "+
-					"list the second file's columns in the order of the first with --other-columns", excerpt(first.Names[i]), i+1, j+1)
+				return fmt.Errorf("%s is coordinate %d of the first file and %d of the second, "+
+					"but the other names do not pair up: "+
+					"list the second file's columns in the order of the first with --other-columns",
+					excerpt(first.Names[i]), i+1, j+1)
 			}
 		}
 		return nil

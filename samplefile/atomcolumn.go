@@ -14,7 +14,7 @@ type atomColumn struct {
 	// marked says that some rows hold the mark of a remainder. The rest speaks of the others.
 	marked    bool
 	low, high float64
-	// spread says that the values lie in (0, 1] and do not crowd towards 0, as jumps do.
+	// spread says that the values lie in (0, 1] and do not concentrate near 0, as jumps do.
 	spread bool
 	// gap is √n times the Kolmogorov distance from the uniform law on the values' own range.
 	gap float64
@@ -40,7 +40,7 @@ func (t *Table) atomColumn(k int) atomColumn {
 		c.name = t.Names[k]
 	}
 	var some []float64
-	crowd, stride, wait := 0, 1+t.Len()/enough, 0
+	smallValues, stride, wait := 0, 1+t.Len()/enough, 0
 	for i := k; i < len(t.Values); i += t.Dim {
 		x := t.Values[i]
 		if x == remainderMark {
@@ -49,14 +49,15 @@ func (t *Table) atomColumn(k int) atomColumn {
 		}
 		c.whole, c.low, c.high = c.whole && isCount(x), min(c.low, x), max(c.high, x)
 		if x < small {
-			crowd++
+			smallValues++
 		}
-		if wait--; wait < 0 {
+		wait--
+		if wait < 0 {
 			some, wait = append(some, x), stride-1
 		}
 	}
-	// Five times the share of uniform locations that are small.
-	c.spread = c.low > 0 && c.high <= 1 && crowd <= 2+t.Len()/20
+	// Five times the fraction of uniform locations that are small.
+	c.spread = c.low > 0 && c.high <= 1 && smallValues <= 2+t.Len()/20
 	if c.low < c.high {
 		slices.Sort(some)
 		n, distance := float64(len(some)), 0.0

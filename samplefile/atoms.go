@@ -16,7 +16,7 @@ const remainderMark = -1
 type AtomOptions struct {
 	// Dim is the number of coordinates that a jump should have, or 0 if that is unknown.
 	Dim int
-	// Listed says that the columns were chosen by hand, so one in doubt holds jumps.
+	// Listed says that the columns were chosen by hand, so an ambiguous one holds jumps.
 	Listed bool
 }
 
@@ -46,14 +46,17 @@ func (t *Table) Atoms(opt AtomOptions) (AtomTable, error) {
 	}
 	at := slices.IndexFunc(rest, func(c atomColumn) bool { return c.whole && !c.isNamed("location") })
 	if at < 0 {
-		return AtomTable{}, errors.New("no column holds whole numbers, so an atom has no number of a draw: list that column first in --columns")
+		return AtomTable{}, errors.New("no column holds whole numbers, so an atom has no number of a draw: " +
+			"list that column first in --columns")
 	}
 	draw := rest[at]
-	if rest = slices.Delete(rest, at, at+1); len(rest) == 0 {
+	rest = slices.Delete(rest, at, at+1)
+	if len(rest) == 0 {
 		return AtomTable{}, fmt.Errorf("there are no jumps beside the draws' numbers in column %s", draw.label)
 	}
 	if at := slices.IndexFunc(rest, atomColumn.isCounter); at >= 0 && !opt.Listed {
-		return AtomTable{}, fmt.Errorf("columns %s and %s may each number the draws: list the one that does, any location and the jumps with --columns",
+		return AtomTable{}, fmt.Errorf("columns %s and %s may each number the draws: "+
+			"list the one that does, any location and the jumps with --columns",
 			draw.label, rest[at].label)
 	}
 	located := true
@@ -61,7 +64,8 @@ func (t *Table) Atoms(opt AtomOptions) (AtomTable, error) {
 		rest = slices.Concat(rest[at:at+1], rest[:at], rest[at+1:])
 	} else {
 		var err error
-		if located, err = t.startsWithLocation(draw, rest, opt); err != nil {
+		located, err = t.startsWithLocation(draw, rest, opt)
+		if err != nil {
 			return AtomTable{}, err
 		}
 	}
@@ -80,7 +84,8 @@ func (t *Table) startsWithLocation(draw atomColumn, columns []atomColumn, opt At
 	})
 	if at >= 0 && !opt.Listed {
 		order := slices.Concat([]atomColumn{draw, others[at], first}, others[:at], others[at+1:])
-		return false, fmt.Errorf("column %s looks like the locations, and column %s like jumps: if so give --columns %s, and if not name the locations' column location",
+		return false, fmt.Errorf("column %s looks like the locations, and column %s like jumps: "+
+			"if so give --columns %s, and if not name the locations' column location",
 			others[at].label, first.label, strings.Join(t.labels(order), ","))
 	}
 	if opt.Dim > 0 {
@@ -94,7 +99,8 @@ func (t *Table) startsWithLocation(draw atomColumn, columns []atomColumn, opt At
 	case opt.Listed, first.name != "" && (!first.spread || first.isNamed("x1")):
 		return false, nil
 	}
-	return false, fmt.Errorf("column %s may hold locations or jumps: name it location in a header, or list the draw's column and then the jumps' with --columns",
+	return false, fmt.Errorf("column %s may hold locations or jumps: "+
+		"name it location in a header, or list the draw's column and then the jumps' with --columns",
 		first.label)
 }
 
@@ -112,7 +118,8 @@ func (t *Table) arranged(order []atomColumn) *Table {
 	}
 	moved := &Table{Dim: t.Dim, Weights: t.Weights, Values: make([]float64, 0, len(t.Values))}
 	for _, c := range order {
-		if moved.Columns = append(moved.Columns, c.label); t.Names != nil {
+		moved.Columns = append(moved.Columns, c.label)
+		if t.Names != nil {
 			moved.Names = append(moved.Names, c.name)
 		}
 	}
@@ -145,7 +152,8 @@ func (t AtomTable) Draws() ([]AtomDraw, error) {
 	for i := range t.Len() {
 		row := t.Values[i*t.Dim:][:t.Dim:t.Dim]
 		if !isCount(row[0]) {
-			return nil, fmt.Errorf("row %d starts with %g, but the first column must hold the number of the atom's draw, a whole number", i+1, row[0])
+			return nil, fmt.Errorf("row %d starts with %g, "+
+				"but the first column must hold the number of the atom's draw, a whole number", i+1, row[0])
 		}
 		if number := int64(row[0]); draw == nil || number != draw.Number {
 			if _, seen := places[number]; !seen {
@@ -161,7 +169,8 @@ func (t AtomTable) Draws() ([]AtomDraw, error) {
 		case row[1] != remainderMark:
 			draw.Jumps, draw.Locations = append(draw.Jumps, jump...), append(draw.Locations, row[1])
 		case draw.Remainder != nil:
-			return nil, fmt.Errorf("draw %d has two rows with the location %d, which marks its remainder", draw.Number, remainderMark)
+			return nil, fmt.Errorf("draw %d has two rows with the location %d, "+
+				"which marks its remainder", draw.Number, remainderMark)
 		default:
 			draw.Remainder = jump
 		}

@@ -117,9 +117,11 @@ func (m decimalMark) problem(c cell) string {
 	case kindMissing:
 		return excerpt(c.text) + isNotFinite
 	case kindNumber:
-		return excerpt(c.text) + " has another decimal mark than the rest of the file: save with one mark and no thousands separator"
+		return excerpt(c.text) + " has another decimal mark than the rest of the file: " +
+			"save with one mark and no thousands separator"
 	case kindGarbled:
-		return excerpt(c.text) + " is not a plain, finite number: save it without units or thousands separators, or leave the column out with --columns"
+		return excerpt(c.text) + " is not a plain, finite number: " +
+			"save it without units or thousands separators, or leave the column out with --columns"
 	}
 	return excerpt(c.text) + " is not a number; --columns chooses the columns to read"
 }

@@ -52,7 +52,8 @@ func (c *chunker) next(buf *bytes.Buffer) (string, error) {
 			return "", err
 		}
 		b, last := buf.Bytes(), err != nil
-		if c.total += n; c.total > MaxBytes {
+		c.total += n
+		if c.total > MaxBytes {
 			return "", errTooManyBytes
 		}
 		first := c.total == int64(len(b))
@@ -60,7 +61,8 @@ func (c *chunker) next(buf *bytes.Buffer) (string, error) {
 			if bytes.IndexByte(b, 0) >= 0 {
 				return "", errBinary
 			}
-			if c.eol = '\n'; bytes.Count(b, []byte{'\r'}) > 2*bytes.Count(b, []byte{'\n'}) {
+			c.eol = '\n'
+			if bytes.Count(b, []byte{'\r'}) > 2*bytes.Count(b, []byte{'\n'}) {
 				c.eol = '\r' // as Excel for the Mac writes
 			}
 		}
@@ -83,7 +85,7 @@ func (c *chunker) next(buf *bytes.Buffer) (string, error) {
 }
 
 // rowsEnd returns the end of the last line in b that does not end inside
-// quotes. If a stray quote hides them all, it returns the end of the last line.
+// quotes. If an unpaired quote hides them all, it returns the end of the last line.
 func rowsEnd(b []byte, eol byte) int {
 	last := bytes.LastIndexByte(b, eol) + 1
 	quotes := bytes.Count(b[:last], []byte{'"'})

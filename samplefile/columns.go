@@ -22,8 +22,11 @@ const (
 
 // The headings that people and programs give to counters.
 var (
-	rowNumberNames = []string{"id", "index", "idx", "row", "rowid", "row_id", "rowname", "rownames", "row.names", "obs", "#", "...1", "unnamed: 0", "unnamed: 0.1"}
-	drawNames      = []string{"draw", ".draw", "iteration", ".iteration", "iter", "chain", ".chain"}
+	rowNumberNames = []string{
+		"id", "index", "idx", "row", "rowid", "row_id", "rowname", "rownames", "row.names",
+		"obs", "#", "...1", "unnamed: 0", "unnamed: 0.1",
+	}
+	drawNames = []string{"draw", ".draw", "iteration", ".iteration", "iter", "chain", ".chain"}
 )
 
 func isAmong(name string, names []string) bool {
@@ -89,8 +92,10 @@ func (s schema) label(j int) string {
 
 // choose resolves the columns that opt asks for.
 func (s schema) choose(opt Options) (sel selection, err error) {
-	if sel.weight = -1; opt.Weights != "" {
-		if sel.weight, err = s.find(opt.Weights); err != nil {
+	sel.weight = -1
+	if opt.Weights != "" {
+		sel.weight, err = s.find(opt.Weights)
+		if err != nil {
 			return sel, fmt.Errorf("--weights: %w", err)
 		}
 	}
@@ -169,13 +174,16 @@ func (s schema) listed(keys []string, weight int) (columns []int, err error) {
 // findRange returns the ends of the range A:B, or twice the position of one column.
 func (s schema) findRange(key string) (first, last int, err error) {
 	from, to, isRange := strings.Cut(key, ":")
-	if first, err = s.find(key); err == nil || !isRange {
+	first, err = s.find(key)
+	if err == nil || !isRange {
 		return first, first, err
 	}
-	if first, err = s.find(from); err != nil {
+	first, err = s.find(from)
+	if err != nil {
 		return 0, 0, err
 	}
-	if last, err = s.find(to); err == nil && last < first {
+	last, err = s.find(to)
+	if err == nil && last < first {
 		err = fmt.Errorf("the range %s runs backward", excerpt(key))
 	}
 	return first, last, err
@@ -207,7 +215,7 @@ func (s schema) find(key string) (int, error) {
 	return named, nil
 }
 
-// columnsAdvice tells how to leave out, or keep, the doubtful column j.
+// columnsAdvice tells how to leave out, or keep, the ambiguous column j.
 func (s schema) columnsAdvice(j int) string {
 	return fmt.Sprintf("list the coordinates with --columns, with or without %d (1:%d is all the columns)", j+1, len(s.roles))
 }

@@ -51,7 +51,8 @@ func firstRows(text string, eol, delimiter byte) ([]row, error) {
 	var rows []row
 	var r row
 	for cells := 0; len(rows) < enoughRows && (cells < enoughCells || len(rows) < 5) && s.next(); {
-		if r.cells = judge(filled(s.cells)); len(r.cells) > 0 {
+		r.cells = judge(filled(s.cells))
+		if len(r.cells) > 0 {
 			r.width, r.line, r.comment = len(s.cells), s.line, s.comment
 			rows = append(rows, r)
 			cells += len(r.cells)

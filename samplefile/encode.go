@@ -91,7 +91,8 @@ func (e *Encoder) Append(dst []byte, rows []float64) []byte {
 	}
 	if e.format == NPY {
 		start := len(dst)
-		if dst = append(dst, bytesOf(rows)...); cpu.IsBigEndian {
+		dst = append(dst, bytesOf(rows)...)
+		if cpu.IsBigEndian {
 			reverseItems(dst[start:], 8)
 		}
 		return dst

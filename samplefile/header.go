@@ -41,7 +41,8 @@ func usualWidth(rows []row) int {
 	best := 0
 	for _, r := range rows {
 		w := len(r.cells)
-		if count[w]++; count[w] > count[best] || count[w] == count[best] && w > best {
+		count[w]++
+		if count[w] > count[best] || count[w] == count[best] && w > best {
 			best = w
 		}
 	}
@@ -85,12 +86,12 @@ func summarise(rows []row, j int) column {
 	return col
 }
 
-// startsWithHeader decides whether first holds the names of the rows in body.
-func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
-	if len(body) == 0 {
+// startsWithHeader decides whether first holds names for the rows below.
+func startsWithHeader(first row, below []row, delimiter byte) (bool, error) {
+	if len(below) == 0 {
 		return !hasKind(first, kindNumber) && hasKind(first, kindText), nil
 	}
-	top := survey(first, body)
+	top := describeTopRow(first, below)
 	ambiguous := func(why string) error {
 		return fmt.Errorf("line %d may be a header or data, since %s: say which with --header yes or --header no", first.line, why)
 	}
@@ -98,7 +99,7 @@ func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
 	switch {
 	case len(top.numbers) == 0:
 		return top.words > 0 || top.missing == 0 && hasKind(first, kindText), nil
-	case hasEmptyCorner(first, body) && (whole || top.words > 0),
+	case hasEmptyCorner(first, below) && (whole || top.words > 0),
 		pandas && top.integers == 0 && top.machine > 0:
 		return true, nil
 	case top.words > 0:
@@ -111,7 +112,8 @@ func startsWithHeader(first row, body []row, delimiter byte) (bool, error) {
 	return false, nil
 }
 
-var errNamesArePoint = errors.New("has numbers for the names of its columns, as when a file with no header is read as if it had one: " +
+var errNamesArePoint = errors.New("has numbers for the names of its columns, " +
+	"as when a file with no header is read as if it had one: " +
 	"read that file again with header=None or header = FALSE, or say with --header yes that they are names")
 
 // numberAsName is a number that read_csv or read.csv took for a name. R puts X before it and
@@ -147,13 +149,13 @@ type topRow struct {
 	integers, zeros, fractions, machine int
 }
 
-func survey(first row, body []row) (top topRow) {
+func describeTopRow(first row, below []row) (top topRow) {
 	shift := 0
-	if len(first.cells) == usualWidth(body)-1 && summarise(body, 0).quoted == len(body) {
+	if len(first.cells) == usualWidth(below)-1 && summarise(below, 0).quoted == len(below) {
 		shift = 1 // write.table gives the row names no heading
 	}
 	for j, c := range first.cells {
-		col := summarise(body, j+shift)
+		col := summarise(below, j+shift)
 		switch k := c.kind; {
 		case k == kindEmpty, col.holdsWords():
 		case k == kindText, c.quoted && col.quoted == 0:
@@ -176,8 +178,8 @@ func survey(first row, body []row) (top topRow) {
 func (top topRow) overFractions() bool { return top.fractions > top.integers-top.zeros }
 
 // hasEmptyCorner reports whether first has an empty cell above a full first column.
-func hasEmptyCorner(first row, body []row) bool {
-	return first.at(0).text == "" && len(body) > 0 && summarise(body, 0).kinds[kindEmpty] == 0
+func hasEmptyCorner(first row, below []row) bool {
+	return first.at(0).text == "" && len(below) > 0 && summarise(below, 0).kinds[kindEmpty] == 0
 }
 
 func allIntegers(numbers []string) bool {

@@ -30,7 +30,8 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 		return nil, err
 	}
 	l := &layout{eol: eol, delimiter: delimiter}
-	if rows, err = l.readHeader(dropTitles(rows), opt.Header); err != nil {
+	rows, err = l.readHeader(dropTitles(rows), opt.Header)
+	if err != nil {
 		return nil, err
 	}
 	if len(l.roles) > MaxColumns {
@@ -47,7 +48,8 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 	if opt.Atoms {
 		l.keepDrawNumbers(len(rows), number)
 	}
-	if l.selection, err = l.choose(opt); err != nil {
+	l.selection, err = l.choose(opt)
+	if err != nil {
 		return nil, err
 	}
 	if l.header != nil && l.namesMayBePoint(l.selection, opt) {
@@ -67,7 +69,7 @@ func findLayout(text string, eol byte, delimiters string, opt Options) (*layout,
 // readHeader sets the number of columns and their names, and returns the rows
 // of data.
 func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
-	first, body := rows[0], rows[1:]
+	first, below := rows[0], rows[1:]
 	width := usualWidth(rows)
 	var commented []string
 	if first.width > width && strings.IndexByte(first.comment, l.delimiter) >= 0 {
@@ -76,7 +78,7 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 	if commented == nil {
 		commented = namesIn(first.comment, l.delimiter, width)
 	}
-	header, err := startsWithHeader(first, body, l.delimiter)
+	header, err := startsWithHeader(first, below, l.delimiter)
 	switch {
 	case choice == HeaderNo:
 		header, commented = false, nil
@@ -89,20 +91,20 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 		l.names, l.roles = commented, make([]role, max(width, len(commented)))
 		return rows, nil
 	}
-	if len(body) == 0 {
+	if len(below) == 0 {
 		return nil, errNoRows
 	}
 	l.names = texts(first.cells)
 	for _, c := range first.cells {
 		l.header = append(l.header, c.cell)
 	}
-	width = usualWidth(body)
+	width = usualWidth(below)
 	if len(l.names) == 1 && width > 1 && !first.cells[0].quoted {
 		if names := namesIn(l.names[0], l.delimiter, width); names != nil {
 			l.names = names
 		}
 	}
-	if len(l.names) == width-1 && startsWithRowNames(body) {
+	if len(l.names) == width-1 && startsWithRowNames(below) {
 		l.names = slices.Insert(l.names, 0, "")
 	}
 	if len(l.names) < width {
@@ -110,15 +112,15 @@ func (l *layout) readHeader(rows []row, choice Header) ([]row, error) {
 			first.line, len(l.names), width)
 	}
 	l.roles = make([]role, len(l.names))
-	return body, nil
+	return below, nil
 }
 
 // startsWithRowNames reports whether a header that is one name short is that of
 // write.table. Among other whole numbers, bare row numbers must start 1, 2.
-func startsWithRowNames(body []row) bool {
-	col := summarise(body, 0)
-	if col.quoted == 0 && col.whole == col.rows && summarise(body, 1).whole == col.rows {
-		return len(body) > 1 && body[0].at(0).text == "1" && body[1].at(0).text == "2"
+func startsWithRowNames(below []row) bool {
+	col := summarise(below, 0)
+	if col.quoted == 0 && col.whole == col.rows && summarise(below, 1).whole == col.rows {
+		return len(below) > 1 && below[0].at(0).text == "1" && below[1].at(0).text == "2"
 	}
 	return looksLikeRowNames(col)
 }
@@ -160,15 +162,16 @@ func (l *layout) assignRoles(rows []row, opt Options) error {
 // checkSecondHeader refuses a first row of data that may be a second row of
 // names, as pandas writes for columns with two levels.
 func (l *layout) checkSecondHeader(rows []row) error {
-	first, body := rows[0], rows[1:]
-	if l.roles[0] == roleWords && hasEmptyCorner(first, body) {
-		return fmt.Errorf("line %d has no row name, so it may hold names of columns: keep one row of names, or name the row", first.line)
+	first, below := rows[0], rows[1:]
+	if l.roles[0] == roleWords && hasEmptyCorner(first, below) {
+		return fmt.Errorf("line %d has no row name, so it may hold names of columns: "+
+			"keep one row of names, or name the row", first.line)
 	}
 	named := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == "" })
-	if len(body) == 0 || !repeats(named) {
+	if len(below) == 0 || !repeats(named) {
 		return nil
 	}
-	if top := survey(first, body); allIntegers(top.numbers) && top.overFractions() {
+	if top := describeTopRow(first, below); allIntegers(top.numbers) && top.overFractions() {
 		return fmt.Errorf("line %d may be a second row of names, since the first repeats a name: "+
 			"keep one row, with a different name for each column", first.line)
 	}
@@ -179,37 +182,39 @@ func (l *layout) checkSecondHeader(rows []row) error {
 // quoted or whole, where the rows below show that no draw would be.
 func (l *layout) startsUnlikeDraws(rows []row) bool {
 	const rare = 1e-4
-	first, body := rows[0], rows[1:]
-	quoted, whole, machine := len(body) > 1, len(body) > 0, false
+	first, below := rows[0], rows[1:]
+	quoted, whole, machine := len(below) > 1, len(below) > 0, false
 	chance := 1.0 // that a draw is whole in every coordinate
 	var total, nextTotal float64
 	for _, j := range l.coords {
-		c, col := first.at(j), summarise(body, j)
+		c, col := first.at(j), summarise(below, j)
 		quoted = quoted && c.quoted && c.kind == kindNumber && col.quoted == 0
 		whole = whole && isInteger(c.text) && col.integers == 0
 		if !whole {
 			continue
 		}
 		digit := 1.0
-		for _, r := range body {
+		for _, r := range below {
 			if x := numberIn(r.at(j).text); math.Abs(x) >= 0.1 { // a small number has many decimals in any format
 				digit = min(digit, lastDigit(x))
 			}
 		}
 		chance, machine = chance*digit, machine || col.machine > 0
-		total, nextTotal = total+math.Abs(numberIn(c.text)), nextTotal+numberIn(body[0].at(j).text)
+		total, nextTotal = total+math.Abs(numberIn(c.text)), nextTotal+numberIn(below[0].at(j).text)
 	}
 	// The origin, and a corner of the simplex, may be atoms of the law.
 	atom := total == 0 || total == 1 && math.Abs(nextTotal-1) < 0.01
 	// So may a whole number be for one total of a beta process, which a few rows cannot rule out.
-	atom = atom || slices.Equal(l.names, []string{"x1"}) && len(body) < digitRows
-	return quoted || whole && !atom && chance <= rare && (machine || len(body) >= fewRows)
+	atom = atom || slices.Equal(l.names, []string{"x1"}) && len(below) < digitRows
+	return quoted || whole && !atom && chance <= rare && (machine || len(below) >= fewRows)
 }
 
 // watchForHeader prepares for a header that comes again. One of bare numbers is told
 // from a point only where no point is written with whole numbers.
 func (l *layout) watchForHeader(rows []row) {
-	plain := !slices.ContainsFunc(l.header, func(c cell) bool { return c.kind() != kindNumber || c.quoted && !rows[0].at(l.coords[0]).quoted })
+	plain := !slices.ContainsFunc(l.header, func(c cell) bool {
+		return c.kind() != kindNumber || c.quoted && !rows[0].at(l.coords[0]).quoted
+	})
 	mayBePoint := func(r row) bool {
 		return slices.ContainsFunc(l.coords, func(j int) bool { return isInteger(r.at(j).text) }) && !r.spells(l.header)
 	}

@@ -51,7 +51,8 @@ func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 		}
 	}
 	t := s.table(sel)
-	if t.Values = h.gather(data, sel.coords); sel.weight >= 0 {
+	t.Values = h.gather(data, sel.coords)
+	if sel.weight >= 0 {
 		t.Weights = h.gather(data, []int{sel.weight})
 	}
 	if i := slices.IndexFunc(t.Weights, func(w float64) bool { return w < 0 }); i >= 0 {
@@ -64,7 +65,7 @@ func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
 	if opt.Footer == nil && h.names == nil {
 		opt.Footer = new(false) // no program adds totals to a bare array
 	}
-	return t, s.settle(t, sel, opt)
+	return t, s.checkAmbiguity(t, sel, opt)
 }
 
 // schema gives the fields of a record their roles.
@@ -93,11 +94,13 @@ func (h npyHeader) readData(ctx context.Context, r source) (data []float64, sum 
 	case r.file != nil && r.size == end:
 		data, sum, err = h.readAtOnce(ctx, r.file)
 	default:
-		if data, sum, err = h.readInOrder(ctx, r); err != nil {
+		data, sum, err = h.readInOrder(ctx, r)
+		if err != nil {
 			break
 		}
 		// A packed file's checksum is tested at its end.
-		if _, err = r.ReadByte(); err == nil {
+		_, err = r.ReadByte()
+		if err == nil {
 			err = fmt.Errorf("goes on after %s: save one array in a file", promise)
 		} else if errors.Is(err, io.EOF) {
 			err = nil
@@ -170,7 +173,8 @@ func (h npyHeader) decode(dst []float64, src []byte) {
 			for k, b := range src[i*h.itemSize:][:h.itemSize] {
 				bits |= uint64(b) << (8 * k)
 			}
-			if dst[i] = float64(bits); h.dtype[0] == 'i' {
+			dst[i] = float64(bits)
+			if h.dtype[0] == 'i' {
 				dst[i] = float64(int64(bits<<unused) >> unused) // extend the sign
 			}
 		}

@@ -77,12 +77,14 @@ func parseNPYHeader(dict string) (h npyHeader, err error) {
 	}
 	dtype := descr[1]
 	if descr[2] != "" {
-		if h.names, dtype, err = parseFields(descr[2]); err != nil {
+		h.names, dtype, err = parseFields(descr[2])
+		if err != nil {
 			return h, err
 		}
 	}
 	h.fortran, h.bigEndian = order[1] == "True" && h.names == nil, strings.HasPrefix(dtype, ">")
-	if h.dtype = strings.TrimLeft(dtype, "<>|="); !slices.Contains(strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8"), h.dtype) {
+	h.dtype = strings.TrimLeft(dtype, "<>|=")
+	if !slices.Contains(strings.Fields("f4 f8 i1 i2 i4 i8 u1 u2 u4 u8"), h.dtype) {
 		return h, fmt.Errorf("holds an array of dtype %s: save a plain array of float64, float32 or integers", excerpt(h.dtype))
 	}
 	h.itemSize = int(h.dtype[1] - '0')
@@ -97,7 +99,8 @@ func parseNPYHeader(dict string) (h npyHeader, err error) {
 	// The text is all digits, and on overflow Atoi returns the largest int,
 	// which the limits below refuse.
 	h.rows, _ = strconv.Atoi(lengths[0])
-	if h.cols = 1; len(lengths) == 2 {
+	h.cols = 1
+	if len(lengths) == 2 {
 		h.cols, _ = strconv.Atoi(lengths[1])
 	}
 	return h, nil

@@ -14,7 +14,7 @@ type part struct {
 	fault           *fault // why parsing stopped
 	gap             *fault // a row of empty cells after the last row of numbers
 	summary         *fault // the first row that is named as one of totals
-	stray           *fault // the first row whose name breaks the series of the others
+	oddName         *fault // the first row whose name breaks the series of the others
 	thousands       *fault // the first mark that may separate thousands; see noteMarks
 	decimal         bool   // another mark cannot
 	warmups         []int  // the rows above each end of a warm-up
@@ -51,7 +51,8 @@ func (l *layout) parse(p *part, chunk string) {
 			// Spreadsheets end a file with such rows, but among the data
 			// they may be missing values, which is how pandas writes them.
 			if p.gap == nil {
-				p.gap = &fault{p.rows + 1, s.line, l.coords[0], "the cell is empty, like the rest of its row: fill or delete the row"}
+				const problem = "the cell is empty, like the rest of its row: fill or delete the row"
+				p.gap = &fault{p.rows + 1, s.line, l.coords[0], problem}
 			}
 		case p.gap != nil:
 			p.fault = p.gap
@@ -76,8 +77,9 @@ func (l *layout) noteName(p *part, cells []cell, line int) {
 	if name := l.summaryName(cells); name != "" && p.summary == nil {
 		p.summary = &fault{p.rows, line, -1, "the row is named " + excerpt(name) + ", " + footerAdvice}
 	}
-	if l.series >= 0 && p.stray == nil && breaksSeries(cells[l.series].text) {
-		p.stray = &fault{p.rows, line, -1, "the row is named " + excerpt(cells[l.series].text) + ", unlike those above, " + footerAdvice}
+	if l.series >= 0 && p.oddName == nil && breaksSeries(cells[l.series].text) {
+		problem := "the row is named " + excerpt(cells[l.series].text) + ", unlike those above, " + footerAdvice
+		p.oddName = &fault{p.rows, line, -1, problem}
 	}
 }
 

@@ -23,7 +23,8 @@ func quickRow(row []float64, text string, delimiter byte, tens *powersOfTen) int
 		if quoted {
 			at++
 		}
-		if row[j], at = quickNumber(text, at, tens); at < 0 || quoted && text[at] != '"' {
+		row[j], at = quickNumber(text, at, tens)
+		if at < 0 || quoted && text[at] != '"' {
 			return 0
 		}
 		if quoted {
@@ -134,7 +135,8 @@ var allPowersOfTen = sync.OnceValue(func() *powersOfTen {
 	cut := new(big.Float).SetPrec(64).SetMode(big.ToZero)
 	for q := 0; q <= -leastPower; q++ {
 		for _, q := range []int{q, -q} {
-			if cut.Set(power); q < 0 {
+			cut.Set(power)
+			if q < 0 {
 				cut.Quo(one, power)
 			}
 			if q <= mostPower {

@@ -81,7 +81,8 @@ func (s *scanner) split(end int) error {
 		if n == 0 {
 			return errQuote
 		}
-		if at += n; at > end { // the cell holds line breaks
+		at += n
+		if at > end { // the cell holds line breaks
 			s.lines += strings.Count(inner, string(s.eol))
 			end = s.lineEnd(at)
 		}

@@ -13,8 +13,8 @@ import (
 const endOfWarmup = "Adaptation terminated"
 
 var (
-	errUnmarkedWarmup = errors.New(`starts with a stepsize__ that changes from row to row, as in Stan's warm-up, and no line "# ` + endOfWarmup +
-		`" ends it: delete those rows, or that column if the step size was jittered`)
+	errUnmarkedWarmup = errors.New(`starts with a stepsize__ that changes from row to row, as in Stan's warm-up, ` +
+		`and no line "# ` + endOfWarmup + `" ends it: delete those rows, or that column if the step size was jittered`)
 	errSecondWarmup = errors.New("holds the warm-up of several of Stan's chains: join them without it")
 
 	variationalMethod = regexp.MustCompile(`(?m)^#\s*method\s*=\s*variational`)

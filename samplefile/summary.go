@@ -115,18 +115,18 @@ func (t *Table) agrees(m *match, k int, above moments) bool {
 
 	// A draw hits one number with a chance of about the column's last digit over its spread.
 	// That is the digit of numbers as large as x: smaller ones may have more decimals.
-	grain, finest, repeated := digit, math.Inf(1), false
+	resolution, finest, repeated := digit, math.Inf(1), false
 	for i := max(0, m.row-digitRows); i < m.row; i++ {
 		y := t.at(i, k)
 		unit := lastDigit(y)
 		if math.Abs(y) >= math.Abs(x)/2 {
-			grain = min(grain, unit)
+			resolution = min(resolution, unit)
 		}
 		finest, repeated = min(finest, unit), repeated || y == x
 	}
 	// A whole number may be an atom of the law, as 0 is for a compound Poisson one.
 	if !repeated && miss <= spread/4 && (digit < 1 || miss <= math.Abs(x)/20) && miss <= digit/2+finest+noise {
-		m.chance *= min(1, max(grain, noise)/spread)
+		m.chance *= min(1, max(resolution, noise)/spread)
 		if digit < finest {
 			m.chance *= finerChance
 		}
@@ -151,7 +151,10 @@ func lastDigit(x float64) float64 {
 }
 
 // summaryNames mark a row that sums up others where the rows' names follow no pattern.
-var summaryNames = []string{"total", "totals", "total:", "subtotal", "grand total", "sum", "sums", "mean", "means", "average", "avg", "median", "sd"}
+var summaryNames = []string{
+	"total", "totals", "total:", "subtotal", "grand total", "sum", "sums",
+	"mean", "means", "average", "avg", "median", "sd",
+}
 
 // summaryName returns the name of a row if it is one of summaryNames.
 func (l *layout) summaryName(cells []cell) string {

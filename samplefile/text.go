@@ -64,13 +64,13 @@ func readRows(ctx context.Context, in *chunker, size int64, delimiters string, o
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if err := all.doubt(opt); err != nil {
+	if err := all.checkWholeFile(opt); err != nil {
 		return nil, err
 	}
 	if err := l.stan.keepDraws(all.Table, all.warmups); err != nil {
 		return nil, err
 	}
-	return all.Table, l.settle(all.Table, l.selection, opt)
+	return all.Table, l.checkAmbiguity(all.Table, l.selection, opt)
 }
 
 // An assembly makes one table of the parts of a file.
@@ -81,22 +81,22 @@ type assembly struct {
 	lines  int   // so far
 
 	// These are as in part, for the whole file.
-	gap, summary, stray, thousands error
-	summaryRow, strayRow           int
-	decimal                        bool
-	warmups                        []int
+	gap, summary, oddName, thousands error
+	summaryRow, oddNameRow           int
+	decimal                          bool
+	warmups                          []int
 }
 
-// doubt refuses what only the whole file shows to have two readings.
-func (a *assembly) doubt(opt Options) error {
+// checkWholeFile refuses what only the whole file shows to be ambiguous.
+func (a *assembly) checkWholeFile(opt Options) error {
 	unsettled := func(row int) bool { return opt.Footer == nil || *opt.Footer && row < a.Len() }
 	switch {
 	case a.thousands != nil && !a.decimal:
 		return a.thousands
 	case a.summary != nil && unsettled(a.summaryRow):
 		return a.summary
-	case a.stray != nil && a.Len()-a.strayRow < summaryRows && unsettled(a.strayRow):
-		return a.stray
+	case a.oddName != nil && a.Len()-a.oddNameRow < summaryRows && unsettled(a.oddNameRow):
+		return a.oddName
 	}
 	return nil
 }
@@ -117,8 +117,8 @@ func (a *assembly) add(p *part) error {
 	if a.summary == nil && p.summary != nil {
 		a.summary, a.summaryRow = a.locate(p.summary), a.Len()+p.summary.row
 	}
-	if a.stray == nil && p.stray != nil {
-		a.stray, a.strayRow = a.locate(p.stray), a.Len()+p.stray.row
+	if a.oddName == nil && p.oddName != nil {
+		a.oddName, a.oddNameRow = a.locate(p.oddName), a.Len()+p.oddName.row
 	}
 	if a.thousands == nil && p.thousands != nil {
 		a.thousands = a.locate(p.thousands)

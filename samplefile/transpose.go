@@ -22,8 +22,9 @@ func transpose(ctx context.Context, in *chunker) (text []byte, delimiter byte, e
 		return nil, 0, err
 	}
 	rows = dropTitles(rows)
-	header, _ := startsWithHeader(rows[0], rows[1:], found) // a row in doubt will be a column in doubt
-	if delimiter = found; found == ' ' {
+	header, _ := startsWithHeader(rows[0], rows[1:], found) // an ambiguous row will be an ambiguous column
+	delimiter = found
+	if found == ' ' {
 		delimiter = '\t' // spaces cannot hold an empty cell
 	}
 	lines := make([][]byte, usualWidth(rows))
@@ -46,7 +47,8 @@ func transpose(ctx context.Context, in *chunker) (text []byte, delimiter byte, e
 			return nil, 0, fmt.Errorf("line %d: %w", s.line, s.err)
 		}
 		s.rest, err = in.next(&buf)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return nil, 0, err
 		}
 	}

@@ -68,7 +68,8 @@ func openMember(r io.ReaderAt, size int64) (source, error) {
 	case slices.Contains(names, "[Content_Types].xml"), slices.Contains(names, "content.xml"):
 		return source{}, errors.New("is a workbook (.xlsx or .ods): save the sheet as CSV")
 	case len(names) != 1:
-		return source{}, fmt.Errorf("is a .npz or zip archive of %d files, %s: save the one that you want alone, as with numpy.save",
+		return source{}, fmt.Errorf("is a .npz or zip archive of %d files, %s: "+
+			"save the one that you want alone, as with numpy.save",
 			len(names), excerpt(strings.Join(names, ", ")))
 	}
 	member, err := archive.File[0].Open()

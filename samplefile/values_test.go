@@ -39,7 +39,7 @@ func TestOnlyDrawsAreRead(t *testing.T) {
 	}
 }
 
-func TestValuesThatRaiseDoubt(t *testing.T) {
+func TestAmbiguousValues(t *testing.T) {
 	warmup := "stepsize__,mu\n"
 	for i := range 30 {
 		warmup += fmt.Sprintf("%g,%g\n", 1/float64(i+2), math.Sin(float64(i)))

@@ -3,10 +3,9 @@ package divisible
 import "math"
 
 // Jumps that concentrate round one size a make their sum nearly a lattice variable: its
-// density is a comb of period a. Lattices too coarse for it all
-// smooth it away, and so agree with each other. The characteristic function φ does not
-// miss it: |φ(t)| peaks again at t = 2π/a, and the ripple that this
-// stands for moves a quantile by less than |φ(t)|·π/t.
+// density is a comb of period a. Lattices too coarse for it all smooth it away, and so
+// agree with each other. The characteristic function φ does not miss it: |φ(t)| peaks again
+// at t = 2π/a, and the ripple that this stands for moves a quantile by less than |φ(t)|·π/t.
 //
 // Those peaks are too narrow to search for, so they are bounded. Cut into horizontal
 // layers, the Lévy density is a sum of uniform densities. One of rate w, centre c and

@@ -37,30 +37,31 @@ type flat struct {
 }
 
 func (f flat) table(low, high float64, finest int, outside func(float64) float64) *vec.Table {
+	const maxMissed = 0.02
 	perOctave := min(16, finest)
-	for perOctave < finest && f.missed(low, high, perOctave) > 0.02 {
+	for perOctave < finest && f.missed(low, high, perOctave) > maxMissed {
 		perOctave *= 2
 	}
 	return vec.NewTable(low, high, perOctave, len(f.sides) > 1, f.fit, outside)
 }
 
-// missed estimates the share of the arguments whose cells would fail, from a few
+// missed estimates the fraction of the arguments whose cells would fail, from a few
 // cells in each of the highest octaves. It weighs a lower octave by more than its
-// share, since a few misses there are enough to slow a sum.
-func (f flat) missed(low, high float64, perOctave int) (share float64) {
-	const probes = 24
+// probability, since a few misses there are enough to slow a sum.
+func (f flat) missed(low, high float64, perOctave int) (fraction float64) {
+	const trials = 24
 	for side := range f.sides {
-		for i := range probes {
+		for i := range trials {
 			x := high * math.Exp2(-(float64(i)+0.3)/4)
 			_, exponent := math.Frexp(x)
 			width := math.Ldexp(0.5, exponent) / float64(perOctave)
 			from := width * math.Floor(x/width)
 			if x > low && math.IsNaN(f.fit(from, from+width, side == 1).Coef[0]) {
-				share += math.Sqrt(x/high) / probes
+				fraction += math.Sqrt(x/high) / trials
 			}
 		}
 	}
-	return share
+	return fraction
 }
 
 func (f flat) fit(from, to float64, upper bool) vec.Cell {

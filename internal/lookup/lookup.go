@@ -123,7 +123,8 @@ func (t *Table) build(exponent uint64) *octave {
 		o.cells = t.fitAll(start, cells)
 		// No split mends a kink, but narrow cells keep the slow path rare.
 		if cells < maxCells/2 && slices.ContainsFunc(o.cells, cell.failed) {
-			if o.cells = t.fitAll(start, 2*cells); slices.ContainsFunc(o.cells, cell.failed) {
+			o.cells = t.fitAll(start, 2*cells)
+			if slices.ContainsFunc(o.cells, cell.failed) {
 				o.cells = t.fitAll(start, maxCells/2)
 			}
 		}
@@ -162,9 +163,9 @@ func (t *Table) fitAll(start float64, cells int) []cell {
 // interpolate sets a cell's coefficients. Where the values fade into underflow, the error
 // that New allows could change their sign, so the polynomial is a constant there.
 func interpolate(g *poly.Grid, values, coefficients []float64) {
-	const faint, tiny = 1e-311, 1e-290 // the first is twenty times that error
+	const underflowing, tiny = 1e-311, 1e-290 // the first is twenty times that error
 	first, last := math.Abs(values[0]), math.Abs(values[len(values)-1])
-	if min(first, last) < faint && max(first, last) < tiny {
+	if min(first, last) < underflowing && max(first, last) < tiny {
 		coefficients[0] = values[len(values)/2]
 		return
 	}

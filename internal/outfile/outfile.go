@@ -71,16 +71,17 @@ func (f *File) open() error {
 	perm := fs.FileMode(0o666)
 	if old != nil {
 		// A rename would replace even a file that is protected from writing.
-		probe, err := os.OpenFile(target, os.O_WRONLY, 0)
+		existing, err := os.OpenFile(target, os.O_WRONLY, 0)
 		if err != nil {
 			return err
 		}
-		_ = probe.Close() // nothing was written
+		_ = existing.Close() // nothing was written
 		perm = old.Mode().Perm()
 	}
 	// os.CreateTemp would give a new file mode 0600 whatever the umask.
 	temp := filepath.Join(filepath.Dir(target), ".partial-"+rand.Text())
-	if f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm); err != nil {
+	f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
 		return err
 	}
 	if old != nil {
@@ -107,7 +108,8 @@ func followLinks(path string) (string, error) {
 		if err != nil || isDescriptor(path) {
 			return path, nil
 		}
-		if path = link; !filepath.IsAbs(link) {
+		path = link
+		if !filepath.IsAbs(link) {
 			path = dir + string(filepath.Separator) + link
 		}
 	}

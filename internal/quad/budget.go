@@ -7,14 +7,7 @@ import (
 	gonum "gonum.org/v1/gonum/integrate/quad"
 )
 
-// Legendre returns the Gauss rule with n nodes on (−1, 1).
-func Legendre(n int) (nodes, weights []float64) {
-	nodes, weights = make([]float64, n), make([]float64, n)
-	gonum.Legendre{}.FixedLocations(nodes, weights, -1, 1)
-	return nodes, weights
-}
-
-// A Budget limits the calls of an integrand that is dear, and may be noisy.
+// A Budget limits the calls of an integrand that is costly, and may be noisy.
 type Budget struct {
 	// Nodes is the size of each interval's Gauss rule, and Splits how often the worst may be halved.
 	Nodes, Splits int
@@ -55,6 +48,13 @@ func (b Budget) Integrate(f func(float64) float64, intervals [][2]float64) (valu
 		panels[worst] = fit(f, p.from, middle, nodes, weights)
 		panels = append(panels, fit(f, middle, p.to, nodes, weights))
 	}
+}
+
+// Legendre returns the Gauss rule with n nodes on (−1, 1).
+func Legendre(n int) (nodes, weights []float64) {
+	nodes, weights = make([]float64, n), make([]float64, n)
+	gonum.Legendre{}.FixedLocations(nodes, weights, -1, 1)
+	return nodes, weights
 }
 
 // fit expands f in Legendre polynomials. The error comes from the last three

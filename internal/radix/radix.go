@@ -101,7 +101,8 @@ func dealLarge(out, in run, counts []int32, low uint64, shift uint) []int32 {
 	ends, groups := []int32{0}, counts
 	var start int32
 	for b, count := range counts {
-		if first := ends[len(ends)-1]; start > first && count > 0 && start-first+count > size {
+		first := ends[len(ends)-1]
+		if start > first && count > 0 && start-first+count > size {
 			ends = append(ends, start)
 		}
 		groups[b], start = int32(len(ends)-1), start+count

@@ -31,7 +31,8 @@ func Brent(f func(float64) float64, a, b, fa, fb, tol float64) float64 {
 			return b
 		}
 		guess := interpolate(a, b, c, fa, fb, fc)
-		if share := guess / half; share > 0 && share < 1.5 && math.Abs(guess) < math.Abs(before)/2 && math.Abs(before) >= least {
+		fraction := guess / half
+		if fraction > 0 && fraction < 1.5 && math.Abs(guess) < math.Abs(before)/2 && math.Abs(before) >= least {
 			before, step = step, guess
 		} else {
 			before, step = half, half

@@ -62,7 +62,8 @@ func solveSeries(a, target float64) float64 {
 			sum += power / (a + k)
 		}
 		step := (target - logX - math.Log1p(a*sum)/a) * (1 + a*sum) * math.Exp(x)
-		if logX += step; math.Abs(step) < 1e-8 {
+		logX += step
+		if math.Abs(step) < 1e-8 {
 			break
 		}
 	}

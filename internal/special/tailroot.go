@@ -35,7 +35,8 @@ func solveTail(a, chance, complement, atLeast float64) float64 {
 		slope := sign * math.Exp(a*logX-x-logGamma-logTail)
 		step := (target - logTail) / slope
 		step /= max(0.5, 1+step*(a-x-slope)/2)
-		if logX += min(max(step, -scale), scale); math.Abs(step) < 1e-6*scale {
+		logX += min(max(step, -scale), scale)
+		if math.Abs(step) < 1e-6*scale {
 			break
 		}
 	}

@@ -19,9 +19,9 @@ type Discrete struct {
 // NewPoisson returns the Poisson law of a finite mean ≥ 0.
 func NewPoisson(mean float64) *Discrete {
 	// Less than 1e-18 of the law lies outside this window.
-	reach := 9*math.Sqrt(mean) + 30
-	least := int(max(mean-reach, 0))
-	weights := make([]float64, int(mean+reach)-least)
+	halfWidth := 9*math.Sqrt(mean) + 30
+	least := int(max(mean-halfWidth, 0))
+	weights := make([]float64, int(mean+halfWidth)-least)
 	mode := int(mean) - least
 	weights[mode] = 1
 	for i := mode + 1; i < len(weights); i++ {

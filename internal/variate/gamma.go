@@ -28,7 +28,8 @@ func Gamma(shape, uniform float64, random *rand.Rand) float64 {
 	for {
 		x := random.NormFloat64()
 		v := (1 + c*x) * (1 + c*x) * (1 + c*x)
-		if u := random.Float64(); v > 0 && (u < 1-0.0331*x*x*x*x || math.Log(u) < x*x/2+d*(1-v+math.Log(v))) {
+		u := random.Float64()
+		if v > 0 && (u < 1-0.0331*x*x*x*x || math.Log(u) < x*x/2+d*(1-v+math.Log(v))) {
 			return d * v * shrink
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"math"
 )
 
-// controls are the integrals ∫ (1 − e^(−λΣsᵢ))² dν = 2ψ(λ) − ψ(2λ), for λ doubling from
-// a first rate. The Laplace exponent ψ gives them exactly, and together they
-// nearly fix the tail of the sum, so they make strong control variates.
+// controls are the control variates of the sampled tail: the integrals
+// ∫ (1 − e^(−λΣsᵢ))² dν = 2ψ(λ) − ψ(2λ), for λ doubling from a first rate. The Laplace
+// exponent ψ gives them exactly, and together they nearly fix the tail of the sum.
 type controls struct {
 	firstRate float64
 	exact     []float64
@@ -34,7 +34,7 @@ func (c *Copula) newControls(ctx context.Context) (controls, error) {
 	return v, err
 }
 
-// measure sets relative to the controls' values on the jumps of one shape, over
+// measure fills relative with the controls' values on the jumps of one shape, over
 // their exact values. Its trapezoid rule has a uniform offset, so it has no bias.
 func (v *controls) measure(c *Copula, ratios []float64, offset float64, relative []float64) {
 	const step, nodes = 0.1, 66

@@ -29,7 +29,7 @@ func (c *Copula) exactTail(s float64) estimate {
 		return estimate{}
 	}
 	tolerance := exactTolerance * k.least
-	// above(n) has one coordinate above s and n more below the cutoff.
+	// above(n) has one coordinate above s and n more at levels below the cutoff.
 	above := [3]float64{
 		k.jointTail(alone, absent, absent, 0),
 		k.jointTail(alone, k.cutoff, absent, 0),
@@ -102,7 +102,7 @@ func (k *exceedance) pair(s, third, end float64, flags int, absTol float64) (val
 }
 
 // triple is the measure of a sum above s with the third coordinate the
-// smallest, below s/3 and below the cutoff.
+// smallest, below s/3 and at a level below the cutoff.
 func (k exceedance) triple(s, absTol float64) (value, absErr float64) {
 	k.halvings = 5
 	var sizes []float64

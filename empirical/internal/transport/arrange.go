@@ -14,15 +14,15 @@ import (
 // and with equal points merged. It remembers the way back.
 type arrangement struct {
 	measure
-	source *measure
-	rows   []int32 // for each point, a row of source
-	twin   []int32 // for each row of source, the next one that was merged with it, or -1
+	source        *measure
+	rows          []int32 // for each point, a row of source
+	nextDuplicate []int32 // for each row of source, the next one that was merged with it, or -1
 }
 
-// findTwins links up the rows of m that hold the same point. It returns the
+// findDuplicates links up the rows of m that hold the same point. It returns the
 // first row of each chain and the mean number of copies that a row has, itself
 // included.
-func findTwins(m *measure) (rows, twin []int32, copies float64) {
+func findDuplicates(m *measure) (rows, nextDuplicate []int32, copies float64) {
 	hashes := make([]float64, m.len())
 	for i := range hashes {
 		var h uint64
@@ -33,36 +33,37 @@ func findTwins(m *measure) (rows, twin []int32, copies float64) {
 		hashes[i] = float64(h>>12 | 1<<52)
 	}
 	_, byHash := radix.Ranked(hashes)
-	rows, twin = make([]int32, 0, m.len()), make([]int32, m.len())
+	rows, nextDuplicate = make([]int32, 0, m.len()), make([]int32, m.len())
 	var count float64
 	for k, row := range byHash {
-		twin[row] = -1
+		nextDuplicate[row] = -1
 		if k > 0 && hashes[row] == hashes[byHash[k-1]] && slices.Equal(m.point(int(row)), m.point(int(byHash[k-1]))) {
-			twin[byHash[k-1]] = row
+			nextDuplicate[byHash[k-1]] = row
 			count++
 		} else {
 			rows, count = append(rows, row), 1
 		}
 		copies += 2*count - 1
 	}
-	return rows, twin, copies / float64(m.len())
+	return rows, nextDuplicate, copies / float64(m.len())
 }
 
 // arrange prepares both sides. Merging would turn an assignment problem into a
-// general one, which is slower, so there a few twins are left as they are.
+// general one, which is slower, so there a few duplicates are left as they are.
 func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (sides [2]arrangement, assignment bool) {
 	sides[0].source, sides[1].source = a, b
 	var copies [2]float64
 	blocks.Each(2, workers, func(_, k int) {
 		s := &sides[k]
-		s.rows, s.twin, copies[k] = findTwins(s.source)
+		s.rows, s.nextDuplicate, copies[k] = findDuplicates(s.source)
 	})
 
-	assignment = a.masses == nil && b.masses == nil && a.len() == b.len() && max(copies[0], copies[1]) <= 3
+	const fewCopies = 3
+	assignment = a.masses == nil && b.masses == nil && a.len() == b.len() && max(copies[0], copies[1]) <= fewCopies
 	blocks.Each(2, workers, func(_, k int) {
 		s := &sides[k]
 		if assignment {
-			s.keepTwins()
+			s.keepDuplicates()
 		}
 		s.gather(ctx, scaled(s.source.points, scale), !small(a.len(), b.len(), a.dim, assignment))
 	})
@@ -70,11 +71,11 @@ func arrange(ctx context.Context, a, b *measure, scale scaling, workers int) (si
 	return sides, assignment
 }
 
-// keepTwins makes each row a point of its own.
-func (s *arrangement) keepTwins() {
-	s.rows, s.twin = make([]int32, s.source.len()), make([]int32, s.source.len())
+// keepDuplicates makes each row a point of its own.
+func (s *arrangement) keepDuplicates() {
+	s.rows, s.nextDuplicate = make([]int32, s.source.len()), make([]int32, s.source.len())
 	for i := range s.rows {
-		s.rows[i], s.twin[i] = int32(i), -1
+		s.rows[i], s.nextDuplicate[i] = int32(i), -1
 	}
 }
 
@@ -84,7 +85,8 @@ func (s *arrangement) keepTwins() {
 func scaled(points []float64, scale scaling) []float64 {
 	out := make([]float64, len(points))
 	for k, x := range points {
-		if x = scale.of(x); math.Abs(x) < 0x1p410 {
+		x = scale.of(x)
+		if math.Abs(x) < 0x1p410 {
 			out[k] = x
 		}
 	}
@@ -101,17 +103,17 @@ func (s *arrangement) gather(ctx context.Context, points []float64, ordered bool
 	s.measure = measure{dim: all.dim, points: make([]float64, 0, all.dim*len(s.rows)), masses: make([]mass, len(s.rows))}
 	for i, row := range s.rows {
 		s.points = append(s.points, all.point(int(row))...)
-		for ; row >= 0; row = s.twin[row] {
+		for ; row >= 0; row = s.nextDuplicate[row] {
 			s.masses[i] = s.masses[i].plus(s.source.mass(int(row)))
 		}
 	}
 }
 
-// spread gives each row of the source the potential of its point.
-func (s *arrangement) spread(potentials []vec.Wide) []vec.Wide {
-	out := make([]vec.Wide, len(s.twin))
+// potentialsByRow gives each row of the source the potential of its point.
+func (s *arrangement) potentialsByRow(potentials []vec.Wide) []vec.Wide {
+	out := make([]vec.Wide, len(s.nextDuplicate))
 	for i, row := range s.rows {
-		for ; row >= 0; row = s.twin[row] {
+		for ; row >= 0; row = s.nextDuplicate[row] {
 			out[row] = potentials[i]
 		}
 	}
@@ -121,26 +123,27 @@ func (s *arrangement) spread(potentials []vec.Wide) []vec.Wide {
 // restore turns moves between arranged points into moves between rows.
 func restore(moves []move, a, b *arrangement) []move {
 	return splitMoves(moves,
-		dealer{slices.Clone(a.rows), a.source.spelledOut(), func(row int32) int32 { return a.twin[row] }},
-		dealer{slices.Clone(b.rows), b.source.spelledOut(), func(row int32) int32 { return b.twin[row] }})
+		allocator{slices.Clone(a.rows), a.source.allMasses(), func(row int32) int32 { return a.nextDuplicate[row] }},
+		allocator{slices.Clone(b.rows), b.source.allMasses(), func(row int32) int32 { return b.nextDuplicate[row] }})
 }
 
-// A dealer hands out the mass of each group of points, one member after another.
-type dealer struct {
+// An allocator hands out the mass of each group of points, one member after another.
+type allocator struct {
 	current []int32 // for each group
 	left    []mass  // for each member
 	next    func(member int32) int32
 }
 
-func (d dealer) take(group int32, w mass) {
+func (d allocator) take(group int32, w mass) {
 	member := d.current[group]
-	if d.left[member] = d.left[member].minus(w); d.left[member].isZero() {
+	d.left[member] = d.left[member].minus(w)
+	if d.left[member].isZero() {
 		d.current[group] = d.next(member)
 	}
 }
 
 // splitMoves turns a plan between groups into one between their members.
-func splitMoves(moves []move, from, to dealer) []move {
+func splitMoves(moves []move, from, to allocator) []move {
 	out := make([]move, 0, len(moves)+len(from.left)-len(from.current)+len(to.left)-len(to.current))
 	for _, m := range moves {
 		for !m.mass.isZero() {

@@ -9,15 +9,12 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// errUnsuited means that the guessed potentials were too poor for the Hungarian
-// method, as when the points crowd together on many scales.
-var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
-
-// assign solves a level whose points all have the same mass. Each round matches
-// the free sources, then frees those that have a better arc outside the graph.
+// assign solves an assignment problem, a level whose points all have the same mass, by
+// the Hungarian method. Each round matches the free sources, then frees those
+// that have a better arc outside the graph.
 func (l *level) assign() error {
 	n := l.a.len()
-	l.makeRoom()
+	l.collectGarbage()
 	m := newMatching(n)
 	allowance := 400 * n // sinks to settle: several times the usual need
 	for round, expected := 0, 64*n; ; round++ {
@@ -27,12 +24,13 @@ func (l *level) assign() error {
 			break
 		}
 		l.adopt(m)
-		l.makeRoom()
+		l.collectGarbage()
 		violated, err := l.check(round)
 		if err != nil || l.solved(len(violated)) {
 			return err
 		}
-		if expected = expected * 3 / 5; len(violated) > expected {
+		expected = expected * 3 / 5
+		if len(violated) > expected {
 			break // the rounds are closing in too slowly
 		}
 		l.release(m, violated)
@@ -41,17 +39,22 @@ func (l *level) assign() error {
 	return errUnsuited
 }
 
+// errUnsuited means that the guessed potentials were too poor for the Hungarian
+// method, as when the points cluster on many scales.
+var errUnsuited = errors.New("the data do not suit shortest augmenting paths")
+
 // release breaks up matches so that no violated arc stays so. It frees the arc's
 // source, unless many sources want the sink: then that one potential is too high,
 // and is lowered.
 func (l *level) release(m *matching, violated []pair) {
-	suitors := make([]int32, len(m.sinks))
+	demand := make([]int32, len(m.sinks))
 	for _, p := range violated {
-		suitors[p.to]++
+		demand[p.to]++
 	}
+	const manySources = 4
 	for _, p := range violated {
 		i := p.from
-		if int(suitors[p.to]) > 4 {
+		if demand[p.to] > manySources {
 			l.b.potentials[p.to] = l.b.potentials[p.to].Plus(min(l.slack(p.from, p.to), 0)).Tidy()
 			i = m.sinks[p.to].owner
 		}
@@ -117,21 +120,23 @@ func (l *level) pass(m *matching, searches []search, sources []int32, budget, al
 			s, stop := &searches[worker], searches[worker].steps+allowance
 			s.matching = m
 			s.low, s.high = block(n, shift, k)
-			hemmed := regions[k][:0]
+			atBorder := regions[k][:0]
 			for _, i := range regions[k] {
 				if s.steps >= stop || l.ctx.Err() != nil {
 					break
 				}
-				if s.match(i, budget); s.hemmed {
-					hemmed = append(hemmed, i)
+				s.match(i, budget)
+				if s.atBorder {
+					atBorder = append(atBorder, i)
 				}
 			}
-			regions[k] = hemmed
+			regions[k] = atBorder
 		})
 		sources = slices.Concat(regions...)
 	}
 	for k := range searches {
-		steps, searches[k].steps = steps+searches[k].steps, 0
+		steps += searches[k].steps
+		searches[k].steps = 0
 	}
 	return steps
 }

@@ -37,12 +37,14 @@ type arc struct {
 	slack    float64
 }
 
-// plant makes t the tree of a plan, which must have no cycle, between n sources and
+// build makes t the tree of a plan, which must have no cycle, between n sources and
 // m sinks. Each connected part hangs from the root by a source.
-func (t *basis) plant(n, m int32, plan []move) {
+func (t *basis) build(n, m int32, plan []move) {
 	root := n + m
 	t.sources, t.root, t.clock = n, root, 0
-	t.nodes, t.flows, t.arcs = filled(t.nodes, root+1, treeNode{parent: -1}), filled(t.flows, root, mass{}), filled(t.arcs, root, 0)
+	t.nodes = filled(t.nodes, root+1, treeNode{parent: -1})
+	t.flows = filled(t.flows, root, mass{})
+	t.arcs = filled(t.arcs, root, 0)
 	stops, room := t.restart(3*root + 1)
 	// The ends of move k are numbered 2k and 2k+1, and listed for each node.
 	first, next := room[:root], room[root:]
@@ -156,7 +158,7 @@ func (t *basis) pivot(a *arc, slack float64) {
 		from, to := min(out, parent), max(out, parent)
 		*a = arc{from, to, t.shift(from) - t.shift(to)}
 	}
-	t.rehang(stem[:cut+1], anchor, flow, slack)
+	t.reattach(stem[:cut+1], anchor, flow, slack)
 }
 
 // cycle returns the paths from i and from j up to, but without, their apex. The two
@@ -195,9 +197,9 @@ func (t *basis) push(path []int32, flow mass) {
 	}
 }
 
-// rehang cuts off the subtree at the last node of stem, hangs it from anchor by
+// reattach cuts off the subtree at the last node of stem, hangs it from anchor by
 // the first, and shifts it.
-func (t *basis) rehang(stem []int32, anchor int32, flow mass, by float64) {
+func (t *basis) reattach(stem []int32, anchor int32, flow mass, by float64) {
 	nodes, flows, arcs := t.nodes, t.flows, t.arcs
 	in, out := t.stopsOf(stem[len(stem)-1])
 	parent, stop := anchor, min(in, out)

@@ -9,13 +9,6 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// small reports whether a problem is best solved on all its pairs, with no coarse
-// level. In few dimensions a coarse level is a good guide, and pays sooner; so it does
-// where the Hungarian method can use it.
-func small(n, m, dim int, assignment bool) bool {
-	return max(n, m) <= vec.MaxChoices>>oneIf(assignment) && n*m <= 4000*dim*dim
-}
-
 // solveSmall runs the simplex on a table of all costs, in plain floats. The usual rounds then
 // check the plan, and mend what rounding left.
 func (l *level) solveSmall() error {
@@ -26,12 +19,20 @@ func (l *level) solveSmall() error {
 	}
 	rows.unindexed, columns.unindexed = true, true
 	costs := l.tabulate(rows, columns)
-	if l.moves = costs.greedyPlan(); rows == &l.b {
+	l.moves = costs.greedyPlan()
+	if rows == &l.b {
 		flipped(l.moves)
 	}
 	t := l.open()
 	l.descendTable(t, costs)
 	return l.rounds(t)
+}
+
+// small reports whether a problem is best solved on all its pairs, with no coarse
+// level. In few dimensions a coarse level is a good guide, and pays sooner; so it does
+// where the Hungarian method can use it.
+func small(n, m, dim int, assignment bool) bool {
+	return max(n, m) <= vec.MaxChoices>>oneIf(assignment) && n*m <= 4000*dim*dim
 }
 
 // descendTable pivots until no row of the table has a violated arc. It takes the best arc of
@@ -49,11 +50,14 @@ func (l *level) descendTable(t *basis, costs table) {
 		}
 		for pool = pool[:0]; len(pool) < batch && quiet < n; quiet++ {
 			u, node := costs.rows.potentials[i], rowNode+int32(i)
-			if j, slack := vec.Cheapest(costs.row(i), prices, -u.Hi-sign*t.shift(node)); slack < -d.tolerance {
+			j, slack := vec.Cheapest(costs.row(i), prices, -u.Hi-sign*t.shift(node))
+			if slack < -d.tolerance {
 				other := columnNode + int32(j)
-				pool = append(pool, arc{min(node, other), max(node, other), vec.Slack(*at(costs.row(i), j), u, costs.columns.potentials[j])})
+				atStart := vec.Slack(*at(costs.row(i), j), u, costs.columns.potentials[j])
+				pool = append(pool, arc{min(node, other), max(node, other), atStart})
 			}
-			if i++; i == n {
+			i++
+			if i == n {
 				i = 0
 			}
 		}
@@ -118,7 +122,8 @@ func (t table) greedyPlan() []move {
 		for !left.isZero() {
 			j, _ := vec.Cheapest(t.row(i), prices, 0)
 			w := lesser(left, room[j])
-			left, room[j], plan = left.minus(w), room[j].minus(w), append(plan, move{int32(i), int32(j), w})
+			left, room[j] = left.minus(w), room[j].minus(w)
+			plan = append(plan, move{int32(i), int32(j), w})
 			if room[j].isZero() {
 				*at(prices, j) = closed
 			}

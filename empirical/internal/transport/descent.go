@@ -9,7 +9,7 @@ import (
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-// A descent chooses the arcs that enter the basis.
+// A descent is the network simplex's pivot rule: it chooses the arcs that enter the basis.
 type descent struct {
 	*basis
 	ctx       context.Context
@@ -31,6 +31,8 @@ func (l *level) descend(t *basis, pool []arc, workers int) {
 const (
 	pivotBlock = 32 // the best of so many arcs enters
 	shortShift = 3  // a short list has one arc in 2^shortShift
+	// A short list pays among more than fewArcs arcs, if at most one in rareViolation is violated.
+	fewArcs, rareViolation = 2048, 100
 )
 
 // improve pivots on arcs until none is violated, or for the given number of
@@ -39,7 +41,7 @@ const (
 // those, and works on that in the same way.
 func (d *descent) improve(arcs []arc, passes, depth int) {
 	for violated := len(arcs); violated > 0 && passes > 0 && d.budget > 0; passes-- {
-		if len(arcs) <= 2048 || 100*violated > len(arcs) {
+		if len(arcs) <= fewArcs || rareViolation*violated > len(arcs) {
 			violated = d.sweep(arcs)
 			continue
 		}
@@ -47,7 +49,8 @@ func (d *descent) improve(arcs []arc, passes, depth int) {
 		short := d.shortLists[depth][:blockCount(len(arcs), shortShift)]
 		violated = d.pick(short, arcs)
 		before := d.budget
-		if d.improve(short, 4, depth+1); d.budget == before {
+		d.improve(short, 4, depth+1)
+		if d.budget == before {
 			return
 		}
 		for k, a := range short {
@@ -85,7 +88,8 @@ func (d *descent) sweep(arcs []arc) (pivots int) {
 		if a := &arcs[from+k]; d.violated(a, slack) {
 			d.pivot(a, slack)
 			pivots++
-			if d.budget--; d.ctx.Err() != nil {
+			d.budget--
+			if d.ctx.Err() != nil {
 				d.budget = 0
 			}
 		}
@@ -102,10 +106,10 @@ func (d *descent) violated(a *arc, slack float64) bool {
 // leastIn returns the arc whose slack is now least, and that slack.
 func (t *basis) leastIn(arcs []arc) (best int, least float64) {
 	least = math.Inf(1)
-	posts, offsets := t.posts, t.offsets
+	states, offsets := t.states, t.offsets
 	for k := range arcs {
 		a := &arcs[k]
-		from, to := &posts[a.from], &posts[a.to]
+		from, to := &states[a.from], &states[a.to]
 		if s := a.slack + ((to.shift + offsets[to.run]) - (from.shift + offsets[from.run])); s < least {
 			best, least = k, s
 		}

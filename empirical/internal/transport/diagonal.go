@@ -8,45 +8,6 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// onDiagonal reports whether each point has all its coordinates equal.
-func (m *measure) onDiagonal() bool {
-	for start := 0; start < len(m.points); start += m.dim {
-		point := m.points[start : start+m.dim]
-		for _, x := range point[1:] {
-			if x != point[0] {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// meanOffset returns the mean of x less its first coordinate. Working from the
-// first coordinate loses nothing when x is on or near the diagonal.
-func meanOffset(x []float64) float64 {
-	var sum float64
-	for _, c := range x[1:] {
-		sum += c - x[0]
-	}
-	return sum / float64(len(x))
-}
-
-// project returns the means of the points' coordinates, and the largest
-// difference between a coordinate and the first of its point.
-func (m *measure) project() (means measure, spread float64) {
-	means = measure{dim: 1, points: make([]float64, m.len()), masses: m.masses, each: m.each}
-	for i := range means.points {
-		x := m.point(i)
-		means.points[i] = x[0] + meanOffset(x)
-		for _, c := range x[1:] {
-			if d := math.Abs(c - x[0]); d > spread {
-				spread = d
-			}
-		}
-	}
-	return means, spread
-}
-
 // solveDiagonal solves a problem of order 2 in which one side lies on the
 // diagonal. With m the mean of the d coordinates of x,
 //
@@ -94,4 +55,43 @@ func solveDiagonal(ctx context.Context, a, b *measure, opt Options) (*solution, 
 	sol.excess = dim*sol.excess + 2*math.Sqrt(rounding)*math.Sqrt(dim*sol.cost) + rounding
 	sol.cost = total.Float()
 	return sol, nil
+}
+
+// onDiagonal reports whether each point has all its coordinates equal.
+func (m *measure) onDiagonal() bool {
+	for start := 0; start < len(m.points); start += m.dim {
+		point := m.points[start : start+m.dim]
+		for _, x := range point[1:] {
+			if x != point[0] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// meanOffset returns the mean of x less its first coordinate. Working from the
+// first coordinate loses nothing when x is on or near the diagonal.
+func meanOffset(x []float64) float64 {
+	var sum float64
+	for _, c := range x[1:] {
+		sum += c - x[0]
+	}
+	return sum / float64(len(x))
+}
+
+// project returns the means of the points' coordinates, and the largest
+// difference between a coordinate and the first of its point.
+func (m *measure) project() (means measure, spread float64) {
+	means = measure{dim: 1, points: make([]float64, m.len()), masses: m.masses, each: m.each}
+	for i := range means.points {
+		x := m.point(i)
+		means.points[i] = x[0] + meanOffset(x)
+		for _, c := range x[1:] {
+			if d := math.Abs(c - x[0]); d > spread {
+				spread = d
+			}
+		}
+	}
+	return means, spread
 }

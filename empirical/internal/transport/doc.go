@@ -4,11 +4,11 @@
 // explains the method.
 //
 // The points of the first cloud are sources and those of the second are sinks.
-// They have potentials u and v, and the slack of an arc is its cost less u and v.
-// A plan is optimal when its own arcs have no slack and no arc has less. Pricing
-// is the search of all pairs for arcs of low slack.
+// They have potentials u and v, and the slack of an arc (its reduced cost) is its cost
+// less u and v. A plan is optimal when its own arcs have no slack and no arc has
+// less. Pricing is the search of all pairs for arcs of low slack.
 //
-// [Solve] makes the weights whole numbers (measure.go) and takes a shortcut if
+// [Solve] makes the weights whole numbers (problem.go) and takes a shortcut if
 // there is one (line.go, diagonal.go). Otherwise it works as follows.
 //
 //  1. Merge equal points and put the rest in the order of a tree of halves
@@ -20,8 +20,8 @@
 //     matching.go, search.go), others to the network simplex (simplex.go, descent.go, basis.go,
 //     tour.go), which has a better start in many dimensions (smooth.go) and with many
 //     points (pieces.go).
-//  5. Price (level.go, price.go, index.go). Add the arcs of negative slack and go back
-//     to step 4. The last pass is the certificate.
+//  5. Price (level.go, price.go, index.go, regression.go). Add the arcs of negative slack
+//     and go back to step 4. The last pass is the certificate.
 //
 // For a small problem, the simplex on a table of all costs takes the place of steps 2 to 4
 // (dense.go).

@@ -16,7 +16,7 @@ type solver struct {
 	metric     *metric
 	assignment bool     // the sides have equally many points, all of one mass
 	queries    []*query // one for each worker
-	done, goal float64  // shares of the work: so far, and at the end of this level
+	done, goal float64  // fractions of the work: so far, and at the end of this level
 }
 
 func newSolver(ctx context.Context, dim int, opt Options) *solver {
@@ -24,7 +24,7 @@ func newSolver(ctx context.Context, dim int, opt Options) *solver {
 }
 
 // advance reports progress. The number of steps in a level is not known ahead,
-// so each covers a share of what is left.
+// so each covers a fraction of what is left.
 func (s *solver) advance() {
 	s.done += max(s.goal-s.done, 0) / 10
 	s.Progress(int64(s.done*(progressSteps-1)), progressSteps)
@@ -38,7 +38,6 @@ func (s *solver) inParallel(n, arcs int, step func(k int)) {
 			step(k)
 		}
 	})
-
 }
 
 // solveGeneral solves any problem.
@@ -66,7 +65,8 @@ func solveGeneral(ctx context.Context, a, b *measure, opt Options) (*solution, e
 		for i, least := range l.least {
 			l.a.potentials[i] = l.a.potentials[i].Plus(least)
 		}
-		sol.moves, sol.u, sol.v = restore(l.moves, from, to), from.spread(l.a.potentials), to.spread(l.b.potentials)
+		sol.moves = restore(l.moves, from, to)
+		sol.u, sol.v = from.potentialsByRow(l.a.potentials), to.potentialsByRow(l.b.potentials)
 	}
 	return sol, nil
 }
@@ -84,15 +84,17 @@ func (s *solver) solveFinal(a, b *measure) (*level, error) {
 	}
 	// The coarse levels can leave potentials so far above the cost that even 32
 	// digits prove nothing. Started from zero, they grow only as far as they must.
-	for try := 0; err == nil && try < 3 && l.cost.Float() > 0 && !(l.excess <= 10*targetGap*l.cost.Float()); try++ {
+	const maxRestarts = 3
+	certified := func() bool { return !(l.cost.Float() > 0) || l.excess <= 10*targetGap*l.cost.Float() }
+	for try := 0; err == nil && try < maxRestarts && !certified(); try++ {
 		clear(l.a.potentials)
-		s.assignment, l.lastResort = false, true
+		s.assignment, l.restarted = false, true
 		err = l.simplex()
 	}
 	return l, err
 }
 
-// solve solves a level, which ends at the given share of the whole work.
+// solve solves a level, which ends at the given fraction of the whole work.
 func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (s *solver) solve(a, b *measure, goal float64) (*level, error) {
 		return nil, err
 	}
 	s.goal = goal
-	l.makeRoom()
+	l.collectGarbage()
 	if err := l.shortlist(feasible); err != nil {
 		return nil, err
 	}

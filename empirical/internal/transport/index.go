@@ -12,9 +12,9 @@ import (
 // least, without looking at most of them. It is a k-d tree: tier t holds the
 // side's blocks of 2^(leafShift+t) points.
 //
-// Each node has a smooth function that lies above the potentials v in its box.
-// The function's shape comes from the trend of the partners, which gives the
-// gradient of v, so it hugs v far more closely than a constant would.
+// Each node has a majorant of the potentials v in its box: quadratic at order 2, and
+// otherwise affine. Its shape comes from a linear fit to the transport map, which gives
+// the gradient of v, so it is far tighter than a constant would be.
 type index struct {
 	*side
 	metric    *metric
@@ -26,7 +26,7 @@ type index struct {
 // A tier holds the nodes of one size.
 type tier struct {
 	axes []vec.Axis // dim for each node
-	top  []float64  // for each node, the height that lifts its function above v
+	top  []float64  // for each node, the height that lifts its majorant above v
 }
 
 func newIndex(s *side, c *metric) *index {
@@ -44,7 +44,9 @@ func newIndex(s *side, c *metric) *index {
 func (t *index) refresh(workers int) {
 	if !t.fitted {
 		last := len(t.tiers) - 1
-		blocks.Each(len(t.tiers[last].top), workers, func(_, k int) { t.fit(last, k, make([]trend, len(t.tiers)*t.dim)) })
+		blocks.Each(len(t.tiers[last].top), workers, func(_, k int) {
+			t.fit(last, k, make([]regression, len(t.tiers)*t.dim))
+		})
 		t.fitted = true
 	}
 	blocks.Each(len(t.tiers), workers, func(_, height int) {
@@ -57,14 +59,14 @@ func (t *index) refresh(workers int) {
 
 func (t *index) node(height, k int) []vec.Axis { return t.tiers[height].axes[k*t.dim:][:t.dim] }
 
-// fit shapes a node and those below it. It leaves the node's trends at the front of
+// fit shapes a node and those below it. It leaves the node's regressions at the front of
 // room, which has a set for each tier.
-func (t *index) fit(height, k int, room []trend) {
-	node, trends := t.node(height, k), room[:t.dim]
+func (t *index) fit(height, k int, room []regression) {
+	node, lines := t.node(height, k), room[:t.dim]
 	if height == 0 {
 		from, to := block(t.len(), t.leafShift, k)
 		for axis := range node {
-			node[axis], trends[axis] = t.extent(axis, from, to), t.trend(axis, from, to)
+			node[axis], lines[axis] = t.extent(axis, from, to), t.regress(axis, from, to)
 		}
 	} else {
 		t.fit(height-1, 2*k, room)
@@ -72,11 +74,11 @@ func (t *index) fit(height, k int, room []trend) {
 		if 2*k+1 < len(t.tiers[height-1].top) {
 			t.fit(height-1, 2*k+1, room[t.dim:])
 			for axis, other := range t.node(height-1, 2*k+1) {
-				node[axis], trends[axis] = covering(node[axis], other), trends[axis].merged(room[t.dim+axis])
+				node[axis], lines[axis] = covering(node[axis], other), lines[axis].merged(room[t.dim+axis])
 			}
 		}
 	}
-	t.shape(node, trends)
+	t.shape(node, lines)
 }
 
 // extent returns the range of one coordinate over the points from to to.
@@ -91,16 +93,17 @@ func (m *measure) extent(axis, from, to int) vec.Axis {
 // covering returns a range that holds two others, whatever the rounding.
 func covering(a, b vec.Axis) vec.Axis {
 	centre := (min(a.Centre-a.Half, b.Centre-b.Half) + max(a.Centre+a.Half, b.Centre+b.Half)) / 2
-	return vec.Axis{Centre: centre, Half: max(math.Abs(a.Centre-centre)+a.Half, math.Abs(b.Centre-centre)+b.Half) * (1 + 0x1p-50)}
+	half := max(math.Abs(a.Centre-centre)+a.Half, math.Abs(b.Centre-centre)+b.Half)
+	return vec.Axis{Centre: centre, Half: half * (1 + 0x1p-50)}
 }
 
-// shape sets the function of a node from the trends in its box.
-func (t *index) shape(node []vec.Axis, trends []trend) {
+// shape sets the majorant of a node from the regressions in its box.
+func (t *index) shape(node []vec.Axis, lines []regression) {
 	var length float64
-	for k, line := range trends {
+	for k, line := range lines {
 		a := &node[k]
 		a.Bend = min(0.7*line.slope(), 2) // too much bend loosens the bound more than too little
-		a.Unbend, a.Pull = 1/a.Bend, line.partner+a.Bend*(a.Centre-line.mean)-a.Centre
+		a.Unbend, a.Pull = 1/a.Bend, line.meanY+a.Bend*(a.Centre-line.meanX)-a.Centre
 		length += a.Pull * a.Pull
 	}
 	if t.metric.order != 2 {
@@ -119,7 +122,8 @@ func (t *index) lift(node []vec.Axis, from, to int) float64 {
 		w, y := t.upper[j], t.points[j*len(node):][:len(node)]
 		for k := range node {
 			a := &node[k]
-			if z := y[k] - a.Centre; quadratic {
+			z := y[k] - a.Centre
+			if quadratic {
 				w += z * ((a.Bend-1)*z + 2*a.Pull)
 			} else {
 				w -= z * a.Bend

@@ -11,20 +11,20 @@ import (
 // targetGap is the relative gap at which a level counts as solved.
 const targetGap = MaxGap / 100
 
-// A level is one problem of the hierarchy, with its solution so far.
+// A level is the transport problem at one resolution of the multiscale scheme, with its solution so far.
 type level struct {
 	*solver
-	a, b       side
-	final      bool    // it is the problem that was asked for
-	arcs       graph   // the arcs that the sparse solver may use
-	pool       []arc   // those arcs, once the simplex has taken them
-	tolerance  float64 // a slack above minus this is not worth a pivot
-	moves      []move
-	cost       vec.Wide  // of the moves
-	least      []float64 // for each source, a lower bound on its slacks, at most zero
-	excess     float64   // the cost less the dual bound, as of the last check
-	noise      float64   // the part of that which allows for the rounding of the potentials
-	lastResort bool      // the potentials have been started again from zero
+	a, b      side
+	final     bool    // it is the problem that was asked for
+	arcs      graph   // the arcs that the sparse solver may use
+	pool      []arc   // those arcs, once the simplex has taken them
+	tolerance float64 // a slack above minus this is not worth a pivot
+	moves     []move
+	cost      vec.Wide  // of the moves
+	least     []float64 // for each source, a lower bound on its slacks, at most zero
+	excess    float64   // the cost less the dual bound, as of the last check
+	noise     float64   // the part of that which allows for the rounding of the potentials
+	restarted bool      // the potentials have been started again from zero
 }
 
 func (l *level) arcCost(i, j int32) float64 {
@@ -50,9 +50,9 @@ func (l *level) slacks(room []float64) []float64 {
 	return room
 }
 
-// makeRoom frees what the last step left, so that the next one's large arrays take its
+// collectGarbage frees what the last step left, so that the next one's large arrays take its
 // place. Left to itself, the collector would let the peak grow by a third.
-func (l *level) makeRoom() {
+func (l *level) collectGarbage() {
 	if l.a.len()+l.b.len() > 1<<15 {
 		runtime.GC()
 	}
@@ -63,13 +63,13 @@ func (l *level) record(m move, cost float64) {
 	l.moves, l.cost = append(l.moves, m), l.cost.Plus(cost*m.mass.float())
 }
 
-// setPartners takes the partners from the plan.
-func (l *level) setPartners() {
-	metA, metB := make([]float64, l.a.len()), make([]float64, l.b.len())
+// setBarycentres takes each point's barycentre, and a point near it, from the plan.
+func (l *level) setBarycentres() {
+	totalsA, totalsB := make([]float64, l.a.len()), make([]float64, l.b.len())
 	for _, m := range l.moves {
 		l.a.near[m.from], l.b.near[m.to] = m.to, m.from
-		l.a.meet(metA, m.from, l.b.point(int(m.to)), m.mass.float())
-		l.b.meet(metB, m.to, l.a.point(int(m.from)), m.mass.float())
+		l.a.addToBarycentre(totalsA, m.from, l.b.point(int(m.to)), m.mass.float())
+		l.b.addToBarycentre(totalsB, m.to, l.a.point(int(m.from)), m.mass.float())
 	}
 	for _, t := range []*index{l.a.index, l.b.index} {
 		if t != nil {
@@ -90,28 +90,30 @@ func (l *level) check(round int) ([]pair, error) {
 	if round == 0 {
 		l.least = make([]float64, l.a.len())
 		if !l.a.unindexed || !l.b.unindexed {
-			l.setPartners() // for the index
+			l.setBarycentres() // for the index
 		}
 	}
 	l.setTolerance()
 	if !l.final && l.b.sparse() {
 		return nil, l.ctx.Err() // the level is too rough a guide to be worth a pass
 	}
-	violated, err := l.price(request{&l.a, &l.b, l.appetite(round), 0, l.tolerance}, func(i int, found answer) []candidate {
+	negative := request{from: &l.a, to: &l.b, want: l.arcsPerPoint(round), limit: 0, ties: l.tolerance}
+	violated, err := l.price(negative, func(i int, found answer) []candidate {
 		l.least[i] = found.least
 		return l.violatedIn(i, found)
 	})
 	l.excess, l.noise = 0, 0
 	for i, least := range l.least {
 		w := l.a.mass(i).float()
-		l.excess, l.noise = l.excess-w*least, l.noise+w*wideRounding*math.Abs(l.a.potentials[i].Hi)
+		l.excess -= w * least
+		l.noise += w * wideRounding * math.Abs(l.a.potentials[i].Hi)
 	}
-	l.excess += l.noise + l.strain(l.moves)
+	l.excess += l.noise + l.planSlack(l.moves)
 	return slices.Concat(violated...), err
 }
 
-// strain returns how far a plan is from being tight.
-func (l *level) strain(plan []move) (sum float64) {
+// planSlack returns how far a plan is from complementary slackness.
+func (l *level) planSlack(plan []move) (sum float64) {
 	for _, m := range plan {
 		sum += m.mass.float() * math.Abs(l.slack(m.from, m.to))
 	}
@@ -127,9 +129,9 @@ func (l *level) violatedIn(_ int, found answer) []candidate {
 	return found.best[:count]
 }
 
-// appetite returns how many violated arcs to take for each point. On a sparse level a
+// arcsPerPoint returns how many violated arcs to take for each point. On a sparse level a
 // pass costs so much more than the solve that follows that it pays to take many.
-func (l *level) appetite(round int) int {
+func (l *level) arcsPerPoint(round int) int {
 	switch {
 	case l.b.sparse():
 		return 12 << min(round, 2)
@@ -148,7 +150,7 @@ func (l *level) setTolerance() { l.tolerance = targetGap * l.cost.Float() / l.a.
 // be nearly right, and potentials that drown the cost in rounding must be started
 // again.
 func (l *level) solved(violated int) bool {
-	if l.final && !l.lastResort && 1000*l.noise > targetGap*l.cost.Float() {
+	if l.final && !l.restarted && 1000*l.noise > targetGap*l.cost.Float() {
 		return true
 	}
 	return violated == 0 || l.excess <= targetGap*l.cost.Float() || !l.final && violated < l.a.len()/16

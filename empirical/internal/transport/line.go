@@ -9,6 +9,47 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
+// solveLine solves a one-dimensional problem by sorting. Lengths are measured in
+// a unit no shorter than minLength.
+func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Options) (*solution, error) {
+	var lines [2]line
+	workers := opt.workersFor(a.len() + b.len())
+	blocks.Each(2, workers, func(_, k int) { lines[k] = sortLine([]*measure{a, b}[k], opt.Plan) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	longest, starts := findSegments(&lines[0], &lines[1])
+	longest = max(longest, minLength)
+	sol := &solution{method: "sort", lengthExp: lengthExponent(longest), moved: longest > 0}
+	first := accumulator{squared: newPower(opt.Order / 2), scale: math.Ldexp(1, -sol.lengthExp), i: -1, j: -1}
+	if opt.Plan {
+		sol.u, sol.v = make([]vec.Wide, a.len()), make([]vec.Wide, b.len())
+		first.out, workers = sol, 1
+	}
+	// A constant added to a segment's potentials changes no slack, so segments need
+	// follow on from each other only if the potentials are wanted.
+	ends := make([]accumulator, len(starts))
+	blocks.Each(len(starts), workers, func(_, k int) {
+		w := first
+		if opt.Plan && k > 0 {
+			w = ends[k-1]
+			w.cost, w.excess = vec.Wide{}, 0
+		}
+		if ctx.Err() == nil {
+			w.walk(starts[k])
+		}
+		ends[k] = w
+	})
+
+	var total vec.Wide
+	for _, w := range ends {
+		total = total.Plus(w.cost.Float())
+		sol.excess += w.excess
+	}
+	sol.cost = total.Float()
+	return sol, ctx.Err()
+}
+
 // A line is a one-dimensional measure in increasing order.
 type line struct {
 	measure
@@ -31,7 +72,7 @@ func sortLine(m *measure, keepRows bool) line {
 	return l
 }
 
-// A staircase walks the monotone plan between two lines.
+// A staircase walks the monotone plan between two lines, by the north-west corner rule.
 type staircase struct {
 	a, b         *line
 	i, j         int
@@ -47,7 +88,8 @@ func (s *staircase) step() (moved mass, more bool) {
 	moved = lesser(s.leftA, s.leftB)
 	s.leftA, s.leftB = s.leftA.minus(moved), s.leftB.minus(moved)
 	if s.leftA.isZero() {
-		if s.i++; s.i == len(s.a.points) {
+		s.i++
+		if s.i == len(s.a.points) {
 			return moved, false
 		}
 		s.leftA = s.a.mass(s.i)
@@ -59,12 +101,12 @@ func (s *staircase) step() (moved mass, more bool) {
 	return moved, true
 }
 
-// flight is the number of steps of the staircase that one task walks.
-const flight = 1 << 15
+// segmentSteps is the number of steps of the staircase that one task walks.
+const segmentSteps = 1 << 15
 
-// survey returns the greatest distance that the monotone plan moves mass, and the
-// staircase as it is at the start of each flight.
-func survey(a, b *line) (longest float64, starts []staircase) {
+// findSegments returns the greatest distance that the monotone plan moves mass, and the
+// staircase as it is at the start of each segment.
+func findSegments(a, b *line) (longest float64, starts []staircase) {
 	s := newStaircase(a, b)
 	if a.masses == nil && b.masses == nil && a.len() == b.len() {
 		for i, x := range a.points {
@@ -72,13 +114,13 @@ func survey(a, b *line) (longest float64, starts []staircase) {
 				longest = d
 			}
 		}
-		for ; s.i < a.len(); s.i, s.j = s.i+flight, s.j+flight {
+		for ; s.i < a.len(); s.i, s.j = s.i+segmentSteps, s.j+segmentSteps {
 			starts = append(starts, s)
 		}
 		return longest, starts
 	}
 	for steps, more := 0, true; more; steps++ {
-		if steps%flight == 0 {
+		if steps%segmentSteps == 0 {
 			starts = append(starts, s)
 		}
 		if d := math.Abs(a.points[s.i] - b.points[s.j]); d > longest {
@@ -89,12 +131,12 @@ func survey(a, b *line) (longest float64, starts []staircase) {
 	return longest, starts
 }
 
-// A walker adds up the cost of the monotone plan and builds its potentials.
+// An accumulator adds up the cost of the monotone plan and builds its potentials.
 //
 // The cost is convex in the distance, so potentials that are tight along a
 // staircase through the sorted points are feasible for all pairs (the Monge
 // property). The gap is then the plan's slack.
-type walker struct {
+type accumulator struct {
 	squared power // half the order
 	scale   float64
 	i, j    int // the last pair, or -1
@@ -104,14 +146,14 @@ type walker struct {
 	out     *solution // takes the moves and potentials, if they are wanted
 }
 
-// walk goes down one flight.
-func (w *walker) walk(s staircase) {
+// walk goes down one segment.
+func (w *accumulator) walk(s staircase) {
 	x, y := s.a.points, s.b.points
 	cost := func(i, j int) float64 {
 		d := (x[i] - y[j]) * w.scale
 		return w.squared.of(d * d)
 	}
-	for steps, more := 0, true; more && steps < flight; steps++ {
+	for steps, more := 0, true; more && steps < segmentSteps; steps++ {
 		c, u, v := cost(s.i, s.j), w.u, w.v
 		// If no mass links this pair to the last, u may lie anywhere between the
 		// values that the two corners give. The one nearest zero keeps the
@@ -142,44 +184,4 @@ func (w *walker) walk(s staircase) {
 			w.out.u[from], w.out.v[to] = u, v
 		}
 	}
-}
-
-// solveLine solves a one-dimensional problem by sorting. Lengths are measured in
-// a unit no shorter than minLength.
-func solveLine(ctx context.Context, a, b *measure, minLength float64, opt Options) (*solution, error) {
-	var lines [2]line
-	workers := opt.workersFor(a.len() + b.len())
-	blocks.Each(2, workers, func(_, k int) { lines[k] = sortLine([]*measure{a, b}[k], opt.Plan) })
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	longest, starts := survey(&lines[0], &lines[1])
-	longest = max(longest, minLength)
-	sol := &solution{method: "sort", lengthExp: lengthExponent(longest), moved: longest > 0}
-	first := walker{squared: newPower(opt.Order / 2), scale: math.Ldexp(1, -sol.lengthExp), i: -1, j: -1}
-	if opt.Plan {
-		sol.u, sol.v = make([]vec.Wide, a.len()), make([]vec.Wide, b.len())
-		first.out, workers = sol, 1
-	}
-	// A constant added to a flight's potentials changes no slack, so flights need
-	// follow on from each other only if the potentials are wanted.
-	ends := make([]walker, len(starts))
-	blocks.Each(len(starts), workers, func(_, k int) {
-		w := first
-		if opt.Plan && k > 0 {
-			w = ends[k-1]
-			w.cost, w.excess = vec.Wide{}, 0
-		}
-		if ctx.Err() == nil {
-			w.walk(starts[k])
-		}
-		ends[k] = w
-	})
-
-	var total vec.Wide
-	for _, w := range ends {
-		total, sol.excess = total.Plus(w.cost.Float()), sol.excess+w.excess
-	}
-	sol.cost = total.Float()
-	return sol, ctx.Err()
 }

@@ -16,7 +16,8 @@ type matching struct {
 }
 
 func newMatching(n int) *matching {
-	return &matching{sinks: slices.Repeat([]sink{{distance: math.Inf(1), owner: -1}}, n), partner: slices.Repeat([]int32{-1}, n)}
+	unmatched := sink{distance: math.Inf(1), owner: -1}
+	return &matching{sinks: slices.Repeat([]sink{unmatched}, n), partner: slices.Repeat([]int32{-1}, n)}
 }
 
 type sink struct {
@@ -64,7 +65,8 @@ func (m *matching) transposed() *matching {
 func (m *matching) mirror(t *matching) {
 	for i, j := range t.partner {
 		s := &m.sinks[i]
-		if s.owner, m.partner[i] = j, t.sinks[i].owner; j >= 0 {
+		s.owner, m.partner[i] = j, t.sinks[i].owner
+		if j >= 0 {
 			s.held, s.price = t.sinks[j].held, -(t.sinks[j].held + t.sinks[j].price)
 			continue
 		}

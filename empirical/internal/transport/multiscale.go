@@ -21,7 +21,7 @@ func (l *level) guess(goal float64) ([]pair, error) {
 		return nil, err
 	}
 	coarse.arcs, coarse.pool = graph{}, nil // make room
-	coarse.setPartners()
+	coarse.setBarycentres()
 	l.a.inherit(&coarse.a, shiftA)
 	l.b.inherit(&coarse.b, shiftB)
 	l.tolerance = coarse.tolerance
@@ -85,14 +85,14 @@ func (c *metric) refine(moves []move, from, to *measure) []move {
 		}
 		return cmp.Compare(extra(x), extra(y))
 	})
-	return splitMoves(moves, blockDealer(from, 1), blockDealer(to, 0))
+	return splitMoves(moves, blockAllocator(from, 1), blockAllocator(to, 0))
 }
 
-// blockDealer deals from the blocks of 2^shift points of m.
-func blockDealer(m *measure, shift int) dealer {
+// blockAllocator allocates from the blocks of 2^shift points of m.
+func blockAllocator(m *measure, shift int) allocator {
 	current := make([]int32, blockCount(m.len(), shift))
 	for k := range current {
 		current[k] = int32(k << shift)
 	}
-	return dealer{current, m.spelledOut(), func(i int32) int32 { return i + 1 }}
+	return allocator{current, m.allMasses(), func(i int32) int32 { return i + 1 }}
 }

@@ -40,7 +40,7 @@ func TestBalanceKeepsTheWeights(t *testing.T) {
 		a, b := draw(30, decades), draw(47, 15)
 		p := newProblem(a, b, false)
 		require.Equal(t, p.a.total(), p.b.total())
-		require.Zero(t, p.blurred)
+		require.Zero(t, p.roundedMass)
 		for i, w := range a.Weights {
 			require.InEpsilon(t, w/a.Weights[0], p.a.mass(i).float()/p.a.mass(0).float(), 1e-15)
 		}

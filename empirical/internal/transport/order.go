@@ -5,12 +5,6 @@ import (
 	"math/bits"
 )
 
-// A keyed is a row with the coordinate by which it is being split.
-type keyed struct {
-	key float64
-	row int32
-}
-
 // spatialOrder arranges rows as the leaves of a k-d tree whose left subtrees
 // have a power of two of them. Each aligned block of 2^k rows, but perhaps the
 // last, is then one cell of the tree, so neither the coarse levels nor the index
@@ -39,6 +33,12 @@ func spatialOrder(ctx context.Context, m *measure, rows []int32) {
 	for k := range rows {
 		rows[k] = items[k].row
 	}
+}
+
+// A keyed is a row with the coordinate by which it is being split.
+type keyed struct {
+	key float64
+	row int32
 }
 
 // selectKth moves the k smallest keys to the front (Hoare's selection).
@@ -85,9 +85,9 @@ func (m *measure) coarsen(shift, count int) *measure {
 		centroid, total := coarse.point(k), mass{}
 		for i := from; i < to; i++ {
 			total = total.plus(m.mass(i))
-			share := m.mass(i).float() / total.float()
+			fraction := m.mass(i).float() / total.float()
 			for axis, x := range m.point(i) {
-				centroid[axis] += share * (x - centroid[axis])
+				centroid[axis] += fraction * (x - centroid[axis])
 			}
 		}
 		coarse.masses[k] = total

@@ -29,7 +29,8 @@ func (t *basis) partition(size int32) partition {
 	t.topDown(func(k int32) { order = append(order, k) })
 	below := make([]int32, t.root+1) // the nodes in and under each that have no piece of their own
 	for _, k := range slices.Backward(order) {
-		if below[k]++; below[k] < size {
+		below[k]++
+		if below[k] < size {
 			below[t.nodes[k].parent] += below[k]
 		}
 	}
@@ -38,25 +39,28 @@ func (t *basis) partition(size int32) partition {
 	for _, k := range order {
 		switch parent, at := t.nodes[k].parent, &p.places[k]; {
 		case below[k] >= size:
-			at.piece, p.pieces = int32(len(p.pieces)), append(p.pieces, make([]int32, 0, below[k]))
+			at.piece = int32(len(p.pieces))
+			p.pieces = append(p.pieces, make([]int32, 0, below[k]))
 		case parent != t.root:
 			at.piece = p.places[parent].piece
 		default:
 			if gathered >= size {
-				gathering, gathered, p.pieces = int32(len(p.pieces)), 0, append(p.pieces, nil)
+				gathering, gathered = int32(len(p.pieces)), 0
+				p.pieces = append(p.pieces, nil)
 			}
 			at.piece, gathered = gathering, gathered+below[k]
 		}
 	}
 	for k := range t.root {
 		at := &p.places[k]
-		at.index, p.pieces[at.piece] = int32(len(p.pieces[at.piece])), append(p.pieces[at.piece], k)
+		at.index = int32(len(p.pieces[at.piece]))
+		p.pieces[at.piece] = append(p.pieces[at.piece], k)
 	}
 	return p
 }
 
-// A workshop is the memory in which one worker improves its pieces.
-type workshop struct {
+// A workspace is the memory in which one worker improves its pieces.
+type workspace struct {
 	basis
 	pool []arc
 }
@@ -70,20 +74,20 @@ func (l *level) improvePieces(t *basis, size int32) {
 	for k, nodes := range p.pieces {
 		plans[k], rest = rest[:0:len(nodes)], rest[len(nodes):]
 	}
-	shops := make([]*workshop, l.Workers)
+	workspaces := make([]*workspace, l.Workers)
 	blocks.Each(len(plans), l.Workers, func(worker, k int) {
-		if shops[worker] == nil {
-			shops[worker] = new(workshop)
+		if workspaces[worker] == nil {
+			workspaces[worker] = new(workspace)
 		}
-		l.improvePiece(t, p, int32(k), shops[worker], plans[k])
+		l.improvePiece(t, p, int32(k), workspaces[worker], plans[k])
 	})
 	l.moves = slices.DeleteFunc(l.moves, func(m move) bool { return m.mass.isZero() })
-	t.plant(t.sources, t.root-t.sources, l.moves)
+	t.build(t.sources, t.root-t.sources, l.moves)
 }
 
 // improvePiece appends to plan, which has room, the moves by which the nodes of a piece
 // then hang.
-func (l *level) improvePiece(t *basis, p partition, piece int32, shop *workshop, plan []move) {
+func (l *level) improvePiece(t *basis, p partition, piece int32, w *workspace, plan []move) {
 	nodes, n := p.pieces[piece], t.sources
 	count, _ := slices.BinarySearch(nodes, n)
 	sources, inner := int32(count), plan
@@ -97,24 +101,24 @@ func (l *level) improvePiece(t *basis, p partition, piece int32, shop *workshop,
 			outer = append(outer, m)
 		}
 	}
-	shop.plant(sources, int32(len(nodes))-sources, inner)
+	w.build(sources, int32(len(nodes))-sources, inner)
 	clear(inner)
 	arcs := 0
 	for _, i := range nodes[:sources] {
 		arcs += len(l.arcs.of(i))
 	}
-	shop.pool = slices.Grow(shop.pool[:0], arcs)
+	w.pool = slices.Grow(w.pool[:0], arcs)
 	for index, i := range nodes[:sources] {
 		for _, j := range l.arcs.of(i) {
 			if at := p.places[n+j]; at.piece == piece && !t.joins(i, n+j) {
-				shop.pool = append(shop.pool, arc{int32(index), at.index, l.slack(i, j)})
+				w.pool = append(w.pool, arc{int32(index), at.index, l.slack(i, j)})
 			}
 		}
 	}
-	l.descend(&shop.basis, shop.pool, 1)
+	l.descend(&w.basis, w.pool, 1)
 	plan = append(plan, outer...)
-	for k := range shop.root {
-		if m, moves := shop.moveOf(k); moves {
+	for k := range w.root {
+		if m, moves := w.moveOf(k); moves {
 			plan = append(plan, move{nodes[m.from], nodes[sources+m.to] - n, m.mass})
 		}
 	}

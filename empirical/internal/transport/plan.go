@@ -55,12 +55,12 @@ func (r Result) Moves(visit func(from, to int, mass float64)) {
 // Options.Plan.
 func (r Result) Potentials(ctx context.Context) (u, v []float64, err error) {
 	sol, opt := r.solution, r.options
-	var level vec.Wide // the reservoir's potential, which is to become zero
+	var offset vec.Wide // the reservoir's potential, which is to become zero
 	if opt.Extended {
-		level = sol.u[r.from.len()]
+		offset = sol.u[r.from.len()]
 	}
 	exp := float64(sol.lengthExp) * opt.Order
-	u, v = r.from.potentials(sol.u, level, exp), r.to.potentials(sol.v, level.From(0), exp)
+	u, v = r.from.potentials(sol.u, offset, exp), r.to.potentials(sol.v, offset.From(0), exp)
 	opt.Progress = func(_, _ int64) {}
 	s := newSolver(ctx, r.from.Dim, opt)
 	if err := s.extend(r.from, u, r.to.Cloud, r.to.kept(v)); err != nil {
@@ -88,7 +88,8 @@ func (s *solver) extend(own support, u []float64, other Cloud, v []float64) erro
 	weightless := &measure{dim: own.Dim}
 	for i, w := range own.whole.Weights {
 		if w == 0 {
-			rows, weightless.points = append(rows, i), append(weightless.points, own.whole.Points[i*own.Dim:(i+1)*own.Dim]...)
+			rows = append(rows, i)
+			weightless.points = append(weightless.points, own.whole.Points[i*own.Dim:(i+1)*own.Dim]...)
 		}
 	}
 	sinks := arrangement{source: &measure{dim: other.Dim, points: other.Points}}
@@ -96,7 +97,7 @@ func (s *solver) extend(own support, u []float64, other Cloud, v []float64) erro
 		sinks.source.addReservoir(mass{})
 		v = slices.Concat(v, []float64{0})
 	}
-	sinks.keepTwins()
+	sinks.keepDuplicates()
 	sinks.gather(s.ctx, sinks.source.points, true)
 	from, to := newSide(weightless), newSide(&sinks.measure)
 	for j, row := range sinks.rows {
@@ -111,11 +112,11 @@ func (s *solver) extend(own support, u []float64, other Cloud, v []float64) erro
 	return err
 }
 
-// potentials returns (w - level)·2^exp for each row that has weight.
-func (s support) potentials(values []vec.Wide, level vec.Wide, exp float64) []float64 {
+// potentials returns (w - offset)·2^exp for each row that has weight.
+func (s support) potentials(values []vec.Wide, offset vec.Wide, exp float64) []float64 {
 	out := make([]float64, s.whole.len())
 	for i, w := range values[:s.len()] {
-		out[s.row(int32(i))] = timesTwoTo(w.Minus(level), exp)
+		out[s.row(int32(i))] = timesTwoTo(w.Minus(offset), exp)
 	}
 	return out
 }

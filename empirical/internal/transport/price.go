@@ -8,7 +8,8 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// A request asks, for each point of from, for up to want arcs to the other side:
+// A request is for pricing, the search of all pairs for arcs of low slack (reduced cost).
+// It asks, for each point of from, for up to want arcs to the other side:
 // those of least slack, below limit.
 type request struct {
 	from, to *side
@@ -39,11 +40,11 @@ const (
 // A query serves a request for a pack of neighbouring points. Each worker has one.
 type query struct {
 	vec.Probe
-	costs    [1 << tileShift]vec.Pack
-	metric   *metric
-	ties     float64
-	forgiven float64 // the most that an arc that was skipped may be below the limit, negated
-	work     int     // in points looked at, or their equivalent
+	costs     [1 << tileShift]vec.Pack
+	metric    *metric
+	ties      float64
+	skippedBy float64 // the most that an arc that was skipped may be below the limit, negated
+	work      int     // in points looked at, or their equivalent
 
 	best  []candidate
 	found []pair
@@ -63,7 +64,7 @@ func (q *query) start(r *request, k int) {
 	for k := range q.Best {
 		q.Best[k].Slack = q.Best[0].Slack
 	}
-	q.ties, q.forgiven, q.work = r.ties, 0, 0
+	q.ties, q.skippedBy, q.work = r.ties, 0, 0
 }
 
 // look offers q the points of s in block k of 2^shift.
@@ -90,8 +91,8 @@ func (q *query) skips(margin float64) bool {
 	if !(margin >= -q.ties) {
 		return false
 	}
-	if margin < q.forgiven {
-		q.forgiven = margin
+	if margin < q.skippedBy {
+		q.skippedBy = margin
 	}
 	return true
 }
@@ -102,7 +103,7 @@ func (q *query) answer(lane int, limit float64) answer {
 	for k := 0; k < len(q.Best) && q.Best[k].Slack[lane] < limit; k++ {
 		q.best = append(q.best, candidate{q.Best[k].Slack[lane], int32(q.Best[k].To[lane])})
 	}
-	return answer{q.best, min(q.Best[0].Slack[lane], q.Best[len(q.Best)-1].Slack[lane]+q.forgiven)}
+	return answer{q.best, min(q.Best[0].Slack[lane], q.Best[len(q.Best)-1].Slack[lane]+q.skippedBy)}
 }
 
 // price serves a request on all workers. It shows each answer to take, which may be
@@ -164,15 +165,15 @@ func (s *solver) indexPays(r *request, workers int) bool {
 		to.index = newIndex(to, s.metric)
 	}
 	to.index.refresh(workers)
-	const probes = 4
+	const trials = 4
 	q, work := s.query(0, to.dim), 0
-	for k := 0; k < probes && s.ctx.Err() == nil; k++ {
-		i := (2*k + 1) * r.from.len() / (2 * probes)
+	for k := 0; k < trials && s.ctx.Err() == nil; k++ {
+		i := (2*k + 1) * r.from.len() / (2 * trials)
 		q.start(r, i>>packShift)
 		to.index.search(q, r.from.near[i])
 		work += q.work
 	}
-	pays := work < probes*to.len()
+	pays := work < trials*to.len()
 	to.unindexed = !pays && to.sparse()
 	return pays
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // The certificate rests on pricing, so each way of pricing is checked against all
-// pairs, with potentials and partners that no solve would produce.
+// pairs, with potentials and barycentres that no solve would produce.
 func TestPricingFindsTheLeastSlack(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	ctx := context.Background()
@@ -26,7 +26,7 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 				for range n * c.dim {
 					raw.source.points = append(raw.source.points, offset+math.Pow(r.NormFloat64(), 3))
 				}
-				raw.keepTwins()
+				raw.keepDuplicates()
 				raw.gather(ctx, raw.source.points, true)
 				return newSide(&raw.measure)
 			}
@@ -36,7 +36,7 @@ func TestPricingFindsTheLeastSlack(t *testing.T) {
 				// All the arcs of the first source are tight, apart from the noise.
 				b.potentials[j] = vec.Wide{Hi: s.metric.cost(a.point(0), b.point(j))}.Plus(c.noise * r.NormFloat64())
 				b.upper = append(b.upper, s.metric.roundUp(b.potentials[j]))
-				copy(b.partner(j), a.point(j*a.len()/b.len()))
+				copy(b.barycentre(j), a.point(j*a.len()/b.len()))
 			}
 			tree, q := newIndex(&b, s.metric), s.query(0, c.dim)
 			tree.refresh(1)

@@ -10,21 +10,21 @@ import (
 // beside it.
 //
 // Most sinks that a search reaches are never settled, or only by a shorter path.
-// So only those within a horizon go into the heap; the rest wait in reached.
+// So only those within a threshold distance go into the heap; the rest wait in reached.
 type search struct {
 	*matching
 	low, high int   // the region
-	hemmed    bool  // the search came to its border
-	nearest   reach // the nearest free sink, as far as is known
+	atBorder  bool  // the search came to its border
+	nearest   label // the nearest free sink, as far as is known
 
-	level    []int32  // sinks as near as the last one settled
-	frontier frontier // sinks within the horizon
-	horizon  float64
-	reached  []int32
-	closed   int // the sinks in reached[:closed] are settled
-	settled  []reach
-	shorter  []reach // room for relax
-	fetched  float64 // of no use but to fetch
+	level     []int32  // sinks as near as the last one settled
+	frontier  frontier // sinks within the threshold
+	threshold float64
+	reached   []int32
+	closed    int // the sinks in reached[:closed] are settled
+	settled   []label
+	shorter   []label // room for relax
+	fetched   float64 // keeps the compiler from dropping the reads in fetch
 
 	steps int      // sinks settled, over all searches
 	_     [64]byte // keeps workers off each other's cache lines
@@ -41,7 +41,8 @@ func (s *search) match(i int32, budget int) {
 
 func (s *search) begin() {
 	s.level, s.frontier, s.reached, s.settled = s.level[:0], s.frontier[:0], s.reached[:0], s.settled[:0]
-	s.hemmed, s.nearest, s.horizon, s.closed = false, reach{math.Inf(1), -1}, math.Inf(-1), 0
+	s.atBorder, s.closed = false, 0
+	s.nearest, s.threshold = label{math.Inf(1), -1}, math.Inf(-1)
 }
 
 // end makes the paths to the settled sinks tight. That is progress even if the
@@ -81,7 +82,7 @@ func (s *search) explore(budget int) bool {
 			continue
 		}
 		d := t.distance
-		s.settled, t.distance = append(s.settled, reach{d, j}), math.Inf(-1)
+		s.settled, t.distance = append(s.settled, label{d, j}), math.Inf(-1)
 		// Tight arcs miss zero by rounding, and should not go through the heap.
 		tied := at + 0x1p-50*(math.Abs(at)+math.Abs(t.price))
 		if len(s.settled) > budget || !s.relax(t.owner, d-t.held-t.price, tied) {
@@ -97,7 +98,7 @@ func (s *search) explore(budget int) bool {
 func (s *search) relax(i int32, base, tied float64) bool {
 	from, to := s.start[i], s.start[i+1]
 	if int(to-from) > len(s.shorter) {
-		s.shorter = make([]reach, 2*(to-from)+8)
+		s.shorter = make([]label, 2*(to-from)+8)
 	}
 	// No branch could predict which arcs shorten a path, so they are listed without one.
 	slacks, region, low, shorter, count := s.slacks[from:to], s.sinks[s.low:s.high], s.low, s.shorter, 0
@@ -105,12 +106,12 @@ func (s *search) relax(i int32, base, tied float64) bool {
 	for k, j := range s.to[from:to] {
 		place := uint(int(j) - low)
 		if place >= uint(len(region)) {
-			s.hemmed = true
+			s.atBorder = true
 			return false
 		}
 		t := &region[place]
 		d := base + slacks[k] + t.price
-		shorter[count] = reach{d, j}
+		shorter[count] = label{d, j}
 		count += oneIf(d < t.distance) & oneIf(d < nearest)
 	}
 	reached := slices.Grow(s.reached, count)
@@ -128,7 +129,7 @@ func (s *search) relax(i int32, base, tied float64) bool {
 		case r.distance <= tied:
 			s.level = append(s.level, r.node)
 			s.fetch(t.owner)
-		case r.distance <= s.horizon:
+		case r.distance <= s.threshold:
 			s.frontier.push(r)
 			s.fetch(t.owner)
 		}
@@ -152,7 +153,7 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// widen moves the horizon out past about an eighth of the sinks that wait. It
+// widen moves the threshold out past about an eighth of the sinks that wait. It
 // reports false if none of them is nearer than the free sink.
 func (s *search) widen() bool {
 	waiting := s.reached[s.closed:]
@@ -164,13 +165,13 @@ func (s *search) widen() bool {
 		}
 	}
 	s.closed, waiting = s.closed+closed, waiting[closed:]
-	s.frontier, s.horizon = s.frontier[:0], s.nearest.distance
+	s.frontier, s.threshold = s.frontier[:0], s.nearest.distance
 	for k := 0; k < len(waiting); k += 1 + len(waiting)/8 {
-		s.horizon = min(s.horizon, s.sinks[waiting[k]].distance)
+		s.threshold = min(s.threshold, s.sinks[waiting[k]].distance)
 	}
 	for _, j := range waiting {
-		if d := s.sinks[j].distance; d <= s.horizon && d < s.nearest.distance {
-			s.frontier.push(reach{d, j})
+		if d := s.sinks[j].distance; d <= s.threshold && d < s.nearest.distance {
+			s.frontier.push(label{d, j})
 		}
 	}
 	return len(s.frontier) > 0

@@ -11,7 +11,7 @@ func (l *level) shortlist(feasible []pair) error {
 	for _, p := range feasible {
 		l.a.near[p.from], l.b.near[p.to] = p.to, p.from
 	}
-	want := l.breadth()
+	want := l.listLength()
 	nearest := func(from, to *side, want int) ([][]pair, error) {
 		// On much the smaller side each point has many partners; on the larger, few.
 		if from.len()*4 < to.len() {
@@ -36,10 +36,10 @@ func (l *level) shortlist(feasible []pair) error {
 	return nil
 }
 
-// breadth returns how many arcs to list at each point. A missing one costs another
+// listLength returns how many arcs to list at each point. A missing one costs another
 // round, which is dearer on a large level and far dearer in many dimensions. A needless
 // one slows the simplex more than the Hungarian method.
-func (l *level) breadth() int {
+func (l *level) listLength() int {
 	switch size := max(l.a.len(), l.b.len()); {
 	case size <= 1000:
 		return 8
@@ -58,9 +58,10 @@ func (l *level) fit(from, to *side, want, rank int) ([][]pair, error) {
 	return l.price(request{from, to, want, math.Inf(1), l.tolerance}, func(i int, found answer) []candidate {
 		if last := len(found.best) - 1; last >= 0 {
 			tight := found.best[min(rank, last)]
-			from.potentials[i] = to.potentials[tight.point].From(l.metric.cost(from.point(i), to.point(int(tight.point)))).Tidy()
-			if from.gaps != nil {
-				from.gaps[i] = found.best[min(rank+6, last)].slack - tight.slack
+			cost := l.metric.cost(from.point(i), to.point(int(tight.point)))
+			from.potentials[i] = to.potentials[tight.point].From(cost).Tidy()
+			if from.slackRanges != nil {
+				from.slackRanges[i] = found.best[min(rank+6, last)].slack - tight.slack
 			}
 		}
 		return found.best

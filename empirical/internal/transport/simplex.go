@@ -26,12 +26,13 @@ func (l *level) rounds(t *basis) error {
 		if err != nil || l.solved(len(violated)) {
 			return err
 		}
-		if stalled++; l.cost.Float() < lowest || l.excess < tightest {
+		stalled++
+		if l.cost.Float() < lowest || l.excess < tightest {
 			lowest, tightest, stalled = min(lowest, l.cost.Float()), min(tightest, l.excess), 0
 		}
 		// Many sources may all want the same few sinks, so ask the sinks too.
 		if len(violated) > int(n+m)/16 {
-			back, err := l.price(request{&l.b, &l.a, l.appetite(round) - 4, 0, l.tolerance}, l.violatedIn)
+			back, err := l.price(request{&l.b, &l.a, l.arcsPerPoint(round) - 4, 0, l.tolerance}, l.violatedIn)
 			if err != nil {
 				return err
 			}
@@ -40,8 +41,8 @@ func (l *level) rounds(t *basis) error {
 		for _, p := range violated {
 			l.pool = append(l.pool, arc{from: p.from, to: n + p.to})
 		}
-		l.restate()
-		l.makeRoom()
+		l.updateSlacks()
+		l.collectGarbage()
 	}
 	return nil
 }
@@ -55,9 +56,9 @@ func (l *level) open() *basis {
 	if listed && l.a.sparse() && l.b.sparse() {
 		ranked = l.smoothStart()
 	}
-	l.makeRoom()
+	l.collectGarbage()
 	t := new(basis)
-	t.plant(n, m, l.moves)
+	t.build(n, m, l.moves)
 	switch {
 	case ranked != nil:
 		l.pool = ranked
@@ -65,14 +66,15 @@ func (l *level) open() *basis {
 		for size := int32(smallestPiece); 8*size < n+m; size *= 8 {
 			l.settle(t)
 			l.improvePieces(t, size)
-			l.makeRoom()
+			l.collectGarbage()
 		}
 		l.pool = l.arcs.asNodes()
 	}
-	l.arcs, l.pool = graph{}, slices.DeleteFunc(l.pool, func(a arc) bool { return t.joins(a.from, a.to) })
-	l.makeRoom()
+	l.arcs = graph{}
+	l.pool = slices.DeleteFunc(l.pool, func(a arc) bool { return t.joins(a.from, a.to) })
+	l.collectGarbage()
 	l.settle(t)
-	l.restate()
+	l.updateSlacks()
 	// The likeliest arcs alone leave little room for pivots that are later undone.
 	for size := int(n+m) * 3 / 2; ranked != nil && 2*size < len(l.pool); size *= 3 {
 		l.descend(t, l.pool[:size], l.Workers)
@@ -104,8 +106,8 @@ func (l *level) settle(t *basis) {
 	t.clearShifts()
 }
 
-// restate computes the slacks of the pool from the settled potentials.
-func (l *level) restate() {
+// updateSlacks computes the slacks of the pool from the settled potentials.
+func (l *level) updateSlacks() {
 	n, pool := int32(l.a.len()), l.pool
 	l.inParallel(len(pool), len(pool), func(k int) { pool[k].slack = l.slack(pool[k].from, pool[k].to-n) })
 }

@@ -39,7 +39,7 @@ func newSplitter(m *measure) *splitter {
 
 // setKeys uses an axis, as the boxes of the index need, unless the measure is sparse.
 // There no axis says much, so it uses the direction of greatest spread, or the radius
-// if that spreads more: points of one scale trade among themselves.
+// if that spreads more: points of one scale are matched among themselves.
 func (s *splitter) setKeys(part []keyed) {
 	var key func(row int) float64
 	switch {
@@ -49,7 +49,7 @@ func (s *splitter) setKeys(part []keyed) {
 			part[t].key = s.points[int(part[t].row)*s.dim+axis]
 		}
 		return
-	case s.radialSpread(part) > s.aim(part):
+	case s.radialSpread(part) > s.findDirection(part):
 		key = func(row int) float64 { return s.radii[row] }
 	default:
 		key = func(row int) float64 { return floats.Dot(s.direction, s.point(row)) }
@@ -94,9 +94,9 @@ func (s *splitter) radialSpread(part []keyed) (spread float64) {
 	return spread
 }
 
-// aim finds a direction by a few steps of 2-means, and returns the sum of the absolute
+// findDirection sets the direction by a few steps of 2-means, and returns the sum of the absolute
 // deviations along it.
-func (s *splitter) aim(part []keyed) (spread float64) {
+func (s *splitter) findDirection(part []keyed) (spread float64) {
 	const steps = 2
 	mean, apart := s.sum, s.other
 	clear(mean)

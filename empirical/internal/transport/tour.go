@@ -5,20 +5,21 @@ import "math"
 // A tour holds a shift for each node of a tree, and moves and shifts whole subtrees
 // in a time near the square root of the number of nodes.
 //
-// It is the walk round the tree: a ring whose stops are each node once and each arc
+// It is an Euler tour of the tree: a ring whose stops are each node once and each arc
 // once in either direction. A subtree is the stretch between the two stops of its
 // arc, and hanging it by another of its nodes only rotates that stretch. The ring is
 // cut into runs of stops that share an offset.
 type tour struct {
-	posts   []post    // of each stop; the nodes come first
-	offsets []float64 // of each run
+	states  []stopState // of each stop; the nodes come first
+	offsets []float64   // of each run
 	runs    []run
 	stops   []int32 // each run's stops lie together here, in order
 	spare   []int32 // room for the next stops
 	steps   int     // the work on runs since the last regroup
 }
 
-type post struct {
+// A stopState is what the tour knows of one stop.
+type stopState struct {
 	shift      float64 // apart from the run's offset
 	run, place int32   // the place is in stops
 }
@@ -29,13 +30,16 @@ type run struct{ from, to, next, prev int32 }
 // restart makes room for n stops, which the caller appends to stops in order before it
 // calls divide. Until then it may use spare, which holds -1 for each.
 func (t *tour) restart(n int32) (stops, spare []int32) {
-	t.posts, t.offsets, t.stops, t.spare = filled(t.posts, n, post{}), filled(t.offsets, 1, 0), filled(t.stops, n, 0), filled(t.spare, n, -1)
+	t.states = filled(t.states, n, stopState{})
+	t.offsets = filled(t.offsets, 1, 0)
+	t.stops = filled(t.stops, n, 0)
+	t.spare = filled(t.spare, n, -1)
 	return t.stops[:0], t.spare
 }
 
 // divide cuts the stops into equal runs with no offset.
 func (t *tour) divide() {
-	n, posts, offsets := int32(len(t.stops)), t.posts, t.offsets
+	n, states, offsets := int32(len(t.stops)), t.states, t.offsets
 	length := int32(1.5*math.Sqrt(float64(n))) + 1
 	count := (n-1)/length + 1
 	t.runs, t.steps = t.runs[:0], 0
@@ -43,8 +47,8 @@ func (t *tour) divide() {
 		from, to := r*length, min((r+1)*length, n)
 		t.runs = append(t.runs, run{from, to, (r + 1) % count, (r + count - 1) % count})
 		for k, stop := range t.stops[from:to] {
-			m := &posts[stop]
-			*m = post{m.shift + offsets[m.run], r, from + int32(k)}
+			m := &states[stop]
+			*m = stopState{m.shift + offsets[m.run], r, from + int32(k)}
 		}
 	}
 	t.offsets = append(offsets[:0], make([]float64, count)...)
@@ -55,19 +59,19 @@ func (t *tour) regroup() {
 	if t.steps < 2*len(t.stops) {
 		return
 	}
-	for r, done := t.posts[0].run, 0; done < len(t.stops); r = t.runs[r].next {
+	for r, done := t.states[0].run, 0; done < len(t.stops); r = t.runs[r].next {
 		done += copy(t.spare[done:], t.stops[t.runs[r].from:t.runs[r].to])
 	}
 	t.stops, t.spare = t.spare, t.stops
 	t.divide()
 }
 
-func (t *tour) shift(node int32) float64 { return t.posts[node].shift + t.offsets[t.posts[node].run] }
+func (t *tour) shift(node int32) float64 { return t.states[node].shift + t.offsets[t.states[node].run] }
 
 func (t *tour) clearShifts() {
 	clear(t.offsets)
-	for k := range t.posts {
-		t.posts[k].shift = 0
+	for k := range t.states {
+		t.states[k].shift = 0
 	}
 }
 
@@ -89,19 +93,19 @@ func (t *tour) cut(r, at int32) {
 	}
 	t.runs[part.prev].next, t.runs[part.next].prev = id, id
 	t.runs, t.offsets = append(t.runs, part), append(t.offsets, t.offsets[r])
-	posts := t.posts
+	states := t.states
 	for _, stop := range t.stops[part.from:part.to] {
-		posts[stop].run = id
+		states[stop].run = id
 	}
 }
 
 // cutAfter makes a stop the last of its run.
-func (t *tour) cutAfter(stop int32) { t.cut(t.posts[stop].run, t.posts[stop].place+1) }
+func (t *tour) cutAfter(stop int32) { t.cut(t.states[stop].run, t.states[stop].place+1) }
 
 // isolate gives a stop a run of its own.
 func (t *tour) isolate(stop int32) {
 	t.cutAfter(stop)
-	t.cut(t.posts[stop].run, t.posts[stop].place)
+	t.cut(t.states[stop].run, t.states[stop].place)
 }
 
 // move takes the subtree between the stops in and out, shifts it, and hangs it by
@@ -112,16 +116,16 @@ func (t *tour) move(in, out, newIn, newOut, top, anchor int32, by float64) {
 	t.isolate(out)
 	t.cutAfter(top)
 	t.cutAfter(anchor)
-	runs, posts := t.runs, t.posts
-	first, last := runs[posts[in].run].next, runs[posts[out].run].prev
+	runs, states := t.runs, t.states
+	first, last := runs[states[in].run].next, runs[states[out].run].prev
 	t.steps += 8 + t.raise(first, last, by)
-	t.link(runs[posts[in].run].prev, runs[posts[out].run].next)
+	t.link(runs[states[in].run].prev, runs[states[out].run].next)
 	t.link(last, first)
-	afterTop, afterAnchor := runs[posts[top].run].next, runs[posts[anchor].run].next
-	t.link(posts[anchor].run, posts[newIn].run)
-	t.link(posts[newIn].run, afterTop)
-	t.link(posts[top].run, posts[newOut].run)
-	t.link(posts[newOut].run, afterAnchor)
+	afterTop, afterAnchor := runs[states[top].run].next, runs[states[anchor].run].next
+	t.link(states[anchor].run, states[newIn].run)
+	t.link(states[newIn].run, afterTop)
+	t.link(states[top].run, states[newOut].run)
+	t.link(states[newOut].run, afterAnchor)
 	t.regroup()
 }
 
@@ -131,7 +135,8 @@ func (t *tour) raise(first, last int32, by float64) (steps int) {
 	runs, offsets := t.runs, t.offsets
 	for ; first != last; steps++ {
 		offsets[first] += by
-		if first = runs[first].next; first == last {
+		first = runs[first].next
+		if first == last {
 			break
 		}
 		offsets[last] += by

@@ -13,6 +13,37 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
+// Solve finds the cheapest way to move a onto b. The caller has checked that the
+// dimensions agree, that all numbers are finite, that no weight is negative and
+// that, unless the problem is extended, each side has some weight.
+func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
+	if opt.Workers == 0 || opt.Workers > runtime.GOMAXPROCS(0) {
+		opt.Workers = runtime.GOMAXPROCS(0)
+	}
+	if opt.Progress == nil {
+		opt.Progress = func(_, _ int64) {}
+	}
+	from, to := newSupport(a), newSupport(b)
+	p := newProblem(from.Cloud, to.Cloud, opt.Extended)
+	sol, err := p.solve(ctx, opt)
+	if err != nil {
+		return Result{}, err
+	}
+	res := Result{Method: sol.method, Gap: p.gap(sol, opt.Order), problem: p, solution: sol, from: from, to: to, options: opt}
+	if !(res.Gap <= MaxGap) {
+		return Result{}, fmt.Errorf("%w: the relative duality gap is %.2g, above %g; "+
+			"the distances or the weights span too many orders of magnitude", ErrUncertified, res.Gap, MaxGap)
+	}
+	cost, lengthExp := sol.cost*p.unit, float64(sol.lengthExp)
+	res.Cost = timesTwoTo(cost, lengthExp*opt.Order+float64(p.unitExp))
+	res.Distance = math.Pow(res.Cost, 1/opt.Order)
+	if res.Cost < 0x1p-1022 || math.IsInf(res.Cost, 1) {
+		res.Distance = timesTwoTo(math.Pow(cost, 1/opt.Order), lengthExp+float64(p.unitExp)/opt.Order)
+	}
+	opt.Progress(progressSteps, progressSteps)
+	return res, nil
+}
+
 const (
 	// MaxGap is the largest relative duality gap that Solve accepts.
 	MaxGap = 1e-9
@@ -46,7 +77,8 @@ type Options struct {
 
 // workersFor returns how many goroutines are worth starting for so many steps.
 func (o Options) workersFor(steps int) int {
-	if steps < 4096 {
+	const leastParallel = 4096 // fewer steps take less time than starting a goroutine saves
+	if steps < leastParallel {
 		return 1
 	}
 	return o.Workers
@@ -80,37 +112,6 @@ type move struct {
 	mass     mass
 }
 
-// Solve finds the cheapest way to move a onto b. The caller has checked that the
-// dimensions agree, that all numbers are finite, that no weight is negative and
-// that, unless the problem is extended, each side has some weight.
-func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
-	if opt.Workers == 0 || opt.Workers > runtime.GOMAXPROCS(0) {
-		opt.Workers = runtime.GOMAXPROCS(0)
-	}
-	if opt.Progress == nil {
-		opt.Progress = func(_, _ int64) {}
-	}
-	from, to := newSupport(a), newSupport(b)
-	p := newProblem(from.Cloud, to.Cloud, opt.Extended)
-	sol, err := p.solve(ctx, opt)
-	if err != nil {
-		return Result{}, err
-	}
-	res := Result{Method: sol.method, Gap: p.gap(sol, opt.Order), problem: p, solution: sol, from: from, to: to, options: opt}
-	if !(res.Gap <= MaxGap) {
-		return Result{}, fmt.Errorf("%w: the relative duality gap is %.2g, above %g; the distances or the weights span too many orders of magnitude",
-			ErrUncertified, res.Gap, MaxGap)
-	}
-	cost, lengthExp := sol.cost*p.unit, float64(sol.lengthExp)
-	res.Cost = timesTwoTo(cost, lengthExp*opt.Order+float64(p.unitExp))
-	res.Distance = math.Pow(res.Cost, 1/opt.Order)
-	if res.Cost < 0x1p-1022 || math.IsInf(res.Cost, 1) {
-		res.Distance = timesTwoTo(math.Pow(cost, 1/opt.Order), lengthExp+float64(p.unitExp)/opt.Order)
-	}
-	opt.Progress(progressSteps, progressSteps)
-	return res, nil
-}
-
 // progressSteps is the total that Options.Progress is told.
 const progressSteps = 1000
 
@@ -124,11 +125,13 @@ func (p *problem) solve(ctx context.Context, opt Options) (*solution, error) {
 	}
 	if opt.Order == 2 && (p.b.onDiagonal() || p.a.onDiagonal()) {
 		// Far from the origin, the means may round too coarsely for the shortcut.
-		if sol, err := solveDiagonal(ctx, &p.a, &p.b, opt); err != nil || sol.excess <= MaxGap/2*sol.cost {
+		sol, err := solveDiagonal(ctx, &p.a, &p.b, opt)
+		if err != nil || sol.excess <= MaxGap/2*sol.cost {
 			return sol, err
 		}
 	}
-	if n := max(p.a.len(), p.b.len()); n > MaxSolverPoints+1 || n > MaxSolverPoints && !opt.Extended {
+	n := max(p.a.len(), p.b.len())
+	if n > MaxSolverPoints+1 || n > MaxSolverPoints && !opt.Extended {
 		return nil, fmt.Errorf("a sample has more than %d points, the limit in more than one dimension", MaxSolverPoints)
 	}
 	return solveGeneral(ctx, &p.a, &p.b, opt)
@@ -138,9 +141,9 @@ func (p *problem) solve(ctx context.Context, opt Options) (*solution, error) {
 // rounding of very small weights could do.
 func (p *problem) gap(sol *solution, order float64) float64 {
 	excess := sol.excess
-	if p.blurred > 0 {
-		reach := math.Ldexp(diameter(&p.a, &p.b), -sol.lengthExp)
-		excess += p.blurred * p.a.total().float() * math.Pow(reach, order)
+	if p.roundedMass > 0 {
+		longest := math.Ldexp(diameter(&p.a, &p.b), -sol.lengthExp)
+		excess += p.roundedMass * p.a.total().float() * math.Pow(longest, order)
 	}
 	// Below this, the cost may owe its digits to costs or squared lengths that
 	// underflowed.

@@ -85,7 +85,7 @@ func TestWhatIsLeftOutAndSettled(t *testing.T) {
 	}
 }
 
-func TestFilesInDoubtNameTheWayOut(t *testing.T) {
+func TestAmbiguousFilesNameTheWayOut(t *testing.T) {
 	wide := func(rows, columns int) string {
 		return strings.Repeat(strings.Repeat("0.5,", columns-1)+"1.5\n", rows)
 	}
@@ -128,7 +128,7 @@ func TestFilesInDoubtNameTheWayOut(t *testing.T) {
 }
 
 // No rule may object to ordinary draws, grids or constant samples.
-func TestOrdinarySamplesRaiseNoDoubt(t *testing.T) {
+func TestOrdinarySamplesAreNotAmbiguous(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for trial := range 1000 {
 		dim, rows := 1+trial%3, 3+trial%40

@@ -6,6 +6,34 @@ import (
 	"slices"
 )
 
+// checkAmbiguity leaves out a footer, and refuses a table that could be read in another
+// way unless opt says which is meant.
+func (s schema) checkAmbiguity(t *Table, sel selection, opt Options) error {
+	if isYes(opt.Footer) {
+		if err := t.keepRows(0, t.Len()-1); err != nil {
+			return err
+		}
+	}
+	typedByHand := t.Len() <= fewRows && allWhole(t.Values)
+	if len(opt.Columns) == 0 && t.Dim > 1 {
+		if err := s.checkColumns(t, sel, typedByHand, opt); err != nil {
+			return err
+		}
+	}
+	if typedByHand || opt.Footer != nil && !*opt.Footer {
+		return nil
+	}
+	row, statistic := t.findSummary()
+	switch {
+	case statistic == "":
+		return nil
+	case opt.Footer != nil || row < t.Len()-1:
+		return fmt.Errorf("row %d is the %s of the rows above it: "+
+			"delete it and the rows below, or keep all rows with --footer=false", row+1, statistic)
+	}
+	return fmt.Errorf("row %d is the %s of the rows above it, %s", row+1, statistic, footerAdvice)
+}
+
 const (
 	// fewRows is the most that someone types by hand. So few whole numbers often
 	// count or add up by chance.
@@ -14,39 +42,24 @@ const (
 	fewColumns = 10
 )
 
-// settle leaves out a footer, and refuses a table that could be read in another
-// way unless opt says which is meant.
-func (s schema) settle(t *Table, sel selection, opt Options) error {
-	if isYes(opt.Footer) {
-		if err := t.keepRows(0, t.Len()-1); err != nil {
-			return err
+// checkColumns refuses a table whose columns may not all be coordinates.
+func (s schema) checkColumns(t *Table, sel selection, typedByHand bool, opt Options) error {
+	rows := t.Len()
+	looksTransposed := t.Dim != opt.Dim && t.Dim > rows && (t.Dim > fewColumns || rows == opt.Dim)
+	if looksTransposed && opt.Transpose == nil && !opt.Atoms {
+		return fmt.Errorf("has %d columns but only %d rows: "+
+			"say --transpose if each column is a point, or --transpose=false if each row is", t.Dim, rows)
+	}
+	for k, j := range sel.coords {
+		if opt.Atoms && k > 0 && isAmong(t.Columns[k], drawNames) {
+			return fmt.Errorf("%s is a second counter of draws: "+
+				"keep one column, which numbers the draws of all the chains together", s.label(j))
+		}
+		if why := t.ambiguityOf(k, typedByHand, opt); why != "" {
+			return fmt.Errorf("%s %s %s", s.label(j), why, s.columnsAdvice(j))
 		}
 	}
-	typed := t.Len() <= fewRows && allWhole(t.Values)
-	if len(opt.Columns) == 0 && t.Dim > 1 {
-		if n := t.Len(); opt.Transpose == nil && !opt.Atoms && t.Dim != opt.Dim && t.Dim > n && (t.Dim > fewColumns || n == opt.Dim) {
-			return fmt.Errorf("has %d columns but only %d rows: say --transpose if each column is a point, or --transpose=false if each row is", t.Dim, n)
-		}
-		for k, j := range sel.coords {
-			if opt.Atoms && k > 0 && isAmong(t.Columns[k], drawNames) {
-				return fmt.Errorf("%s is a second counter of draws: keep one column, which numbers the draws of all the chains together", s.label(j))
-			}
-			if doubt := t.doubtAbout(k, typed, opt); doubt != "" {
-				return fmt.Errorf("%s %s %s", s.label(j), doubt, s.columnsAdvice(j))
-			}
-		}
-	}
-	if typed || opt.Footer != nil && !*opt.Footer {
-		return nil
-	}
-	switch row, statistic := t.findSummary(); {
-	case statistic == "":
-		return nil
-	case opt.Footer != nil || row < t.Len()-1:
-		return fmt.Errorf("row %d is the %s of the rows above it: delete it and the rows below, or keep all rows with --footer=false", row+1, statistic)
-	default:
-		return fmt.Errorf("row %d is the %s of the rows above it, %s", row+1, statistic, footerAdvice)
-	}
+	return nil
 }
 
 // keepRows leaves the rows from first up to, but without, end.
@@ -61,12 +74,13 @@ func (t *Table) keepRows(first, end int) error {
 	return nil
 }
 
-// doubtAbout says why coordinate k of the table may be none, or returns "".
-func (t *Table) doubtAbout(k int, typed bool, opt Options) string {
+// ambiguityOf says why coordinate k of the table may be none, or returns "".
+func (t *Table) ambiguityOf(k int, typedByHand bool, opt Options) string {
 	switch {
 	case opt.Atoms && k == 0:
-	case !typed && t.counts(k):
-		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:", t.at(0, k), t.at(1, k), t.at(2, k))
+	case !typedByHand && t.counts(k):
+		return fmt.Sprintf("counts %g, %g, %g, ..., so it may hold row numbers or a coordinate:",
+			t.at(0, k), t.at(1, k), t.at(2, k))
 	case t.identifies(k):
 		return "holds whole numbers that never repeat, so it may hold row numbers or a coordinate:"
 	case opt.Weights == "" && opt.Dim == 0 && !opt.Atoms && t.mayHoldWeights(k):
