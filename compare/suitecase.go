@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/restrict"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -110,8 +111,8 @@ func (c Case) checkFile(ctx context.Context, model crv.Model, run RunOptions) (S
 }
 
 func (c Case) models() (model, other crv.Model, err error) {
-	if model, err = crv.ParseOn(c.Model, c.Set); err == nil && c.Other != "" {
-		other, err = crv.ParseOn(c.Other, c.Set)
+	if model, err = restrict.Parse(c.Model, c.Set); err == nil && c.Other != "" {
+		other, err = restrict.Parse(c.Other, c.Set)
 	}
 	return model, other, err
 }

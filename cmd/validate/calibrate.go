@@ -10,6 +10,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/restrict"
 )
 
 func (a *app) calibrateCommand() *cobra.Command {
@@ -50,8 +51,8 @@ the first model leaves out, so that its index is --index, or that of the second 
 
 // family is like models, for a first model with a free parameter.
 func (p point) family() (family crv.Family, other crv.Model, err error) {
-	if family, err = crv.ParseFamilyOn(p.model, p.set); err == nil && p.other != "" {
-		other, err = crv.ParseOn(p.other, p.set)
+	if family, err = restrict.ParseFamily(p.model, p.set); err == nil && p.other != "" {
+		other, err = restrict.Parse(p.other, p.set)
 	}
 	return family, other, err
 }

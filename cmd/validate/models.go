@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/restrict"
 )
 
 // modelCount returns how many of a command's first arguments are models, by its usage.
@@ -40,7 +41,7 @@ func parseSet(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("the set is empty")
 	}
-	from, to, err := crv.ParseInterval(text)
+	from, to, err := restrict.ParseSet(text)
 	return decimal(from) + ":" + decimal(to), err
 }
 
@@ -71,4 +72,4 @@ func exists(path string) bool {
 }
 
 // parseModel returns the model of an argument, on the locations of --set.
-func (a *app) parseModel(text string) (crv.Model, error) { return crv.ParseOn(text, a.set) }
+func (a *app) parseModel(text string) (crv.Model, error) { return restrict.Parse(text, a.set) }

@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/restrict"
 )
 
 func (a *app) priorCommand() *cobra.Command {
@@ -35,7 +35,7 @@ A LAW is one of
 		if (opt.Prior == nil) == (opt.IndexPrior == nil) {
 			return nil, errors.New("give exactly one of --prior and --index-prior: for example --prior 'beta(2,2)'")
 		}
-		family, err := crv.ParseFamilyOn(text, a.set)
+		family, err := restrict.ParseFamily(text, a.set)
 		if err != nil {
 			return nil, err
 		}

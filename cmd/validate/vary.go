@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/cmd/validate/internal/sweep"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/restrict"
 )
 
 // A point is a command's input, with the settings of one point of the grid in place.
@@ -119,8 +120,8 @@ const keptModels = 64
 // parser returns the function for p.models.
 func (p point) parser() func() (model, other crv.Model, err error) {
 	both := func() (models [2]crv.Model, err error) {
-		if models[0], err = crv.ParseOn(p.model, p.set); err == nil && p.other != "" {
-			models[1], err = crv.ParseOn(p.other, p.set)
+		if models[0], err = restrict.Parse(p.model, p.set); err == nil && p.other != "" {
+			models[1], err = restrict.Parse(p.other, p.set)
 		}
 		return models, err
 	}
