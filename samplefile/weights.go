@@ -21,7 +21,8 @@ func (t *Table) mayHoldWeights(k int) bool {
 	if !t.holdsShares(k) {
 		return false
 	}
-	if !(k > 0 && inSeries(t.Columns[k-1], t.Columns[k]) || k+1 < t.Dim && inSeries(t.Columns[k], t.Columns[k+1])) {
+	namedAlike := k > 0 && inSeries(t.Columns[k-1], t.Columns[k]) || k+1 < t.Dim && inSeries(t.Columns[k], t.Columns[k+1])
+	if !namedAlike {
 		return true
 	}
 	return (k == 0 || k == t.Dim-1) && t.Len() > fewRows && !t.holdsShares((k+1)%t.Dim)

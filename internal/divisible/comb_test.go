@@ -76,7 +76,8 @@ func TestCentredCostCoversTwoCombs(t *testing.T) {
 	m, n := rate-reach, 4*rate-2*reach
 	for left, right := a.Prob(m), b.Prob(n); m < rate+reach && n < 4*rate+2*reach; {
 		shared := min(left, right)
-		want += shared * math.Pow(m-rate-(n-4*rate)/2, 2)
+		gap := m - rate - (n-4*rate)/2
+		want += shared * gap * gap
 		left, right = left-shared, right-shared
 		if left == 0 {
 			m++
