@@ -116,9 +116,9 @@ func TestAtomsKeepTheirDistanceFromTheEnd(t *testing.T) {
 		want := n * math.Pow(gap, 0.05)
 		assert.InDelta(t, want, count, 5*math.Sqrt(want), "within %g", gap)
 	}
-	p := newParts(series.Parts(mustParse(t, "beta:c=0.05")))[0]
+	p := series.Parts(mustParse(t, "beta:c=0.05"))[0]
 	for arrival := 0.2; arrival < 0.6; arrival += 0.001 {
 		want := -math.Pow(arrival, 20) // the next term is its square
-		require.InDelta(t, want, p.logSize().At(arrival), 5e-17-want*(2e-9-want))
+		require.InDelta(t, want, p.LogSizeTable().At(arrival), 5e-17-want*(2e-9-want))
 	}
 }

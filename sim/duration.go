@@ -6,14 +6,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
+)
+
+// Rough costs, in seconds.
+const (
+	perJump       = 1e-9
+	perLogJump    = 10e-9 // more, in logarithms
+	perTotal      = 3e-9
+	perAtomValue  = 5e-9
+	perComparison = 10e-9 // in sorting atoms
 )
 
 // Seconds estimates how long n draws will take, to a factor of two or three, given
 // the seconds that it takes to encode one value.
 func (s *Sampler) Seconds(n int, perValue float64) float64 {
-	const perJump, perLogJump = 1e-9, 10e-9
-	seconds := float64(s.Width()) * (perValue + 3e-9)
+	seconds := float64(s.Width()) * (perValue + perTotal)
 	times := map[*truncated]float64{}
 	for _, set := range s.sets {
 		if _, known := times[set]; !known {
@@ -29,7 +38,7 @@ func (s *Sampler) Seconds(n int, perValue float64) float64 {
 
 // Seconds estimates how long n draws will take, as [Sampler.Seconds] does.
 func (s *AtomSampler) Seconds(n int, perValue float64) float64 {
-	perAtom := float64(s.dim+2)*(perValue+5e-9) + 10e-9*math.Log2(2+s.set.jumps)
+	perAtom := float64(s.dim+2)*(perValue+perAtomValue) + perComparison*math.Log2(2+s.set.jumps)
 	return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.set.kernelSeconds(n, true, true))
 }
 
@@ -44,33 +53,34 @@ func onAllWorkers(schedule stream.Schedule, n int, perDraw float64) float64 {
 // kernelSeconds returns the time that a draw spends in kernels and on locations.
 // Those differ a hundredfold, so it times them, unless n draws are few.
 func (s *truncated) kernelSeconds(n int, inLogs, atoms bool) (seconds float64) {
-	if float64(n)*s.work < 1e5 {
+	const littleWork = 1e5
+	if float64(n)*s.work < littleWork {
 		return 0
 	}
 	d := &drawer{}
 	d.seed(stream.New(0, 0))
 	for i := range s.parts {
-		p, fills := &s.parts[i], s.counts[i]
+		p, fills := &s.parts[i], s.jumpsOf(i)
 		if p.ClosedUnderConvolution() && !atoms {
 			fills = float64(len(p.Groups))
 		}
 		if fills > 0 && (atoms || !p.OnRay()) {
-			seconds += fills * d.timeKernel(p, s.counts[i]/float64(len(p.Groups)), inLogs, atoms)
+			seconds += fills * d.timeKernel(p, s.cut.expectedJumps(i), inLogs, atoms)
 		}
 	}
 	return seconds
 }
 
-// timeKernel returns the seconds for one of the jumps up to a horizon.
-func (d *drawer) timeKernel(p *part, horizon float64, inLogs, atoms bool) float64 {
-	n := min(p.chunk(), 32)
-	arrivals, sizes := d.arrivals[:n], d.sizes[:n]
+// timeKernel returns the seconds for one of the jumps of a series that has so many.
+func (d *drawer) timeKernel(p *series.Part, expected float64, inLogs, atoms bool) float64 {
+	n := min(chunkOf(p), 32)
+	arrivals, sizes := d.arrivals[:n], d.jumpSizes[:n]
 	d.random.Uniforms(arrivals)
 	for k := range arrivals {
-		arrivals[k] *= horizon
+		arrivals[k] *= expected
 		sizes[k] = max(p.Size.InverseTail(arrivals[k]), 1e-300)
 	}
-	uniforms, jumps := d.freshUniforms(n*p.Uniforms()), make([]float64, n*p.places())
+	uniforms, jumps := d.freshUniforms(n*p.Uniforms()), make([]float64, n*p.Places())
 	least := math.Inf(1)
 	for range 3 { // the first time builds tables
 		spoiltSizes, spoilt, start := slices.Clone(sizes), slices.Clone(uniforms), time.Now()
@@ -78,7 +88,7 @@ func (d *drawer) timeKernel(p *part, horizon float64, inLogs, atoms bool) float6
 			p.FillScores(arrivals, spoiltSizes, spoilt, d.source, jumps)
 		}
 		for k := 0; inLogs && k < n; k++ {
-			p.FillLog(arrivals[k], math.Log(sizes[k]), uniforms[k*p.Uniforms():][:p.Uniforms()], jumps[:p.places()])
+			p.FillLog(arrivals[k], math.Log(sizes[k]), uniforms[k*p.Uniforms():][:p.Uniforms()], jumps[:p.Places()])
 			if atoms {
 				p.Locate(math.Log(sizes[k]), 0.5)
 			}

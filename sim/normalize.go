@@ -26,7 +26,8 @@ func (s logSum) log() float64 { return s.largest + math.Log(s.scaled) }
 func (s logSum) share(logTerm float64) float64 { return math.Exp(logTerm-s.largest) / s.scaled }
 
 func errNoJumps(coordinate int) error {
-	return fmt.Errorf("a draw has no jumps in coordinate %d, so it cannot be normalized: keep more jumps or, under finite activity, raise the mass", coordinate+1)
+	const advice = "keep more jumps or, under finite activity, raise the mass"
+	return fmt.Errorf("a draw has no jumps in coordinate %d, so it cannot be normalized: %s", coordinate+1, advice)
 }
 
 // leaveLogs turns a draw's sums, set after set, into values. The largest of each
@@ -40,7 +41,8 @@ func leaveLogs(values []float64, sums []logSum, dim int) {
 			}
 		}
 		for i := c; i < len(sums); i += dim {
-			if values[i] = 0; sums[i].scaled > 0 {
+			values[i] = 0
+			if sums[i].scaled > 0 {
 				values[i] = sums[i].scaled * math.Exp(sums[i].largest-largest)
 			}
 		}

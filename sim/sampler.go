@@ -23,12 +23,11 @@ func NewSource(seed, number uint64) rand.Source { return stream.New(seed, number
 
 // A Sampler draws a model's evaluations. It is safe for concurrent use.
 type Sampler struct {
-	schedule        stream.Schedule
-	batch, dim      int
-	sets            []*truncated // when normalizing, the rest of the space comes last
-	shown           int          // how many of the sets a row holds
-	normalize, path bool
-	inLogs          bool // normalize from log-jumps
+	schedule   stream.Schedule
+	batch, dim int
+	layout     layout.Row
+	sets       []*truncated // one for each of the layout's Shares
+	inLogs     bool         // normalize from log-jumps
 }
 
 // New prepares to draw from the model. It refuses a truncation that would take
@@ -37,7 +36,7 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	if err := errors.Join(checkRequest(model, opt), opt.Check(false)); err != nil {
 		return nil, err
 	}
-	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), shown: max(1, len(opt.Sets), opt.Path), normalize: opt.Normalize, path: opt.Path > 0}
+	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), layout: opt.layout(false)}
 	distinct, err := s.truncateSets(model, opt)
 	if err != nil {
 		return nil, err
@@ -51,7 +50,7 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	}
 	s.chooseBatch()
 	for _, set := range distinct {
-		set.ready(s.batch)
+		set.prepare(s.batch, len(distinct))
 		s.inLogs = s.inLogs || opt.Normalize && set.mayLeaveRange()
 	}
 	return s, nil
@@ -59,8 +58,7 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 
 // truncateSets fills in the sets, and returns the different ones.
 func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, error) {
-	row := opt.layout(false)
-	shares := row.Shares()
+	shares := s.layout.Shares()
 	var firsts []int // the first set of each kind
 	kinds := make([]int, len(shares))
 	for i, share := range shares {
@@ -69,14 +67,14 @@ func (s *Sampler) truncateSets(model crv.Model, opt Options) ([]*truncated, erro
 			kinds[i], firsts = len(firsts), append(firsts, i)
 		}
 	}
-	how := plan{Truncation: opt.Truncation, normalizing: opt.Normalize, sets: len(firsts), summed: max(1, opt.Path)}
+	r := opt.request(false, len(firsts))
 	distinct := make([]*truncated, len(firsts))
 	err := blocks.Run(context.Background(), len(firsts), opt.Workers, func() blocks.Worker {
 		return func(kind int) func() error {
-			on, err := row.ModelOn(model, firsts[kind])
+			on, err := s.layout.ModelOn(model, firsts[kind])
 			distinct[kind] = noJumps()
 			if layout.HasMass(on) {
-				distinct[kind], err = truncate(on, how)
+				distinct[kind], err = truncate(on, r)
 			}
 			return func() error { return err }
 		}
@@ -100,12 +98,8 @@ func (s *Sampler) chooseBatch() {
 	s.schedule.Block = s.batch * max(1, int(blockCost/cost)/s.batch)
 }
 
-func (opt Options) schedule() stream.Schedule {
-	return stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
-}
-
 // Width returns the number of values in a row.
-func (s *Sampler) Width() int { return s.dim * s.shown }
+func (s *Sampler) Width() int { return s.layout.Width(s.dim) }
 
 // JumpsPerDraw returns the expected number of jumps in a draw.
 func (s *Sampler) JumpsPerDraw() float64 { return s.schedule.Jumps }
@@ -123,7 +117,7 @@ func (s *Sampler) ByLaw() bool {
 // before any normalizing. For a path it is that of the steps.
 func (s *Sampler) MeanSquaredError() float64 {
 	total := 0.0
-	for _, set := range s.sets[:s.shown] {
+	for _, set := range s.sets[:s.layout.SetCount()] {
 		total += set.error().MeanSquared
 	}
 	return total
@@ -133,7 +127,7 @@ func (s *Sampler) MeanSquaredError() float64 {
 // standard deviation, for the coordinate and the set where that is largest.
 func (s *Sampler) RelativeError() float64 {
 	worst := 0.0
-	for _, set := range s.sets[:s.shown] {
+	for _, set := range s.sets[:s.layout.SetCount()] {
 		worst = max(worst, set.error().Relative)
 	}
 	return worst
@@ -146,7 +140,8 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 	}
 	width := s.Width()
 	if n > MaxHeld/width {
-		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them", n, width, MaxHeld)
+		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them",
+			n, width, MaxHeld)
 	}
 	rows := make([]float64, n*width)
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
@@ -162,9 +157,6 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 	return rows, nil
 }
 
-// An Encoder appends rows to dst as bytes. It is called from all workers at once.
-type Encoder func(dst []byte, rows []float64) []byte
-
 // Stream writes the same n draws as Sample to w, in constant memory.
 func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
 	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
@@ -174,86 +166,4 @@ func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer
 			return rows, f.fill(source, rows)
 		}
 	})
-}
-
-// A rowMaker appends the rows of count draws, from number first on.
-type rowMaker func(source rand.Source, first, count int, rows []float64) ([]float64, error)
-
-func write(ctx context.Context, schedule stream.Schedule, n int, encode Encoder, w io.Writer, newMaker func() rowMaker) error {
-	return schedule.Run(ctx, n, func() stream.Worker {
-		makeRows := newMaker()
-		var rows []float64
-		var encoded []byte
-		return func(source rand.Source, first, count int) func() error {
-			var err error
-			if rows, err = makeRows(source, first, count, rows[:0]); err != nil {
-				return func() error { return err }
-			}
-			encoded = encode(encoded[:0], rows)
-			return func() error {
-				_, err := w.Write(encoded)
-				return err
-			}
-		}
-	})
-}
-
-// A filler makes one worker's rows.
-type filler struct {
-	*Sampler
-	drawer drawer
-	// A batch of draws on all the sets.
-	values []float64
-	logs   []logSum
-}
-
-func (s *Sampler) newFiller() *filler {
-	return &filler{Sampler: s, drawer: drawer{batch: s.batch}, values: make([]float64, s.batch*s.dim*len(s.sets))}
-}
-
-func (f *filler) fill(source rand.Source, rows []float64) error {
-	f.drawer.seed(source)
-	width, full := f.Width(), f.dim*len(f.sets)
-	for batch := range slices.Chunk(rows, f.batch*width) {
-		if !f.normalize && len(batch) == len(f.values) {
-			f.drawBatch(batch)
-			continue
-		}
-		f.drawBatch(f.values)
-		if !f.normalize {
-			copy(batch, f.values)
-			continue
-		}
-		for draw := range len(batch) / width {
-			if err := normalize(batch[draw*width:][:width], f.values[draw*full:][:full], f.dim, f.path); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// drawBatch sets values to a batch of draws on all the sets.
-func (f *filler) drawBatch(values []float64) {
-	full := f.dim * len(f.sets)
-	if f.inLogs {
-		f.logs = resized(f.logs, len(values))
-		clear(f.logs)
-		for i, set := range f.sets {
-			f.drawer.addLogTotals(set, f.logs[i*f.dim:], full)
-		}
-		for at := 0; at < len(values); at += full {
-			leaveLogs(values[at:][:full], f.logs[at:][:full], f.dim)
-		}
-	} else {
-		clear(values)
-		for i, set := range f.sets {
-			f.drawer.addTotals(set, values[i*f.dim:], full)
-		}
-	}
-	for at := 0; f.path && at < len(values); at += full {
-		for i := at + f.dim; i < at+full; i++ {
-			values[i] += values[i-f.dim]
-		}
-	}
 }

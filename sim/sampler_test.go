@@ -131,17 +131,17 @@ func TestEverySeriesHasTheJointLaw(t *testing.T) {
 func TestJumpsAreWithinATrillionth(t *testing.T) {
 	source := NewSource(1, 0)
 	for _, text := range []string{"gamma", "gamma:mass=0.05", "gengamma:sigma=0.9", "gengamma:sigma=-1", "beta:c=0.5", "compound:d=3,phi=1"} {
-		p := newParts(series.Parts(mustParse(t, text)))[0]
-		p.ready(30, 1, 0, true)
+		p := series.Parts(mustParse(t, text))[0]
+		sizes := newSizeLookup(&p, 30, 1, 0, true)
 		for range 5000 {
 			arrival := math.Exp(3.4 - 20*stream.Uniform(source))
 			want := p.Size.InverseTail(arrival)
-			require.InDelta(t, want, p.size.At(arrival), 6e-13*want, "%s at %g", text, arrival)
-			require.InDelta(t, want, p.flat().At(arrival), 1e-12*want, "%s at %g", text, arrival)
+			require.InDelta(t, want, p.SizeTable().At(arrival), 6e-13*want, "%s at %g", text, arrival)
+			require.InDelta(t, want, sizes.vector().At(arrival), 1e-12*want, "%s at %g", text, arrival)
 		}
 	}
 	// Far out, the inverse of E₁ is exp(−t − γ).
-	size := newParts(series.Parts(mustParse(t, "gamma")))[0].size
+	size := series.Parts(mustParse(t, "gamma"))[0].SizeTable()
 	for arrival := 40.0; arrival < 680; arrival += 0.37 {
 		require.InEpsilon(t, math.Exp(-arrival)*0.5614594835668851698, size.At(arrival), 1e-12, "at %g", arrival)
 	}

@@ -3,149 +3,149 @@ package sim
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/series"
-	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 )
+
+// A truncated series is a model on one set, cut to finitely many jumps and ready to draw.
+type truncated struct {
+	series      *series.Representation // nil if the set has no mass
+	parts       []series.Part
+	cut         cut
+	sizes       []sizeLookup // for each part
+	mean        []float64    // by coordinate, of the remainder, if it is the same in every draw
+	jumps, work float64      // expected in a draw
+	byLaw       bool         // some remainder is drawn from its law
+	error       func() series.Error
+}
+
+// A cut draws which jumps a series.Approximation keeps.
+type cut interface {
+	// expectedJumps returns those of one of a part's series.
+	expectedJumps(part int) float64
+	// error compares a draw with the whole vector.
+	error() series.Error
+	// shareLeftOut is that of AtomSampler.ShareLeftOut.
+	shareLeftOut() float64
+	// prepare finishes the set-up, once the work is known to be within reason, for batches
+	// of so many draws in a request of so many different sets.
+	prepare(batch, sets int) []sizeLookup
+	// draw sets the drawer's windows.
+	draw(d *drawer)
+	// logMean returns the logarithm of the mean that stands in for a part's later jumps in
+	// one draw of the batch, also where that mean underflows.
+	logMean(d *drawer, part, draw int) float64
+}
+
+// A request is what a set's cut depends on, beside the set.
+type request struct {
+	series.Truncation
+	layout layout.Row
+	sets   int // how many different ones are drawn
+}
+
+// truncate cuts a model's series. It refuses a cut that keeps too many jumps.
+func truncate(model crv.Model, r request) (*truncated, error) {
+	s := &truncated{series: series.New(model, r.Drop)}
+	s.parts = s.series.Parts
+	if !model.Homogeneous() {
+		if err := s.checkSets(r.sets); err != nil {
+			return nil, err
+		}
+	}
+	switch a := r.Approximation().(type) {
+	case series.LargestJumps:
+		err := s.setCut(&largestCut{series: s.series, n: r.Jumps, drop: r.Drop}, r, "")
+		s.jumps = a.Jumps(s.series)
+		return s, cmp.Or(err, s.series.CheckJumps(s.jumps))
+	case series.Tolerance:
+		r.Tolerance = float64(a)
+		return s, s.setThresholdCut(cutWithin(s.series, r), r, toleranceAdvice(r))
+	default:
+		return s, s.setThresholdCut(newThresholdCut(s.series, a.LogThresholds(s.series, 0), r.Drop), r, "raise the threshold")
+	}
+}
+
+// noJumps is a set on which the model has no mass.
+func noJumps() *truncated {
+	return &truncated{cut: &thresholdCut{}, error: func() series.Error { return series.Error{} }}
+}
 
 // maxTerms bounds the measures in all the sets of a model that depends on the location.
 // Each can have half a megabyte of tables.
 const maxTerms = 2048
 
-// A plan is what a set's cut depends on, beside the set.
-type plan struct {
-	Truncation
-	atoms, normalizing bool
-	sets               int // how many different ones the request has
-	summed             int // how many a path adds up
-}
-
-// A truncated series is a model on one set.
-type truncated struct {
-	series      *series.Representation
-	parts       []part
-	cut         cut
-	mean        []float64 // by coordinate, of what a threshold leaves out
-	counts      []float64 // for each part, of its jumps in a draw
-	jumps, work float64   // expected in a draw
-	byLaw       bool      // some remainder is drawn from its law
-	error       func() series.Error
-	// ready finishes the set-up for batches of so many draws.
-	ready func(batch int)
-}
-
-func truncate(model crv.Model, how plan) (*truncated, error) {
-	if how.sets > fewSets && !model.Homogeneous() {
-		terms := 0
-		for _, p := range series.Parts(model) {
-			terms += len(levy.Split(p.Size))
-		}
-		if most := max(maxTerms/terms, fewSets); how.sets > most {
-			return nil, fmt.Errorf("%d sets are too many: the limit for this model, which depends on the location, is %d", how.sets, most)
-		}
+func (s *truncated) checkSets(sets int) error {
+	if sets <= fewSets {
+		return nil
 	}
-	s := &truncated{series: series.New(model, how.Drop)}
-	s.parts = newParts(s.series.Parts)
-	if how.Jumps > 0 {
-		return s, s.keepLargest(how)
+	terms := 0
+	for _, p := range s.parts {
+		terms += len(levy.Split(p.Size))
 	}
-	return s, s.keepAbove(how, model.Dim())
+	if most := max(maxTerms/terms, fewSets); sets > most {
+		return fmt.Errorf("%d sets are too many: the limit for this model, which depends on the location, is %d", sets, most)
+	}
+	return nil
 }
 
-// noJumps is a set on which the model has no mass.
-func noJumps() *truncated {
-	return &truncated{cut: thresholdCut{}, ready: func(int) {}, error: func() series.Error { return series.Error{} }}
+func toleranceAdvice(r request) string {
+	if r.Drop {
+		return fmt.Sprintf("tolerance %g needs that many when the remainder is dropped; %s", r.Tolerance, fewerJumps(true))
+	}
+	return fmt.Sprintf("tolerance %g needs that many; %s", r.Tolerance, fewerJumps(false))
 }
 
-// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
-func (s *truncated) mayLeaveRange() bool {
-	return s.series != nil && (s.series.MayUnderflow(1e-18) || s.series.Sizes.Tail(1e300) > 1e-30)
+// fewerJumps says which options would shorten a series.
+func fewerJumps(dropped bool) string {
+	const advice = "raise the tolerance, or give a number of jumps"
+	if dropped {
+		return "keep the remainder's mean, " + advice
+	}
+	return advice
 }
 
-// count records the parts' expected numbers of jumps in one series, and refuses too many.
-func (s *truncated) count(how plan, horizon func(part int) float64, advice string) error {
-	for i, p := range s.parts {
-		jumps := horizon(i) * float64(len(p.Groups))
-		s.counts, s.jumps, s.work = append(s.counts, jumps), s.jumps+jumps, s.work+p.work(jumps, how.atoms)
+func (s *truncated) setThresholdCut(c *thresholdCut, r request, advice string) error {
+	s.mean = c.mean()
+	s.byLaw = slices.ContainsFunc(c.parts, func(t threshold) bool { return t.remainder != nil })
+	return s.setCut(c, r, advice)
+}
+
+// setCut counts a cut's jumps and work, and refuses too many with the advice.
+func (s *truncated) setCut(c cut, r request, advice string) error {
+	s.cut, s.error = c, sync.OnceValue(c.error)
+	for i := range s.parts {
+		jumps := s.jumpsOf(i)
+		s.jumps += jumps
+		s.work += work(&s.parts[i], jumps, r.layout.Atoms)
 	}
 	return stream.CheckDraw(s.jumps, s.work, advice)
 }
 
-func (s *truncated) keepLargest(how plan) error {
-	n := float64(how.Jumps)
-	if err := s.count(how, func(part int) float64 { return s.series.ExpectedJumps(part, n) }, ""); err != nil {
-		return err
-	}
-	s.jumps = n
-	s.error = sync.OnceValue(func() series.Error { e, _ := series.LargestJumps(n).Error(s.series); return e })
-	s.ready = func(int) { s.cut = newLargestCut(s.series, s.parts, how.Jumps, how.Drop, how.sets) }
-	return s.series.CheckJumps(n)
+// jumpsOf returns the expected number of jumps in all of a part's series.
+func (s *truncated) jumpsOf(part int) float64 {
+	return s.cut.expectedJumps(part) * float64(len(s.parts[part].Groups))
 }
 
-func (s *truncated) keepAbove(how plan, dim int) error {
-	c, advice := make(thresholdCut, len(s.parts)), ": raise the threshold"
-	if how.Threshold > 0 {
-		s.setThresholds(c, slices.Repeat([]float64{special.Log(how.Threshold)}, len(c)), how.Drop)
-	} else {
-		how.Tolerance = cmp.Or(how.Tolerance, DefaultTolerance)
-		s.setThresholds(c, s.logThresholds(how), how.Drop)
-		if !how.Mean && !how.Drop {
-			s.useLaws(c, how)
-		}
-		advice = fmt.Sprintf(": tolerance %g needs that many; raise it, or give a number of jumps", how.Tolerance)
-		if how.Drop {
-			advice = fmt.Sprintf(": tolerance %g needs that many when the remainder is dropped; keep its mean by --remainder mean, raise --tolerance, or give --jumps", how.Tolerance)
-		}
+// work returns the numbers computed for so many of a part's jumps, in a total or as atoms.
+func work(p *series.Part, jumps float64, atoms bool) float64 {
+	if p.ClosedUnderConvolution() && !atoms { // the kernel is used once, on the sum of the sizes
+		return jumps + float64(len(p.Groups)*(1+p.Uniforms()))
 	}
-	s.cut, s.mean = c, make([]float64, dim)
-	for i, p := range s.parts {
-		mean := math.Exp(c[i].logMean)
-		for _, group := range p.Groups {
-			for place, coordinate := range group {
-				s.mean[coordinate] += p.Factor(place) * mean
-			}
-		}
-	}
-	s.error = sync.OnceValue(func() series.Error {
-		return s.series.ErrorOf(func(part, k int) float64 { return c[part].missed[k-1] })
-	})
-	s.ready = func(batch int) { c.ready(s.parts, batch, how.sets) }
-	return s.count(how, func(part int) float64 { return c[part].horizon }, advice)
+	return jumps*float64(1+p.Uniforms()) + float64(len(p.Groups)-1)
 }
 
-// logThresholds returns where a tolerance cuts each part. Totals do not show the sizes,
-// so their parts need not be cut at the same one.
-func (s *truncated) logThresholds(how plan) []float64 {
-	if how.atoms {
-		return s.series.LogThresholds(how.Tolerance, how.normalizing)
-	}
-	return s.series.SplitTolerance(how.Tolerance, how.normalizing, func(int) bool { return true })
-}
+// prepare is that of the cut.
+func (s *truncated) prepare(batch, sets int) { s.sizes = s.cut.prepare(batch, sets) }
 
-// setThresholds cuts the parts that have no pooled rest.
-func (s *truncated) setThresholds(c thresholdCut, logThresholds []float64, drop bool) {
-	for i, logThreshold := range logThresholds {
-		if c[i].pooled == nil {
-			c[i] = s.thresholdAt(i, logThreshold, drop)
-		}
-	}
-}
-
-func (s *truncated) thresholdAt(part int, logSize float64, drop bool) threshold {
-	left := s.series.Below(logSize)
-	missed := s.series.Missed(left)
-	t := threshold{
-		logSize: logSize, horizon: s.parts[part].Size.TailAtLog(logSize),
-		logMean: math.Inf(-1), missed: [2]float64{missed(part, 1), missed(part, 2)},
-	}
-	if !drop {
-		t.logMean = left(part, 1)
-	}
-	return t
+// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
+func (s *truncated) mayLeaveRange() bool {
+	const underflowChance, overflowChance = 1e-18, 1e-30
+	return s.series != nil && (s.series.MayUnderflow(underflowChance) || s.series.Sizes.Tail(1e300) > overflowChance)
 }

@@ -21,8 +21,9 @@ type form struct {
 
 func formFlags(cmd *cobra.Command) *form {
 	f := &form{
-		cmd:       cmd,
-		tolerance: numberFlag(cmd, "tolerance", sim.DefaultTolerance, fraction, "root mean squared error, as a share of the standard deviation"),
+		cmd: cmd,
+		tolerance: numberFlag(cmd, "tolerance", sim.DefaultTolerance, fraction,
+			"root mean squared error, as a share of the standard deviation"),
 		jumps:     wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "keep so many of the largest jumps"),
 		threshold: numberFlag(cmd, "threshold", 0, positive, "keep the jumps above this size"),
 		path:      wholeFlag(cmd, "path", "", 0, 1, sim.MaxSets, "the measure up to each of so many equally spaced locations"),
@@ -30,8 +31,10 @@ func formFlags(cmd *cobra.Command) *form {
 		normalize: cmd.Flags().Bool("normalize", false, "each coordinate over its total; needs --sets, --path or --atoms"),
 	}
 	choiceFlag(cmd, &f.remainder, "remainder", []string{"law", "mean", "drop"},
-		"the jumps left out: drawn from their law, replaced by their mean, or dropped (default law; mean with --jumps or --threshold; drop with --atoms)")
-	cmd.Flags().Var(&checkedValue{"A,B", "", f.setShares}, "sets", "the measures of consecutive intervals with these shares of the locations")
+		"the jumps left out: drawn from their law, replaced by their mean, or dropped "+
+			"(default law; mean with --jumps or --threshold; drop with --atoms)")
+	cmd.Flags().Var(&checkedValue{"A,B", "", f.setShares}, "sets",
+		"the measures of consecutive intervals with these shares of the locations")
 	return f
 }
 

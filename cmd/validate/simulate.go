@@ -3,12 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
-	"strconv"
-	"sync/atomic"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +11,6 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/outfile"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -72,7 +66,8 @@ remains is reported on standard error. So is the seed, which is a fresh one unle
 
 // settle refuses flags that do not go together, and fills in the defaults.
 func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
-	if s.opt, s.atoms, err = form.options(); err != nil {
+	s.opt, s.atoms, err = form.options()
+	if err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("seed") {
@@ -104,13 +99,14 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	}
 	var model crv.Model
 	sampler, err := await(ctx, func() (_ drawer, err error) {
-		if model, err = s.parseModel(text); err != nil {
+		model, err = s.parseModel(text)
+		if err != nil {
 			return nil, err
 		}
 		return s.newDrawer(model, d.out != nil || !isTerminal(s.screen()))
 	})
 	if err != nil {
-		return err
+		return s.withFlags(err)
 	}
 	if err := s.admitRows(sampler); err != nil {
 		return err
@@ -141,151 +137,13 @@ func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
 	if withBar {
 		opt.Progress = s.progress.update
 	}
-	if sets := max(len(opt.Sets), opt.Path); sets >= 50 && !model.Homogeneous() && !s.quiet {
-		s.say("each of the %d sets needs tables of its own, which may take some seconds; fewer --sets or a shorter --path would shorten it", sets)
+	const manySets = 50
+	if sets := max(len(opt.Sets), opt.Path); sets >= manySets && !model.Homogeneous() && !s.quiet {
+		s.say("each of the %d sets needs tables of its own, which may take some seconds; "+
+			"fewer --sets or a shorter --path would shorten it", sets)
 	}
 	if s.atoms {
 		return sim.NewAtoms(model, nil, opt)
 	}
 	return sim.New(model, opt)
-}
-
-func (s *simulation) columns(dim int) []string {
-	var names []string
-	if s.atoms {
-		names = []string{"draw", "location"}
-	}
-	for set := range max(1, len(s.opt.Sets), s.opt.Path) {
-		prefix := "x"
-		if s.opt.Sets != nil {
-			prefix = fmt.Sprintf("set%d_x", set+1)
-		} else if s.opt.Path > 0 {
-			prefix = fmt.Sprintf("t%d_x", set+1)
-		}
-		for i := range dim {
-			names = append(names, prefix+strconv.Itoa(i+1))
-		}
-	}
-	return names
-}
-
-func (s *simulation) stream(ctx context.Context, sampler drawer, names []string, w io.Writer) error {
-	format := samplefile.CSV
-	if s.format == "npy" {
-		format = samplefile.NPY
-	}
-	encoder, err := samplefile.NewEncoder(format, names)
-	if err != nil {
-		return err
-	}
-	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY && !s.atoms {
-		file.Reserve(8 * int64(*s.draws) * int64(len(names)))
-	}
-	var values atomic.Int64
-	out := &headedWriter{w, encoder.Header(int64(*s.draws))}
-	err = sampler.Stream(ctx, *s.draws, func(dst []byte, rows []float64) []byte {
-		values.Add(int64(len(rows)))
-		return encoder.Append(dst, rows)
-	}, out)
-	if err == nil {
-		_, err = out.Write(nil) // there may have been no atoms
-	}
-	if err == nil && format == samplefile.NPY && s.atoms {
-		_, err = w.(io.WriterAt).WriteAt(encoder.Header(values.Load()/int64(len(names))), 0)
-	}
-	return err
-}
-
-// A headedWriter holds its header back, so that a refused request prints nothing.
-type headedWriter struct {
-	w      io.Writer
-	header []byte
-}
-
-func (h *headedWriter) Write(p []byte) (int, error) {
-	if h.header != nil {
-		if _, err := h.w.Write(h.header); err != nil {
-			return 0, err
-		}
-		h.header = nil
-	}
-	if len(p) == 0 {
-		return 0, nil
-	}
-	return h.w.Write(p)
-}
-
-// warnIfLong says what would shorten a request that will take more than a few seconds.
-func (s *simulation) warnIfLong(sampler drawer) {
-	const patience, textPerValue = 4, 70e-9 // seconds
-	drawing := sampler.Seconds(*s.draws, 0)
-	seconds := drawing
-	if s.format != "npy" {
-		seconds = sampler.Seconds(*s.draws, textPerValue)
-	}
-	cut, advice := s.opt.Truncation, "a larger --tolerance"
-	switch {
-	case s.quiet || seconds < patience:
-		return
-	case seconds > 2*drawing:
-		advice = "--out FILE.npy"
-	case sampler.JumpsPerDraw() < 30*float64(max(1, len(s.opt.Sets), s.opt.Path)):
-		advice = "a smaller -n"
-	case cut.Jumps > 0:
-		advice = "fewer --jumps"
-	case cut.Threshold > 0:
-		advice = "a larger --threshold"
-	case s.atoms && !cut.Mean:
-		advice = "--remainder mean, or a larger --tolerance,"
-	case !s.atoms && (cut.Mean || cut.Drop):
-		advice = "--remainder law, or a larger --tolerance,"
-	}
-	s.say("this will take about %v, at %s jumps a draw; %s would shorten it", roughly(seconds), jumpsPerDraw(sampler), advice)
-}
-
-// roughly keeps two digits of a time.
-func roughly(seconds float64) time.Duration {
-	unit := max(1, math.Pow(10, math.Floor(math.Log10(seconds))-1))
-	return time.Duration(math.Round(seconds/unit)*unit) * time.Second
-}
-
-func jumpsPerDraw(sampler drawer) string {
-	jumps := sampler.JumpsPerDraw()
-	if jumps < 1 {
-		return strconv.FormatFloat(jumps, 'g', 2, 64)
-	}
-	return strconv.FormatFloat(math.Round(jumps*10)/10, 'f', -1, 64)
-}
-
-// describe reports what the rows cannot hold: their origin and their error.
-func (s *simulation) describe(model crv.Model, sampler drawer) {
-	if s.quiet {
-		return
-	}
-	remainder, bound := "mean added", ""
-	totals, _ := sampler.(*sim.Sampler)
-	switch {
-	case s.opt.RemainderRow:
-		remainder = "mean in the rows at location -1"
-	case s.atoms || s.opt.Truncation.Drop:
-		remainder = "dropped"
-	case totals.ByLaw():
-		remainder, bound = "drawn from its law", "at most "
-	}
-	scale := "the standard deviation"
-	if math.IsInf(model.Marginal().Moment(2), 1) {
-		scale = "a typical largest jump"
-	}
-	if s.opt.Normalize {
-		scale += ", before normalizing"
-	}
-	name := model.String()
-	if s.set != "" {
-		name += " on " + s.set
-	}
-	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, sampler.Seed(), jumpsPerDraw(sampler), remainder)
-	s.say("truncation error (root mean square): %s%.2g of %s", bound, sampler.RelativeError(), scale)
-	if atoms, ok := sampler.(*sim.AtomSampler); ok && !s.opt.RemainderRow {
-		s.warnIfCoarse(atoms)
-	}
 }

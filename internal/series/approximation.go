@@ -18,9 +18,6 @@ type Approximation interface {
 	Jumps(s *Representation) float64
 	// Error compares a draw with the whole vector. It fails if that cannot be computed.
 	Error(s *Representation) (Error, error)
-	// ShareLeftOut returns the expected share of a coordinate's mean that lies in the
-	// jumps left out, for the coordinate where that is largest.
-	ShareLeftOut(s *Representation) float64
 	// LogThresholds returns, for each part, the log of a size above which a draw holds
 	// every jump, except with the given chance.
 	LogThresholds(s *Representation, chance float64) []float64
@@ -92,9 +89,6 @@ func (n LargestJumps) Error(s *Representation) (Error, error) {
 	return e, nil
 }
 
-// ShareLeftOut implements Approximation.
-func (n LargestJumps) ShareLeftOut(s *Representation) float64 { return s.ShareAfter(float64(n)) }
-
 // LogThresholds implements Approximation, by Chernoff's bound on an early n-th arrival.
 func (n LargestJumps) LogThresholds(s *Representation, chance float64) []float64 {
 	// The n-th arrival comes before n·eᵘ with chance at most exp(n·(u − eᵘ + 1)).
@@ -112,11 +106,6 @@ func (t Threshold) Jumps(s *Representation) float64 { return s.Sizes.Tail(float6
 // Error implements Approximation.
 func (t Threshold) Error(s *Representation) (Error, error) {
 	return s.ErrorOf(s.Missed(s.Below(special.Log(float64(t))))), nil
-}
-
-// ShareLeftOut implements Approximation.
-func (t Threshold) ShareLeftOut(s *Representation) float64 {
-	return s.ShareOf(s.Below(special.Log(float64(t))))
 }
 
 // LogThresholds implements Approximation.
@@ -138,11 +127,6 @@ func (t Tolerance) Jumps(s *Representation) (jumps float64) {
 // Error implements Approximation.
 func (t Tolerance) Error(s *Representation) (Error, error) {
 	return s.ErrorOf(s.Missed(s.BelowEach(t.LogThresholds(s, 0)))), nil
-}
-
-// ShareLeftOut implements Approximation.
-func (t Tolerance) ShareLeftOut(s *Representation) float64 {
-	return s.ShareOf(s.BelowEach(t.LogThresholds(s, 0)))
 }
 
 // LogThresholds implements Approximation.

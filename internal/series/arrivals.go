@@ -14,7 +14,7 @@ import (
 func (s *Representation) ExpectedJumps(part int, time float64) float64 {
 	p := &s.Parts[part]
 	if p.Share > 0 {
-		return p.Share * min(time, s.Sizes.Activity())
+		return p.Share * min(time, s.activity)
 	}
 	logSize, tied := s.stopAt(time)
 	if tied == nil {
@@ -82,7 +82,7 @@ func (s *Representation) stopAt(time float64) (logSize float64, tied []float64) 
 	if !slices.ContainsFunc(s.logEnds, func(logEnd float64) bool { return math.Abs(logSize-logEnd) < nearEnd }) {
 		return logSize, nil
 	}
-	if s.sharesAreFixed() {
+	if s.SharesAreFixed() {
 		tied = make([]float64, len(s.Parts))
 		for i := range s.Parts {
 			p := &s.Parts[i]
@@ -99,7 +99,7 @@ func (s *Representation) stopAt(time float64) (logSize float64, tied []float64) 
 	return logSize, tied
 }
 
-// sharesAreFixed reports whether each series has the same share of the arrivals at every size.
-func (s *Representation) sharesAreFixed() bool {
+// SharesAreFixed reports whether each series has the same share of the arrivals at every size.
+func (s *Representation) SharesAreFixed() bool {
 	return !slices.ContainsFunc(s.Parts, func(p Part) bool { return p.Share == 0 })
 }

@@ -1,6 +1,9 @@
-// Package series computes the error of cutting a model's series short, and
-// the cut that a tolerance needs. It is the layer under analytic.Truncation and
-// package sim, which are easier to use.
+// Package series holds a model's series representation, ready to use: the layer under
+// packages sim, analytic and compare, which are easier to use.
+//
+// A [Part] is a Poisson series of sizes, with the kernel that turns them into jumps and the
+// tables of its tail. A [Representation] holds all of a model's parts. An [Approximation] keeps
+// finitely many of their jumps, and a [Remainder] describes the others.
 //
 // With m and v the mean and the variance of the jumps left out, a coordinate's
 // mean squared error is m² + v if they are dropped, and v if m is added.

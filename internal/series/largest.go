@@ -12,6 +12,9 @@ import (
 	"github.com/crvsim/crvsim/internal/special"
 )
 
+// This file gives the error of the n largest jumps: that of the remainder after an arrival time,
+// averaged over the Gamma(n) law of the last arrival.
+
 // CheckJumps refuses a number of largest jumps whose last may be a tie that
 // After cannot allow for.
 func (s *Representation) CheckJumps(n float64) error {
@@ -21,18 +24,23 @@ func (s *Representation) CheckJumps(n float64) error {
 	for _, end := range s.Sizes.Kinks() {
 		logEnd := math.Log(end)
 		before, after := s.Sizes.TailAtLog(logEnd), s.Sizes.TailAtLog(logEnd-1e-300-1e-15*math.Abs(logEnd))
+		// The sizes that arrive between those two times round to the end.
 		if after > before && mathext.GammaIncReg(n, after)-mathext.GammaIncReg(n, before) > 1e-9 {
-			return fmt.Errorf("the last of the %g largest jumps may be too close to %g to rank: keep more jumps, or use a threshold", n, end)
+			const advice = "keep more jumps, or use a threshold"
+			return fmt.Errorf("the last of the %g largest jumps may be too close to %g to rank: %s", n, end, advice)
 		}
 	}
 	return nil
 }
 
+// negligibleError is a mean squared error so near underflow that its own digits do not count.
+const negligibleError = 1e-284
+
 // errorOfLargest returns the error of the n largest jumps, and the relative error of its
 // quadrature. It is +Inf for a stable measure and a small n.
 func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 	breaks := s.lastArrivalBreaks(n)
-	known := map[float64][]float64{} // the classes' quadratures share most of their nodes
+	known := map[float64][]float64{} // the classes' quadratures fraction most of their nodes
 	logErrors := make([]float64, len(s.classes))
 	for i := range s.classes {
 		value, absErr := overLastArrival(n, breaks, func(arrival float64) float64 {
@@ -41,7 +49,8 @@ func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 			}
 			return known[arrival][i]
 		})
-		logErrors[i], accuracy = special.Log(value), max(accuracy, absErr/(value+1e-284))
+		logErrors[i] = special.Log(value)
+		accuracy = max(accuracy, absErr/(value+negligibleError))
 	}
 	return s.summed(logErrors), accuracy
 }
@@ -51,19 +60,19 @@ func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 // its law lies beyond 10 deviations plus 60/n.
 func (s *Representation) lastArrivalBreaks(n float64) []float64 {
 	deviation := 1 / math.Sqrt(n)
-	reach := 10*deviation + 60/n
+	width := 10*deviation + 60/n
 	// At a small mass the error falls like e^(−2·arrival/mass), so most of it comes
 	// from early arrivals: those before the sizes fall to a thousandth of the spread.
 	early := max(-30, math.Log(s.Sizes.Tail(s.Spread()/1e3)/10))
-	left, right := min(0, early)-reach, math.Log1p(reach)
+	left, right := min(0, early)-width, math.Log1p(width)
 	var inside []float64
 	for u := -16 * deviation; u < right; u += 2 * deviation {
 		inside = append(inside, u)
 	}
 	// The error can fall off a cliff where the sizes leave the end of their support.
 	for _, end := range s.Sizes.Kinks() {
-		for _, share := range []float64{1 - 1e-9, 0.99, 0.5, 1e-2, 1e-6, 1e-15} {
-			inside = append(inside, math.Log(s.Sizes.Tail(share*end)/n))
+		for _, fraction := range []float64{1 - 1e-9, 0.99, 0.5, 1e-2, 1e-6, 1e-15} {
+			inside = append(inside, math.Log(s.Sizes.Tail(fraction*end)/n))
 		}
 	}
 	breaks := append(slices.DeleteFunc(inside, func(u float64) bool { return !(u > left && u < right) }), left, right)
@@ -81,7 +90,7 @@ func overLastArrival(n float64, breaks []float64, logError func(arrival float64)
 	integrand := func(u float64) float64 { return math.Exp(peak + n*(u-math.Expm1(u)) + logError(n*math.Exp(u))) }
 	rounding := 1e-14 * math.Sqrt(n) // of the exponent
 	value, absErr = quad.Adaptive(integrand, breaks, 1e-11+rounding, 1e-300)
-	// Where the series has mostly ended, or its jumps crowd, all the error is from rare early arrivals.
+	// Where the series has mostly ended, or its jumps tie, all the error is from rare early arrivals.
 	left := breaks[0]
 	for step := 1.0; step <= 8 && integrand(left) > 1e-14*value; step *= 2 {
 		more, moreErr := quad.Adaptive(integrand, []float64{left - step, left}, 1e-11+rounding, 1e-12*value)

@@ -36,6 +36,12 @@ type Part struct {
 
 // Parts returns the parts of a model.
 func Parts(m crv.Model) []Part {
+	parts, _ := partsAndSizes(m)
+	return parts
+}
+
+// partsAndSizes also returns the measure of the sizes of all the parts' series together.
+func partsAndSizes(m crv.Model) ([]Part, levy.Measure) {
 	v := vector.Of(m)
 	from, to := m.Set()
 	parts, all := make([]Part, len(v.Parts)), make([]levy.Measure, len(v.Parts))
@@ -51,12 +57,8 @@ func Parts(m crv.Model) []Part {
 	for i := range parts {
 		parts[i].Share = levy.Ratio(parts[i].Size, sizes)
 	}
-	return parts
+	return parts, sizes
 }
-
-// Classes returns the sets of coordinates that can be permuted without changing any of the
-// models, which have one dimension. See vector.Classes.
-func Classes(models ...crv.Model) [][]int { return vector.Classes(slice.Map(models, vector.Of)...) }
 
 func newPart(p vector.Part) Part {
 	ready := Part{Part: p, Size: p.Sizes(), SumBound: math.Inf(1), uniforms: p.Kernel.Uniforms()}
@@ -169,10 +171,10 @@ func (p *Part) LogNormMomentBelow(order, logSize float64) float64 {
 	}
 	// A coordinate's moment lies below the geometric mean of the whole ones around
 	// it. A norm's follows by Minkowski's inequality or, below order 2, by subadditivity.
-	k, share := math.Modf(order)
+	k, fraction := math.Modf(order)
 	coordinate := p.LogMomentBelow(int(k), logSize)
-	if share > 0 {
-		coordinate = (1-share)*coordinate + share*p.LogMomentBelow(int(k)+1, logSize)
+	if fraction > 0 {
+		coordinate = (1-fraction)*coordinate + fraction*p.LogMomentBelow(int(k)+1, logSize)
 	}
 	if order < 2 {
 		ofFactors = math.Log(powers)

@@ -35,6 +35,14 @@ func (s *Representation) After(time float64) Remainder {
 	}
 }
 
+// LogMeanAfter returns the log mean of one part's share of After, before its Factors.
+func (s *Representation) LogMeanAfter(part int, time float64) float64 {
+	if time >= s.activity {
+		return math.Inf(-1)
+	}
+	return s.After(time)(part, 1)
+}
+
 // Missed returns what a draw lacks of a remainder: no mean, unless that is dropped.
 func (s *Representation) Missed(left Remainder) Remainder {
 	return func(part, k int) float64 {

@@ -43,3 +43,34 @@ func TabulateLogSizes(sizes levy.Measure) *lookup.Table {
 		return rounding*math.Abs(logSize) + max(min(usual, ofDistance*(logUpper-logSize)), least)
 	})
 }
+
+// timeTables holds what links one part to the common time of all the series, each built on first use.
+type timeTables struct {
+	expectedJumps, arrival, logMean func() *lookup.Table
+}
+
+func (s *Representation) newTimeTables(part int) timeTables {
+	const relative, absolute = 1e-14, 1e-10 // errors of the log mean
+	return timeTables{
+		expectedJumps: sync.OnceValue(func() *lookup.Table {
+			return lookup.New(func(time float64) float64 { return s.ExpectedJumps(part, time) })
+		}),
+		arrival: sync.OnceValue(func() *lookup.Table {
+			return lookup.New(func(own float64) float64 { return s.Arrival(part, own) })
+		}),
+		logMean: sync.OnceValue(func() *lookup.Table {
+			return lookup.Within(func(time float64) float64 { return s.LogMeanAfter(part, time) }, relative, absolute)
+		}),
+	}
+}
+
+// ExpectedJumpsTable tabulates a part's ExpectedJumps.
+func (s *Representation) ExpectedJumpsTable(part int) *lookup.Table {
+	return s.byTime[part].expectedJumps()
+}
+
+// ArrivalTable tabulates a part's Arrival.
+func (s *Representation) ArrivalTable(part int) *lookup.Table { return s.byTime[part].arrival() }
+
+// LogMeanTable tabulates a part's LogMeanAfter.
+func (s *Representation) LogMeanTable(part int) *lookup.Table { return s.byTime[part].logMean() }

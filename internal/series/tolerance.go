@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
@@ -28,11 +26,11 @@ func (s *Representation) logThreshold(c *class, logError float64, left func(logT
 	excess := func(logThreshold float64) float64 { return c.logError(s.Missed(left(logThreshold)))/2 - logError }
 	const least = -1e15
 	root := roots.Crossing(excess, max(logError, least), least, math.Log(c.spread())+100)
-	// Where jumps crowd at the end of their support, the error is a step, and the
+	// Where jumps gather at the end of their support, the error is a step, and the
 	// root may lie on the wrong side of it, or round to that side as a size.
-	const blur = 4e-12
-	if !(excess(root+blur) < 1e-9) {
-		root -= blur
+	const rootError = 4e-12
+	if !(excess(root+rootError) < 1e-9) {
+		root -= rootError
 	}
 	return root
 }
@@ -70,9 +68,9 @@ func (s *Representation) ThresholdWithin(tolerance float64) (float64, error) {
 	return threshold, nil
 }
 
-// Rare is the chance of a draw that is too small for a tolerance's promise. For
+// FailureChance is the chance of a draw that is too small for a tolerance's promise. For
 // normalizing, one that the series misses altogether must be far rarer than that asks.
-func Rare(tolerance float64, normalizing bool) float64 {
+func FailureChance(tolerance float64, normalizing bool) float64 {
 	if normalizing {
 		return min(tolerance*tolerance, 1e-18)
 	}
@@ -81,7 +79,7 @@ func Rare(tolerance float64, normalizing bool) float64 {
 
 // LogThresholds returns a log threshold for each part, by which each coordinate's
 // root mean squared error is at most the tolerance times its spread, and times its
-// own value in all but the Rare draws. Unless they are to be normalized, values
+// own value except with the FailureChance. Unless they are to be normalized, values
 // below the range of float64 do not count.
 //
 // The parts that move a coordinate are cut at one size, as suits a list of atoms.
@@ -99,30 +97,11 @@ func (s *Representation) LogThresholds(tolerance float64, normalizing bool) []fl
 // logAllowed returns the log of the root mean squared error that a tolerance allows the
 // class's first coordinate.
 func (s *Representation) logAllowed(c *class, tolerance float64, normalizing bool) float64 {
-	small := s.logSmallValue(c, Rare(tolerance, normalizing))
+	small := s.logSmallValue(c, FailureChance(tolerance, normalizing))
 	if !normalizing {
 		small = max(small, math.Log(1e-300))
 	}
 	return math.Log(tolerance) + min(math.Log(c.spread()), small)
-}
-
-// LogTolerance returns the log of a size above which a tolerance keeps every jump.
-func (s *Representation) LogTolerance(tolerance float64) float64 {
-	return slices.Max(s.LogThresholds(tolerance, false))
-}
-
-// logSmallValue is LogSmallSum for a class. A part that pools its sizes can spread
-// a coordinate over millions of decades, which no series could follow, and so is
-// taken at its mean given the sizes.
-func (s *Representation) logSmallValue(c *class, chance float64) float64 {
-	small := LogSmallSum(s.model.MarginalOf(c.first), chance)
-	for _, m := range c.moves {
-		if p := &s.Parts[m.part]; p.ClosedUnderConvolution() && !p.OnRay() {
-			mean, _ := p.Kernel.(kernel.Convolution).PerSize()
-			small = max(small, math.Log(m.factor*mean)+LogSmallSum(p.Size, chance))
-		}
-	}
-	return small
 }
 
 // Allowance returns the root mean squared error, before its Factors, that a part
@@ -135,30 +114,4 @@ func (s *Representation) Allowance(part int) float64 {
 		}
 	}
 	return least
-}
-
-// MayUnderflow reports whether some coordinate is near the lower end of float64
-// with more than the given chance.
-func (s *Representation) MayUnderflow(chance float64) bool {
-	return slices.ContainsFunc(s.classes, func(c *class) bool { return LogSmallSum(s.model.MarginalOf(c.first), chance) < -600 })
-}
-
-// LogSmallSum returns the log of a value that the sum of a measure's jumps falls
-// below with at most the given chance. It is −Inf if the sum is zero that often.
-func LogSmallSum(m crv.Measure, chance float64) float64 {
-	exponent := -math.Log(chance)
-	// With that chance at most, no jump exceeds this size.
-	best := m.LogInverseTail(exponent)
-	if !(best > -1e14) {
-		return best
-	}
-	// The sum of the jumps below any size has a sub-Gaussian lower tail.
-	for step, first := 0.0, best-4; step < 64; step++ {
-		logSize := first + step/4
-		logMean := m.LogMomentBelow(1, logSize)
-		if dip := math.Sqrt(2*exponent) * math.Exp(m.LogMomentBelow(2, logSize)/2-logMean); dip < 1 {
-			best = max(best, logMean+math.Log1p(-dip))
-		}
-	}
-	return best
 }

@@ -16,8 +16,8 @@ const (
 	MaxWork        = 1e12
 )
 
-// blockWork makes a block take about a millisecond.
-const blockWork = 1 << 17
+// blockWork makes a block take about a millisecond. Any draw costs drawOverhead beside its work.
+const blockWork, drawOverhead = 1 << 17, 8
 
 // A Schedule splits draws into blocks by their work alone.
 type Schedule struct {
@@ -34,15 +34,25 @@ type Schedule struct {
 // A Worker makes count draws, from number first on. See blocks.Worker.
 type Worker func(source rand.Source, first, count int) (finish func() error)
 
-// CheckDraw refuses a draw of too much work. The advice ends the message.
+// TooManyJumps is the error of a draw that is past a limit. A command can tell by its type
+// that the flags of the truncation would help.
+type TooManyJumps string
+
+func (e TooManyJumps) Error() string { return string(e) }
+
+// CheckDraw refuses a draw of too much work. The advice, if any, ends the message.
 func CheckDraw(jumps, work float64, advice string) error {
-	switch {
-	case work <= MaxWorkPerDraw:
+	if work <= MaxWorkPerDraw {
 		return nil
-	case math.IsInf(jumps, 1):
-		return fmt.Errorf("a draw would take more than 1e300 jumps%s", advice)
 	}
-	return fmt.Errorf("a draw would take %.3g jumps, and the limit for this model is %.3g%s", jumps, MaxWorkPerDraw*jumps/work, advice)
+	message := fmt.Sprintf("a draw would take %.3g jumps, and the limit for this model is %.3g", jumps, MaxWorkPerDraw*jumps/work)
+	if math.IsInf(jumps, 1) {
+		message = "a draw would take more than 1e300 jumps"
+	}
+	if advice != "" {
+		message += ": " + advice
+	}
+	return TooManyJumps(message)
 }
 
 // Check refuses a number of draws that is out of range.
@@ -51,7 +61,8 @@ func (s Schedule) Check(n int) error {
 		return fmt.Errorf("n = %d is out of range: there must be at least 1 draw", n)
 	}
 	if float64(n)*s.Work > MaxWork {
-		return fmt.Errorf("%d draws would take %.3g jumps; the limit for this model and truncation is %.3g draws", n, float64(n)*s.Jumps, MaxWork/s.Work)
+		return fmt.Errorf("%d draws would take %.3g jumps; the limit for this model and truncation is %.3g draws",
+			n, float64(n)*s.Jumps, MaxWork/s.Work)
 	}
 	return nil
 }
@@ -61,7 +72,7 @@ func (s Schedule) Run(ctx context.Context, n int, newWorker func() Worker) error
 	if err := s.Check(n); err != nil {
 		return err
 	}
-	size := cmp.Or(s.Block, max(1, int(blockWork/(s.Work+8))))
+	size := cmp.Or(s.Block, max(1, int(blockWork/(s.Work+drawOverhead))))
 	return blocks.Run(ctx, (n+size-1)/size, s.Workers, func() blocks.Worker {
 		work := newWorker()
 		return func(block int) func() error {

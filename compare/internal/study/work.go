@@ -41,8 +41,9 @@ func Each(ctx context.Context, count, workers int, progress Progress, job func(i
 // Effort is the time of a unit of sim's work, against that on a ray. A jump
 // whose sum is not fixed by its size needs an inverse tail for each coordinate.
 func Effort(model crv.Model) float64 {
+	const withQuantiles = 3
 	if slices.ContainsFunc(series.Parts(model), func(p series.Part) bool { return !p.SumIsFixed }) {
-		return 3
+		return withQuantiles
 	}
 	return 1
 }

@@ -21,7 +21,7 @@ func parsed(t *testing.T, text string) crv.Model {
 }
 
 // gridOf prepares to simulate a study's grid, with a reference of that many jumps.
-func gridOf(t *testing.T, model crv.Model, horizon float64, opt Options) *simulation {
+func gridOf(t *testing.T, model crv.Model, referenceJumps float64, opt Options) *simulation {
 	t.Helper()
 	opt.Tolerance, opt.Seed = 0.5, 1
 	all, err := exactCuts(t.Context(), model, opt)
@@ -30,7 +30,7 @@ func gridOf(t *testing.T, model crv.Model, horizon float64, opt Options) *simula
 	for i := range len(all) - len(ways) {
 		s.cuts = append(s.cuts, &all[i])
 	}
-	s.nested, err = newNested(model, s.cuts, horizon, opt)
+	s.nested, err = newNested(model, s.cuts, referenceJumps, opt)
 	require.NoError(t, err)
 	return s
 }

@@ -6,14 +6,18 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// A draw walks down the jumps of all the series in order of size. It
-// sums them in shells, one between each cut and the next, and then adds up the
-// shells from the smallest: an error far below the rounding of the draw itself
-// keeps its digits.
+// A draw walks down the jumps of all the series in order of size. It sums them in shells,
+// one between each cut and the next, and then adds up the shells from the smallest: an error
+// far below the rounding of the draw itself keeps its digits.
+//
+// Package sim uses the same tables, but draws one cut's jumps in no order, so it cannot
+// tell which of them a shorter series would keep.
 type draw struct {
 	*nested
 	clocks []clock
@@ -28,19 +32,50 @@ type draw struct {
 	shares      [][bounds]float64 // of each mark, if the shells are in logarithms
 }
 
-// A clock holds a part's next arrival, and each group's sum of sizes in the open shell of a ray.
+// A clock holds the next arrival in any of one part's series, and what a worker needs to draw it.
 type clock struct {
-	own, common    float64
-	sums           []float64
-	uniforms, jump []float64 // scratch
+	part        *series.Part
+	own, common float64   // the arrival's time in one of those series, and in all the model's
+	sums        []float64 // on a ray, each group's sum of sizes in the open shell
+
+	size, logSize, commonTime *lookup.Table // by the part's own time
+	logMean                   *lookup.Table // of each place's later jumps, before its factor, by common time
+	activity                  float64       // no jump arrives after this own time
+	meanGap                   float64       // between arrivals: one over the number of groups
+	uniforms, jump            []float64     // scratch
+}
+
+func newClock(s *series.Representation, part int) clock {
+	p := &s.Parts[part]
+	return clock{
+		part: p, sums: scratch(len(p.Groups)),
+		size: p.SizeTable(), logSize: p.LogSizeTable(), commonTime: s.ArrivalTable(part), logMean: s.LogMeanTable(part),
+		activity: p.Size.Activity(), meanGap: 1 / float64(len(p.Groups)),
+		uniforms: scratch(p.Uniforms()), jump: scratch(p.Places()),
+	}
+}
+
+// advance draws the next arrival. Its common time is +Inf after the last jump.
+func (c *clock) advance(random *rand.Rand) {
+	c.own += random.ExpFloat64() * c.meanGap
+	switch {
+	case c.own >= c.activity:
+		c.common = math.Inf(1)
+	case c.part.Share > 0:
+		c.common = c.own / c.part.Share
+	default:
+		c.common = c.commonTime.At(c.own)
+	}
 }
 
 func newDraw(s *nested) *draw {
-	d := &draw{nested: s, clocks: make([]clock, len(s.parts), len(s.parts)+2), passed: make([]mark, 0, s.marks()+8)}
+	// The spare capacity keeps two workers out of one cache line.
+	parts := len(s.series.Parts)
+	d := &draw{nested: s, clocks: make([]clock, parts, parts+2), passed: make([]mark, 0, s.marks()+8)}
 	d.shells, d.whole, d.gaps = scratch((s.marks()+1)*s.dim), scratch(s.dim), scratch(2*s.marks()*s.dim)
 	d.shares = make([][bounds]float64, s.marks(), s.marks()+8)
-	for i, p := range s.parts {
-		d.clocks[i] = clock{sums: scratch(len(p.Groups)), uniforms: scratch(p.Uniforms()), jump: scratch(len(p.Groups[0]))}
+	for i := range d.clocks {
+		d.clocks[i] = newClock(s.series, i)
 	}
 	return d
 }
@@ -48,7 +83,8 @@ func newDraw(s *nested) *draw {
 // next makes a new draw.
 func (d *draw) next(source rand.Source) {
 	end := d.walk(source)
-	if d.end = end; d.inLogs {
+	d.end = end
+	if d.inLogs {
 		return
 	}
 	clear(d.whole)
@@ -61,7 +97,8 @@ func (d *draw) next(source rand.Source) {
 		d.addMean(rows, d.passed[k].at, -1)
 	}
 	floats.Add(d.whole, d.shells[:d.dim])
-	if d.unseen = 0; !math.IsInf(end, 1) {
+	d.unseen = 0
+	if !math.IsInf(end, 1) {
 		d.unseen = math.Exp(d.logUnseen.At(end))
 	}
 }
@@ -96,9 +133,9 @@ func (d *draw) walk(source rand.Source) (end float64) {
 	d.passed = d.passed[:0]
 	for i := range d.clocks {
 		d.clocks[i].own = 0
-		d.advance(random, i)
+		d.clocks[i].advance(random)
 	}
-	byCount, byTime, end := d.byCount, d.byTime, d.horizon
+	byCount, byTime, end := d.byCount, d.byTime, d.referenceJumps
 	for count := 1.0; ; count++ {
 		next := 0
 		for i := 1; i < len(d.clocks); i++ {
@@ -116,12 +153,12 @@ func (d *draw) walk(source rand.Source) (end float64) {
 			}
 			end = now
 		}
-		if math.IsInf(now, 1) || now > d.horizon && len(byCount) == 0 {
+		if math.IsInf(now, 1) || now > d.referenceJumps && len(byCount) == 0 {
 			d.closeShell()
 			return end
 		}
 		d.addJump(source, next)
-		d.advance(random, next)
+		d.clocks[next].advance(random)
 		for ; len(byCount) > 0 && byCount[0].at == count; byCount = byCount[1:] {
 			d.pass(mark{byCount[0].number, now})
 			end = max(end, now)
@@ -129,20 +166,14 @@ func (d *draw) walk(source rand.Source) (end float64) {
 	}
 }
 
-func (d *draw) advance(random *rand.Rand, i int) {
-	c, p := &d.clocks[i], &d.parts[i]
-	c.own += random.ExpFloat64() * p.perSeries
-	c.common = p.commonTime(c.own)
-}
-
 func (d *draw) openShell() []float64 { return d.shells[len(d.passed)*d.dim:][:d.dim] }
 
 func (d *draw) addJump(source rand.Source, i int) {
-	c, p, g := &d.clocks[i], &d.parts[i], 0
+	c, p, g := &d.clocks[i], d.clocks[i].part, 0
 	if len(c.sums) > 1 {
 		g = int(stream.Uniform(source) * float64(len(c.sums)))
 	}
-	size := p.size.At(c.own)
+	size := c.size.At(c.own)
 	if len(c.uniforms) == 0 && (!d.inLogs || size > 1e-250 && size < 1e250) {
 		c.sums[g] += size
 		return
@@ -150,7 +181,7 @@ func (d *draw) addJump(source rand.Source, i int) {
 	stream.Fill(source, c.uniforms, 1)
 	shell := d.openShell()
 	if d.inLogs {
-		p.FillLog(c.own, p.logSize.At(c.own), c.uniforms, c.jump)
+		p.FillLog(c.own, c.logSize.At(c.own), c.uniforms, c.jump)
 		for j, coordinate := range p.Groups[g] {
 			shell[coordinate] = special.LogAdd(shell[coordinate], c.jump[j])
 		}
@@ -169,15 +200,15 @@ func (d *draw) pass(m mark) {
 
 func (d *draw) closeShell() {
 	shell := d.openShell()
-	for i := range d.parts {
-		sums := d.clocks[i].sums
-		for g, group := range d.parts[i].Groups {
+	for i := range d.clocks {
+		p, sums := d.clocks[i].part, d.clocks[i].sums
+		for g, group := range p.Groups {
 			if !d.inLogs {
-				d.parts[i].addToGroup(shell, group, sums[g])
+				p.AddToGroup(shell, group, sums[g])
 				continue
 			}
 			for place := 0; place < len(group) && sums[g] > 0; place++ {
-				shell[group[place]] = special.LogAdd(shell[group[place]], math.Log(sums[g]*d.parts[i].Factor(place)))
+				shell[group[place]] = special.LogAdd(shell[group[place]], math.Log(sums[g]*p.Factor(place)))
 			}
 		}
 		clear(sums)
@@ -189,18 +220,9 @@ func (d *draw) addMean(row []float64, time, multiple float64) {
 	if math.IsInf(time, 1) {
 		return
 	}
-	for i := range d.parts {
-		mean := multiple * math.Exp(d.parts[i].logMean.At(time))
-		for _, group := range d.parts[i].Groups {
-			d.parts[i].addToGroup(row, group, mean)
-		}
-	}
-}
-
-// addToGroup adds a value, times each place's factor, to a group's coordinates.
-func (p *timedPart) addToGroup(row []float64, group []int, value float64) {
-	for place, c := range group {
-		row[c] += value * p.Factor(place)
+	for i := range d.clocks {
+		c := &d.clocks[i]
+		c.part.AddToCoordinates(row, multiple*math.Exp(c.logMean.At(time)))
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // formulaError bounds the relative error of an exact value, and widens each margin.
 const formulaError = 1e-6
 
-// sideLevel shares out the level among both sides of every cut.
+// sideLevel divides the significance level among both sides of every cut.
 func (s *simulation) sideLevel() float64 { return s.opt.Level / float64(2*len(s.cuts)) }
 
 // testErrors tests each mean squared error, in units of the formula's value.
@@ -25,7 +25,8 @@ func (s *simulation) testErrors(ctx context.Context, noise noise) error {
 	bounded := make([]bool, len(s.cuts))
 	err := study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
 		variance := noise.variance(s.cuts[i])
-		if bounded[i] = variance < 1e200; !bounded[i] {
+		bounded[i] = variance < 1e200
+		if !bounded[i] {
 			variance = 0 // the estimate is then the plain mean
 		}
 		tests[i] = catoni.New(1, variance, s.draws, s.sideLevel())
@@ -54,7 +55,8 @@ func (s *simulation) testErrors(ctx context.Context, noise noise) error {
 
 // judge holds the exact value against the simulation's margin.
 func (c *Cut) judge(low, high float64) {
-	switch c.Low, c.High = low, high; {
+	c.Low, c.High = low, high
+	switch {
 	case !(low <= c.Exact && c.Exact <= high):
 		c.Verdict = verdict.Fail
 	case low > 0:

@@ -24,16 +24,16 @@ const (
 	bounds
 )
 
-// shareHorizon goes past the deepest cut until the later jumps have at most that
+// referenceJumpsForShares goes past the deepest cut until the later jumps have at most that
 // share, but not past three times as far.
-func shareHorizon(deepest *Cut, lacking float64) (horizon float64) {
+func referenceJumpsForShares(deepest *Cut, lacking float64) (referenceJumps float64) {
 	for _, times := range []float64{1.25, 1.5, 2, 3} {
-		horizon = times*deepest.Jumps + 10
-		if later, _ := deepest.coordinate.Dropped(share.Stop{Jumps: horizon, Threshold: true}); later <= lacking {
+		referenceJumps = times*deepest.Jumps + 10
+		if later, _ := deepest.coordinate.Dropped(share.Stop{Jumps: referenceJumps, Threshold: true}); later <= lacking {
 			break
 		}
 	}
-	return horizon
+	return referenceJumps
 }
 
 // A shareTest brackets one expected share in two ways: by the range of the bounds
@@ -56,12 +56,13 @@ func (s *simulation) testShares(ctx context.Context) error {
 	level, tests := s.opt.Level/float64(sidesOfCut*len(s.cuts)), make([]shareTest, len(s.cuts))
 	err := study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
 		c, t := s.cuts[i], &tests[i]
-		later, errLater := c.coordinate.Dropped(share.Stop{Jumps: s.nested.horizon, Threshold: true})
+		later, errLater := c.coordinate.Dropped(share.Stop{Jumps: s.nested.referenceJumps, Threshold: true})
 		square, errSquare := c.coordinate.Square(c.stop())
 		// The mean of seen is at least the share less later. A formula that makes this
 		// moment negative is wrong, and fails by the narrow margin.
 		about := max(square-c.Exact*(c.Exact-2*later), share.Accuracy*square)
-		if t.later, t.bounded = later, errSquare == nil && about < 1; t.bounded {
+		t.later, t.bounded = later, errSquare == nil && about < 1
+		if t.bounded {
 			t.Test = catoni.New(c.Exact, about, s.draws, level)
 		}
 		return errLater
@@ -108,7 +109,8 @@ func (t shareTest) judge(c *Cut, totals []float64, level float64) {
 // on one side with at most that chance (Maurer and Pontil 2009, Theorem 4).
 func bernstein(tally []float64, draws int, level float64) (mean, margin float64) {
 	n, exponent := float64(draws), math.Log(2/level)
-	if mean = tally[0] / n; draws < 2 {
+	mean = tally[0] / n
+	if draws < 2 {
 		return mean, 1
 	}
 	variance := max(tally[1]-n*mean*mean, 0) / (n - 1)

@@ -72,8 +72,9 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 		least = leastShareDraws
 	}
 	for ; len(s.cuts) > 0; s.cuts = s.cuts[:len(s.cuts)-1] {
-		s.nested, err = newNested(model, s.cuts, s.horizon(), s.opt)
-		if s.draws = s.opt.Draws; s.draws > 0 {
+		s.nested, err = newNested(model, s.cuts, s.referenceJumps(), s.opt)
+		if s.opt.Draws > 0 {
+			s.draws = s.opt.Draws
 			return err
 		}
 		deepest := s.cuts[len(s.cuts)-1]
@@ -81,7 +82,8 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 			deepest.Note = "not simulated: " + err.Error()
 			continue
 		}
-		if s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws)); s.draws >= least {
+		s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws))
+		if s.draws >= least {
 			return nil
 		}
 		deepest.Note = "so many jumps are simulated only if the number of draws is given"
@@ -89,17 +91,17 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 	return nil
 }
 
-// horizon returns the expected number of jumps in the reference draw. What the
+// referenceJumps returns the expected number of jumps in the reference draw. What the
 // reference lacks is allowed for by formula, so it should be a small part of any
 // error that is put to the test, as far as that comes cheap.
-func (s *simulation) horizon() float64 {
+func (s *simulation) referenceJumps() float64 {
 	const (
 		lacking = 0.1 // of the least root mean squared error
 		longest = 8   // times the jumps of the deepest cut
 	)
 	least := slices.MinFunc(s.cuts, func(a, b *Cut) int { return cmp.Compare(a.Exact, b.Exact) }).Exact
 	if s.opt.Observations > 0 {
-		return shareHorizon(s.cuts[len(s.cuts)-1], lacking*lacking*least)
+		return referenceJumpsForShares(s.cuts[len(s.cuts)-1], lacking*lacking*least)
 	}
 	enough := s.series.Sizes.TailAtLog(s.series.LogThreshold(math.Log(lacking * least * s.series.Spread())))
 	return min(enough, longest*s.cuts[len(s.cuts)-1].Jumps)

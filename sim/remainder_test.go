@@ -54,7 +54,7 @@ func TestTabulatedErrorCoversTheTrueOne(t *testing.T) {
 			label := fmt.Sprintf("gengamma:sigma=%g,mass=%g", sigma, mass)
 			m, exact := mustParse(t, label).Marginal(), exactQuantiles(sigma, mass)
 			deviation := math.Sqrt(m.Moment(2))
-			r := lawRequest{plan: plan{Truncation: Truncation{Tolerance: 1e-3}, summed: 1}, mean: 1, allowed: 6e-4 * deviation}
+			r := sumAccuracy{tolerance: 1e-3, steps: 1, mean: 1, allowed: 6e-4 * deviation}
 			q, e, ok := divisible.Tabulate(m, m.InverseTail(1e-18), 6e-4, r.excess)
 			require.True(t, ok, label)
 			absolute, squared := 0.0, 0.0
@@ -89,12 +89,12 @@ func TestDefaultTableHasTheQuantilesBelowItsCut(t *testing.T) {
 			m, exact := mustParse(t, label), exactQuantiles(sigma, mass)
 			s, err := New(m, Options{FixedSeed: true})
 			require.NoError(t, err)
-			cut := s.sets[0].cut.(thresholdCut)[0]
-			largest := m.Marginal().InverseTail(cut.horizon)
+			cut := s.sets[0].cut.(*thresholdCut).parts[0]
+			largest := m.Marginal().InverseTail(cut.jumps)
 			for logit := -14.0; logit < 14; logit += 0.13 {
 				u := 1 / (1 + math.Exp(-logit))
-				if want := exact(u * math.Exp(-cut.horizon)); want < 0.95*largest {
-					require.InDelta(t, want, cut.pooled.law.At(u), 1e-4*want+1e-300, "%s at %g", label, u)
+				if want := exact(u * math.Exp(-cut.jumps)); want < 0.95*largest {
+					require.InDelta(t, want, cut.remainder.quantiles.At(u), 1e-4*want+1e-300, "%s at %g", label, u)
 				}
 			}
 		}
@@ -149,17 +149,17 @@ func TestDefaultTableReachesFarDown(t *testing.T) {
 	m := mustParse(t, "gengamma:sigma=-0.1")
 	s, err := New(m, Options{FixedSeed: true})
 	require.NoError(t, err)
-	cut, rate := s.sets[0].cut.(thresholdCut)[0], m.Marginal().Activity()
-	require.NotNil(t, cut.pooled)
+	cut, rate := s.sets[0].cut.(*thresholdCut).parts[0], m.Marginal().Activity()
+	require.NotNil(t, cut.remainder)
 	below := func(x float64) (sum float64) {
 		for n := 1.0; n < 60; n++ {
 			sum += distuv.Poisson{Lambda: rate}.Prob(n) * mathext.GammaIncReg(n/10, x)
 		}
-		return (sum + math.Exp(-rate)) * math.Exp(cut.horizon)
+		return (sum + math.Exp(-rate)) * math.Exp(cut.jumps)
 	}
 	for logX := -100.0; logX < 1; logX += 0.37 {
 		x := math.Exp(logX)
-		require.InEpsilon(t, x, cut.pooled.law.At(below(x)), 1e-4)
+		require.InEpsilon(t, x, cut.remainder.quantiles.At(below(x)), 1e-4)
 	}
 }
 
@@ -244,7 +244,7 @@ func TestTableFollowsAFadingComb(t *testing.T) {
 			assert.Less(t, rate, 50.0, "the comb is gone, so a table will do")
 			continue
 		}
-		law := s.sets[0].cut.(thresholdCut)[0].pooled.law
+		law := s.sets[0].cut.(*thresholdCut).parts[0].remainder.quantiles
 		for u := 0.05; u < 1; u += 0.0231 {
 			x, below := law.At(u), math.Exp(-rate)
 			for n := 1.0; n < 2*rate+30; n++ {

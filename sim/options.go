@@ -86,6 +86,16 @@ func (opt Options) layout(atoms bool) layout.Row {
 	return layout.Row{Sets: opt.Sets, Path: opt.Path, Atoms: atoms, Normalize: opt.Normalize}
 }
 
+// request returns the options in the terms of the internal packages, for so many different sets.
+func (opt Options) request(atoms bool, sets int) request {
+	return request{Truncation: series.Truncation(opt.Truncation), layout: opt.layout(atoms), sets: sets}
+}
+
+func (opt Options) schedule() stream.Schedule {
+	return stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
+}
+
+// checkRequest refuses a model that cannot be drawn with the options.
 func checkRequest(model crv.Model, opt Options) error {
 	if err := model.Validate(); err != nil {
 		return err

@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// A filler makes one worker's rows of a Sampler: it draws each set's totals, adds them up along
+// a path, and normalizes them.
+type filler struct {
+	*Sampler
+	drawer drawer
+	// A batch of draws on all the sets.
+	values []float64
+	logs   []logSum
+}
+
+func (s *Sampler) newFiller() *filler {
+	return &filler{Sampler: s, drawer: drawer{batch: s.batch}, values: make([]float64, s.batch*s.dim*len(s.sets))}
+}
+
+// fill sets the rows of a block of draws.
+func (f *filler) fill(source rand.Source, rows []float64) error {
+	f.drawer.seed(source)
+	width, full := f.Width(), f.dim*len(f.sets)
+	for batch := range slices.Chunk(rows, f.batch*width) {
+		if !f.layout.Normalize && len(batch) == len(f.values) {
+			f.drawBatch(batch)
+			continue
+		}
+		f.drawBatch(f.values)
+		if !f.layout.Normalize {
+			copy(batch, f.values)
+			continue
+		}
+		for draw := range len(batch) / width {
+			if err := normalize(batch[draw*width:][:width], f.values[draw*full:][:full], f.dim, f.layout.Path > 0); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// drawBatch sets values to a batch of draws on all the sets.
+func (f *filler) drawBatch(values []float64) {
+	full := f.dim * len(f.sets)
+	if f.inLogs {
+		f.logs = resized(f.logs, len(values))
+		clear(f.logs)
+		for i, set := range f.sets {
+			f.drawer.addLogTotals(set, f.logs[i*f.dim:], full)
+		}
+		for at := 0; at < len(values); at += full {
+			leaveLogs(values[at:][:full], f.logs[at:][:full], f.dim)
+		}
+	} else {
+		clear(values)
+		for i, set := range f.sets {
+			f.drawer.addTotals(set, values[i*f.dim:], full)
+		}
+	}
+	for at := 0; f.layout.Path > 0 && at < len(values); at += full {
+		for i := at + f.dim; i < at+full; i++ {
+			values[i] += values[i-f.dim]
+		}
+	}
+}
