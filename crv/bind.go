@@ -77,7 +77,8 @@ func findVectorFamily(term syntax.Term) (vectorFamily, error) {
 		return vectorFamily{}, nil
 	}
 	scores := term.Get(scoresKey, "")
-	return vectorFamily{}, scores.AtValue(fmt.Errorf("unknown scores %.40q: the scores are %s", scores.Value, strings.Join(known, ", ")))
+	err := fmt.Errorf("unknown scores %.40q: the scores are %s", scores.Value, strings.Join(known, ", "))
+	return vectorFamily{}, scores.AtValue(err)
 }
 
 func findMarginalFamily(term syntax.Term, vector vectorFamily) (marginalFamily, error) {
@@ -93,7 +94,8 @@ func findMarginalFamily(term syntax.Term, vector vectorFamily) (marginalFamily, 
 	if i := slices.Index(names, s.Value); i >= 0 {
 		return marginalFamilies[i], nil
 	}
-	return marginalFamily{}, s.AtValue(fmt.Errorf("unknown %s %.40q: the marginals are %s", s.Key, s.Value, strings.Join(names, ", ")))
+	err := fmt.Errorf("unknown %s %.40q: the marginals are %s", s.Key, s.Value, strings.Join(names, ", "))
+	return marginalFamily{}, s.AtValue(err)
 }
 
 func (t boundTerm) allowedKeys() (keys []string) {

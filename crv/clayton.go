@@ -169,8 +169,11 @@ func (c *claytonKernel) sumMeasure(sum *clayton.Sum) (Measure, error) {
 	for _, kink := range sum.Kinks {
 		kinks = append(kinks, kink/sum.Scale)
 	}
-	tabulate := func(doubt float64) Measure {
-		density := cumul.Density{Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, SmoothError: doubt, Irregular: sum.Bounded, Breaks: sum.Breaks()}
+	tabulate := func(errorBound float64) Measure {
+		density := cumul.Density{
+			Log: sum.LogDensity, Floor: 1e-60, Noise: 1e-14, SmoothError: errorBound,
+			Irregular: sum.Bounded, Breaks: sum.Breaks(),
+		}
 		shape := &levy.Shape{Density: density, Bounded: sum.Bounded, Features: levy.Features{Kinks: kinks}}
 		return levy.New(shape.Tabulated(), sum.Weight, sum.Scale)
 	}
@@ -180,7 +183,8 @@ func (c *claytonKernel) sumMeasure(sum *clayton.Sum) (Measure, error) {
 		accuracy = max(accuracy, 2*math.Abs(total.Moment(2)/(d*second+d*(d-1)*c.covariance())-1))
 	}
 	if !(accuracy < 0.05) {
-		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: its tail would be good to %.1g only", accuracy)
+		return Measure{}, fmt.Errorf("the sum of this Clayton vector's coordinates cannot be computed: "+
+			"its tail would be good to %.1g only", accuracy)
 	}
 	return tabulate(1.1 * accuracy), nil
 }

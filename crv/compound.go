@@ -40,7 +40,8 @@ func Compound(marginal Measure, dim int, phi float64) (Model, error) {
 		return Model{}, err
 	}
 	if least := leastPhi(tempered); phi < least {
-		return Model{}, fmt.Errorf("phi = %g is out of range: with sigma = %.12g it must be at least %g", phi, compoundParameter.low-least, least)
+		return Model{}, fmt.Errorf("phi = %g is out of range: with sigma = %.12g it must be at least %g",
+			phi, compoundParameter.low-least, least)
 	}
 	return fromMarginal("compound", marginal, dim, []syntax.Setting{compoundParameter.setting(phi)}, func() []vector.Part {
 		return []vector.Part{vector.NewPart(newCompound(dim, phi), tempered)}
@@ -85,28 +86,30 @@ func leastPhi(marginal Measure) float64 {
 
 // compound is the kernel of independent gamma scores. Its source is the marginal, from which
 // the directing measure follows. Its series goes by the sum of a jump's coordinates: a jump
-// is that sum times Dirichlet(φ, …, φ) shares, which are independent of it.
+// is that sum times Dirichlet(φ, …, φ) proportions, which are independent of it.
 type compound struct {
 	dim    int
 	phi    float64
 	scores *scoring
 	// sums and directing are the measures of the sum and of the latent size, for each σ.
 	sums, directing *bySigma
-	shares          func() *dirichlet.Shares
+	proportions     func() *dirichlet.Shares
 	splitter        func() func(sizes, uniforms []float64, source rand.Source, scores []float64)
-	// shareExponent is −log E exp(−rate·B), for one share B.
-	shareExponent func() func(rate float64) float64
+	// proportionExponent is −log E exp(−rate·B), for one proportion B.
+	proportionExponent func() func(rate float64) float64
 }
 
 func newCompound(dim int, phi float64) *compound {
 	c := &compound{dim: dim, phi: phi, scores: newScoring(gammaScores(phi), dim)}
 	c.sums = &bySigma{image: c.sumMeasure}
 	c.directing = &bySigma{image: func(sigma float64) Measure { return unitMeanBeta(sigma, sigma+phi).Times(1 / phi) }}
-	c.shares = sync.OnceValue(func() *dirichlet.Shares { return dirichlet.NewShares(phi) })
-	c.splitter = sync.OnceValue(func() func([]float64, []float64, rand.Source, []float64) { return c.shares().ManySplitter(dim) })
-	c.shareExponent = sync.OnceValue(func() func(float64) float64 {
-		share := newBetaLaw(phi, float64(dim-1)*phi)
-		return tabulatedExponent(share.Density.Log, share.LogSize, share.logMean)
+	c.proportions = sync.OnceValue(func() *dirichlet.Shares { return dirichlet.NewShares(phi) })
+	c.splitter = sync.OnceValue(func() func([]float64, []float64, rand.Source, []float64) {
+		return c.proportions().ManySplitter(dim)
+	})
+	c.proportionExponent = sync.OnceValue(func() func(float64) float64 {
+		first := newBetaLaw(phi, float64(dim-1)*phi)
+		return tabulatedExponent(first.Density.Log, first.LogSize, first.logMean)
 	})
 	return c
 }
@@ -131,8 +134,8 @@ func (c *compound) Key() kernel.Key {
 }
 func (c *compound) Dim() int { return c.dim }
 
-// shareMoment is the k-th moment of one share.
-func (c *compound) shareMoment(k int) float64 {
+// proportionMoment is the k-th moment of one proportion.
+func (c *compound) proportionMoment(k int) float64 {
 	moment := 1.0
 	for i := range k {
 		moment *= (c.phi + float64(i)) / (float64(c.dim)*c.phi + float64(i))
@@ -146,7 +149,7 @@ func (c *compound) sumMeasure(sigma float64) Measure {
 		Key:     fmt.Sprint("compound ", c.dim, c.phi, sigma),
 		Density: cumul.Density{Log: logDensity, Floor: 1e-60, Noise: accuracy},
 		WholeMoment: func(order int) float64 {
-			return math.Gamma(float64(order)-sigma) / math.Gamma(1-sigma) / c.shareMoment(order)
+			return math.Gamma(float64(order)-sigma) / math.Gamma(1-sigma) / c.proportionMoment(order)
 		},
 	}
 	return levy.New(s.Tabulated(), 1, 1)
@@ -188,11 +191,11 @@ func (c *compound) Sizes(marginal Measure) Measure { return c.sums.of(marginal) 
 func (c *compound) Uniforms() int                  { return c.dim }
 
 func (c *compound) Fill(_, size float64, uniforms, jump []float64) {
-	c.shares().Split(size, uniforms, jump)
+	c.proportions().Split(size, uniforms, jump)
 }
 
 func (c *compound) FillLog(_, logSize float64, uniforms, logJump []float64) {
-	c.shares().SplitLog(logSize, uniforms, logJump)
+	c.proportions().SplitLog(logSize, uniforms, logJump)
 }
 
 func (c *compound) FillScores(sizes, uniforms []float64, source rand.Source, scores []float64) {
@@ -200,9 +203,9 @@ func (c *compound) FillScores(sizes, uniforms []float64, source rand.Source, sco
 }
 
 func (c *compound) PartialMoment(sizes Measure, k int) func(logSize float64) float64 {
-	return kernel.ProportionalMoment(sizes, k, c.shareMoment(k))
+	return kernel.ProportionalMoment(sizes, k, c.proportionMoment(k))
 }
 
 func (c *compound) CoordinateLaplace(logLambda float64) func(logSize float64) float64 {
-	return kernel.ProportionalLaplace(c.shareExponent(), logLambda)
+	return kernel.ProportionalLaplace(c.proportionExponent(), logLambda)
 }

@@ -83,5 +83,6 @@ func freeParameter(terms []boundTerm) (term int, free parameter, err error) {
 			others = append(others, fmt.Sprintf("%s (%s)", f.name, strings.Join(keysOf(f.parameters), " or ")))
 		}
 	}
-	return 0, free, fmt.Errorf("%s has no dependence parameter to solve for; these have: %s", terms[0].Name, strings.Join(others, ", "))
+	return 0, free, fmt.Errorf("%s has no dependence parameter to solve for; these have: %s",
+		terms[0].Name, strings.Join(others, ", "))
 }

@@ -31,7 +31,8 @@ func ReadFile(path string) (string, error) {
 	var terms []string
 	for line := range strings.FieldsFuncSeq(string(data), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		term, _, _ := strings.Cut(line, "#")
-		if term = strings.TrimSuffix(strings.TrimSpace(term), ";"); term != "" {
+		term = strings.TrimSuffix(strings.TrimSpace(term), ";")
+		if term != "" {
 			terms = append(terms, term)
 		}
 	}

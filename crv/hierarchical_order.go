@@ -41,8 +41,8 @@ type gammaReordering struct {
 	total  float64
 	// logMoment is log ∫s₁ᵏ over all the jumps.
 	logMoment func(k int) float64
-	// logShares is r ↦ log(H(r)/total), and shapes is its inverse.
-	logShares, shapes *lookup.Table
+	// logCDFTable is r ↦ log(H(r)/total), and shapes is its inverse.
+	logCDFTable, shapes *lookup.Table
 }
 
 const (
@@ -64,7 +64,7 @@ func (g gammaMasses) LargestFirst(root Measure, order int) kernel.Kernel {
 	o.biased = levy.Reweighted(levy.Merged(root).Stretched(g.alpha), o.logWeight)
 	o.total = o.biased.Activity()
 	o.logMoment = func(k int) float64 { return g.PartialMoment(root, k)(math.Inf(1)) }
-	o.logShares = lookup.Within(func(size float64) float64 { return o.logShare(math.Log(size)) }, 2e-11, 1e-20)
+	o.logCDFTable = lookup.Within(func(size float64) float64 { return o.logCDF(math.Log(size)) }, 2e-11, 1e-20)
 	o.shapes = lookup.Within(o.shapeAt, 1e-10, 0)
 	return o
 }
@@ -117,21 +117,21 @@ func (o *gammaReordering) Sizes(Measure) Measure {
 	return levy.New((&levy.Shape{Density: density}).Tabulated(), 1, 1)
 }
 
-// logShare returns log(H(r)/total), from the nearer end of the biased measure.
-func (o *gammaReordering) logShare(logSize float64) float64 {
+// logCDF returns log(H(r)/total), from the nearer end of the biased measure.
+func (o *gammaReordering) logCDF(logSize float64) float64 {
 	if above := o.biased.TailAtLog(logSize) / o.total; above < 0.5 {
 		return math.Log1p(-above)
 	}
 	return levy.LogMomentBelow(o.biased, 0, logSize) - math.Log(o.total)
 }
 
-// shapeAt inverts logShare.
-func (o *gammaReordering) shapeAt(logShare float64) float64 {
-	if logShare > -math.Ln2 {
-		return max(o.biased.InverseTail(-math.Expm1(logShare)*o.total), leastShape)
+// shapeAt inverts logCDF.
+func (o *gammaReordering) shapeAt(logLevel float64) float64 {
+	if logLevel > -math.Ln2 {
+		return max(o.biased.InverseTail(-math.Expm1(logLevel)*o.total), leastShape)
 	}
 	const far = 1e4 // stands for an infinite miss, below the support
-	miss := func(logShape float64) float64 { return max(o.logShare(logShape)-logShare, -far) }
+	miss := func(logShape float64) float64 { return max(o.logCDF(logShape)-logLevel, -far) }
 	return math.Exp(roots.Crossing(miss, 0, math.Log(leastShape), levy.Farthest))
 }
 
@@ -142,11 +142,11 @@ func (o *gammaReordering) largest(size, logUniform float64) (shape, logChance fl
 	if !(size > leastShape) {
 		return leastShape, math.Inf(-1)
 	}
-	logShare := o.logShares.At(size)
-	if math.IsInf(logShare, -1) {
-		return leastShape, logShare
+	logLevel := o.logCDFTable.At(size)
+	if math.IsInf(logLevel, -1) {
+		return leastShape, logLevel
 	}
-	shape = min(o.shapes.At(logShare+logUniform), size)
+	shape = min(o.shapes.At(logLevel+logUniform), size)
 	w := 1.0
 	for k := range int(o.order) {
 		w *= (shape + float64(k)) / (size + float64(k))
@@ -211,5 +211,5 @@ func (o *gammaReordering) momentBelow(k, size float64) float64 {
 		moment := risingPower(shape, k) / risingPower(shape, o.order) * mathext.GammaIncReg(shape+k, most)
 		return moment * math.Exp(float64(o.dim-1)*logChance+2*logUniform-logit)
 	}, []float64{-100, -30, -8, 0, 8, 36}, tolerance, 0)
-	return value * o.total * math.Exp(o.logShares.At(size))
+	return value * o.total * math.Exp(o.logCDFTable.At(size))
 }

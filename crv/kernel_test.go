@@ -65,7 +65,7 @@ func TestScoredMarginalsInClosedForm(t *testing.T) {
 }
 
 // The sum of two uniform scores has the tent density, and the directing tail is −log u.
-func TestBlurredSumOfBetaScoresStatesItsError(t *testing.T) {
+func TestSmoothedSumOfBetaScoresStatesItsError(t *testing.T) {
 	total, err := mustParse(t, "scored:d=2,scores=beta,a=1,b=1,directing=beta,c=1").Total()
 	require.NoError(t, err)
 	for _, x := range []float64{0.01, 0.4, 1, 1.3} {

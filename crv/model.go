@@ -119,7 +119,8 @@ func (m Model) EqualMarginals() error {
 	if err := m.Validate(); err != nil || m.marginals().Which == nil {
 		return err
 	}
-	return fmt.Errorf("the marginals differ: coordinates 1 and %d have different Lévy measures", 1+slices.Index(m.marginals().Which, 1))
+	other := slices.Index(m.marginals().Which, 1)
+	return fmt.Errorf("the marginals differ: coordinates 1 and %d have different Lévy measures", other+1)
 }
 
 // Prepare builds the tables that can take seconds, those of a Clayton vector, and

@@ -116,7 +116,8 @@ func readQuantity(term syntax.Term, p parameter, allowed formula.Variables) (qua
 		q.number = number
 		return q, nil
 	}
-	f, err := q.source.Formula(allowed, fmt.Sprintf("%s = %.40q is not a number %s, nor a formula", p.key, q.source.Value, p.allowed()))
+	context := fmt.Sprintf("%s = %.40q is not a number %s, nor a formula", p.key, q.source.Value, p.allowed())
+	f, err := q.source.Formula(allowed, context)
 	if err != nil {
 		return q, err
 	}

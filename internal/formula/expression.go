@@ -27,8 +27,16 @@ func constant(value float64) expression {
 }
 
 var (
-	size     = expression{at: func(s, _ float64) float64 { return s }, over: func(s, _ *enclosure) enclosure { return *s }, uses: Size}
-	location = expression{at: func(_, x float64) float64 { return x }, over: func(_, x *enclosure) enclosure { return *x }, uses: Location}
+	size = expression{
+		at:   func(s, _ float64) float64 { return s },
+		over: func(s, _ *enclosure) enclosure { return *s },
+		uses: Size,
+	}
+	location = expression{
+		at:   func(_, x float64) float64 { return x },
+		over: func(_, x *enclosure) enclosure { return *x },
+		uses: Location,
+	}
 )
 
 // finished completes what a rule gave with the values at the ends.

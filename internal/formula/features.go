@@ -117,6 +117,7 @@ func (f Features) Peaks() (places []float64) {
 	return places
 }
 
+// A search bisects an interval of one variable for the Features of a formula, with a limit on its work.
 type search struct {
 	Formula
 	along            Variables

@@ -20,7 +20,8 @@ func (m Measure) Times(weight float64) Measure {
 	product := Measure{name: m.name}
 	product.name.Times *= weight
 	for _, t := range m.terms {
-		if t.Weight *= weight; t.Weight != 0 {
+		t.Weight *= weight
+		if t.Weight != 0 {
 			product.terms = append(product.terms, t)
 		}
 	}
@@ -92,7 +93,8 @@ func MapShapes(m Measure, image func(*Shape) (Measure, error)) (Measure, error) 
 		unit, seen := known[t.identity()]
 		if !seen {
 			var err error
-			if unit, err = image(t.Shape); err != nil {
+			unit, err = image(t.Shape)
+			if err != nil {
 				return Measure{}, err
 			}
 			known[t.identity()] = unit
@@ -102,31 +104,34 @@ func MapShapes(m Measure, image func(*Shape) (Measure, error)) (Measure, error) 
 	return Measure{}.Plus(images...), nil
 }
 
-// Alike reports whether two numbers differ by rounding alone.
-func Alike(a, b float64) bool { return math.Abs(a-b) <= 5e-14*math.Abs(a) }
+// Alike reports whether two weights, scales or masses differ by rounding alone.
+func Alike(a, b float64) bool {
+	const tolerance = 5e-14 // relative: the roundings of a sum of some hundred terms
+	return math.Abs(a-b) <= tolerance*math.Abs(a)
+}
 
 // Ratio returns the w for which m is w times whole, term by term, or 0.
 func Ratio(m, whole Measure) float64 {
 	mine, theirs := m.termsByShape(), whole.termsByShape()
-	share := 0.0
-	if !maps.EqualFunc(mine, theirs, func(a, b []Term) bool {
-		return slices.EqualFunc(a, b, func(t, u Term) bool {
-			share = cmp.Or(share, t.Weight/u.Weight)
-			return Alike(t.Scale, u.Scale) && Alike(share, t.Weight/u.Weight)
-		})
-	}) {
+	ratio := 0.0
+	inRatio := func(t, u Term) bool {
+		ratio = cmp.Or(ratio, t.Weight/u.Weight)
+		return Alike(t.Scale, u.Scale) && Alike(ratio, t.Weight/u.Weight)
+	}
+	if !maps.EqualFunc(mine, theirs, func(a, b []Term) bool { return slices.EqualFunc(a, b, inRatio) }) {
 		return 0
 	}
-	if len(m.terms) > 1 { // the order of a map must not reach the last digit
+	if len(m.terms) > 1 { // the order of a map must not change the last digit
 		return m.sum(func(Term) float64 { return 1 }) / whole.sum(func(Term) float64 { return 1 })
 	}
-	return share
+	return ratio
 }
 
 // termsByShape lists each shape's terms by scale, with those of one scale added up.
 func (m Measure) termsByShape() map[identity][]Term {
 	lists := map[identity][]Term{}
-	for _, t := range slices.SortedStableFunc(slices.Values(m.terms), func(a, b Term) int { return cmp.Compare(a.Scale, b.Scale) }) {
+	byScale := func(a, b Term) int { return cmp.Compare(a.Scale, b.Scale) }
+	for _, t := range slices.SortedStableFunc(slices.Values(m.terms), byScale) {
 		if list := lists[t.identity()]; len(list) > 0 && Alike(list[len(list)-1].Scale, t.Scale) {
 			list[len(list)-1].Weight += t.Weight
 		} else {

@@ -48,7 +48,8 @@ func fromDensity(name string, u *userDensity, upper float64) (Measure, error) {
 	u.left, u.right = u.lowerLine(), u.upperLine()
 	s, err := u.shape()
 	if err != nil {
-		return Measure{}, fmt.Errorf("density %s cannot be integrated: %w, or compares two terms that nearly agree over a long range", name, err)
+		return Measure{}, fmt.Errorf("density %s cannot be integrated: %w, "+
+			"or compares two terms that nearly agree over a long range", name, err)
 	}
 	m := New(s, 1, u.scale)
 	total := m.Activity()
@@ -60,19 +61,23 @@ func fromDensity(name string, u *userDensity, upper float64) (Measure, error) {
 		if !u.bounded && *bad > 1 && !(density(*bad**bad) >= 0) {
 			advice = "; if its support ends, give upper"
 		}
-		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative%s", name, density(*bad), *bad, advice)
+		return Measure{}, fmt.Errorf("density %s is %g at s = %g: it must be finite and not negative%s",
+			name, density(*bad), *bad, advice)
 	case -u.left.slope > largestSigma:
-		return Measure{}, fmt.Errorf("density %s grows like s^%.4g near 0, so its jumps have no finite sum: the power must be above -2", name, u.left.slope-1)
+		return Measure{}, fmt.Errorf("density %s grows like s^%.4g near 0, so its jumps have no finite sum: "+
+			"the power must be above -2", name, u.left.slope-1)
 	case u.right.decay() < 1e-4:
 		return Measure{}, fmt.Errorf("density %s is not integrable towards s = %g", name, upper)
 	case total == 0:
 		return Measure{}, fmt.Errorf("density %s is zero wherever it was sampled", name)
 	case !(m.Accuracy() <= 1e-6):
-		return Measure{}, fmt.Errorf("density %s is too rough to integrate: its tail would be good to %.1g only%s", name, m.Accuracy(), advice)
+		return Measure{}, fmt.Errorf("density %s is too rough to integrate: its tail would be good to %.1g only%s",
+			name, m.Accuracy(), advice)
 	}
 	return m, nil
 }
 
+// A userDensity is a Lévy density from a formula or a Go function, with the power laws that continue it at both ends.
 type userDensity struct {
 	density     func(float64) float64
 	formula     *formula.Formula // nil for a Go function

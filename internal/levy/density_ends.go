@@ -47,6 +47,7 @@ func (l line) integralError() float64 {
 	return math.Exp(l.value) / l.decay() * l.residual * (1 + 1/l.decay())
 }
 
+// lowerLine continues the density below about 1e-90.
 func (u *userDensity) lowerLine() line {
 	const near, far = -208, -228
 	if y, found := u.vanishes(far); found {
@@ -55,6 +56,7 @@ func (u *userDensity) lowerLine() line {
 	return u.lineThrough(near, far)
 }
 
+// upperLine continues the density above about 1e45, or just below its bound.
 func (u *userDensity) upperLine() line {
 	const near, far = 104, 114
 	if u.bounded {
@@ -70,7 +72,7 @@ func (u *userDensity) upperLine() line {
 // A formula like sᵏ·e⁻ˢ or (s > 1)/s⁴ turns into ∞·0 or 0/0 after it has vanished, and never
 // comes back. One like √(1 − s) is 0 at a single size, and is at fault past it.
 func (u *userDensity) vanishes(far float64) (y float64, found bool) {
-	const hair = 1e-3
+	const justBefore = 1e-3
 	s, step := Shape{Bounded: u.bounded}, math.Copysign(1, far)
 	density := func(y float64) float64 { return u.density(u.scale * s.Size(y)) }
 	for y != far && !math.IsNaN(density(y+step)) {
@@ -79,7 +81,7 @@ func (u *userDensity) vanishes(far float64) (y float64, found bool) {
 	if y == far {
 		return 0, false
 	}
-	found = density(y) == 0 && density(y-step*hair) == 0
+	found = density(y) == 0 && density(y-step*justBefore) == 0
 	for later := y; found && later != far; later += step {
 		found = !(density(later+step) > 0)
 	}
@@ -133,9 +135,9 @@ func (u *userDensity) allowForUpperEnd(s *Shape) {
 		return
 	}
 	const negligible = 1e-14
-	doubt := u.right.integralError() + u.roundingBias()
-	if doubt > negligible*math.Exp(u.logAt(0)) {
-		s.Density.SmoothError = doubt / (s.Density.Above().At(0) + s.Density.Floor)
+	errorBound := u.right.integralError() + u.roundingBias()
+	if errorBound > negligible*math.Exp(u.logAt(0)) {
+		s.Density.SmoothError = errorBound / (s.Density.Above().At(0) + s.Density.Floor)
 	}
 }
 

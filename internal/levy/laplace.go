@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// ruleReach is the |y| up to which a laplaceRule has nodes, and a break of shape.integrate.
-	ruleReach = Farthest / 8
+	// ruleEnd is the |y| up to which a laplaceRule has nodes, and a break of Shape.integrate.
+	ruleEnd = Farthest / 8
 	// For a λ between these, 1 − e^(−λx) is linear below the nodes and constant above them.
 	leastRuleRate, mostRuleRate = 1e-29, 1e15
 )
@@ -42,17 +42,17 @@ func (s *Shape) buildRule() {
 			s.rule.sizes, s.rule.weights = append(s.rule.sizes, s.Size(y)), append(s.rule.weights, weight)
 		}
 	}
-	smallest := s.Size(-ruleReach)
+	smallest := s.Size(-ruleEnd)
 	below, _ := s.integrate(func(x float64) float64 {
 		if x > smallest {
 			return 0
 		}
 		return x / smallest
 	})
-	add(-ruleReach, below)
+	add(-ruleEnd, below)
 
-	edges := slices.DeleteFunc(s.Tail().Edges(0), func(y float64) bool { return math.Abs(y) >= ruleReach })
-	edges = slices.Concat([]float64{-ruleReach}, edges, []float64{ruleReach})
+	edges := slices.DeleteFunc(s.Tail().Edges(0), func(y float64) bool { return math.Abs(y) >= ruleEnd })
+	edges = slices.Concat([]float64{-ruleEnd}, edges, []float64{ruleEnd})
 	nodes, weights := quad.Legendre(count)
 	for k, to := range edges[1:] {
 		pieces := math.Ceil((to - edges[k]) / widest)
@@ -64,5 +64,5 @@ func (s *Shape) buildRule() {
 			}
 		}
 	}
-	add(ruleReach, s.Tail().At(ruleReach))
+	add(ruleEnd, s.Tail().At(ruleEnd))
 }

@@ -21,7 +21,7 @@ type Measure struct {
 type Term struct {
 	*Shape
 	Weight, Scale float64
-	LogScale      float64
+	LogScale      float64 // the logarithm of the Scale
 }
 
 // New returns the measure of one term.
@@ -110,7 +110,7 @@ func (m Measure) LogInverseTail(tail float64) float64 {
 	if math.IsNaN(tail) {
 		return tail
 	}
-	// At the root no term exceeds the tail, and one has at least an equal share of it.
+	// At the root no term exceeds the tail, and one has at least the tail over their number.
 	low := m.largestInverse(tail)
 	if len(m.terms) <= 1 || tail <= 0 {
 		return low
@@ -159,7 +159,8 @@ func (m Measure) newtonInverse(tail, logX float64) (root float64, ok bool) {
 		if math.IsNaN(step) || math.IsInf(step, 0) {
 			break
 		}
-		if logX += step; math.Abs(step) < 1e-8 {
+		logX += step
+		if math.Abs(step) < 1e-8 {
 			return logX, true // the next step would be the square of this one
 		}
 	}

@@ -21,8 +21,9 @@ func (m Measure) Mixed(logDensity func(logSize, logX float64) float64) (Measure,
 
 // A Mixing is the argument of Mixed, with what a built-in kernel knows besides.
 type Mixing struct {
+	// LogDensity is the logarithm of the density of log x, the new jump, given the old one's size.
 	LogDensity func(logSize, logX float64) float64
-	// New jumps spread to leastScale however small the old are, and equal them above exactAbove.
+	// New jumps spread to LeastScale however small the old are, and equal them above ExactAbove.
 	LeastScale, ExactAbove float64
 	// Annotate adds closed forms to the image of a term.
 	Annotate func(source, image Term)
@@ -62,14 +63,14 @@ func Mix(m Measure, how Mixing) (Measure, error) {
 // Centre returns a coordinate in the midst of the sizes that make up the variance,
 // or 0 if that is infinite.
 func (s *Shape) Centre() float64 {
-	const reach = 100.0
+	const widest = 100.0 // the |y| up to which it is sought
 	best, top := 0.0, math.Inf(-1)
-	for y := -reach; y <= reach; y++ {
+	for y := -widest; y <= widest; y++ {
 		if value := s.Density.Log(y) + 2*s.LogSize(y); value > top {
 			best, top = y, value
 		}
 	}
-	if best == reach {
+	if best == widest {
 		return 0
 	}
 	return best
@@ -131,17 +132,19 @@ func (s *Shape) Steps() (marks []float64) {
 	return marks
 }
 
-// Fitted returns the shape with a costly log-density, which has the given relative
-// error and its bulk near the centre.
+// Fitted returns the shape of a log-density that is costly to evaluate, and so is replaced by a
+// piecewise polynomial. The density has its bulk near y = centre, and the relative error noise.
 func Fitted(logDensity func(y float64) float64, centre, noise float64) (*Shape, error) {
 	for step := 0.5; !(logDensity(centre) > -200); step *= 2 {
-		if centre -= step; step > 1e3 {
+		centre -= step
+		if step > 1e3 {
 			return nil, errors.New("the Lévy density that this kernel makes is zero wherever it was sampled")
 		}
 	}
 	curve := mixture.Fit(logDensity, centre, 1, mixture.Tolerance+noise/10)
 	if !(curve.Error < 1e-6+noise) {
-		return nil, fmt.Errorf("the Lévy density that this kernel makes is too rough to tabulate: it would be good to %.1g only", curve.Error)
+		return nil, fmt.Errorf("the Lévy density that this kernel makes is too rough to tabulate: "+
+			"it would be good to %.1g only", curve.Error)
 	}
 	return (&Shape{Density: cumul.Density{Log: curve.At, Floor: 1e-250, Noise: 2e-14 + curve.Error + noise}}).Tabulated(), nil
 }

@@ -42,7 +42,8 @@ func (s *Shape) integratedMoment(order float64) float64 {
 		last--
 	}
 	if first > 0 && last < len(logs)-1 {
-		value, absErr := quad.Adaptive(func(y float64) float64 { return math.Exp(weighted.Log(y) - peak) }, points[first-1:last+3], 1e-13, 0)
+		overPeak := func(y float64) float64 { return math.Exp(weighted.Log(y) - peak) }
+		value, absErr := quad.Adaptive(overPeak, points[first-1:last+3], 1e-13, 0)
 		if absErr <= 1e-13*value {
 			return value * math.Exp(peak)
 		}

@@ -18,7 +18,9 @@ import (
 // logit x for a shape bounded by 1. Sizes that underflow, or that round to 1,
 // keep their identity in y.
 type Shape struct {
+	// Density is that of y.
 	Density cumul.Density
+	// Bounded says that the sizes end at 1, so that y is logit x.
 	Bounded bool
 	Features
 	// Key is the same for shapes that are equal by construction. It is empty for
@@ -26,15 +28,18 @@ type Shape struct {
 	Key string
 	// InfiniteActivity marks infinite activity that grows too slowly for a table to show.
 	InfiniteActivity bool
-	// Tempered is set if the shape is s^(−1−σ) e^(−s).
+	// Tempered is set if the shape is the generalized gamma s^(−1−σ) e^(−s), where σ is Sigma.
 	Tempered bool
 	Sigma    float64
-	// Optional closed forms: whole moments, any moments, and the Laplace exponent.
+	// Closed forms, each of which may be nil: WholeMoment for the orders 1, 2, …, RealMoment for
+	// any order above 0, and Laplace for the Laplace exponent.
 	WholeMoment func(order int) float64
 	RealMoment  func(order float64) float64
 	Laplace     func(lambda float64) float64
 
-	Tail    func() *cumul.Table
+	// Tail returns the table of the tail integral, as a function of y. Tabulated sets it.
+	Tail func() *cumul.Table
+
 	partial sync.Map // from partialMoment to its table, as a func() *cumul.Table
 	totals  sync.Map // from an order that is not whole to its moment
 
@@ -46,10 +51,12 @@ type Shape struct {
 type Features struct {
 	// Kinks lists the sizes inside the support at which the tail is not smooth.
 	Kinks []float64
-	// Typed is set for a formula. Then breaks lists the y of all its steps and kinks,
-	// and peaks some y across each narrow peak.
-	Typed         bool
-	breaks, Peaks []float64
+	// Typed says that the density is a formula, whose features are all known.
+	Typed bool
+	// Peaks lists some y across each narrow peak of a formula.
+	Peaks []float64
+	// breaks lists the y of all the steps and kinks of a formula.
+	breaks []float64
 }
 
 // A partialMoment names the table of ∫ x^order from one end.
@@ -70,6 +77,7 @@ func (s *Shape) table(p partialMoment) *cumul.Table {
 	return build.(func() *cumul.Table)()
 }
 
+// Below returns the table of ∫ x^order over the sizes up to y.
 func (s *Shape) Below(order float64) *cumul.Table { return s.table(partialMoment{order: order}) }
 
 // Tabulated readies the shape's tables and returns it.
@@ -87,6 +95,7 @@ func (s *Shape) weighted(order float64) cumul.Density {
 	return d
 }
 
+// LogSize returns the logarithm of the size at y.
 func (s *Shape) LogSize(y float64) float64 {
 	if s.Bounded {
 		return -special.Softplus(-y)
@@ -94,6 +103,7 @@ func (s *Shape) LogSize(y float64) float64 {
 	return y
 }
 
+// Size returns the size at y.
 func (s *Shape) Size(y float64) float64 {
 	if s.Bounded && y > 0 {
 		return 1 / (1 + math.Exp(-y))
@@ -124,6 +134,7 @@ func (s *Shape) coordinateAtLog(logX float64) float64 {
 	return logX
 }
 
+// Moment returns ∫ x^order over all sizes, by a closed form if the shape has one.
 func (s *Shape) Moment(order float64) float64 {
 	switch whole := int(order); {
 	case s.RealMoment != nil && order > 0:
@@ -169,7 +180,8 @@ func (s *Shape) logMomentBelow(order, y float64) float64 {
 	return here - math.Log((here-logDensity(y-step))/step)
 }
 
-// Farthest is the |y| past which sizes are too extreme to hand to an integrand.
+// Farthest is the largest |log x| at which an integrand is evaluated: x and 1/x then stay
+// below 1e251, well within float64. Past it, an integrand is continued as a power law.
 const Farthest = 576
 
 // integrate returns ∫ f(x) against the shape, and its estimated error.
@@ -203,7 +215,7 @@ func (s *Shape) integrate(f func(x float64) float64) (value, absErr float64) {
 	return value, absErr + s.Tail().Accuracy()*math.Abs(value)
 }
 
-// powerLawEnd integrates past ±farthest, from the integrand there and half way there.
+// powerLawEnd integrates past ±Farthest, from the integrand there and half way there.
 func powerLawEnd(end, halfWay float64) float64 {
 	if end == 0 {
 		return 0

@@ -35,7 +35,7 @@ func (v *Vector) deriveMarginals() (Marginals, error) {
 	// Coordinates that the same parts move by the same factors have one marginal.
 	classes := partition(v.Dim, v.Parts, func(p *Part, at position) role { return role{factor: p.Factor(at.place)} })
 	m := Marginals{Which: make([]int, v.Dim)}
-	var shares []levy.Measure
+	var weighted []levy.Measure
 	var empty error
 	for _, class := range classes {
 		marginal := v.marginalOf(class[0])
@@ -48,12 +48,12 @@ func (v *Vector) deriveMarginals() (Marginals, error) {
 			}
 			m.Distinct = append(m.Distinct, marginal)
 		}
-		shares = append(shares, marginal.Times(float64(len(class))/float64(v.Dim)))
+		weighted = append(weighted, marginal.Times(float64(len(class))/float64(v.Dim)))
 	}
 	if len(m.Distinct) == 1 {
 		return Marginals{Distinct: m.Distinct, Average: m.Distinct[0]}, empty
 	}
-	m.Average = levy.Measure{}.Plus(shares...)
+	m.Average = levy.Measure{}.Plus(weighted...)
 	return m, empty
 }
 

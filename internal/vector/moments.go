@@ -69,7 +69,7 @@ func (p *Part) factorScatter(dim int) float64 {
 	return scatter
 }
 
-// scatter is the part's share of Vector.Scatter. A jump of the kernel is s̄·1 + r, where
+// scatter is the part's term of Vector.Scatter. A jump of the kernel is s̄·1 + r, where
 // exchangeability leaves r uncorrelated with s̄, and gives each two places of r the
 // correlation −1/(n − 1).
 func (p *Part) scatter(dim int) float64 {

@@ -104,7 +104,8 @@ func (p *Part) LogMomentBelow(k int, logSize float64) float64 {
 	build, known := p.partialMoments.Load(k)
 	if !known {
 		a := p.applied
-		build, _ = a.partialMoments.LoadOrStore(k, sync.OnceValue(func() partialMoment { return a.Kernel.PartialMoment(a.sizes(), k) }))
+		tabulate := func() partialMoment { return a.Kernel.PartialMoment(a.sizes(), k) }
+		build, _ = a.partialMoments.LoadOrStore(k, sync.OnceValue(tabulate))
 	}
 	return math.Log(p.Weight) + build.(func() partialMoment)()(logSize)
 }
@@ -118,7 +119,8 @@ func (p Part) LargestFirst(order float64) (Part, bool) {
 		if math.IsInf(source.Moment(float64(k)), 1) {
 			continue
 		}
-		build, _ := p.reorderings.LoadOrStore(k, sync.OnceValue(func() *applied { return apply(reorderer.LargestFirst(source, k), source) }))
+		reorder := func() *applied { return apply(reorderer.LargestFirst(source, k), source) }
+		build, _ := p.reorderings.LoadOrStore(k, sync.OnceValue(reorder))
 		p.applied = build.(func() *applied)()
 		return p, true
 	}
