@@ -131,13 +131,15 @@ func overlap(a atoms, stretch float64, b atoms) float64 {
 	var sum, lost, leftA, leftB float64
 	for i, j := len(a.sizes), len(b.sizes); ; {
 		if leftA == 0 {
-			if i--; i < 0 {
+			i--
+			if i < 0 {
 				return sum
 			}
 			leftA = stretch * a.weight(i)
 		}
 		if leftB == 0 {
-			if j--; j < 0 {
+			j--
+			if j < 0 {
 				return sum
 			}
 			leftB = b.weight(j)

@@ -1,17 +1,24 @@
 package empirical
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/independence"
+	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/tally"
 )
 
-// gather puts the jumps of all the draws in one sample.
-func gather(dim int, draws []Draw) (Sample, error) {
+// gather puts the jumps of all the draws in one sample, and refuses draws that have no index.
+func gather(ctx context.Context, dim int, draws []Draw) (Sample, error) {
 	rows := make([][]float64, len(draws))
 	for i, d := range draws {
-		if rows[i] = d.Jumps; dim > 0 && (len(d.Jumps)%dim != 0 || d.Remainder != nil && len(d.Remainder) != dim) {
+		rows[i] = d.Jumps
+		if dim > 0 && (len(d.Jumps)%dim != 0 || d.Remainder != nil && len(d.Remainder) != dim) {
 			return Sample{}, fmt.Errorf("draw %d does not have whole rows of %d coordinates", i+1, dim)
 		}
 	}
@@ -19,30 +26,44 @@ func gather(dim int, draws []Draw) (Sample, error) {
 	if err := checkJumps(jumps); err != nil {
 		return Sample{}, fmt.Errorf("atoms: %w", err)
 	}
-	if !slices.ContainsFunc(draws, func(d Draw) bool { return !d.looksNormalised(dim) }) {
-		return Sample{}, errors.New("each coordinate sums to 1 in every draw, so the atoms look normalised: the index needs the jumps before they are divided by their total")
+	if !slices.ContainsFunc(draws, func(d Draw) bool { return !tally.LooksNormalised(slices.Concat(d.Jumps, d.Remainder), dim) }) {
+		return Sample{}, errors.New("each coordinate sums to 1 in every draw, so the atoms look normalised: " +
+			"the index needs the jumps before they are divided by their total")
 	}
-	return jumps, checkIndependent(draws)
+	return jumps, cmp.Or(checkDistinct(draws), checkIndependent(ctx, draws))
 }
 
-// checkIndependent refuses draws that repeat or follow one another, as a Markov
-// chain's do, since the interval would be too narrow.
-func checkIndependent(draws []Draw) error {
-	const (
-		telling   = 8 // so many different numbers do not recur by chance
-		deviation = 6 // of the count of like neighbours, in its standard deviations
-	)
-	totals, repeats, seen := make([]float64, len(draws)), 0, make(map[uint64]bool, len(draws))
-	for i, d := range draws {
+// checkIndependent refuses draws that depend on one another, as a Markov chain's
+// do, since the interval would be too narrow.
+func checkIndependent(ctx context.Context, draws []Draw) error {
+	const level = 1e-4 // a refusal is no verdict, and a lower level would let short chains through
+	totals := independence.Table{
+		Values: slice.Map(draws, func(d Draw) float64 { return slice.Sum(d.Jumps) }), Width: 1, Unit: "draw", Thin: 1,
+		Advice: func(step int) string { return fmt.Sprintf("thin them, to one in %d", step) },
+	}
+	result, err := independence.Test(ctx, totals, level, 1)
+	if err == nil && result.Failed() {
+		return errors.New(result.Finding)
+	}
+	return err
+}
+
+// checkDistinct refuses copies of draws with many atoms. A few large draws make a
+// sample for the index, and are too few for any test of independence.
+func checkDistinct(draws []Draw) error {
+	const manyValues = 8 // so many different numbers do not recur by chance
+	const odd = 0x9e3779b97f4a7c15
+	repeats, seen := 0, make(map[uint64]bool, len(draws))
+	for _, d := range draws {
 		digest, changes, last := uint64(0), 0, 0.0 // the digest ignores the order of the atoms
 		for _, x := range d.Jumps {
-			bits := math.Float64bits(x) * 0x9e3779b97f4a7c15
-			totals[i], digest = totals[i]+x, digest+(bits^bits>>29)
+			bits := math.Float64bits(x) * odd
+			digest += bits ^ bits>>29
 			if x > 0 && x != last {
 				changes, last = changes+1, x
 			}
 		}
-		if changes > telling && seen[digest] {
+		if changes > manyValues && seen[digest] {
 			repeats++
 		}
 		seen[digest] = true
@@ -50,39 +71,7 @@ func checkIndependent(draws []Draw) error {
 	if repeats > len(draws)/100 {
 		return fmt.Errorf("%d of the %d draws repeat an earlier one, so they are not independent: thin them", repeats, len(draws))
 	}
-	// Under independence, neighbours lie on the same side of the median about half of the time.
-	median := slices.Sorted(slices.Values(totals))[len(totals)/2]
-	alike, above := 0.0, 0.0
-	for i, total := range totals {
-		if total > median {
-			above++
-		}
-		if i > 0 && total > median == (totals[i-1] > median) {
-			alike++
-		}
-	}
-	n := float64(len(totals))
-	if alike-(n-1)*(1-2*above*(n-above)/n/max(n-1, 1)) > deviation*math.Sqrt(n)/2 {
-		return errors.New("each draw's total follows the one before, as in a Markov chain or a sorted file, so the draws are not independent: thin them")
-	}
 	return nil
-}
-
-// looksNormalised allows for rounded weights, and for what is left of a broken stick.
-func (d Draw) looksNormalised(dim int) bool {
-	for i := range dim {
-		total := 0.0
-		if d.Remainder != nil {
-			total = d.Remainder[i]
-		}
-		for k := i; k < len(d.Jumps); k += dim {
-			total += d.Jumps[k]
-		}
-		if total < 0.99 || total > 1.001 {
-			return false
-		}
-	}
-	return true
 }
 
 // checkMarginals compares the coordinates' numbers of jumps above several sizes

@@ -42,10 +42,10 @@ type IndexEstimate struct {
 // shows how large those that it left out may be.
 //
 // It refuses normalised draws, draws that plainly depend on each other, and
-// marginals that plainly differ. The interval is approximate, and needs a finite fourth moment: docs/methods/studies.md has
-// its derivation and its measured coverage.
+// marginals that plainly differ. The interval is approximate, and needs a finite fourth
+// moment: docs/methods/studies.md has its derivation and its measured coverage.
 func IndexFrom(ctx context.Context, dim int, draws []Draw) (IndexEstimate, error) {
-	jumps, err := gather(dim, draws)
+	jumps, err := gather(ctx, dim, draws)
 	if err != nil {
 		return IndexEstimate{}, err
 	}
@@ -92,7 +92,9 @@ func IndexFrom(ctx context.Context, dim int, draws []Draw) (IndexEstimate, error
 		func() { cut = min(cutAllowance(scores, draws, dim, index)/total.independent, 1) },
 	}
 	blocks.Each(len(steps), runtime.GOMAXPROCS(0), func(_, k int) { steps[k]() })
-	return IndexEstimate{Index: index, Lower: max(lower-cut, 0), Upper: min(upper+cut, 1), Cut: cut, Draws: len(draws), Atoms: len(scores)}, ctx.Err()
+	return IndexEstimate{
+		Index: index, Lower: max(lower-cut, 0), Upper: min(upper+cut, 1), Cut: cut, Draws: len(draws), Atoms: len(scores),
+	}, ctx.Err()
 }
 
 // typicalSize is the root mean square of the sizes, each weighted by its square:

@@ -120,5 +120,5 @@ func TestIndexFromRefusesDrawsThatFollowOneAnother(t *testing.T) {
 		draws[i].Jumps = []float64{size, size / 3}
 	}
 	_, err := empirical.IndexFrom(t.Context(), 2, draws)
-	assert.ErrorContains(t, err, "follows the one before")
+	assert.ErrorContains(t, err, "as in a Markov chain")
 }

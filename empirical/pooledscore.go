@@ -38,7 +38,8 @@ func newScorer(sums, coordinates []float64, dim int) *scorer {
 func (s *scorer) score(jump []float64, unit float64) (out score) {
 	share, sum := 1/float64(s.dim), 0.0
 	for _, x := range jump {
-		if x /= unit; x > 0 {
+		x /= unit
+		if x > 0 {
 			sum, out.square = sum+x, out.square+x*x
 			out.distance += x*x - share*s.ofCoordinate.at(x)
 			out.independent += x*x - share*s.ofItsPartner.at(x) - s.ofLoneJump.at(x)

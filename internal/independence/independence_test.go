@@ -1,6 +1,7 @@
 package independence
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/crvsim/crvsim/internal/plain"
 	"github.com/crvsim/crvsim/internal/tally"
-	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 var stores = map[string]func(float64) float64{
@@ -19,10 +19,15 @@ var stores = map[string]func(float64) float64{
 
 func findingOf(t testing.TB, values []float64, width int, level float64) string {
 	t.Helper()
-	check, finding, err := Check(t.Context(), Table{Values: values, Width: width, Rounding: tally.RoundingOf(values), Unit: "row", Thin: 1}, level, 1)
+	table := Table{Values: values, Width: width, Rounding: tally.RoundingOf(values), Unit: "row", Thin: 1}
+	table.Advice = func(step int) string { return fmt.Sprint("try --thin ", step) }
+	result, err := Test(t.Context(), table, level, 1)
 	require.NoError(t, err)
-	require.Equal(t, check.Verdict == verdict.Fail, finding != "")
-	return finding
+	if !result.Failed() {
+		return ""
+	}
+	require.NotEmpty(t, result.Finding)
+	return result.Finding
 }
 
 func shuffled(values []float64) []float64 {

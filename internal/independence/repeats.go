@@ -11,13 +11,13 @@ import (
 
 // repeats looks for copied rows in three ways. None counts the ties that zeros
 // and rounding bring about.
-func (t Table) repeats(level float64) []reading {
+func (t Table) repeats(level float64) []verdict.Statistic {
 	kind, copies := t.group(math.Float64bits)
 	if len(copies) == len(kind) {
 		return nil
 	}
 	level /= 3
-	return []reading{t.runs(kind, copies, level), t.multiples(copies, level), t.ties(kind, len(copies), level)}
+	return []verdict.Statistic{t.runs(kind, copies, level), t.multiples(copies, level), t.ties(kind, len(copies), level)}
 }
 
 // group numbers the kinds of row, where rows are of one kind if their values
@@ -55,7 +55,7 @@ func (t Table) group(key func(float64) uint64) (kind, copies []int32) {
 // runs bets that each row equals the one a certain lag before, and after a miss
 // takes the lag of the last repeat. It bets on rare rows only: common ones, such
 // as zeros, would drown them.
-func (t Table) runs(kind, copies []int32, level float64) reading {
+func (t Table) runs(kind, copies []int32, level float64) verdict.Statistic {
 	n := len(kind)
 	common := int32(max(64, n/100))
 	planned := 1.0
@@ -72,7 +72,8 @@ func (t Table) runs(kind, copies []int32, level float64) reading {
 		if guess := kind[row-lag]; lag > 0 && copies[guess] < common {
 			expected += float64(copies[guess]-seen[guess]) / float64(n-row)
 			if hit {
-				if hits, streak = hits+1, streak+1; streak > longest {
+				hits, streak = hits+1, streak+1
+				if streak > longest {
 					example, exampleLag, longest = row, lag, streak
 				}
 			}
@@ -82,21 +83,22 @@ func (t Table) runs(kind, copies []int32, level float64) reading {
 		}
 		seen[k], last[k] = seen[k]+1, int32(row)
 	}
-	return reading{
-		estimate: hits, target: expected, margin: tally.Margin(expected, planned, 1, level), side: verdict.AtMost,
-		subject: t.Unit + "s that repeat an earlier one at a steady distance",
-		finding: t.copied(fmt.Sprintf("%.0f of them repeat earlier ones in order (%s equals %s), as when workers share a seed", hits, t.name(example), t.name(example-exampleLag))),
+	return verdict.Statistic{
+		Estimate: hits, Target: expected, Margin: tally.Margin(expected, planned, 1, level), Side: verdict.AtMost,
+		Note: t.Unit + "s that repeat an earlier one at a steady distance",
+		Finding: t.dependent(fmt.Sprintf("%.0f of them repeat earlier ones in order (%s equals %s), as when workers share a seed",
+			hits, t.name(example), t.name(example-exampleLag))),
 	}
 }
 
-func (t Table) copied(evidence string) string {
+func (t Table) dependent(evidence string) string {
 	return fmt.Sprintf("the %ss are not independent: %s", t.Unit, evidence)
 }
 
 // multiples finds copies in any order. Were the number of rows Poisson, so would
 // each kind's count be, and a Poisson law has p(k)² = p(k−1)·p(k+1)·(k+1)/k.
 // So the kinds seen k times cannot far outnumber those seen k ± 1 times.
-func (t Table) multiples(copies []int32, level float64) reading {
+func (t Table) multiples(copies []int32, level float64) verdict.Statistic {
 	const most = 256
 	var kinds [most + 2]float64
 	for _, count := range copies {
@@ -106,15 +108,16 @@ func (t Table) multiples(copies []int32, level float64) reading {
 	}
 	// A Poisson number with mean n equals n with chance at least 1/(e√n).
 	exponent := 1 + math.Log(most*math.Sqrt(float64(t.rows()))/level)
-	worst, excess := reading{side: verdict.AtMost}, 0.0
+	worst, excess := verdict.Statistic{Side: verdict.AtMost}, 0.0
 	for k := 2; k <= most; k++ {
 		weight, beside := math.Sqrt(1+1/float64(k))/2, kinds[k-1]+kinds[k+1]
 		margin := (1 + weight) * math.Sqrt((kinds[k]+beside)*exponent/2) // Hoeffding's
 		if gap := kinds[k] - weight*beside; gap > excess*margin {
 			excess = gap / margin
-			worst.estimate, worst.target, worst.margin = kinds[k], weight*beside, margin
-			worst.subject = fmt.Sprintf("%ss that occur exactly %d times", t.Unit, k)
-			worst.finding = t.copied(fmt.Sprintf("%.0f of them occur exactly %d times each, as when workers share a seed", kinds[k], k))
+			worst.Estimate, worst.Target, worst.Margin = kinds[k], weight*beside, margin
+			worst.Note = fmt.Sprintf("%ss that occur exactly %d times", t.Unit, k)
+			worst.Finding = t.dependent(fmt.Sprintf("%.0f of them occur exactly %d times each, as when workers share a seed",
+				kinds[k], k))
 		}
 	}
 	return worst
@@ -123,10 +126,10 @@ func (t Table) multiples(copies []int32, level float64) reading {
 // ties finds rows that were resampled. It cuts the values into cells at least
 // 200 steps of rounding wide, where no stored row but a few has more than a small
 // share of its cell's chance. A row then seldom meets one seen just once before.
-func (t Table) ties(kind []int32, kinds int, level float64) reading {
+func (t Table) ties(kind []int32, kinds int, level float64) verdict.Statistic {
 	const cellBits, steps, share, exceptions = 8, 200, 1.0 / 32, 32
 	if t.Rounding.Digits < 6 {
-		return reading{side: verdict.AtMost} // the steps may be of any size
+		return verdict.Statistic{Side: verdict.AtMost} // the steps may be of any size
 	}
 	width := steps * 2 * t.Rounding.Absolute
 	cell, cells := t.group(func(x float64) uint64 {
@@ -139,7 +142,8 @@ func (t Table) ties(kind []int32, kinds int, level float64) reading {
 	var hits, expected float64
 	for row, k := range kind {
 		expected += min(1, share*float64(single[cell[row]]))
-		switch seen[k]++; seen[k] {
+		seen[k]++
+		switch seen[k] {
 		case 1:
 			single[cell[row]]++
 		case 2:
@@ -148,13 +152,14 @@ func (t Table) ties(kind []int32, kinds int, level float64) reading {
 		}
 	}
 	// exp(hits − (e − 1)·expected) is a supermartingale.
-	found := reading{
-		estimate: hits, target: expected + exceptions, margin: (math.E-2)*expected - math.Log(level), side: verdict.AtMost,
-		subject: t.Unit + "s that occur more than once",
-		finding: t.copied(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, as after resampling", hits)),
+	found := verdict.Statistic{
+		Estimate: hits, Target: expected + exceptions, Margin: (math.E-2)*expected - math.Log(level), Side: verdict.AtMost,
+		Note: t.Unit + "s that occur more than once",
+		Finding: t.dependent(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, as after resampling",
+			hits)),
 	}
-	if found.check().Verdict == verdict.Fail && t.Reference != nil && t.tiesAreTheLaws(level) {
-		return reading{side: verdict.AtMost}
+	if found.Failed() && t.Reference != nil && t.tiesAreTheLaws(level) {
+		return verdict.Statistic{Side: verdict.AtMost}
 	}
 	return found
 }

@@ -1,7 +1,6 @@
 package independence
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/bits"
@@ -13,14 +12,14 @@ import (
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
-// lags reach far enough for a few chains that are written in turn.
+// lags go far enough for a few chains that are written in turn.
 var lags = [...]int{1, 2, 3, 4, 5, 6, 8, 12, 16, 32}
 
 // rowSum stands for the sum of a row where a column is asked for.
 const rowSum = -1
 
-// watched returns a few evenly spread columns, and the sum, which answers for the rest.
-func (t Table) watched() []int {
+// testedColumns returns a few evenly spread columns, and the sum, which answers for the rest.
+func (t Table) testedColumns() []int {
 	const most = 8
 	var columns []int
 	for k := range min(most, t.Width) {
@@ -34,27 +33,20 @@ func (t Table) watched() []int {
 
 // A correlation is that of a column's ranks with those lag rows before.
 type correlation struct {
-	lag           int
-	value, margin float64
+	verdict.Statistic
+	lag int
 	// memory is the number of rows over which the column's correlation dies out.
 	memory float64
 }
 
-func (c correlation) excess() float64 {
-	if c.margin == 0 {
-		return 0
-	}
-	return math.Abs(c.value) / c.margin
-}
-
-// correlations returns those of a column, the furthest out first. Each adds up
+// serialCorrelation returns that of a column at the lag where it is furthest out. It adds up
 // an earlier rank times how far this rank is from the mean of those to come.
-func (t Table) correlations(column int, level float64) []correlation {
+func (t Table) serialCorrelation(column int, level float64) (worst correlation, varies bool) {
 	const chunk = 2048
 	n, longest := t.rows(), lags[len(lags)-1]
 	bucket, rank, squares := t.ranks(column)
 	if squares == 0 {
-		return nil
+		return correlation{}, false
 	}
 	var sums, variances [len(lags)]float64
 	// The first entries hold the end of the chunk before, or zeros.
@@ -80,15 +72,18 @@ func (t Table) correlations(column int, level float64) []correlation {
 	for l, lag := range lags {
 		// A rank is within 1 of zero, and within 2 of any mean of ranks.
 		margin := tally.Margin(variances[l], squares*squares/float64(n), 2, level/float64(2*len(lags)))
-		c := correlation{lag: lag, value: sums[l] / squares, margin: margin / squares}
-		if c.excess() > 1 {
-			memory = max(memory, float64(lag)/-math.Log(min(math.Abs(c.value), 0.999)))
+		c := correlation{lag: lag, Statistic: verdict.Statistic{Estimate: sums[l] / squares, Margin: margin / squares}}
+		if c.Failed() {
+			memory = max(memory, float64(lag)/-math.Log(min(math.Abs(c.Estimate), 0.999)))
 		}
 		found = append(found, c)
 	}
-	slices.SortStableFunc(found, func(a, b correlation) int { return cmp.Compare(b.excess(), a.excess()) })
-	found[0].memory = memory
-	return found
+	worst = verdict.Furthest(found)
+	worst.memory = memory
+	worst.Note = fmt.Sprintf("rank correlation of %ss %d apart", t.Unit, worst.lag*t.Thin)
+	evidence := fmt.Sprintf("the %s is %.2f, as in a Markov chain or a sorted file", worst.Note, worst.Estimate)
+	worst.Finding = t.dependent(evidence + "; " + t.thinning(worst))
+	return worst, true
 }
 
 // ranks deals a column into buckets by the leading bits of its values, which
@@ -128,17 +123,7 @@ func (t Table) ranks(column int) (bucket []uint16, rank []float64, squares float
 	return bucket, rank, squares
 }
 
-func (t Table) serialReading(found []correlation) reading {
-	c := found[0]
-	subject := fmt.Sprintf("rank correlation of %ss %d apart", t.Unit, c.lag*t.Thin)
-	return reading{
-		estimate: c.value, margin: c.margin, side: verdict.TwoSided, subject: subject,
-		finding: fmt.Sprintf("the %ss are not independent: the %s is %.2f, as in a Markov chain or a sorted file; %s", t.Unit, subject, c.value, t.thinning(c)),
-	}
-}
-
 // thinning advises a step after which a correlation that falls geometrically is below 0.01.
 func (t Table) thinning(c correlation) string {
-	step := t.Thin * int(max(2, math.Ceil(c.memory*math.Log(100))))
-	return fmt.Sprintf("try --thin %d, which keeps one %s in %d", step, t.Unit, step)
+	return t.Advice(t.Thin * int(max(2, math.Ceil(c.memory*math.Log(100)))))
 }

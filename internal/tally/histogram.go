@@ -91,42 +91,27 @@ func cutsAt(pilot []Span, chances []float64) []float64 {
 	return slices.Compact(cuts)
 }
 
-// A Count is what was seen between two edges, and what was expected there.
+// A Count tests the number of values between two edges.
 type Count struct {
-	From, To       int
-	Seen, Expected float64
-	Margin         float64
+	verdict.Statistic
+	From, To int
 }
 
 // NewCount holds one span against another, with a margin for chance alone.
 func NewCount(seen, expected Span, margin float64) Count {
-	return Count{Seen: seen.Middle(), Expected: expected.Middle(), Margin: margin + seen.Radius() + expected.Radius()}
-}
-
-// Excess is the gap in margins: above 1 is a failure.
-func (c Count) Excess() float64 {
-	if c.Seen == c.Expected {
-		return 0
-	}
-	return math.Abs(c.Seen-c.Expected) / c.Margin
-}
-
-// Check gives the count a verdict.
-func (c Count) Check(name, note string) verdict.Check {
-	check := verdict.Judge(name, c.Seen, c.Expected, c.Margin, verdict.TwoSided)
-	check.Note = note
-	return check
+	margin += seen.Radius() + expected.Radius()
+	return Count{Statistic: verdict.Statistic{Estimate: seen.Middle(), Target: expected.Middle(), Margin: margin}}
 }
 
 // Relative returns the count as a multiple of that expected, which reads better.
 func (c Count) Relative() Count {
-	unit := max(c.Expected, 1)
-	c.Seen, c.Expected, c.Margin = c.Seen/unit, c.Expected/unit, c.Margin/unit
+	unit := max(c.Target, 1)
+	c.Estimate, c.Target, c.Margin = c.Estimate/unit, c.Target/unit, c.Margin/unit
 	return c
 }
 
 // Scan returns the count that is furthest out among the intervals between any two
-// of the edges. It shares the level among both sides of them all.
+// of the edges. It divides the level among both sides of them all.
 func Scan(edges []int, level float64, count func(from, to int, sideLevel float64) Count) Count {
 	var worst Count
 	sideLevel := SideLevel(len(edges), level)
@@ -141,7 +126,7 @@ func Scan(edges []int, level float64, count func(from, to int, sideLevel float64
 	return worst
 }
 
-// SideLevel is the share of the level that Scan gives to one side of one interval.
+// SideLevel is the significance level that Scan gives to one side of one interval.
 func SideLevel(edges int, level float64) float64 { return level / float64(edges*(edges-1)) }
 
 // Edges lists all the edges.
@@ -151,18 +136,4 @@ func (b Below) Edges() []int {
 		edges[e] = e
 	}
 	return edges
-}
-
-// A Effect is the size of the smallest error that a test is sure to catch.
-type Effect struct {
-	// Noise falls with the square root of the number of draws, and Floor does not.
-	Noise, Floor float64
-}
-
-// With returns the effect with so many times the draws.
-func (r Effect) With(times float64) float64 { return r.Floor + r.Noise/math.Sqrt(times) }
-
-// Worse returns a effect that is no better than either.
-func (r Effect) Worse(other Effect) Effect {
-	return Effect{Noise: max(r.Noise, other.Noise), Floor: max(r.Floor, other.Floor)}
 }

@@ -20,7 +20,8 @@ func Kolmogorov(sample, reference Below, allowed, level float64) Count {
 	sideLevel := level / float64(2*len(sample))
 	for to := 1; to < len(sample); to++ {
 		c := compareShares(sample, reference, 0, to, allowed, sideLevel)
-		if c.To = to; to == 1 || c.Excess() > worst.Excess() {
+		c.To = to
+		if to == 1 || c.Excess() > worst.Excess() {
 			worst = c
 		}
 	}

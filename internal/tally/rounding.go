@@ -46,7 +46,8 @@ func RoundingOf(values []float64) Rounding {
 			underflow = 0x1p-1022
 		}
 		r.Digits = max(r.Digits, digits(x))
-		if seen++; seen == looked {
+		seen++
+		if seen == looked {
 			break
 		}
 	}
@@ -111,7 +112,8 @@ func lastDecimal(values []float64) float64 {
 	perUnit := 1e3
 	for _, x := range values {
 		for math.Abs(x*perUnit-math.Round(x*perUnit)) > 0x1p-50*math.Abs(x*perUnit) {
-			if perUnit *= 10; perUnit > 1e15 {
+			perUnit *= 10
+			if perUnit > 1e15 {
 				return 0
 			}
 		}

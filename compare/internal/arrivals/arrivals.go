@@ -44,7 +44,7 @@ type Result struct {
 	Mass tally.Effect
 }
 
-// How the level is shared. The mass gets most, as its errors are the hardest to see.
+// Fractions of the significance level. The mass gets most, as its errors are the hardest to see.
 const (
 	massAlpha  = 0.5
 	otherAlpha = 0.1
@@ -78,7 +78,7 @@ func (p Process) Test(ctx context.Context, n int, sizes func(buffer []float64, d
 		}
 		t.add(draw, times)
 	}
-	return t.judge(level), nil
+	return t.result(level), nil
 }
 
 // endTimes returns the time up to which draws are looked at, and that which a

@@ -19,10 +19,11 @@ const mostGaps = 1 << 20
 // gapChances are the chances that a gap is below each of the cuts.
 var gapChances = []float64{0.002, 0.01, 0.04, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99, 0.998}
 
-// A timeline holds the counts of all draws' arrivals, and the time that they were watched.
+// A timeline holds the counts of all draws' arrivals, and the time that they were observed.
 type timeline struct {
 	Process
-	draws      float64
+	draws float64
+	// top is the time up to which draws are observed, and usual that at which a usual draw ends.
 	top, usual float64
 
 	// byTime has one more cell, for arrivals that may be past the top.
@@ -30,7 +31,7 @@ type timeline struct {
 	// ends counts the draws that end in each cell, and endTimes adds up those times.
 	ends, endTimes []float64
 	endError       float64
-	// byDepth[k] counts, in each cell, the arrivals whose draw was watched
+	// byDepth[k] counts, in each cell, the arrivals whose draw was observed
 	// throughout the block of 2^k cells round it, but not the next larger one.
 	byDepth [cellBits + 1][]int32
 
@@ -98,12 +99,12 @@ func (t *timeline) add(draw int, times []tally.Span) {
 	t.ends[t.cell(end.Middle())]++
 	t.endTimes[t.cell(end.Middle())] += end.Middle()
 	t.endError += end.Radius()
-	watched := t.cell(end.Low)
+	observed := t.cell(end.Low)
 	for k, time := range times {
 		low, high := t.cell(time.Low), t.cell(time.High)
 		t.byTime.Add(low, high)
-		if low < watched {
-			t.byDepth[bits.Len(uint(low^watched))-1][low]++
+		if low < observed {
+			t.byDepth[bits.Len(uint(low^observed))-1][low]++
 		}
 		if high == cells {
 			times[k], t.unsure = t.capped(time), t.unsure+1
@@ -129,7 +130,8 @@ func (t *timeline) addRanks(times []tally.Span, end tally.Span) {
 		r.count += float64(min(r.to, len(times)) - r.from)
 		r.wait += stop.Middle() - start.Middle()
 		r.errorBound += stop.Radius() + start.Radius()
-		if start = stop; r.to > len(times) {
+		start = stop
+		if r.to > len(times) {
 			return
 		}
 	}
@@ -138,7 +140,8 @@ func (t *timeline) addRanks(times []tally.Span, end tally.Span) {
 func (t *timeline) addGaps(times []tally.Span, end tally.Span) {
 	var last tally.Span
 	for _, time := range times {
-		t.gaps.Place(t.gapCuts, tally.Around(t.sinceLast+time.Middle()-last.Middle(), t.sinceError+time.Radius()+last.Radius()))
+		gap := t.sinceLast + time.Middle() - last.Middle()
+		t.gaps.Place(t.gapCuts, tally.Around(gap, t.sinceError+time.Radius()+last.Radius()))
 		last, t.sinceLast, t.sinceError = time, 0, 0
 	}
 	t.gapCount += len(times)
@@ -148,15 +151,15 @@ func (t *timeline) addGaps(times []tally.Span, end tally.Span) {
 	}
 }
 
-// watched returns, for each edge of the cells, the time that all draws together spent before it.
-func (t *timeline) watched() []float64 {
-	watched := make([]float64, cells+1)
+// exposures returns, for each edge of the cells, the time that all draws together spent before it.
+func (t *timeline) exposures() []float64 {
+	exposures := make([]float64, cells+1)
 	ended, endTimes := 0.0, 0.0
-	for edge := range watched {
-		watched[edge] = endTimes + (t.draws-ended)*t.time(edge)
+	for edge := range exposures {
+		exposures[edge] = endTimes + (t.draws-ended)*t.time(edge)
 		ended, endTimes = ended+t.ends[edge], endTimes+t.endTimes[edge]
 	}
-	return watched
+	return exposures
 }
 
 func (t *timeline) time(edge int) float64 { return t.top * float64(edge) / cells }

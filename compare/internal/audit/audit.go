@@ -48,7 +48,7 @@ type Outcome struct {
 	NeededDraws int64
 }
 
-// Shares of the level. What is left goes to the tests of the law.
+// Fractions of the significance level. What is left goes to the tests of the law.
 const (
 	independenceAlpha = 0.1
 	cutAlpha          = 0.02 // the chance that a series of some jumps ends unusually early
@@ -126,10 +126,20 @@ type report struct {
 	costly bool
 }
 
-// add notes a check, and the finding if it failed.
-func (r *report) add(check verdict.Check, finding string) {
-	if r.checks = append(r.checks, check); check.Verdict == verdict.Fail {
-		r.findings = append(r.findings, finding)
+// add notes a statistic under the name of its check, and its finding if it failed.
+func (r *report) add(name string, s verdict.Statistic) {
+	r.checks = append(r.checks, s.Check(name))
+	if s.Failed() {
+		r.findings = append(r.findings, s.Finding)
+	}
+}
+
+// addUnlessExplained is add for a statistic that any earlier failure would upset.
+func (r *report) addUnlessExplained(name string, s verdict.Statistic) {
+	if r.failed() {
+		r.checks = append(r.checks, s.Check(name))
+	} else {
+		r.add(name, s)
 	}
 }
 
@@ -149,9 +159,10 @@ func (c Claim) begin(ctx context.Context, rows empirical.Sample, rounding tally.
 		}
 		return reference.Points
 	}
-	check, finding, err := independence.Check(ctx, table, independenceAlpha*c.Level, c.Workers)
+	table.Advice = func(step int) string { return fmt.Sprintf("try --thin %d, which keeps one %s in %d", step, unit, step) }
+	result, err := independence.Test(ctx, table, independenceAlpha*c.Level, c.Workers)
 	r := &report{draws: rows.Len()}
-	r.add(check, finding)
+	r.add("independence", result)
 	return r, err
 }
 

@@ -2,8 +2,9 @@ package audit
 
 import (
 	"context"
-	"fmt"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/verdict"
 
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/blocks"
@@ -81,64 +82,49 @@ func floorOf(stored tally.Rounding) float64 {
 	return max(4*stored.Absolute, ofSimulation)
 }
 
-// A gap is where a column's distribution function is furthest from its reference's.
-type gap struct {
-	tally.Count
-	column int
-	event  string
-	effect tally.Effect
-}
-
-func (d distribution) test(sample boundedColumn, level float64) gap {
+// test is the Kolmogorov–Smirnov test of a named column against the distribution.
+func (d distribution) test(sample boundedColumn, name string, level float64) comparison {
 	seen := sample.count(0, d.cuts)
-	c := tally.Kolmogorov(seen, d.below, d.allowed, level)
-	return gap{Count: c, column: sample.column, event: interval(d.cuts, c), effect: tally.KolmogorovEffect(seen, d.below, d.first, d.allowed, level)}
+	found := compareShares(name, d.cuts, tally.Kolmogorov(seen, d.below, d.allowed, level))
+	found.effect = tally.KolmogorovEffect(seen, d.below, d.first, d.allowed, level)
+	return found
 }
 
-// addGaps reports the gap that is furthest out, with a finding unless one has been made.
-func (t *rows) addGaps(r *report, gaps []gap) {
-	worst, effect := gaps[0], tally.Effect{}
-	for _, g := range gaps {
-		if g.Excess() > worst.Excess() {
-			worst = g
-		}
-		effect = effect.Worse(g.effect)
+// addDistributions reports the column whose distribution function is furthest out.
+func (r *report) addDistributions(columns []comparison) {
+	var effect tally.Effect
+	for _, c := range columns {
+		effect = effect.Worse(c.effect)
 	}
-	event := pick(t.Normalize, "the weight of ", "") + t.layout.Name(worst.column) + " " + worst.event
-	check := worst.Check("distribution", "the share of the draws in which "+event)
-	if r.failed() {
-		r.checks = append(r.checks, check)
-	} else {
-		r.add(check, sharesFinding(event, worst.Count))
-	}
+	r.addUnlessExplained("distribution", verdict.Furthest(columns).Statistic)
 	r.effects = append(r.effects, func(times float64, u *Unseen) { u.Distribution = min(1, effect.With(times)) })
 }
 
-func sharesFinding(event string, c tally.Count) string {
-	return fmt.Sprintf("%s in %.3g%% of the draws, for %.3g%% of the model's", event, 100*c.Seen, 100*c.Expected)
+func (t *rows) columnName(c int) string {
+	return pick(t.Normalize, "the weight of ", "") + t.layout.Name(c)
 }
 
-// gaps tests some columns side by side.
-func (t *rows) gaps(ctx context.Context, columns []int, test func(column int) gap) ([]gap, error) {
-	gaps := make([]gap, len(columns))
+// testColumns tests some columns side by side.
+func (t *rows) testColumns(ctx context.Context, columns []int, test func(column int) comparison) ([]comparison, error) {
+	results := make([]comparison, len(columns))
 	err := blocks.Run(ctx, len(columns), t.Workers, func() blocks.Worker {
 		return func(k int) func() error {
-			gaps[k] = test(columns[k])
+			results[k] = test(columns[k])
 			return func() error { return nil }
 		}
 	})
-	return gaps, err
+	return results, err
 }
 
 // byColumns holds each column's distribution function against that in reference rows of the claim.
 func (t *rows) byColumns(ctx context.Context, r *report, reference empirical.Sample, level float64) error {
 	width := t.sample.Dim
-	gaps, err := t.gaps(ctx, evenlySpaced(width, width), func(c int) gap {
+	results, err := t.testColumns(ctx, evenlySpaced(width, width), func(c int) comparison {
 		d := newDistribution(boundedColumn{rows: reference, column: c, rounding: t.rounding}, t.rounding, t.allowedChance())
-		return d.test(boundedColumn{rows: t.sample, column: c, rounding: t.rounding}, level/float64(width))
+		return d.test(boundedColumn{rows: t.sample, column: c, rounding: t.rounding}, t.columnName(c), level/float64(width))
 	})
 	if err == nil {
-		t.addGaps(r, gaps)
+		r.addDistributions(results)
 	}
 	return err
 }

@@ -29,18 +29,15 @@ func (t *rows) dropEmptySets() {
 }
 
 // checkZeros allows for no rounding, which keeps a zero, and keeps a path's equal values equal.
-func (t *rows) checkZeros() verdict.Check {
+func (t *rows) checkZeros() verdict.Statistic {
 	for at, x := range t.sample.Points {
 		if column := at % t.sample.Dim; x != 0 && !t.hasMass[column/t.layout.Dim] {
-			check := verdict.Judge("range", x, 0, 0, verdict.TwoSided)
-			check.Note = fmt.Sprintf("row %d, %s %s %.6g, but the model has no mass there",
+			note := fmt.Sprintf("row %d, %s %s %.6g, but the model has no mass there",
 				at/t.sample.Dim*t.Thin+1, t.layout.Name(column), pick(t.Path > 1, "adds", "is"), x)
-			return check
+			return verdict.Statistic{Estimate: x, Note: note, Finding: note}
 		}
 	}
-	check := verdict.Judge("range", 0, 0, 0, verdict.TwoSided)
-	check.Note = "the values on the sets with no mass"
-	return check
+	return verdict.Statistic{Note: "the values on the sets with no mass"}
 }
 
 // withMass takes rows as stored, and returns the columns of the sets that have mass.

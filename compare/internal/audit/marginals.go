@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/crvsim/crvsim/internal/verdict"
+
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/series"
@@ -152,23 +154,26 @@ func (a *totals) byMarginals(ctx context.Context, r *report) error {
 		r.remarks = append(r.remarks, fmt.Sprintf("the Kolmogorov distance speaks for %d of the %d marginal laws; from %d draws on, all are tested",
 			len(tested), len(classes), valuesPerLaw))
 	}
-	var gaps []gap
+	var results []comparison
 	for _, class := range tested {
 		columns := classes[class]
 		marginal, _ := a.battery.Marginal(columns[0])
 		stored := a.shownRounding(columns)
 		d, err := a.marginalDistribution(ctx, marginal, stored)
 		if err != nil {
-			r.remarks = append(r.remarks, "the distribution function of "+a.layout.Name(columns[0])+" was not tested: "+err.Error())
-			gaps = append(gaps, gap{column: columns[0], event: "was not tested", effect: tally.Effect{Floor: 1}})
+			untested := verdict.Statistic{Note: "the distribution function of " + a.layout.Name(columns[0]) + " was not tested"}
+			r.remarks = append(r.remarks, untested.Note+": "+err.Error())
+			results = append(results, comparison{Statistic: untested, effect: tally.Effect{Floor: 1}})
 			continue
 		}
-		some, err := a.gaps(ctx, columns, func(c int) gap { return d.test(a.column(c, stored), a.columnLevel) })
+		some, err := a.testColumns(ctx, columns, func(c int) comparison {
+			return d.test(a.column(c, stored), a.columnName(c), a.columnLevel)
+		})
 		if err != nil {
 			return err
 		}
-		gaps = append(gaps, some...)
+		results = append(results, some...)
 	}
-	a.addGaps(r, gaps)
+	r.addDistributions(results)
 	return ctx.Err()
 }

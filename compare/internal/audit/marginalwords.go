@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crvsim/crvsim/internal/verdict"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
@@ -33,7 +35,7 @@ func (a *totals) explainMarginals(ctx context.Context, wrong [][]laplace.Result)
 		sort := &sorts[2]
 		if at := slices.IndexFunc(results, func(r laplace.Result) bool { return r.Degree == 1 }); at >= 0 {
 			sort = &sorts[0]
-			if results[at].Gap > 0 {
+			if results[at].Gap() > 0 {
 				sort = &sorts[1]
 			}
 		}
@@ -44,7 +46,7 @@ func (a *totals) explainMarginals(ctx context.Context, wrong [][]laplace.Result)
 		if sort.columns == nil {
 			continue
 		}
-		worst, plural := laplace.Furthest(sort.results).I, len(sort.columns) > 1
+		worst, plural := verdict.Furthest(sort.results).I, len(sort.columns) > 1
 		fault, fit := a.diagnose(ctx, worst, wrong[worst])
 		text := a.names(sort.columns) + " " + fault.words(plural)
 		if fit != "" {
@@ -65,17 +67,17 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []laplace.Result) (
 		return shape(column, marginal, plainest(failed)), ""
 	}
 	size := failed[at]
-	claimed, seen := marginal.LaplaceExponent(size.Lambda), exponentOf(column, size.Lambda)
+	claimed, seen := marginal.LaplaceExponent(size.Lambda()), exponentOf(column, size.Lambda())
 	var causes, fits []string
-	if cut := a.cutFit(ctx, c, marginal, thresholdFit(marginal, size.Lambda, claimed-seen)); cut != "" {
+	if cut := a.cutFit(ctx, c, marginal, thresholdFit(marginal, size.Lambda(), claimed-seen)); cut != "" {
 		causes, fits = append(causes, "the series were cut early"), append(fits, cut)
 	}
-	if factor := scaleFit(marginal, size.Lambda, seen); factor > 0 && a.accepts(ctx, c, marginal.Stretched(factor), allowance) {
-		causes = append(causes, pick(size.Gap < 0, "the scale were too small", "the scale were too large"))
+	if factor := scaleFit(marginal, size.Lambda(), seen); factor > 0 && a.accepts(ctx, c, marginal.Stretched(factor), allowance) {
+		causes = append(causes, pick(size.Gap() < 0, "the scale were too small", "the scale were too large"))
 		fits = append(fits, factorText(factor)+" times the scale")
 	}
 	if factor := seen / claimed; factor > 0 && factor < math.Inf(1) && a.accepts(ctx, c, marginal.Times(factor), allowance) {
-		causes = append(causes, pick(size.Gap < 0, "the mass were too low", "the mass were too high"))
+		causes = append(causes, pick(size.Gap() < 0, "the mass were too low", "the mass were too high"))
 		fits = append(fits, factorText(factor)+" times the mass")
 	}
 	if fits == nil {
@@ -84,14 +86,14 @@ func (a *totals) diagnose(ctx context.Context, c int, failed []laplace.Result) (
 		}
 		// A wrong spread also moves the Laplace transform, but by far less than
 		// it moves the second difference.
-		claimedSpread := 2*claimed - marginal.LaplaceExponent(2*size.Lambda)
-		spread := math.Log((2*seen - exponentOf(column, 2*size.Lambda)) / claimedSpread)
+		claimedSpread := 2*claimed - marginal.LaplaceExponent(2*size.Lambda())
+		spread := math.Log((2*seen - exponentOf(column, 2*size.Lambda())) / claimedSpread)
 		shift := max(5*math.Abs(math.Log(seen/claimed)), 2*math.Abs(seen-claimed)/math.Sqrt(claimedSpread))
 		if shift < math.Abs(spread) {
-			return shape(column, marginal, laplace.Result{Degree: 2, Gap: max(-1, min(spread/2, 1))}), ""
+			return shape(column, marginal, resultOf(2, max(-1, min(spread/2, 1)))), ""
 		}
 	}
-	fault = symptom(laplace.Result{Degree: 1, Gap: size.Gap})
+	fault = symptom(resultOf(1, size.Gap()))
 	if causes != nil {
 		fault.rest += ", as if " + strings.Join(causes, " or ")
 	}
@@ -120,7 +122,7 @@ func thresholdFit(m crv.Measure, lambda, lost float64) float64 {
 // out: a wrong skewness moves the statistic of spread too.
 func shape(column []float64, m crv.Measure, r laplace.Result) predicate {
 	ratio := stat.Variance(column, nil) / m.Moment(2)
-	if r.Degree == 2 && ratio > 0 && math.Log(ratio)/r.Gap < 0.5 {
+	if r.Degree == 2 && ratio > 0 && math.Log(ratio)/r.Gap() < 0.5 {
 		r.Degree = 3
 	}
 	return symptom(r)
@@ -151,12 +153,12 @@ func scaleFit(m crv.Measure, lambda, seen float64) float64 {
 // accepts reports whether a column would pass with the Lévy measure m.
 func (a *totals) accepts(ctx context.Context, c int, m crv.Measure, allowance laplace.Allowance) bool {
 	results, err := laplace.Alone(ctx, m, allowance).Evaluate(ctx, Column(a.sample, c), a.sideLevel, a.Workers)
-	if err != nil || len(results) == 0 || laplace.Furthest(results).Failed() {
+	if err != nil || len(results) == 0 || verdict.Furthest(results).Failed() {
 		return false
 	}
 	stored := a.shownRounding([]int{c})
 	d, err := a.marginalDistribution(ctx, m, stored)
-	return err == nil && d.test(a.column(c, stored), a.columnLevel).Excess() <= 1
+	return err == nil && !d.test(a.column(c, stored), a.columnName(c), a.columnLevel).Failed()
 }
 
 // cutFit names the jumps whose sum the column would pass as, if there are any: those
@@ -182,4 +184,9 @@ func (a *totals) cutFit(ctx context.Context, c int, m crv.Measure, threshold flo
 		}
 	}
 	return ""
+}
+
+// resultOf returns a result at the first λ that is off by a gap, to be put into words.
+func resultOf(degree int, gap float64) laplace.Result {
+	return laplace.Result{Degree: degree, Statistic: verdict.Statistic{Estimate: gap}}
 }

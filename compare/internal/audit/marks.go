@@ -57,8 +57,8 @@ func (m atomSample) byMarks(ctx context.Context, r *report, level float64) error
 		}
 	}
 	first := len(r.effects)
-	err = m.contrasts(ctx, r, features, func(f feature) contrast {
-		return k.contrast(f, f.cuts(pilot), seen, expected, level/float64(len(features)))
+	err = m.compareFeatures(ctx, r, features, func(f feature) comparison {
+		return k.compare(f, f.cuts(pilot), seen, expected, level/float64(len(features)))
 	})
 	if effect := r.effects[first]; len(picked) < m.draws() { // more draws would not be looked at
 		r.effects[first] = func(_ float64, u *Unseen) { effect(1, u) }
@@ -152,8 +152,8 @@ func (k *marks) stratify(picked []int, reference *atoms) (seen, expected *strata
 	return seen, expected
 }
 
-// contrast tests a feature in all atoms, in each band and in each half.
-func (k *marks) contrast(f feature, cuts []float64, seen, expected *strata, level float64) (worst contrast) {
+// compare tests a feature in all atoms, in each band and in each half.
+func (k *marks) compare(f feature, cuts []float64, seen, expected *strata, level float64) (worst comparison) {
 	const selections = 1 + bands + halves
 	var counts [2][selections][]tally.Histogram
 	for side, s := range []*strata{seen, expected} {
@@ -174,7 +174,10 @@ func (k *marks) contrast(f feature, cuts []float64, seen, expected *strata, leve
 		c := tally.Paired(tally.Cumulate(counts[0][selection]...), tally.Cumulate(counts[1][selection]...), k.unsure, level/selections)
 		if selection == 0 || c.Excess() > worst.Excess() {
 			which := fmt.Sprintf("%s whose %s %s", among[selection], f.name, interval(cuts, c))
-			worst = contrast{Count: c.Relative(), note: which + ", over the reference's", finding: fmt.Sprintf("the %s are off: there are %.0f %s, for %.0f in as many draws of the model", f.family, c.Seen, which, c.Expected)}
+			worst.Statistic = c.Relative().Statistic
+			worst.Note = which + ", over the reference's"
+			worst.Finding = fmt.Sprintf("the %s are off: there are %.0f %s, for %.0f in as many draws of the model",
+				f.family, c.Estimate, which, c.Target)
 		}
 	}
 	worst.effect = tally.PairedEffect(tally.Cumulate(counts[1][0]...), k.unsure, level/selections)

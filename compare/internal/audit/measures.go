@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/tally"
+
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
@@ -33,7 +35,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 	if err != nil || !r.failed() || len(r.checks) == 1 { // dependent draws need no second look
 		return r, err
 	}
-	if !m.Normalize && m.looksNormalised() {
+	if !m.Normalize && m.holdsWeights() {
 		r.causes = nil
 		r.findings = []string{"each draw's jumps sum to 1, so they look normalised: give --normalize"}
 		return r, nil
@@ -55,11 +57,12 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 	return r, nil
 }
 
-// looksNormalised reports whether every coordinate of every draw sums to 1, to two decimals.
-func (m atomSample) looksNormalised() bool {
+// holdsWeights reports whether every coordinate of every draw sums to 1, to two decimals.
+func (m atomSample) holdsWeights() bool {
 	totals := make([]float64, m.dim)
 	for draw := range m.draws() {
-		if m.totals(draw, totals); slices.Min(totals) < 0.99 || slices.Max(totals) > 1.01 {
+		m.totals(draw, totals)
+		if !tally.LooksNormalised(totals, m.dim) {
 			return false
 		}
 	}
@@ -92,7 +95,8 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 	if err != nil || r.failed() {
 		return r, err
 	}
-	if r.add(m.checkRange()); r.failed() {
+	r.add("range", m.checkRange())
+	if r.failed() {
 		return r, nil
 	}
 	if !m.located {
@@ -119,10 +123,10 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 
 // checkRange fails a negative jump, a location outside the model's set, a draw
 // that lacks atoms, and weights that sum to more than 1.
-func (m atomSample) checkRange() (check verdict.Check, finding string) {
-	fail := func(draw int, estimate, target float64, side verdict.Side, what string) (verdict.Check, string) {
+func (m atomSample) checkRange() verdict.Statistic {
+	fail := func(draw int, estimate, target float64, side verdict.Side, what string) verdict.Statistic {
 		note := fmt.Sprintf("draw %d %s", draw*m.Thin+1, what)
-		return verdict.Check{Name: "range", Estimate: estimate, Target: target, Side: side, Verdict: verdict.Fail, Note: note}, note
+		return verdict.Statistic{Estimate: estimate, Target: target, Side: side, Note: note, Finding: note}
 	}
 	from, to := m.Model.Set()
 	allowance, least := m.locationRounding.ErrorBound(1), math.Inf(1)
@@ -142,7 +146,8 @@ func (m atomSample) checkRange() (check verdict.Check, finding string) {
 				}
 			}
 		}
-		if least = min(least, slices.Min(totals)); least < 0 {
+		least = min(least, slices.Min(totals))
+		if least < 0 {
 			return fail(k, least, 0, verdict.AtLeast, fmt.Sprintf("has a negative jump (%.6g)", least))
 		}
 		for i, total := range totals {
@@ -152,9 +157,7 @@ func (m atomSample) checkRange() (check verdict.Check, finding string) {
 	if m.Normalize {
 		return sums.check("draw")
 	}
-	check = verdict.Judge("range", least, 0, 0, verdict.AtLeast)
-	check.Note = "the smallest coordinate of a jump"
-	return check, ""
+	return verdict.Statistic{Estimate: least, Side: verdict.AtLeast, Note: "the smallest coordinate of a jump"}
 }
 
 // endsEarly reports whether a draw surely has another jump after its last. It
@@ -171,7 +174,8 @@ func (m atomSample) endsEarly(draw int) bool {
 
 // totals sets each coordinate's total in a draw, with the remainder.
 func (a *atoms) totals(draw int, totals []float64) {
-	if clear(totals); a.remainders != nil {
+	clear(totals)
+	if a.remainders != nil {
 		copy(totals, a.remainders[draw*a.dim:])
 	}
 	for row := range slices.Chunk(a.draw(draw), a.width()) {

@@ -16,7 +16,7 @@ const mostMoments = 6
 func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Column, level float64) error {
 	result, err := weights.Test(ctx, columns, level, c.Workers)
 	if result != nil {
-		r.add(result.Check, result.Finding)
+		r.add("moments", result.Statistic)
 		r.alsoDetects(result.Mass)
 		if factor := result.MassFactor; factor > 0 {
 			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model", result.Finding, factor))

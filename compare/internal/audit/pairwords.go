@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/verdict"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/crvsim/crvsim/compare/internal/laplace"
@@ -26,12 +28,12 @@ func (a *totals) explainPairs(ctx context.Context, failed []laplace.Result) []st
 		var pairs []laplace.Pair
 		var results []laplace.Result
 		for _, pair := range a.battery.Pairs {
-			if r, ok := furthest[[2]int{pair.I, pair.J}]; ok && (r.Gap > 0) == more {
+			if r, ok := furthest[[2]int{pair.I, pair.J}]; ok && (r.Gap() > 0) == more {
 				pairs, results = append(pairs, pair), append(results, r)
 			}
 		}
 		if pairs != nil {
-			findings = append(findings, a.explainDependence(ctx, pairs, laplace.Furthest(results)))
+			findings = append(findings, a.explainDependence(ctx, pairs, verdict.Furthest(results)))
 		}
 	}
 	return findings
@@ -39,7 +41,7 @@ func (a *totals) explainPairs(ctx context.Context, failed []laplace.Result) []st
 
 func (a *totals) explainDependence(ctx context.Context, pairs []laplace.Pair, worst laplace.Result) string {
 	pair := pairs[slices.IndexFunc(pairs, func(p laplace.Pair) bool { return p.I == worst.I && p.J == worst.J })]
-	direction := pick(worst.Gap > 0, "more", "less")
+	direction := pick(worst.Gap() > 0, "more", "less")
 	subject, alone := a.pairSubject(pairs)
 	text := fmt.Sprintf("%s %s dependent than claimed", subject, direction)
 	first, _ := a.battery.Marginal(pair.I)
@@ -53,9 +55,9 @@ func (a *totals) explainDependence(ctx context.Context, pairs []laplace.Pair, wo
 		figures += ", between " + a.layout.Pair(pair.I, pair.J)
 	}
 	switch {
-	case math.Abs(seen-claimed) < math.Abs(worst.Gap)/4:
+	case math.Abs(seen-claimed) < math.Abs(worst.Gap())/4:
 		return fmt.Sprintf("%s, though the correlation is about right (%s)", text, figures)
-	case worst.Gap < 0 && seen < claimed/5 && alone != "" && a.fitIndependence(ctx, pairs):
+	case worst.Gap() < 0 && seen < claimed/5 && alone != "" && a.fitIndependence(ctx, pairs):
 		return fmt.Sprintf("%s (correlation %s), as if %s were shuffled across rows or drawn separately", text, figures, alone)
 	}
 	return fmt.Sprintf("%s (correlation %s)", text, figures)
@@ -107,6 +109,6 @@ func (a *totals) explainSets(failed []laplace.Result) []string {
 	if len(failed) == 0 {
 		return nil
 	}
-	worst := laplace.Furthest(failed)
-	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap > 0, "positively", "negatively"))}
+	worst := verdict.Furthest(failed)
+	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap() > 0, "positively", "negatively"))}
 }

@@ -14,34 +14,39 @@ import (
 )
 
 // checkRange fails a negative value, and one too large for any of so many
-// draws. The other tests hardly notice a few of either.
-func (t *rows) checkRange(level float64) (check verdict.Check, finding string) {
+// draws. The other tests hardly see a few of either.
+func (t *rows) checkRange(level float64) verdict.Statistic {
 	values, width := t.sample.Points, t.sample.Dim
-	place := func(at int) string { return fmt.Sprintf("row %d, %s", at/width*t.Thin+1, t.layout.Name(at%width)) }
+	cell := func(at int) string { return fmt.Sprintf("row %d, %s", at/width*t.Thin+1, t.layout.Name(at%width)) }
 	at := floats.MinIdx(values)
-	check = verdict.Judge("range", values[at], 0, 0, verdict.AtLeast)
-	if check.Note = place(at) + " is the smallest value"; check.Verdict == verdict.Fail {
-		check.Note = fmt.Sprintf("%s is negative (%.6g), which no draw can be", place(at), values[at])
-		return check, check.Note + pick(t.Path > 1 && at%width >= t.layout.Dim, ": a path never falls", "")
+	s := verdict.Statistic{Estimate: values[at], Side: verdict.AtLeast, Note: cell(at) + " is the smallest value"}
+	if s.Failed() {
+		s.Note = fmt.Sprintf("%s is negative (%.6g), which no draw can be", cell(at), values[at])
+		s.Finding = s.Note + pick(t.Path > 1 && at%width >= t.layout.Dim, ": a path never falls", "")
+		return s
 	}
 	if t.Normalize {
 		return t.checkSums()
 	}
-	ceilings, share := t.ceilings(level/float64(len(values))), 0.0
+	ceilings, highest := t.ceilings(level/float64(len(values))), 0.0
 	for first := 0; first < len(values); first += width {
 		for c, most := range ceilings {
-			if values[first+c] > share*most {
-				at, share = first+c, values[first+c]/most
+			if values[first+c] > highest*most {
+				at, highest = first+c, values[first+c]/most
 			}
 		}
 	}
-	if most := ceilings[at%width]; share > 0 {
-		check = verdict.Judge("range", values[at], most, t.rounding.ErrorBound(most), verdict.AtMost)
-		if check.Note = place(at) + " is the largest value"; check.Verdict == verdict.Fail {
-			check.Note = fmt.Sprintf("%s is too large (%.6g): no draw should exceed %.6g", place(at), values[at], most)
-		}
+	if highest == 0 {
+		return s
 	}
-	return check, check.Note
+	most := ceilings[at%width]
+	s = verdict.Statistic{Estimate: values[at], Target: most, Margin: t.rounding.ErrorBound(most), Side: verdict.AtMost}
+	s.Note = cell(at) + " is the largest value"
+	if s.Failed() {
+		s.Note = fmt.Sprintf("%s is too large (%.6g): no draw should exceed %.6g", cell(at), values[at], most)
+		s.Finding = s.Note
+	}
+	return s
 }
 
 // ceilings returns the ceiling of each column.
@@ -59,7 +64,7 @@ func (t *rows) ceilings(chance float64) []float64 {
 }
 
 // checkSums fails weights that sum to more than 1 or, if the sets cover the space, to less.
-func (t *rows) checkSums() (check verdict.Check, finding string) {
+func (t *rows) checkSums() verdict.Statistic {
 	side := verdict.AtMost
 	if t.covers {
 		side = verdict.TwoSided
@@ -93,12 +98,14 @@ func (w *weightSums) add(draw, coordinate int, sum float64) {
 	}
 }
 
-func (w *weightSums) check(unit string) (check verdict.Check, finding string) {
+func (w *weightSums) check(unit string) verdict.Statistic {
 	// A sampler that works in float32 loses this much in a long sum.
 	const summation = 1e-5
-	check = verdict.Judge("range", w.sum, 1, w.margin+summation, w.side)
-	check.Note = fmt.Sprintf("in %s %d, the weights of coordinate %d sum to %.6g", unit, w.draw+1, w.coordinate+1, w.sum)
-	return check, check.Note + ", so they are not normalised"
+	note := fmt.Sprintf("in %s %d, the weights of coordinate %d sum to %.6g", unit, w.draw+1, w.coordinate+1, w.sum)
+	return verdict.Statistic{
+		Estimate: w.sum, Target: 1, Margin: w.margin + summation, Side: w.side,
+		Note: note, Finding: note + ", so they are not normalised",
+	}
 }
 
 // ceiling returns a value that a coordinate exceeds with at most the given
@@ -109,7 +116,8 @@ func ceiling(m crv.Measure, chance float64) float64 {
 	cumulant, central := [highest + 1]float64{}, [highest + 1]float64{1}
 	deviation := math.Inf(1)
 	for k := 2; k <= highest; k++ {
-		if cumulant[k] = m.Moment(float64(k)); !(cumulant[k] > 1e-290 && cumulant[k] < 1e290) {
+		cumulant[k] = m.Moment(float64(k))
+		if !(cumulant[k] > 1e-290 && cumulant[k] < 1e290) {
 			break
 		}
 		for j := 2; j <= k; j++ {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/verdict"
+
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/stream"
@@ -32,7 +34,7 @@ func affordable(n int, work, values float64) int {
 	return int(max(2, min(float64(n), mostWork/work, mostValues/values)))
 }
 
-// A feature is a number made from a row. Vital features speak for what a pass could have missed.
+// A feature is a number made from a row. Those with boundsEffect speak for what a pass could have missed.
 type feature struct {
 	family, name string
 	boundsEffect bool
@@ -56,12 +58,21 @@ func (f feature) count(rows empirical.Sample, cuts []float64) tally.Histogram {
 	return h
 }
 
-// A contrast is the interval in which a feature is furthest from the reference.
-type contrast struct {
-	tally.Count
-	family, note, finding string
-	// effect is zero unless the feature is boundsEffect.
+// A comparison is a two-sample test, in the interval where the sample is furthest from the reference.
+type comparison struct {
+	verdict.Statistic
+	// family is the name of the check.
+	family string
+	// effect is zero unless the test speaks for what a pass could have missed.
 	effect tally.Effect
+}
+
+// compareShares puts into words a test of the share of the draws in which a number lies in an interval.
+func compareShares(subject string, cuts []float64, c tally.Count) comparison {
+	event := subject + " " + interval(cuts, c)
+	c.Note = "the share of the draws in which " + event
+	c.Finding = fmt.Sprintf("%s in %.3g%% of the draws, for %.3g%% of the model's", event, 100*c.Estimate, 100*c.Target)
+	return comparison{Statistic: c.Statistic}
 }
 
 // interval says where the values between two edges lie.
@@ -95,13 +106,10 @@ func (c Claim) twoSample(ctx context.Context, r *report, features []feature, sam
 	allowed := c.allowedChance()
 	level /= float64(len(features))
 	r.costly = m < referenceDraws(n)
-	return c.contrasts(ctx, r, features, func(f feature) contrast {
+	return c.compareFeatures(ctx, r, features, func(f feature) comparison {
 		cuts := f.cuts(pilot)
 		seen, expected := tally.Cumulate(f.count(sample, cuts)), tally.Cumulate(f.count(reference, cuts))
-		found := contrast{Count: tally.TwoSample(seen, expected, allowed, level)}
-		event := f.name + " " + interval(cuts, found.Count)
-		found.note = "the share of the draws in which " + event
-		found.finding = sharesFinding(event, found.Count)
+		found := compareShares(f.name, cuts, tally.TwoSample(seen, expected, allowed, level))
 		if f.boundsEffect {
 			found.effect = tally.TwoSampleEffect(seen, expected, allowed, level)
 			if r.costly { // more draws would get no more reference draws
@@ -113,10 +121,10 @@ func (c Claim) twoSample(ctx context.Context, r *report, features []feature, sam
 	})
 }
 
-// contrasts tests each feature, and reports the furthest out of each family. A
+// compareFeatures tests each feature, and reports the furthest out of each family. A
 // wrong family upsets those after it, so only the first gets a finding.
-func (c Claim) contrasts(ctx context.Context, r *report, features []feature, test func(feature) contrast) error {
-	var worst []contrast
+func (c Claim) compareFeatures(ctx context.Context, r *report, features []feature, test func(feature) comparison) error {
+	var worst []comparison
 	var effect tally.Effect
 	err := blocks.Run(ctx, len(features), c.Workers, func() blocks.Worker {
 		return func(k int) func() error {
@@ -124,7 +132,7 @@ func (c Claim) contrasts(ctx context.Context, r *report, features []feature, tes
 			found.family = features[k].family
 			return func() error {
 				effect = effect.Worse(found.effect)
-				if at := slices.IndexFunc(worst, func(w contrast) bool { return w.family == found.family }); at < 0 {
+				if at := slices.IndexFunc(worst, func(w comparison) bool { return w.family == found.family }); at < 0 {
 					worst = append(worst, found)
 				} else if found.Excess() > worst[at].Excess() {
 					worst[at] = found
@@ -134,11 +142,7 @@ func (c Claim) contrasts(ctx context.Context, r *report, features []feature, tes
 		}
 	})
 	for _, w := range worst {
-		if check := w.Check(w.family, w.note); r.failed() {
-			r.checks = append(r.checks, check)
-		} else {
-			r.add(check, w.finding)
-		}
+		r.addUnlessExplained(w.family, w.Statistic)
 	}
 	r.effects = append(r.effects, func(times float64, u *Unseen) { u.Chance = min(1, max(u.Chance, effect.With(times))) })
 	return err

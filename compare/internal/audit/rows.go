@@ -28,7 +28,7 @@ type rows struct {
 	covers bool
 	// hasMass says so of each set as stored, and emptySets is the check that the others hold 0.
 	hasMass   []bool
-	emptySets verdict.Check
+	emptySets verdict.Statistic
 }
 
 // readRows thins a sample, and returns it also as it was stored.
@@ -117,13 +117,14 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	if err != nil || r.failed() {
 		return r, err
 	}
-	if t.emptySets.Verdict == verdict.Fail || len(t.sets) == 0 {
-		r.add(t.emptySets, t.emptySets.Note)
+	if t.emptySets.Failed() || len(t.sets) == 0 {
+		r.add("range", t.emptySets)
 		r.proof = "the model has no mass on these sets, and every value is 0"
 		return r, nil
 	}
 	const rangeAlpha = 0.02
-	if r.add(t.checkRange(rangeAlpha * c.Level)); r.failed() && c.Normalize {
+	r.add("range", t.checkRange(rangeAlpha*c.Level))
+	if r.failed() && c.Normalize {
 		return r, nil // these are no weights
 	}
 	if c.Normalize && t.covers && len(t.sets) == 1 {
@@ -142,7 +143,7 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 			err = t.byReference(ctx, r, level)
 		}
 	}
-	if r.failed() && !c.Normalize && t.looksNormalised() {
+	if r.failed() && !c.Normalize && t.holdsWeights() {
 		r.findings = []string{"every row sums to 1, so the rows look normalised: for the weights of disjoint sets, give --sets and --normalize"}
 	} else if r.failed() && c.Path > 1 && startsAtZero(stored, t.layout.Dim) && t.hasMass[0] {
 		r.findings = append(r.findings, fmt.Sprintf("every path is 0 after its first step: if that is its start, give --path %d", c.Path-1))
@@ -155,15 +156,15 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	return r, err
 }
 
-// looksNormalised reports whether all rows of several values sum to 1, to two
+// holdsWeights reports whether all rows of several values sum to 1, to two
 // decimals: as a whole, or in each coordinate.
-func (t *rows) looksNormalised() bool {
+func (t *rows) holdsWeights() bool {
 	return t.sample.Dim > 1 && (t.sumToOne(1) || t.layout.Sets > 1 && t.sumToOne(t.layout.Dim))
 }
 
-func (t *rows) sumToOne(stride int) bool {
+func (t *rows) sumToOne(dim int) bool {
 	for row := range slices.Chunk(t.sample.Points, t.sample.Dim) {
-		if math.Abs(sumOver(row, stride)-1) > min(0.1, 0.005*float64(len(row))) {
+		if !tally.LooksNormalised(row, dim) {
 			return false
 		}
 	}
@@ -237,7 +238,7 @@ func (t *rows) features() (features []feature) {
 		}})
 	}
 	for c := range units {
-		add("marginals", pick(t.Normalize, "the weight of ", "")+t.layout.Name(c), []int{c}, []float64{1})
+		add("marginals", t.columnName(c), []int{c}, []float64{1})
 	}
 	for i, j := range t.layout.Pairs {
 		family := pick(i/t.layout.Dim == j/t.layout.Dim, "dependence", "sets")

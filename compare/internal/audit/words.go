@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crvsim/crvsim/internal/verdict"
+
 	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
 )
@@ -53,7 +55,7 @@ func failures(results []laplace.Result) []laplace.Result {
 // plainest returns the furthest result of the first λ that failed,
 // where the statistics are closest to the mean, the variance and the skewness.
 func plainest(failed []laplace.Result) laplace.Result {
-	return laplace.Furthest(slices.DeleteFunc(slices.Clone(failed), func(r laplace.Result) bool { return r.Point > failed[0].Point }))
+	return verdict.Furthest(slices.DeleteFunc(slices.Clone(failed), func(r laplace.Result) bool { return r.Point > failed[0].Point }))
 }
 
 // A predicate has its verb in the singular and the plural.
@@ -80,10 +82,10 @@ func pick(first bool, a, b string) string {
 func symptom(r laplace.Result) predicate {
 	switch {
 	case r.Degree == 1 && r.Point == 0:
-		return is(pick(r.Gap < 0, "too small", "too large"))
+		return is(pick(r.Gap() < 0, "too small", "too large"))
 	case r.Degree == 2 && r.Point == 0:
-		return is(pick(r.Gap < 0, "too concentrated", "too spread out"))
-	case r.Degree == 1 && r.Gap < 0:
+		return is(pick(r.Gap() < 0, "too concentrated", "too spread out"))
+	case r.Degree == 1 && r.Gap() < 0:
 		return has("too many small values")
 	case r.Degree == 1:
 		return has("too few small values")

@@ -1,10 +1,7 @@
 package laplace
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/crvsim/crvsim/internal/verdict"
 )
@@ -20,56 +17,46 @@ const (
 	OfSets
 )
 
-// A Result is the outcome of one statistic, in its condition's unit.
+// A Result is the test of one moment condition. For a pair the estimate is a correlation,
+// and otherwise it is in standard deviations of one row.
 type Result struct {
+	verdict.Statistic
 	Kind Kind
 	// I is the column, and J the second of a pair.
-	I, J          int
+	I, J int
+	// Point counts the values of λ from the smallest, and Degree is that of the polynomial.
 	Point, Degree int
-	Lambda        float64
-	// The estimate is Target + Gap.
-	Target, Gap, Margin float64
+	// lambdas holds the λ of each column.
+	lambdas [2]float64
 }
 
-// Excess is the gap in margins. A NaN is further out than anything.
-func (r Result) Excess() float64 {
-	if math.IsNaN(r.Gap) {
-		return math.Inf(1)
-	}
-	return math.Abs(r.Gap) / r.Margin
-}
-
-// Failed reports whether the gap is beyond the margin.
-func (r Result) Failed() bool { return !(r.Excess() <= 1) }
-
-func (r Result) check(name string) verdict.Check {
-	return verdict.Judge(name, r.Target+r.Gap, r.Target, r.Margin, verdict.TwoSided)
-}
-
+// describe says what a result estimates. The map 1 − exp(−λx) rises with x, as the conditions do.
 func (b *Battery) describe(r Result) string {
+	first, second := fmt.Sprintf("1 − exp(−%.3gx)", r.lambdas[0]), fmt.Sprintf("1 − exp(−%.3gx)", r.lambdas[1])
 	if r.Kind == OfPair || r.Kind == OfSets {
-		return fmt.Sprintf("correlation of exp(−λX) between %s at λ = %.3g", b.Layout.Pair(r.I, r.J), r.Lambda)
+		if first != second {
+			first += " and " + second
+		}
+		return fmt.Sprintf("correlation of %s, transformed by %s", b.Layout.Pair(r.I, r.J), first)
 	}
 	subject := "the sum"
 	if r.Kind == OfCoordinate {
 		subject = b.Layout.Name(r.I)
 	}
-	feature := [degrees]string{"size", "spread", "skewness"}[r.Degree-1]
-	return fmt.Sprintf("%s of %s at λ = %.3g, in standard deviations", feature, subject, r.Lambda)
-}
-
-// Furthest returns the first of the results that are furthest out.
-func Furthest(results []Result) Result {
-	return slices.MaxFunc(results, func(a, b Result) int { return cmp.Compare(a.Excess(), b.Excess()) })
+	moment := [degrees]string{"mean", "variance", "skewness"}[r.Degree-1]
+	return fmt.Sprintf("standardised error in the %s of %s, transformed by %s", moment, subject, first)
 }
 
 // Worst sums up results as the check of the one that is furthest out.
 func (b *Battery) Worst(name string, results []Result) verdict.Check {
 	if len(results) == 0 {
-		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: "truncation and rounding could hide any error"}
+		const note = "truncation and rounding could hide any error"
+		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: note}
 	}
-	worst := Furthest(results)
-	check := worst.check(name)
-	check.Note = fmt.Sprintf("worst of %d: %s", len(results), b.describe(worst))
-	return check
+	worst := verdict.Furthest(results)
+	worst.Note = fmt.Sprintf("worst of %d tests: %s", len(results), b.describe(worst))
+	return worst.Check(name)
 }
+
+// Lambda returns the λ of the first column.
+func (r Result) Lambda() float64 { return r.lambdas[0] }

@@ -18,13 +18,13 @@ type scan struct {
 	tests []test
 }
 
-// statistics yields each condition with a result that says what it looks at: λ
-// by λ, the columns and then the pairs.
+// statistics yields each condition with a result that says what it looks at:
+// at each λ, the columns and then the pairs.
 func (b *Battery) statistics(yield func(*condition, Result) bool) {
 	for r := range lambdaRules {
 		for c := range b.variables() {
 			scale := &b.grid(c)[r]
-			result := Result{Kind: OfCoordinate, I: c, Point: r, Lambda: scale.moments.u.lambda}
+			result := Result{Kind: OfCoordinate, I: c, Point: r, lambdas: [2]float64{scale.moments.u.lambda}}
 			if c == len(b.marginals) {
 				result.Kind = OfSum
 			}
@@ -37,7 +37,8 @@ func (b *Battery) statistics(yield func(*condition, Result) bool) {
 		}
 		for _, p := range b.Pairs {
 			joint := &p.class.joints[r]
-			result := Result{Kind: OfPair, I: p.I, J: p.J, Point: r, Lambda: joint.moments.u.lambda, Target: joint.correlation}
+			result := Result{Kind: OfPair, I: p.I, J: p.J, Point: r, lambdas: [2]float64{joint.moments.u.lambda, joint.moments.v.lambda}}
+			result.Target = joint.correlation
 			if p.I/b.Layout.Dim != p.J/b.Layout.Dim {
 				result.Kind = OfSets
 			}
@@ -64,7 +65,7 @@ func (b *Battery) Evaluate(ctx context.Context, rows []float64, sideLevel float6
 	next := 0
 	for condition, result := range b.statistics {
 		if test := scan.tests[next]; test.gain > 0 {
-			result.Gap = sums[next] / float64(n) / test.gain / condition.unit
+			result.Estimate = result.Target + sums[next]/float64(n)/test.gain/condition.unit
 			result.Margin = test.margin / condition.unit
 			results = append(results, result)
 		}
@@ -181,7 +182,8 @@ func (s *scale) addScores(sums []float64, tests []test, column []float64) {
 // score returns the sum of the condition's scores over two columns.
 func (j *joint) score(gain float64, first, second []float64) float64 {
 	p := j.condition.poly
-	constant, byU, byV, byUU, byVV, byUV := gain*p[0][0], gain*p[1][0], gain*p[0][1], gain*p[2][0], gain*p[0][2], gain*p[1][1]
+	constant, byU, byV := gain*p[0][0], gain*p[1][0], gain*p[0][1]
+	byUU, byVV, byUV := gain*p[2][0], gain*p[0][2], gain*p[1][1]
 	var sum float64
 	for k, u := range first {
 		v := second[k]

@@ -68,7 +68,8 @@ func newRule(ctx context.Context, whole crv.Measure) (r rule, ok bool) {
 		gonumquad.Legendre{}.FixedLocations(places[:], weights[:], logU, logU+step)
 		for k, at := range places {
 			n := node{logU: at, weight: weights[k], exponent: tilted(whole, 0, at), slope: tilted(whole, 1, at)}
-			if r.nodes = append(r.nodes, n); n.exponent > end.exponent {
+			r.nodes = append(r.nodes, n)
+			if n.exponent > end.exponent {
 				end = n
 			}
 		}

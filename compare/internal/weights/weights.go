@@ -7,7 +7,6 @@
 package weights
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -21,7 +20,6 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/roots"
-	"github.com/crvsim/crvsim/internal/tally"
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
@@ -53,8 +51,7 @@ type Column struct {
 
 // A Result holds the statistic that is furthest out.
 type Result struct {
-	Check   verdict.Check
-	Finding string // if the check failed
+	verdict.Statistic
 	// MassFactor, unless it is zero, is a factor on the mass at which the moments would pass.
 	MassFactor float64
 	// Mass returns the error in the mass that so many times the draws are sure to
@@ -65,7 +62,7 @@ type Result struct {
 // Test tests each column's mean and, for a set, its variance. The result is nil
 // if no column's moments can be computed.
 func Test(ctx context.Context, columns []Column, level float64, workers int) (*Result, error) {
-	var all []*statistic
+	var all []*momentTest
 	sideLevel := level / float64(4*len(columns))
 	err := blocks.Run(ctx, len(columns), workers, func() blocks.Worker {
 		return func(c int) func() error {
@@ -79,49 +76,52 @@ func Test(ctx context.Context, columns []Column, level float64, workers int) (*R
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
-	worst := slices.MaxFunc(all, func(a, b *statistic) int { return cmp.Compare(a.Excess(), b.Excess()) })
-	r := &Result{Check: worst.Check("moments", fmt.Sprintf("worst of %d: the %s", len(all), worst))}
-	if r.Check.Verdict == verdict.Fail {
-		r.Finding = fmt.Sprintf("the %s is %.4g, for %.4g in the model", worst, worst.Seen, worst.Expected)
+	worst := verdict.Furthest(all)
+	r := &Result{Statistic: worst.Statistic}
+	r.Note = fmt.Sprintf("worst of %d tests: the %s", len(all), worst)
+	if r.Failed() {
+		r.Finding = fmt.Sprintf("the %s is %.4g, for %.4g in the model", worst, worst.Estimate, worst.Target)
 		r.MassFactor = massFit(worst, all)
 	}
 	r.Mass = func(times float64) float64 {
 		return laplace.SmallestCaught(func(size float64) bool {
-			return slices.ContainsFunc(all, func(s *statistic) bool { return s.catches(1+size, times) && s.catches(1/(1+size), times) })
+			return slices.ContainsFunc(all, func(s *momentTest) bool {
+				return s.catches(1+size, times) && s.catches(1/(1+size), times)
+			})
 		})
 	}
 	return r, nil
 }
 
 // massFit returns the factor on the mass at which all statistics would pass, or zero if there is none.
-func massFit(worst *statistic, all []*statistic) float64 {
+func massFit(worst *momentTest, all []*momentTest) float64 {
 	const widest = 2
-	gap := func(s *statistic, logFactor float64) float64 {
+	gap := func(s *momentTest, logFactor float64) float64 {
 		mean, _ := s.law(math.Exp(logFactor))
-		return s.Seen - mean
+		return s.Estimate - mean
 	}
 	// More mass makes the weights more even.
 	fit := roots.Crossing(func(logFactor float64) float64 { return gap(worst, logFactor) }, 0, -widest, widest)
-	if slices.ContainsFunc(all, func(s *statistic) bool { return !(math.Abs(gap(s, fit)) < s.Margin) }) {
+	if slices.ContainsFunc(all, func(s *momentTest) bool { return !(math.Abs(gap(s, fit)) < s.Margin) }) {
 		return 0
 	}
 	return math.Exp(fit)
 }
 
-// A statistic is the mean of a column's values, or of their squared distances from a centre.
-type statistic struct {
+// A momentTest tests the mean of a column's values, or of their squared distances from a centre.
+type momentTest struct {
 	*Column
 	table   [][4]float64
 	squared bool
 	centre  float64
 
-	// For correct draws, the mean is within bias of Expected, and the root mean
+	// For correct draws, the mean is within bias of Target, and the root mean
 	// square about that is at most spread.
 	bias, spread, sideLevel float64
-	tally.Count
+	verdict.Statistic
 }
 
-func (s *statistic) String() string {
+func (s *momentTest) String() string {
 	if s.squared {
 		return "variance of " + s.Name
 	}
@@ -129,7 +129,7 @@ func (s *statistic) String() string {
 }
 
 // law returns the statistic's mean and variance in one draw, with the mass multiplied by a factor.
-func (s *statistic) law(factor float64) (mean, variance float64) {
+func (s *momentTest) law(factor float64) (mean, variance float64) {
 	m, c := s.rule.moments(s.table, factor), s.centre
 	mean, square := m.squares[1], m.squares[2]
 	if w := m.weight; s.squared {
@@ -141,10 +141,11 @@ func (s *statistic) law(factor float64) (mean, variance float64) {
 	return mean, square*(1+4*s.rule.err) - mean*mean
 }
 
-func (c *Column) statistics(ctx context.Context, sideLevel float64) []*statistic {
+func (c *Column) statistics(ctx context.Context, sideLevel float64) []*momentTest {
 	const allowance = 4 // tolerances: a weight is a ratio, and so has two errors
 	c.once.Do(func() {
-		if c.rule, c.ok = newRule(ctx, c.measure); c.ok {
+		c.rule, c.ok = newRule(ctx, c.measure)
+		if c.ok {
 			c.table = c.rule.tabulate(c.measure)
 		}
 	})
@@ -159,26 +160,26 @@ func (c *Column) statistics(ctx context.Context, sideLevel float64) []*statistic
 			floats.Scale(c.Share, table[i][:])
 		}
 	}
-	mean := &statistic{Column: c, table: table, sideLevel: sideLevel}
+	mean := &momentTest{Column: c, table: table, sideLevel: sideLevel}
 	centre, variance := mean.law(1)
 	deviation, cut := math.Sqrt(variance), allowance*c.Cut
 	if c.Squares {
 		mean.estimate(centre, deviation, (cut+rule.err)*math.Hypot(centre, deviation)+c.Rounding)
-		return []*statistic{mean}
+		return []*momentTest{mean}
 	}
 	mean.estimate(centre, deviation, cut*deviation+c.Rounding+rule.err*centre)
 
-	spread := &statistic{Column: c, table: table, squared: true, centre: centre, sideLevel: sideLevel}
+	spread := &momentTest{Column: c, table: table, squared: true, centre: centre, sideLevel: sideLevel}
 	second, variance := spread.law(1)
 	// By Minkowski's inequality, in the fourth mean.
 	size := math.Pow(variance+second*second, 0.25)
 	moved := cut*size + c.Rounding
 	spread.estimate(second, math.Sqrt(variance), moved*(2*size+moved)+4*rule.err*(second+centre*centre))
-	return []*statistic{mean, spread}
+	return []*momentTest{mean, spread}
 }
 
 // estimate takes Catoni's estimate, for values that may have been moved by a root mean square of bias.
-func (s *statistic) estimate(mean, deviation, bias float64) {
+func (s *momentTest) estimate(mean, deviation, bias float64) {
 	s.bias, s.spread = bias, deviation+bias
 	test, sum := catoni.New(mean, s.spread*s.spread, len(s.Values), s.sideLevel), 0.0
 	for _, x := range s.Values {
@@ -187,13 +188,13 @@ func (s *statistic) estimate(mean, deviation, bias float64) {
 		}
 		sum += test.Score(x)
 	}
-	s.Count = tally.Count{Seen: test.Estimate(sum), Expected: mean, Margin: test.Margin() + bias}
+	s.Statistic = verdict.Statistic{Estimate: test.Estimate(sum), Target: mean, Margin: test.Margin() + bias}
 }
 
 // catches reports whether exact draws at another mass would fail, 9 times in 10.
-func (s *statistic) catches(factor, times float64) bool {
+func (s *momentTest) catches(factor, times float64) bool {
 	n := int(times * float64(len(s.Values)))
 	mean, variance := s.law(factor)
-	gap, margin := math.Abs(mean-s.Expected), catoni.Margin(s.spread*s.spread, n, s.sideLevel)
+	gap, margin := math.Abs(mean-s.Target), catoni.Margin(s.spread*s.spread, n, s.sideLevel)
 	return gap-catoni.Deviation(margin/s.spread/s.spread, variance+gap*gap, n, verdict.Miss) > margin+s.bias
 }

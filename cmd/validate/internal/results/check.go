@@ -1,7 +1,6 @@
 package results
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -39,13 +38,13 @@ func (c *Check) Validation() Validation {
 	return Validation{c.Verdict, c.Model, c.Draws, c.Level, Optional(c.Empirical), Optional(c.Bound), c.Findings, c.Checks}
 }
 
-func (c *Check) bound(digits int) string {
-	upper := Optional(c.Bound)
-	return boundText(upper, atMost(digits, upper, 0), math.Ceil)
+// Row implements Body. The empirical distance is biased upward and has no part in
+// the verdict, so it and its bound are left to JSON and CSV.
+func (c *Check) Row() []Cell {
+	v := c.Validation()
+	v.Empirical = math.NaN()
+	return v.row("-", "-", "-")
 }
-
-// Row implements Body.
-func (c *Check) Row() []Cell { return c.Validation().row("-", "-", c.bound(4)) }
 
 // Detail implements Detailed.
 func (c *Check) Detail() string {
@@ -54,15 +53,11 @@ func (c *Check) Detail() string {
 	if c.Columns != nil {
 		lines = append(lines, []string{"columns", ColumnList(c.Columns)})
 	}
+	draws := strconv.Itoa(c.Draws)
 	if c.Form != "" && c.Form != "totals" {
-		return v.detail(append(lines, []string{"draws", fmt.Sprintf("%d, of %s", c.Draws, c.Form)}))
+		draws += ", of " + c.Form
 	}
-	return v.detail(append(lines, [][]string{
-		{"draws", strconv.Itoa(c.Draws)},
-		{"order p", Exact(c.Order)},
-		{"empirical W", v.empirical()},
-		{"upper bound on W", c.bound(6)},
-	}...))
+	return v.detail(append(lines, []string{"draws", draws}))
 }
 
 // Notes implements Annotated.

@@ -35,7 +35,7 @@ func shareMargin(pooled, n, m, sideLevel float64) float64 {
 // that a law which nearly always gives one value does not seem well tested.
 func TwoSampleEffect(sample, reference Below, allowed, level float64) Effect {
 	n, m := sample.Total(), reference.Total()
-	// Edges that rounding blurs are passed over.
+	// An edge is passed over if rounding leaves more than this share of the values on an unknown side.
 	const mostUncertain = 0.01
 	var fullest, astride float64
 	from := 0
