@@ -32,7 +32,8 @@ func (c *largestCut) expectedJumps(part int) float64 {
 }
 
 func (c *largestCut) error() series.Error {
-	e, _ := series.LargestJumps(c.n).Error(c.series) // it is reported to two digits, which any result has
+	// truncate has refused ties, and a sampler does not need the quadrature's six digits.
+	e, _ := series.LargestJumps(c.n).Error(c.series)
 	return e
 }
 

@@ -67,8 +67,11 @@ func truncate(model crv.Model, r request) (*truncated, error) {
 	case series.Tolerance:
 		r.Tolerance = float64(a)
 		return s, s.setThresholdCut(cutWithin(s.series, r), r, toleranceAdvice(r))
+	case series.Threshold:
+		c := newThresholdCut(s.series, a.LogThresholds(s.series, 0), r.Drop)
+		return s, s.setThresholdCut(c, r, "raise the threshold")
 	default:
-		return s, s.setThresholdCut(newThresholdCut(s.series, a.LogThresholds(s.series, 0), r.Drop), r, "raise the threshold")
+		return nil, fmt.Errorf("there is no sampler for the approximation %T", a)
 	}
 }
 

@@ -27,6 +27,7 @@ func TestSimulateForms(t *testing.T) {
 	assert.Contains(t, invoke(t, "simulate gamma --remainder mean", "").stderr, "mean added")
 	assert.Equal(t, succeed(t, "simulate --seed 1 gamma -n 5"), succeed(t, "simulate --seed 1 gamma -n 5 --remainder law"))
 
+	refused(t, "simulate gengamma:sigma=0.9 --atoms", "(see --remainder mean, --tolerance and --jumps)")
 	refused(t, "simulate gamma --jumps 5 --remainder law", "pure series")
 	refused(t, "simulate gamma --atoms --remainder law", "pure series")
 	refused(t, "simulate gamma --path 2 --sets 0.5", "only one of --sets and --path")

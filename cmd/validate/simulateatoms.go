@@ -18,7 +18,8 @@ func (s *simulation) admitRows(sampler drawer) error {
 	if !cut.Mean {
 		advice = "--remainder mean, " + advice
 	}
-	size := fmt.Sprintf("the default cut makes %.0f million rows, at %s atoms a draw: for fewer, give %s", rows/1e6, jumpsPerDraw(sampler), advice)
+	size := fmt.Sprintf("the default cut makes %.0f million rows, at %s atoms a draw: for fewer, give %s",
+		rows/1e6, jumpsPerDraw(sampler), advice)
 	if sampler.JumpsPerDraw() > longDraw {
 		return fmt.Errorf("%s; for them all, give --tolerance %g", size, sim.DefaultTolerance)
 	}
