@@ -34,41 +34,14 @@ type PriorOptions struct {
 	Progress func(done, total int64)
 }
 
-// A PriorPoint is a family's member at one quantile of its parameter.
-type PriorPoint struct {
-	// Probability is the chance of a parameter below Value. Value is nil if the
-	// index is given, and lies beyond what the study reaches.
-	Probability float64  `json:"probability"`
-	Value       *float64 `json:"value"`
-	// Index and Correlation, the mean over all pairs of coordinates, are those of
-	// the member at Value, to within Error.
-	Index       float64 `json:"index"`
-	Correlation float64 `json:"correlation"`
-	Error       float64 `json:"error"`
-	// Fitted is what the law Closest has in place of Index or, if the law of the
-	// index is given, of Value.
-	Fitted *float64 `json:"fitted"`
-}
+// A PriorPoint is a family's member at one quantile of its parameter: the Probability
+// of a parameter below Value, and the member's Index and Correlation, to within Error.
+// docs/studies.md describes every field under its JSON key.
+type PriorPoint = prior.Point
 
-// A PriorSummary describes the whole law.
-type PriorSummary struct {
-	Parameter string `json:"parameter"`
-	// MeanIndex and MeanCorrelation are good to MeanError.
-	MeanIndex       float64 `json:"mean_index"`
-	MeanCorrelation float64 `json:"mean_correlation"`
-	MeanError       float64 `json:"mean_error"`
-	// Closest is the standard law nearest to the one that follows from the law
-	// given, as ParsePrior reads it: a beta law for the index or a share, and for a
-	// scale the best gamma, inverse gamma, log-normal or log-logistic law. It is
-	// empty if the law is all but a single point.
-	Closest string `json:"closest"`
-	// Distance is the largest gap between the two distribution functions. It is
-	// the same on the scale of the parameter and on that of the index.
-	Distance *float64 `json:"distance"`
-	// Outside is the chance of the members that Distance leaves out: those past the
-	// family's range, or with an index within about 1e-6 of 0 or 1.
-	Outside float64 `json:"outside"`
-}
+// A PriorSummary describes the whole law: its MeanIndex and MeanCorrelation, and the
+// Closest standard law, with its Kolmogorov Distance.
+type PriorSummary = prior.Summary
 
 // A PriorResult is what StudyPrior found.
 type PriorResult struct {
@@ -92,28 +65,10 @@ func StudyPrior(ctx context.Context, family crv.Family, opt PriorOptions) (Prior
 	if err := cmp.Or(err, verdict.Workers(opt.Workers)); err != nil {
 		return PriorResult{}, err
 	}
-	checked := prior.Options{Law: opt.Prior, Tail: min(probabilities[0], 1-probabilities[len(probabilities)-1]), Workers: opt.Workers, Progress: opt.Progress}
+	checked := prior.Options{Law: opt.Prior, Probabilities: probabilities, Workers: opt.Workers, Progress: opt.Progress}
 	if opt.IndexPrior != nil {
 		checked.Law, checked.OnIndex = opt.IndexPrior, true
 	}
-	law, err := prior.New(ctx, family, checked)
-	if err != nil {
-		return PriorResult{}, err
-	}
-	members, err := law.Quantiles(ctx, probabilities)
-	if err != nil {
-		return PriorResult{}, err
-	}
-	mean, fit := law.Mean(), law.Closest()
-	result := PriorResult{PriorSummary: PriorSummary{
-		Parameter: family.Key, MeanIndex: mean.Index, MeanCorrelation: mean.Correlation, MeanError: mean.Error,
-		Closest: fit.Name, Distance: optional(fit.Distance), Outside: law.Outside(),
-	}}
-	for i, p := range probabilities {
-		m := members[i]
-		result.Points = append(result.Points, PriorPoint{
-			Probability: p, Value: optional(m.Value), Index: m.Index, Correlation: m.Correlation, Error: m.Error, Fitted: optional(law.Fitted(fit, p)),
-		})
-	}
-	return result, nil
+	summary, points, err := prior.Study(ctx, family, checked)
+	return PriorResult{summary, points}, err
 }

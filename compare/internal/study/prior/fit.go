@@ -7,18 +7,18 @@ import (
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
-// A Fit is the standard law nearest to another.
-type Fit struct {
-	// Name is what Parse reads as Law.
-	Name string
-	Law  Law
-	// Distance is Kolmogorov's: the largest gap between the distribution functions.
+// A fit is the standard law nearest to another.
+type fit struct {
+	// name is what Parse reads as law.
+	name string
+	law  Law
+	// distance is Kolmogorov's: the largest gap between the distribution functions.
 	// A monotone map keeps it, so it is the same for the parameter and for the index.
-	Distance float64
+	distance float64
 }
 
-// A point is a value and the chance of a lower one.
-type point struct{ x, p float64 }
+// A quantile is a value and the chance of a lower one.
+type quantile struct{ x, p float64 }
 
 // A candidate gives a family's parameters from the centre and the spread of log x or,
 // on (0, 1), of its log odds. They need only be roughly so: in these two
@@ -29,7 +29,9 @@ type candidate struct {
 }
 
 var (
-	onShares = []candidate{{"beta", func(c, s float64) (float64, float64) { return (1 + math.Exp(c)) / s / s, (1 + math.Exp(-c)) / s / s }}}
+	onProportions = []candidate{
+		{"beta", func(c, s float64) (float64, float64) { return (1 + math.Exp(c)) / s / s, (1 + math.Exp(-c)) / s / s }},
+	}
 	onScales = []candidate{
 		{"gamma", func(c, s float64) (float64, float64) { return 1 / s / s, math.Exp(-c) / s / s }},
 		{"invgamma", func(c, s float64) (float64, float64) { return 1 / s / s, math.Exp(c) / s / s }},
@@ -38,32 +40,37 @@ var (
 	}
 )
 
-// closest fits a law to the points, which are in order. It has no name if no
+// bestFit fits a law to the points, which are in order. It has no name if no
 // family has a member that comes near them.
-func closest(points []point, axis axis) Fit {
-	best := Fit{Distance: math.Inf(1)}
+func bestFit(points []quantile, axis axis) fit {
+	best := fit{distance: math.Inf(1)}
 	if len(points) < 10 {
 		return best
 	}
 	candidates := onScales
-	if axis.share {
-		candidates = onShares
+	if axis.proportion {
+		candidates = onProportions
 	}
 	low, middle, high := points[len(points)/3], points[len(points)/2], points[2*len(points)/3]
-	centre, spread := axis.position(middle.x), math.Abs(axis.position(high.x)-axis.position(low.x))/1.35
+	const quartileRange = 1.35 // of the normal law: the outer thirds of a Chebyshev grid end at the quartiles
+	centre, spread := axis.position(middle.x), math.Abs(axis.position(high.x)-axis.position(low.x))/quartileRange
 	for _, c := range candidates {
-		if fit := c.fit(points, centre, spread); fit.Distance < best.Distance {
-			best = fit
+		if f := c.fit(points, centre, spread); f.distance < best.distance {
+			best = f
 		}
 	}
 	return best
 }
 
 // fit searches the spread. For each, the best centre makes the family's
-// distribution function miss as far above as below.
-func (c candidate) fit(points []point, centre, spread float64) Fit {
+// distribution function err as far above as below.
+func (c candidate) fit(points []quantile, centre, spread float64) fit {
 	family, _ := find(c.name)
-	const stride = 5 // the search needs fewer points than the distance
+	const (
+		stride         = 5  // the search needs fewer points than the distance
+		maxShift       = 50 // of the centre, in spreads
+		maxLogWidening = 3  // of the spread, from its first guess
+	)
 	balance := func(logWidening float64) (a, b, distance float64) {
 		roots.Crossing(func(shift float64) float64 {
 			a, b = c.parameters(centre+spread*shift, spread*math.Exp(logWidening))
@@ -74,24 +81,27 @@ func (c candidate) fit(points []point, centre, spread float64) Fit {
 			above, below := gaps(family.law(a, b), points, stride)
 			distance = max(above, below)
 			return math.Round(1e7 * (below - above)) // no more digits than are of use
-		}, 0, -50, 50)
+		}, 0, -maxShift, maxShift)
 		return a, b, distance
 	}
-	a, b, _ := balance(least(func(x float64) float64 { _, _, distance := balance(x); return distance }, -3, 3))
+	a, b, _ := balance(least(func(logWidening float64) float64 {
+		_, _, distance := balance(logWidening)
+		return distance
+	}, -maxLogWidening, maxLogWidening))
 
 	// The distance is that of the law as printed. A narrow law needs more digits.
 	digits := 4 + int(min(max(-math.Log10(spread), 0), 10))
 	name := fmt.Sprintf("%s(%.*g,%.*g)", c.name, digits, a, digits, b)
 	law, err := Parse(name)
 	if err != nil {
-		return Fit{Distance: math.Inf(1)}
+		return fit{distance: math.Inf(1)}
 	}
 	above, below := gaps(law, points, 1)
-	return Fit{name, law, max(above, below)}
+	return fit{name, law, max(above, below)}
 }
 
 // gaps returns how far a distribution function runs above the points, and below them.
-func gaps(law Law, points []point, stride int) (above, below float64) {
+func gaps(law Law, points []quantile, stride int) (above, below float64) {
 	for i := 0; i < len(points); i += stride {
 		gap := law.CDF(points[i].x) - points[i].p
 		above, below = max(above, gap), max(below, -gap)

@@ -37,7 +37,7 @@ var standards = []standard{
 	{"uniform", "low,high", "low below high", func(a, b float64) bool { return a < b },
 		func(a, b float64) Law { return distuv.Uniform{Min: a, Max: b} }},
 	{"beta", "a,b", "both from 0.001 to 1e5", func(a, b float64) bool { return isShape(a) && isShape(b) },
-		func(a, b float64) Law { return inverted{distuv.Beta{Alpha: a, Beta: b}, axis{share: true}} }},
+		func(a, b float64) Law { return inverted{distuv.Beta{Alpha: a, Beta: b}, axis{proportion: true}} }},
 	{"gamma", "shape,rate", shaped, isShaped,
 		func(a, b float64) Law { return inverted{Law: distuv.Gamma{Alpha: a, Beta: b}} }},
 	{"invgamma", "shape,scale", shaped, isShaped,
@@ -106,7 +106,8 @@ type inverted struct {
 }
 
 func (v inverted) Quantile(p float64) float64 {
-	return v.value(roots.Crossing(func(position float64) float64 { return v.CDF(v.value(position)) - p }, 0, -746, 710))
+	const leastLog, mostLog = -746, 710 // just past those of all positive float64
+	return v.value(roots.Crossing(func(position float64) float64 { return v.CDF(v.value(position)) - p }, 0, leastLog, mostLog))
 }
 
 // exponentiated is the law of e^X.
