@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/recorder"
 )
@@ -199,16 +200,16 @@ func TestHiddenPointsAreCounted(t *testing.T) {
 func TestLargeSeriesAreThinned(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	x, y := make([]float64, 50_000), make([]float64, 50_000)
-	cloud := make([]vg.Point, len(x))
+	cloud := make(plotter.XYs, len(x))
 	for i := range x {
 		x[i], y[i] = float64(i), rng.NormFloat64()
-		cloud[i] = vg.Point{X: vg.Length(x[i] / 200), Y: vg.Length(100 + 10*y[i])}
+		cloud[i] = plotter.XY{X: x[i] / 200, Y: 100 + 10*y[i]}
 	}
 	for _, kind := range []Kind{Line, Points, Stems} {
 		svg := render(t, Figure{Panels: []Panel{{Series: []Series{{Kind: kind, X: x, Y: y}}}}}, SVG)
 		assert.Less(t, len(svg), 400_000, kind)
 	}
-	outlier := vg.Point{X: cloud[40_001].X, Y: 1}
+	outlier := plotter.XY{X: cloud[40_001].X, Y: 1}
 	cloud[40_001] = outlier
 	assert.Contains(t, thinLine(cloud), outlier)
 	assert.Contains(t, thinScatter(cloud), outlier)

@@ -90,6 +90,20 @@ const (
 
 func (k Kind) isRule() bool { return k >= HRule }
 
+// extents returns the values of s that each axis must cover.
+func (s Series) extents() (x, y [][]float64) {
+	x, y = [][]float64{s.X}, [][]float64{s.Y}
+	switch s.Kind {
+	case XErrors:
+		x = append(x, s.Low, s.High)
+	case YErrors, Band:
+		y = append(y, s.Low, s.High)
+	case Stems:
+		y = append(y, []float64{0})
+	}
+	return x, y
+}
+
 func (f Figure) check() error {
 	if len(f.Panels) == 0 || len(f.Panels) > MaxPanels {
 		return fmt.Errorf("a figure has 1 to %d panels, not %d", MaxPanels, len(f.Panels))

@@ -3,15 +3,25 @@ package chart
 import (
 	"slices"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// A legend is a table of the series' names, each beside a likeness of its series,
+// filled row by row.
+type legend struct {
+	entries []entry
+	columns []vg.Length // widths, each with its gap
+}
+
+// Lengths in a legend, in points.
 const (
 	swatchWidth = 22
 	entryGap    = 12
 	legendPitch = 12
+	legendGap   = 4 // above the first row
 )
 
 // entry is a name and the series drawn beside it.
@@ -20,7 +30,7 @@ type entry struct {
 	series []styled
 }
 
-func (e entry) width() vg.Length { return swatchWidth + 4 + textWidth(e.name, smallSize) }
+func (e entry) width() vg.Length { return swatchWidth + textWidth(" "+e.name, smallSize) }
 
 // entriesOf lists the named series, in order.
 func entriesOf(series []styled) []entry {
@@ -31,19 +41,13 @@ func entriesOf(series []styled) []entry {
 		}
 		i := slices.IndexFunc(entries, func(e entry) bool { return e.series[0].Name == s.Name })
 		if i < 0 {
-			i, entries = len(entries), append(entries, entry{name: shorten(s.Name, 90)})
+			i, entries = len(entries), append(entries, entry{name: shorten(s.Name, maxNameLength)})
 		}
 		if !slices.ContainsFunc(entries[i].series, func(t styled) bool { return t.Kind == s.Kind && t.style == s.style }) {
 			entries[i].series = append(entries[i].series, s)
 		}
 	}
 	return entries
-}
-
-// legend is a table of entries, filled row by row.
-type legend struct {
-	entries []entry
-	columns []vg.Length // widths, each with its gap
 }
 
 // newLegend uses the fewest rows that fit the width, or else one column.
@@ -71,20 +75,38 @@ func (l legend) depth() vg.Length {
 	if len(l.entries) == 0 {
 		return 0
 	}
-	return 4 + legendPitch*vg.Length((len(l.entries)+len(l.columns)-1)/len(l.columns))
+	return legendGap + legendPitch*vg.Length((len(l.entries)+len(l.columns)-1)/len(l.columns))
 }
 
-// draw sets the legend below the middle of its top edge.
+// draw sets the legend below the middle of its top edge, as a gonum legend for each column.
 func (l legend) draw(c draw.Canvas, top vg.Point) {
-	for i, e := range l.entries {
-		row, column := i/len(l.columns), i%len(l.columns)
-		at := vg.Point{X: top.X - l.width()/2 + sum(l.columns[:column]), Y: top.Y - 2 - legendPitch*vg.Length(row+1)}
-		c.Rectangle = vg.Rectangle{Min: at, Max: at.Add(vg.Point{X: swatchWidth, Y: 8})}
-		for _, s := range e.series {
-			s.Series = swatch(s.Kind)
-			area{c, frame{x: scale{hi: 1}, y: scale{hi: 1}}}.draw(s)
+	for column := range l.columns {
+		list := plot.Legend{
+			TextStyle: textStyle(smallSize, text.XLeft, text.YBottom), ThumbnailWidth: swatchWidth,
+			Top: true, Left: true, YPosition: draw.PosBottom,
 		}
-		c.FillText(textStyle(smallSize, text.XLeft, text.YBottom), at.Add(vg.Point{X: swatchWidth + 4, Y: 1.2}), e.name)
+		list.Padding = legendPitch - list.TextStyle.Height("x")
+		for i := column; i < len(l.entries); i += len(l.columns) {
+			list.Add(l.entries[i].name, l.entries[i])
+		}
+		c.Min.X, c.Max.Y = top.X-l.width()/2+sum(l.columns[:column]), top.Y-legendGap
+		list.Draw(c)
+	}
+}
+
+// Thumbnail implements plot.Thumbnailer, which gonum's error bars do not.
+func (e entry) Thumbnail(c *draw.Canvas) {
+	size := c.Size()
+	unitSquare := frame{x: scale{hi: 1, length: size.X}, y: scale{hi: 1, length: size.Y}}
+	axes := &plot.Plot{
+		X: plot.Axis{Max: size.X.Points(), Scale: plot.LinearScale{}},
+		Y: plot.Axis{Max: size.Y.Points(), Scale: plot.LinearScale{}},
+	}
+	for _, s := range e.series {
+		s.Series = swatch(s.Kind)
+		for _, l := range unitSquare.layers(s) {
+			l.Plot(*c, axes)
+		}
 	}
 }
 
@@ -99,7 +121,7 @@ func swatch(kind Kind) Series {
 	case Points:
 		return Series{Kind: kind, X: middle, Y: middle}
 	case YErrors:
-		return Series{Kind: kind, X: middle, Y: middle, Low: []float64{0}, High: []float64{1}}
+		return Series{Kind: kind, X: middle, Y: middle, Low: []float64{0.05}, High: []float64{0.95}}
 	case Stems:
 		return Series{Kind: kind, X: middle, Y: []float64{0.8}}
 	case Line, Dashed, LinePoints:

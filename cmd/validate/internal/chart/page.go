@@ -16,7 +16,7 @@ const (
 	categoryPitch = 12
 )
 
-// page is a figure that has been measured.
+// A page is a figure that has been measured: its title, panels and legend have their places.
 type page struct {
 	size   vg.Point
 	title  string

@@ -63,11 +63,17 @@ func (c pdfCanvas) SetColor(given color.Color) {
 
 func (c pdfCanvas) paint(path vg.Path, operator string) {
 	for _, step := range path {
-		switch x, y := step.Pos.X.Points(), c.height-step.Pos.Y.Points(); step.Type {
+		x, y := step.Pos.X.Points(), c.height-step.Pos.Y.Points()
+		switch step.Type {
 		case vg.MoveComp:
 			c.doc.MoveTo(x, y)
 		case vg.LineComp:
 			c.doc.LineTo(x, y)
+		case vg.ArcComp:
+			radius := step.Radius.Points()
+			c.doc.ArcTo(x, y, radius, radius, 0, step.Start*180/math.Pi, (step.Start+step.Angle)*180/math.Pi)
+		case vg.CloseComp:
+			c.doc.ClosePath()
 		}
 	}
 	c.doc.DrawPath(operator)

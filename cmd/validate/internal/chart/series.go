@@ -1,66 +1,62 @@
 package chart
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
-	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// frame is the scales and the series of a panel.
-type frame struct {
-	x, y   scale
-	series []styled
-}
+// A frame is the two scales of a panel. It turns each series into gonum's plotters,
+// whose coordinates are printer's points from the bottom left corner of the panel.
+type frame struct{ x, y scale }
 
-// area is a frame at its place on a canvas.
-type area struct {
-	draw.Canvas
-	frame
-}
+const (
+	capWidth      = 4 // of an error bar
+	loneBandWidth = 4 // of a band at one point, which has no area
+)
 
-func (a area) at(x, y float64) vg.Point { return vg.Point{X: a.X(a.x.share(x)), Y: a.Y(a.y.share(y))} }
-
-// pathOf joins lines in one path, which keeps an SVG short.
-func pathOf(lines [][]vg.Point) (path vg.Path) {
-	for _, line := range lines {
-		path.Move(line[0])
-		for _, p := range line[1:] {
-			path.Line(p)
-		}
-	}
-	return path
-}
-
-func (a area) stroke(pen draw.LineStyle, lines ...[]vg.Point) {
-	if len(lines) > 0 {
-		a.SetLineStyle(pen)
-		a.Stroke(pathOf(lines))
-	}
-}
-
-func (a area) fill(c color.Color, polygons ...[]vg.Point) {
-	if len(polygons) > 0 {
-		a.SetColor(c)
-		a.Fill(pathOf(polygons))
-	}
-}
-
-// extents returns the values of s that each axis must cover.
-func (s Series) extents() (x, y [][]float64) {
-	x, y = [][]float64{s.X}, [][]float64{s.Y}
+// layers returns what draws a series, from the bottom up.
+func (f frame) layers(s styled) []layer {
 	switch s.Kind {
-	case XErrors:
-		x = append(x, s.Low, s.High)
-	case YErrors, Band:
-		y = append(y, s.Low, s.High)
+	case Line, Dashed, LinePoints:
+		runs := f.runs(s, s.Y)
+		var marked plotter.XYs
+		for _, run := range runs {
+			if s.Kind == LinePoints || len(run) == 1 { // a line of one point would not show
+				marked = append(marked, run...)
+			}
+		}
+		return []layer{lines(s.pen(), runs...), markers(s.style, marked)}
+	case Points:
+		return []layer{markers(s.style, f.points(s))}
+	case XErrors, YErrors:
+		return []layer{f.errorBars(s), markers(s.style, f.points(s))}
 	case Stems:
-		y = append(y, []float64{0})
+		tips := f.points(s)
+		var stems []plotter.XYs
+		for _, tip := range thinScatter(tips) {
+			stems = append(stems, plotter.XYs{{X: tip.X, Y: f.y.position(0)}, tip})
+		}
+		return []layer{lines(s.pen(), stems...), markers(s.style, tips)}
+	case Band:
+		return []layer{f.band(s)}
+	case Diagonal:
+		// It is straight if both axes are logarithmic, or neither.
+		xLow, xHigh := f.x.ends()
+		yLow, yHigh := f.y.ends()
+		low, high := max(xLow, yLow), min(xHigh, yHigh)
+		if !(low < high) {
+			return nil
+		}
+		return []layer{lines(s.pen(), plotter.XYs{f.at(low, low), f.at(high, high)})}
 	}
-	return x, y
+	return []layer{lines(s.pen(), f.rules(s.X, s.Y)...)}
 }
+
+func (f frame) at(x, y float64) plotter.XY { return plotter.XY{X: f.x.position(x), Y: f.y.position(y)} }
 
 // shows reports whether point i of s has a place on the axes.
 func (f frame) shows(s styled, i int) bool {
@@ -70,109 +66,102 @@ func (f frame) shows(s styled, i int) bool {
 	return f.x.holds(s.X[i]) && f.y.holds(s.Y[i])
 }
 
-// stretches returns the unbroken runs of the points (s.X[i], y[i]).
-func (a area) stretches(s styled, y []float64) [][]vg.Point {
-	var all [][]vg.Point
-	open := false
+// runs returns the unbroken runs of the points (s.X[i], y[i]) that are shown.
+func (f frame) runs(s styled, y []float64) []plotter.XYs {
+	var all []plotter.XYs
 	for i, x := range s.X {
-		if !a.shows(s, i) {
-			open = false
+		if !f.shows(s, i) {
 			continue
 		}
-		if !open {
-			all, open = append(all, nil), true
+		if i == 0 || !f.shows(s, i-1) {
+			all = append(all, nil)
 		}
-		all[len(all)-1] = append(all[len(all)-1], a.at(x, y[i]))
+		all[len(all)-1] = append(all[len(all)-1], f.at(x, y[i]))
 	}
 	return all
 }
 
-func (a area) draw(s styled) {
-	switch s.Kind {
-	case Line, Dashed, LinePoints:
-		for _, line := range a.stretches(s, s.Y) {
-			a.stroke(s.pen(), thinLine(line))
-			if s.Kind == LinePoints || len(line) == 1 { // a line of one point would not show
-				a.mark(s.style, line)
-			}
-		}
-	case Points, XErrors, YErrors, Stems:
-		centres := slices.Concat(a.stretches(s, s.Y)...)
-		a.stroke(s.pen(), a.bars(s, centres)...)
-		a.mark(s.style, centres)
-	case Band:
-		a.drawBand(s)
-	case Diagonal:
-		// It is straight if both axes are logarithmic, or neither.
-		if lo, hi := max(a.x.value(0), a.y.value(0)), min(a.x.value(1), a.y.value(1)); lo < hi {
-			a.stroke(s.pen(), []vg.Point{a.at(lo, lo), a.at(hi, hi)})
-		}
-	default:
-		a.stroke(s.pen(), a.rules(s.X, s.Y)...)
+func (f frame) points(s styled) plotter.XYs { return slices.Concat(f.runs(s, s.Y)...) }
+
+func lines(pen draw.LineStyle, runs ...plotter.XYs) layer {
+	l := layer{pen: pen}
+	for _, run := range runs {
+		l.plotters = append(l.plotters, &plotter.Line{XYs: thinLine(run), LineStyle: pen})
 	}
+	return l
 }
 
-func (a area) mark(look style, points []vg.Point) {
-	radius := 2.3
-	if len(points) > 500 {
-		radius = 1.1
-	} else if len(points) > 50 {
-		radius = 1.6
-	}
-	var outlines [][]vg.Point
-	for _, p := range thinScatter(points) {
-		outlines = append(outlines, look.marker(p, radius))
-	}
-	a.fill(palette[look.color], outlines...)
+func markers(look style, points plotter.XYs) layer {
+	scatter := &plotter.Scatter{XYs: thinScatter(points), GlyphStyle: look.marker(len(points))}
+	return layer{look.thinPen(), []plot.Plotter{scatter}}
 }
 
-// bars returns the stems or the error bars of s, whose markers are at the centres.
-func (a area) bars(s styled, centres []vg.Point) (bars [][]vg.Point) {
-	if s.Kind == Stems {
-		for _, tip := range thinScatter(centres) {
-			bars = append(bars, []vg.Point{{X: tip.X, Y: a.Y(a.y.share(0))}, tip})
+// errorBars anchors each bar at its lower end, since gonum takes errors to be positive
+// and an estimate can lie outside its interval.
+func (f frame) errorBars(s styled) layer {
+	var starts plotter.XYs
+	var lengths plotter.Errors
+	for i := range s.X {
+		if !f.shows(s, i) {
+			continue
 		}
-	}
-	for i := range s.Low {
-		for _, v := range []float64{s.Low[i], s.High[i]} {
-			if math.IsNaN(v) || !a.shows(s, i) {
-				continue
-			}
-			end, reach, held := a.at(s.X[i], v), vg.Point{X: 2}, a.y.holds(v)
-			if s.Kind == XErrors {
-				end, reach, held = a.at(v, s.Y[i]), vg.Point{Y: 2}, a.x.holds(v)
-			}
-			if bars = append(bars, []vg.Point{a.at(s.X[i], s.Y[i]), end}); held { // no cap where the bar goes on
-				bars = append(bars, []vg.Point{end.Sub(reach), end.Add(reach)})
-			}
+		start := f.at(s.X[i], s.Y[i])
+		along, from := f.y, &start.Y
+		if s.Kind == XErrors {
+			along, from = f.x, &start.X
 		}
+		low, high := barEnd(along, s.Low[i], *from), barEnd(along, s.High[i], *from)
+		*from = min(low, high)
+		starts = append(starts, start)
+		lengths = append(lengths, plotter.Errors{{High: math.Abs(high - low)}}...)
 	}
-	return bars
+	pen := s.pen()
+	if s.Kind == XErrors {
+		bars := &plotter.XErrorBars{XYs: starts, XErrors: plotter.XErrors(lengths), LineStyle: pen, CapWidth: capWidth}
+		return layer{pen, []plot.Plotter{bars}}
+	}
+	bars := &plotter.YErrorBars{XYs: starts, YErrors: plotter.YErrors(lengths), LineStyle: pen, CapWidth: capWidth}
+	return layer{pen, []plot.Plotter{bars}}
 }
 
-func (a area) drawBand(s styled) {
-	outlines := a.stretches(s, s.Low)
-	for i, top := range a.stretches(s, s.High) {
+// barEnd returns the position of one end of an error bar. An unknown end is at the
+// marker. One that the axis cannot hold is outside the panel, so it gets no cap.
+func barEnd(along scale, value, marker float64) float64 {
+	switch {
+	case math.IsNaN(value):
+		return marker
+	case along.holds(value):
+		return along.position(value)
+	}
+	return along.position(value) + math.Copysign(capWidth, along.position(value)-marker)
+}
+
+func (f frame) band(s styled) layer {
+	l := layer{pen: draw.LineStyle{Color: s.shade(), Width: loneBandWidth}}
+	bottoms := f.runs(s, s.Low)
+	for i, top := range f.runs(s, s.High) {
 		slices.Reverse(top)
-		outlines[i] = append(thinLine(outlines[i]), thinLine(top)...)
-		if len(top) == 1 { // a band at one point has no area
-			a.stroke(draw.LineStyle{Color: s.shade(), Width: 4}, outlines[i])
+		outline := append(thinLine(bottoms[i]), thinLine(top)...)
+		if len(top) == 1 {
+			l.plotters = append(l.plotters, &plotter.Line{XYs: outline, LineStyle: l.pen})
+		} else {
+			l.plotters = append(l.plotters, &plotter.Polygon{XYs: []plotter.XYs{outline}, Color: s.shade()})
 		}
 	}
-	a.fill(s.shade(), outlines...)
+	return l
 }
 
-// rules returns a line up the area at each x, and one across it at each y.
-func (a area) rules(xs, ys []float64) (lines [][]vg.Point) {
+// rules returns a line up the panel at each x, and one across it at each y.
+func (f frame) rules(xs, ys []float64) (rules []plotter.XYs) {
 	for _, x := range xs {
-		if at := a.X(a.x.share(x)); a.x.holds(x) {
-			lines = append(lines, []vg.Point{{X: at, Y: a.Min.Y}, {X: at, Y: a.Max.Y}})
+		if f.x.holds(x) {
+			rules = append(rules, plotter.XYs{{X: f.x.position(x)}, {X: f.x.position(x), Y: f.y.length.Points()}})
 		}
 	}
 	for _, y := range ys {
-		if at := a.Y(a.y.share(y)); a.y.holds(y) {
-			lines = append(lines, []vg.Point{{X: a.Min.X, Y: at}, {X: a.Max.X, Y: at}})
+		if f.y.holds(y) {
+			rules = append(rules, plotter.XYs{{Y: f.y.position(y)}, {X: f.x.length.Points(), Y: f.y.position(y)}})
 		}
 	}
-	return lines
+	return rules
 }

@@ -2,12 +2,23 @@ package chart
 
 import (
 	"image/color"
-	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
+
+// A style is the look of a series: its colour, its marker and its dashes.
+type style struct {
+	color   Color
+	variant int // picks the marker and the dashes
+}
+
+// styled is a series with its look.
+type styled struct {
+	Series
+	style
+}
 
 var (
 	palette = [...]color.NRGBA{
@@ -25,19 +36,16 @@ var (
 	gridPen  = draw.LineStyle{Color: color.NRGBA{232, 232, 232, 255}, Width: 0.4}
 
 	dashPatterns = [][]vg.Length{{5, 2.5}, {1.3, 1.8}, {6, 2, 1.3, 2}, {9, 3}, {2.8, 2.8}, {6, 2, 1.3, 2, 1.3, 2}}
+	markerShapes = []draw.GlyphDrawer{
+		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{},
+		draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{}, draw.CrossGlyph{},
+	}
 )
 
-// style is the look of a series.
-type style struct {
-	color   Color
-	variant int // picks the marker and the dashes
-}
-
-// styled is a series with its look.
-type styled struct {
-	Series
-	style
-}
+const (
+	curveWidth, thinWidth = 1.3, 0.9 // in points
+	bandOpacity           = 56       // of 255
+)
 
 // assignStyles gives a look to the series of each panel.
 func assignStyles(panels []Panel) [][]styled {
@@ -66,7 +74,8 @@ func assignStyles(panels []Panel) [][]styled {
 				look = style{s.Color, int(s.Color - Blue)}
 			case known:
 			case s.Kind.isRule():
-				if look = (style{Grey, 0}); s.Name != "" {
+				look = style{Grey, 0}
+				if s.Name != "" {
 					look.variant = rules
 					rules++
 				}
@@ -88,50 +97,39 @@ func assignStyles(panels []Panel) [][]styled {
 	return out
 }
 
+// pen returns the style of the lines of a series: its curve, rules, stems or error bars.
 func (s styled) pen() draw.LineStyle {
-	p := draw.LineStyle{Color: palette[s.color], Width: 1.3}
+	p := s.thinPen()
 	if s.Kind == Dashed || s.Kind.isRule() {
 		p.Dashes = dashPatterns[s.variant%len(dashPatterns)]
 	}
-	if s.Kind != Line && s.Kind != Dashed && s.Kind != LinePoints {
-		p.Width = 0.9
+	if s.Kind == Line || s.Kind == Dashed || s.Kind == LinePoints {
+		p.Width = curveWidth
 	}
 	return p
 }
 
+func (s style) thinPen() draw.LineStyle {
+	return draw.LineStyle{Color: palette[s.color], Width: thinWidth}
+}
+
+// shade returns the colour of a band.
 func (s style) shade() color.NRGBA {
 	c := palette[s.color]
-	c.A = 56
+	c.A = bandOpacity
 	return c
 }
 
-// marker returns the outline of the style's marker. The shapes are regular
-// polygons and stars, scaled to look equally heavy.
-func (s style) marker(at vg.Point, radius float64) []vg.Point {
-	shapes := [...]struct {
-		corners           int
-		turn, size, notch float64 // notch scales every second corner
-	}{
-		{16, 0, 1, 1},      // disc
-		{4, 0.125, 1.2, 1}, // square
-		{3, 0, 1.4, 1},     // triangle
-		{4, 0, 1.3, 1},     // diamond
-		{3, 0.5, 1.4, 1},   // triangle, point down
-		{10, 0, 1.5, 0.45}, // star
-		{8, 0.125, 1.6, 0.35},
+// marker returns the marker for so many points: the more, the smaller.
+func (s style) marker(points int) draw.GlyphStyle {
+	marker := draw.GlyphStyle{Color: palette[s.color], Shape: markerShapes[s.variant%len(markerShapes)]}
+	switch {
+	case points > 500:
+		marker.Radius = 1.1
+	case points > 50:
+		marker.Radius = 1.6
+	default:
+		marker.Radius = 2.4
 	}
-	shape := shapes[s.variant%len(shapes)]
-	if radius < 2 && shape.corners == 16 {
-		shape.corners = 6 // round enough at this size
-	}
-	outline := make([]vg.Point, shape.corners)
-	for i := range outline {
-		r := radius * shape.size
-		if i%2 == 1 {
-			r *= shape.notch
-		}
-		sin, cos := math.Sincos(2 * math.Pi * (shape.turn + float64(i)/float64(shape.corners)))
-		outline[i] = at.Add(vg.Point{X: vg.Length(r * sin), Y: vg.Length(r * cos)})
-	}
-	return outline
+	return marker
 }

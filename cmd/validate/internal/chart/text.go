@@ -24,7 +24,8 @@ func face(size vg.Length) font.Face {
 }
 
 func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{Color: color.Black, Font: face(size).Font, XAlign: x, YAlign: y, Handler: typesetter{text.Plain{Fonts: font.DefaultCache}}}
+	handler := typesetter{text.Plain{Fonts: font.DefaultCache}}
+	return text.Style{Color: color.Black, Font: face(size).Font, XAlign: x, YAlign: y, Handler: handler}
 }
 
 // heightOf returns the height of a title, with the gap below it.
@@ -70,7 +71,7 @@ var (
 )
 
 // glyph returns the character to set for r, and its height above the baseline
-// as a share of the size of type.
+// as a fraction of the size of type.
 func glyph(r rune) (rune, vg.Length) {
 	if i := slices.Index(raised, r); i >= 0 {
 		return raisedAs[i], 0.4

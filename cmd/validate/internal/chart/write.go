@@ -63,7 +63,8 @@ func (p page) writePNG(w io.Writer) error {
 	word := func(n uint32) []byte { return binary.BigEndian.AppendUint32(nil, n) }
 	perMetre := word(uint32(math.Round(float64(dpi) / metresAnInch)))
 	chunk := slices.Concat([]byte("pHYs"), perMetre, perMetre, []byte{1})
-	_, err := w.Write(slices.Concat(image.Next(headerBytes), word(uint32(len(chunk)-4)), chunk, word(crc32.ChecksumIEEE(chunk)), image.Bytes()))
+	length, checksum := word(uint32(len(chunk)-len("pHYs"))), word(crc32.ChecksumIEEE(chunk))
+	_, err := w.Write(slices.Concat(image.Next(headerBytes), length, chunk, checksum, image.Bytes()))
 	return err
 }
 
