@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
 	"github.com/crvsim/crvsim/cmd/validate/internal/sweep"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/crv"
@@ -57,7 +57,10 @@ func (a *app) runStudy(cmd *cobra.Command, kind string, study func(ctx context.C
 }
 
 // studyModel is runStudy for a study of one model, with a row for each point.
-func studyModel[Point any](a *app, cmd *cobra.Command, kind string, study func(context.Context, crv.Model) ([]Point, error), row func(model string, p Point) results.Body) {
+func studyModel[Point any](
+	a *app, cmd *cobra.Command, kind string,
+	study func(context.Context, crv.Model) ([]Point, error), row func(model string, p Point) results.Body,
+) {
 	a.runStudy(cmd, kind, func(ctx context.Context, text string) (rows []results.Body, err error) {
 		model, err := a.parseModel(text)
 		if err != nil {
@@ -81,7 +84,8 @@ exact formula stands beside a simulation with its margin, and the empirical
 Wasserstein distance. The study ends with the flags that make simulate meet --tolerance.
 
 With --normalize the error is the expected share of a measure that the cut leaves
-out, and --tolerance applies to the chance that the --observations notice it.
+out, and --tolerance applies to the bound on the total variation between the laws of
+the --observations with and without the cut.
 
 The exit status is 1 if simulation and formula disagree.`,
 		Example: `  validate study truncation gengamma:sigma=0.9
@@ -89,21 +93,23 @@ The exit status is 1 if simulation and formula disagree.`,
   validate study truncation gamma:mass=10 --jumps 10:100:10
   validate study truncation gamma:mass=2 --normalize --observations 1000`,
 	}
-	tolerance := numberFlag(cmd, "tolerance", compare.DefaultStudyTolerance, fraction, "error to aim at, as a share of the standard deviation; with --normalize, a chance")
+	tolerance := numberFlag(cmd, "tolerance", compare.DefaultStudyTolerance, fraction,
+		"error to aim at, as a share of the standard deviation; with --normalize, a chance")
 	normalize := cmd.Flags().Bool("normalize", false, "study the share that a cut drops from the normalised measures")
-	observations := wholeFlag(cmd, "observations", "", 0, 1, maxDraws, "bound the chance that this many observations notice the cut; implies --normalize")
+	observations := wholeFlag(cmd, "observations", "", 0, 1, maxDraws,
+		"bound the total variation that the cut causes in the law of this many observations; implies --normalize")
 	jumps := gridFlag(cmd, "jumps", true, between(1, 1e15), "numbers of jumps (default: up to what the tolerance needs)")
 	thresholds := gridFlag(cmd, "thresholds", false, positive, "thresholds (default: to keep as many jumps as --jumps)")
 	draws := wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default: what a few seconds allow)")
 	level := levelFlag(cmd)
 	a.seedFlag(cmd)
-	studyModel(a, cmd, report.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
+	studyModel(a, cmd, studies.TruncationKind, func(ctx context.Context, model crv.Model) ([]compare.TruncationPoint, error) {
 		return compare.StudyTruncation(ctx, model, compare.TruncationOptions{
 			Tolerance: *tolerance, Jumps: wholeGrid(*jumps), Thresholds: *thresholds, Draws: *draws, Level: *level,
 			Normalize: *normalize, Observations: *observations, Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
 		})
 	}, func(model string, p compare.TruncationPoint) results.Body {
-		return report.NewTruncation(model, p, *level)
+		return studies.NewTruncation(model, p, *level)
 	})
 	return cmd
 }
@@ -123,13 +129,13 @@ for coupled samples; the index from pooled jumps; and the limit of Proposition 1
 	radii := gridFlag(cmd, "radii", false, positive, "values of r, for Proposition 1")
 	replicates := wholeFlag(cmd, "replicates", "", compare.DefaultReplicates, 2, compare.MaxReplicates, "replicates at the largest size")
 	a.seedFlag(cmd)
-	studyModel(a, cmd, report.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
+	studyModel(a, cmd, studies.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
 		return compare.StudyConvergence(ctx, model, compare.ConvergenceOptions{
 			Draws: wholeGrid(*draws), Pooled: *pooled, Radii: *radii, Replicates: *replicates,
 			Seed: a.seed, Workers: a.workers, Progress: a.progress.update,
 		})
 	}, func(model string, p compare.ConvergencePoint) results.Body {
-		return &report.Convergence{Model: model, ConvergencePoint: p}
+		return &studies.Convergence{Model: model, ConvergencePoint: p}
 	})
 	return cmd
 }
@@ -144,10 +150,12 @@ bounds, as the mass varies. Nothing is simulated.`,
   validate study tightness compound:d=3,phi=1 --masses 0.01:100:25:log --plot tightness.svg`,
 	}
 	masses := gridFlag(cmd, "masses", false, positive, "masses (default: 0.01 to 1e4, and the model's own)")
-	studyModel(a, cmd, report.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
-		return compare.StudyTightness(ctx, model, compare.TightnessOptions{Masses: *masses, Workers: a.workers, Progress: a.progress.update})
+	studyModel(a, cmd, studies.TightnessKind, func(ctx context.Context, model crv.Model) ([]compare.TightnessPoint, error) {
+		return compare.StudyTightness(ctx, model, compare.TightnessOptions{
+			Masses: *masses, Workers: a.workers, Progress: a.progress.update,
+		})
 	}, func(model string, p compare.TightnessPoint) results.Body {
-		return &report.Tightness{Model: model, TightnessPoint: p}
+		return &studies.Tightness{Model: model, TightnessPoint: p}
 	})
 	return cmd
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
 	"github.com/crvsim/crvsim/empirical"
 )
 
@@ -147,7 +147,7 @@ func reportShards(t *testing.T) (paths []string, whole string) {
 	whole = mustInvokeWords(t, "study truncation gamma --jumps 1 -n 10 --format json")
 	records, err := results.Read(strings.NewReader(whole), "whole")
 	require.NoError(t, err)
-	require.IsType(t, &report.Truncation{}, records[0].Body)
+	require.IsType(t, &studies.Truncation{}, records[0].Body)
 	files := make([]strings.Builder, 3)
 	for i, r := range records {
 		r.Shard = results.Shard{Index: i%3 + 1, Count: 3}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/crvsim/crvsim/cmd/validate/internal/report"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
 	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/internal/restrict"
 )
@@ -31,7 +31,7 @@ A LAW is one of
 	onParameter := lawFlag(cmd, &opt.Prior, "prior", "the prior on the parameter")
 	onIndex := lawFlag(cmd, &opt.IndexPrior, "index-prior", "the wanted law of the index")
 	probabilities := gridFlag(cmd, "probabilities", false, fraction, "the quantiles to show (default: from 0.01 to 0.99)")
-	a.runStudy(cmd, report.PriorKind, func(ctx context.Context, text string) (rows []results.Body, err error) {
+	a.runStudy(cmd, studies.PriorKind, func(ctx context.Context, text string) (rows []results.Body, err error) {
 		if (opt.Prior == nil) == (opt.IndexPrior == nil) {
 			return nil, errors.New("give exactly one of --prior and --index-prior: for example --prior 'beta(2,2)'")
 		}
@@ -42,7 +42,9 @@ A LAW is one of
 		opt.Probabilities, opt.Workers, opt.Progress = *probabilities, a.workers, a.progress.update
 		study, err := compare.StudyPrior(ctx, family, opt)
 		for _, p := range study.Points {
-			rows = append(rows, &report.Prior{Model: text, Prior: onParameter.text, IndexPrior: onIndex.text, PriorPoint: p, PriorSummary: study.PriorSummary})
+			rows = append(rows, &studies.Prior{
+				Model: text, Prior: onParameter.text, IndexPrior: onIndex.text, PriorPoint: p, PriorSummary: study.PriorSummary,
+			})
 		}
 		return rows, err
 	})

@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -128,4 +129,11 @@ func (s scale) labelsFit() bool {
 		end = middle + half
 	}
 	return end <= s.length+overhang
+}
+
+// SuitLogAxis reports whether values are positive, and span enough powers of ten to
+// be read better on a logarithmic axis.
+func SuitLogAxis(values []float64) bool {
+	const decades = 1.5
+	return len(values) > 0 && slices.Min(values) > 0 && math.Log10(slices.Max(values)/slices.Min(values)) >= decades
 }

@@ -5,8 +5,7 @@
 //	...
 //	err = plots.Run(cases).Write(w, format)
 //
-// Truncation, Convergence, Tightness and Prior draw the studies, and Paper the figures
-// of the index paper. Sweep draws results against the varied keys, Run sets each
-// estimate against its target, Quantiles compares a sample with its model, and
-// Atoms shows one draw's jumps.
+// Sweep draws results against the varied keys, Run sets each estimate against its
+// target, Quantiles compares a sample with its model, Atoms shows one draw's jumps,
+// and Paper draws the figures of the index paper. A study's plot is in package studies.
 package plots

@@ -6,10 +6,11 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
-	"github.com/crvsim/crvsim/compare"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/compare"
 )
 
 func draws(t *testing.T, figure chart.Figure) chart.Figure {
@@ -80,12 +81,4 @@ func TestQuantilesPoolManyCoordinates(t *testing.T) {
 	series := draws(t, Quantiles("check", q)).Panels[0].Series
 	require.Len(t, series, 2)
 	assert.Len(t, series[1].X, 100)
-}
-
-func TestStudiesWithNothingSimulatedStillDraw(t *testing.T) {
-	jumps, exact := 10.0, 0.1
-	figure := Truncation("m", []compare.TruncationPoint{{Method: compare.LargestJumps, Remainder: compare.Dropped, Jumps: &jumps, Exact: &exact}})
-	assert.Len(t, draws(t, figure).Panels[0].Series, 1)
-	draws(t, Convergence("m", []compare.ConvergencePoint{{Series: compare.PooledJumps, Note: "skipped"}}))
-	draws(t, Tightness("m", []compare.TightnessPoint{{Mass: 1, Lower: 1, Bound: 2}}))
 }

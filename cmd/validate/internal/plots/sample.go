@@ -19,7 +19,9 @@ func Quantiles(title string, q compare.Quantiles) chart.Figure {
 	figure := chart.Figure{Title: title}
 	for _, log := range []bool{false, true} {
 		panel := chart.Panel{
-			Title: "Large values", X: chart.Axis{Label: "quantile of the model", Log: log}, Y: chart.Axis{Label: "quantile of the sample", Log: log},
+			Title:  "Large values",
+			X:      chart.Axis{Label: "quantile of the model", Log: log},
+			Y:      chart.Axis{Label: "quantile of the sample", Log: log},
 			Series: []chart.Series{{Kind: chart.Diagonal, Name: "equal", Color: chart.Black}},
 		}
 		if log {
@@ -27,7 +29,8 @@ func Quantiles(title string, q compare.Quantiles) chart.Figure {
 		}
 		if len(q.Sample) > maxCoordinates {
 			name := fmt.Sprintf("all %d columns", len(q.Sample))
-			panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: name, X: slices.Concat(q.Marginals...), Y: slices.Concat(q.Sample...)})
+			x, y := slices.Concat(q.Marginals...), slices.Concat(q.Sample...)
+			panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: name, X: x, Y: y})
 		} else {
 			for i, sample := range q.Sample {
 				panel.Series = append(panel.Series, chart.Series{Kind: chart.Points, Name: q.Names[i], X: q.Marginals[i], Y: sample})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
+	"github.com/crvsim/crvsim/cmd/validate/internal/rows"
 )
 
 // A SweepPoint is one case of a sweep.
@@ -32,8 +33,9 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 	along := longestKey(len(keys), points)
 	axis, place := sweepAxis(keys[along], settingsOf(points, along))
 	points = slices.Clone(points)
-	slices.SortStableFunc(points, func(a, b SweepPoint) int { return cmp.Compare(place[a.Settings[along]], place[b.Settings[along]]) })
-	curves := groupBy(points, func(p SweepPoint) string {
+	position := func(p SweepPoint) float64 { return place[p.Settings[along]] }
+	slices.SortStableFunc(points, func(a, b SweepPoint) int { return cmp.Compare(position(a), position(b)) })
+	curves := rows.GroupBy(points, func(p SweepPoint) string {
 		var others []string
 		for k, key := range keys {
 			if k != along {
@@ -44,19 +46,19 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 	})
 	if len(curves) > maxCurves {
 		title += " (" + strconv.Itoa(maxCurves) + " of " + strconv.Itoa(len(curves)) + " curves)"
-		curves = evenly(curves, maxCurves)
+		curves = rows.Evenly(curves, maxCurves)
 	}
 	figure := chart.Figure{Title: title}
 	for q, quantity := range quantities {
 		value := func(p SweepPoint) float64 { return p.Values[q] }
-		all := slices.DeleteFunc(column(points, value), math.IsNaN)
+		all := slices.DeleteFunc(rows.Map(points, value), math.IsNaN)
 		if len(all) == 0 {
 			continue
 		}
 		panel := chart.Panel{X: axis, Y: valueAxis(quantity, all)}
 		for _, curve := range curves {
-			x := column(curve.members, func(p SweepPoint) float64 { return place[p.Settings[along]] })
-			panel.Series = append(panel.Series, chart.Series{Kind: curveKind(axis, len(x)), Name: curve.name, X: x, Y: column(curve.members, value)})
+			x, y := rows.Map(curve.Members, position), rows.Map(curve.Members, value)
+			panel.Series = append(panel.Series, chart.Series{Kind: curveKind(axis, len(x)), Name: curve.Name, X: x, Y: y})
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
@@ -71,7 +73,7 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 // or a constant would fill it with its last digits.
 func valueAxis(label string, values []float64) chart.Axis {
 	slices.Sort(values)
-	if values[0] > 0 && spansDecades(values[len(values)/3:], 1.5) {
+	if values[0] > 0 && chart.SuitLogAxis(values[len(values)/3:]) {
 		return chart.Axis{Label: label, Log: true}
 	}
 	return chart.Axis{Label: label, Include: []float64{0}}
@@ -89,7 +91,8 @@ func curveKind(axis chart.Axis, points int) chart.Kind {
 
 // settingsOf returns the distinct values of key k, in order of appearance.
 func settingsOf(points []SweepPoint, k int) []string {
-	return column(groupBy(points, func(p SweepPoint) string { return p.Settings[k] }), func(g group[SweepPoint]) string { return g.name })
+	groups := rows.GroupBy(points, func(p SweepPoint) string { return p.Settings[k] })
+	return rows.Map(groups, func(g rows.Group[SweepPoint]) string { return g.Name })
 }
 
 func longestKey(keys int, points []SweepPoint) int {
@@ -118,7 +121,7 @@ func sweepAxis(key string, settings []string) (chart.Axis, map[string]float64) {
 	// A logarithmic axis suits a grid whose middle is near its low end.
 	slices.Sort(numbers)
 	low, middle, high := numbers[0], numbers[(len(numbers)-1)/2], numbers[len(numbers)-1]
-	return chart.Axis{Label: key, Log: spansDecades(numbers, 1.5) && middle-low < (high-low)/4}, place
+	return chart.Axis{Label: key, Log: chart.SuitLogAxis(numbers) && middle-low < (high-low)/4}, place
 }
 
 // short rounds a setting that is a long number, for a legend.

@@ -3,8 +3,4 @@
 // Figure gives the plot of one job's records, for --plot, and Write sets any
 // records in one HTML page: for each job its command, its plot and its table.
 // The page has no script and loads nothing, and users' text in it stays text.
-//
-// Truncation, Convergence, Tightness and Prior are the records of the studies, a row
-// for each point. They are registered with package results, which writes them
-// and reads them back.
 package report

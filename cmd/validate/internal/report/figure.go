@@ -8,6 +8,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
 	"github.com/crvsim/crvsim/compare"
 )
 
@@ -23,27 +24,12 @@ func Figure(job []results.Record) (chart.Figure, error) {
 		return sweepFigure(job)
 	}
 	switch first := job[0].Body.(type) {
-	case *Truncation:
-		return plots.Truncation(first.Model, points(job, func(t *Truncation) compare.TruncationPoint { return t.TruncationPoint })), nil
-	case *Convergence:
-		return plots.Convergence(first.Model, points(job, func(c *Convergence) compare.ConvergencePoint { return c.ConvergencePoint })), nil
-	case *Tightness:
-		return plots.Tightness(first.Model, points(job, func(t *Tightness) compare.TightnessPoint { return t.TightnessPoint })), nil
-	case *Prior:
-		study := compare.PriorResult{PriorSummary: first.PriorSummary, Points: points(job, func(p *Prior) compare.PriorPoint { return p.PriorPoint })}
-		return plots.Prior(first.Model, first.Prior, first.IndexPrior, study), nil
+	case studies.Point:
+		return first.Figure(job), nil
 	case results.Validated:
 		return runFigure(job), nil
 	}
 	return chart.Figure{}, ErrNoFigure
-}
-
-func points[Body results.Body, Point any](job []results.Record, point func(Body) Point) []Point {
-	var all []Point
-	for _, body := range bodies[Body](job) {
-		all = append(all, point(body))
-	}
-	return all
 }
 
 func runFigure(job []results.Record) chart.Figure {
@@ -63,18 +49,19 @@ func swept(body results.Body) (names []string, values []float64) {
 	case *results.Index:
 		return []string{"index", "W*₂² to the comonotone vector"}, []float64{b.Index, b.DistanceSq}
 	case *results.Distance:
-		return []string{"extended distance W*", "lower bound on W", "upper bound on W", "W* over sets: at least", "W* over sets: at most"},
-			[]float64{b.Extended, b.Lower, b.Bound, results.Optional(b.SupLower), results.Optional(b.SupUpper)}
+		names = []string{"extended distance W*", "lower bound on W", "upper bound on W", "W* over sets: at least", "W* over sets: at most"}
+		return names, []float64{b.Extended, b.Lower, b.Bound, results.Optional(b.SupLower), results.Optional(b.SupUpper)}
 	case *results.Calibration:
 		return []string{b.Parameter}, []float64{b.Value}
 	case results.Validated:
 		v := b.Validation()
-		return []string{"empirical W", "upper bound on W", "worst miss / its margin"}, []float64{v.Empirical, v.Bound, worstCheck(v.Checks)}
+		names = []string{"empirical W", "upper bound on W", "worst miss / its margin"}
+		return names, []float64{v.Empirical, v.Bound, worstCheck(v.Checks)}
 	}
 	return nil, nil
 }
 
-// worstCheck returns how far the checks stray to the wrong side of their targets, in margins.
+// worstCheck returns how far the worst check lies on the wrong side of its target, in margins.
 func worstCheck(checks []compare.Check) float64 {
 	var worst float64
 	for _, c := range checks {

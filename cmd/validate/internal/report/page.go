@@ -14,6 +14,7 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
 	"github.com/crvsim/crvsim/compare"
 )
 
@@ -142,7 +143,7 @@ func verdictOf(r results.Record) compare.Verdict {
 	switch body := r.Body.(type) {
 	case results.Validated:
 		return body.Validation().Verdict
-	case *Truncation:
+	case *studies.Truncation:
 		return body.Verdict
 	}
 	return ""

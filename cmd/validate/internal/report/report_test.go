@@ -6,12 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/crvsim/crvsim/analytic"
-	"github.com/crvsim/crvsim/cmd/validate/internal/results"
-	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/crv"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/crvsim/crvsim/analytic"
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/cmd/validate/internal/studies"
+	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
 )
 
 func jobOf(kind string, bodies ...results.Body) []results.Record {
@@ -38,17 +40,17 @@ func truncationJob(t *testing.T) []results.Record {
 	require.NoError(t, err)
 	var rows []results.Body
 	for _, p := range points {
-		rows = append(rows, NewTruncation(model.String(), p, compare.DefaultLevel))
+		rows = append(rows, studies.NewTruncation(model.String(), p, compare.DefaultLevel))
 	}
-	return jobOf(TruncationKind, rows...)
+	return jobOf(studies.TruncationKind, rows...)
 }
 
 func TestStudiesReadBack(t *testing.T) {
 	size := 10.0
 	for _, job := range [][]results.Record{
 		truncationJob(t),
-		jobOf(ConvergenceKind, &Convergence{"m", compare.ConvergencePoint{Series: compare.CoupledDraws, Size: &size, Mean: &size}}),
-		jobOf(TightnessKind, &Tightness{"m", compare.TightnessPoint{Mass: 1, Lower: 1, Bound: 2, Note: "=why, in words"}}),
+		jobOf(studies.ConvergenceKind, &studies.Convergence{Model: "m", ConvergencePoint: compare.ConvergencePoint{Series: compare.CoupledDraws, Size: &size, Mean: &size}}),
+		jobOf(studies.TightnessKind, &studies.Tightness{Model: "m", TightnessPoint: compare.TightnessPoint{Mass: 1, Lower: 1, Bound: 2, Note: "=why, in words"}}),
 	} {
 		for _, format := range []results.Format{results.JSON, results.CSV} {
 			var file bytes.Buffer

@@ -1,0 +1,67 @@
+package studies
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// Summary implements results.Summarized. It explains the truncation study's table, and
+// ends with the flags that make simulate meet the tolerance.
+func (t *Truncation) Summary(job []results.Record) string {
+	var notes noteList
+	var needs strings.Builder
+	draws := 0
+	text, goal := t.words()
+	for _, p := range bodies[*Truncation](job) {
+		draws = max(draws, p.Draws)
+		if p.Tolerance == nil || p.Flags != "" {
+			notes.add("Note", p.Note)
+		}
+		if p.Tolerance == nil {
+			continue
+		}
+		if needs.Len() == 0 {
+			fmt.Fprintf(&needs, "* For "+goal+" one of:\n", *p.Tolerance)
+		}
+		fmt.Fprintf(&needs, "  %s\n", p.need())
+	}
+	if draws > 0 {
+		text += fmt.Sprintf("Simulated from %d draws. The chance of any false failure is at most %g.\n", draws, t.Level)
+	}
+	return text + notes.String() + "\n" + needs.String()
+}
+
+// need returns the flags of a level that meets the tolerance, or why there are none.
+func (t *Truncation) need() string {
+	var remarks []string
+	if t.Flags == "" {
+		return fmt.Sprintf("(%s, remainder %s: %s)", t.Method, t.Remainder, t.Note)
+	}
+	if t.Threshold != nil {
+		remarks = append(remarks, brief(t.Jumps, 3)+" jumps on average")
+	}
+	if t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw {
+		remarks = append(remarks, "too many to simulate")
+	}
+	if remarks == nil {
+		return t.Flags
+	}
+	return fmt.Sprintf("%-38s (%s)", t.Flags, strings.Join(remarks, ": "))
+}
+
+// words returns what the table shows, and what the tolerance is for.
+func (t *Truncation) words() (meaning, goal string) {
+	if !t.normalised() {
+		return "Errors are a coordinate's root mean square, as a share of its " + t.Unit + ".\n" +
+				"simulate --tolerance is stricter: it also keeps the error small beside each draw's own value.\n" +
+				"The flags hold with --atoms too, where the remainder's mean is a row of its own.\n",
+			"an error of at most %g, give simulate"
+	}
+	return fmt.Sprintf("The share is the expected part of a measure that the cut leaves out, in the worst coordinate.\n"+
+		"The TV bound is on the total variation between the laws of the observations, %d in all, with and without the cut.\n"+
+		"With the remainder's mean, one that falls on that mass takes a fresh value from the base.\n", t.Observations,
+	), "a chance of at most %g, give simulate --atoms --normalize"
+}
