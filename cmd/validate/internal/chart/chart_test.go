@@ -15,8 +15,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/recorder"
 )
 
@@ -238,4 +240,36 @@ func TestErrors(t *testing.T) {
 	assert.ErrorContains(t, everyKind().Write(io.Discard, "gif"), "gif")
 	ragged := Figure{Panels: []Panel{{Series: []Series{{Name: "a", X: []float64{1}}}}}}
 	assert.ErrorContains(t, ragged.Write(io.Discard, SVG), `panel 1: series 1 ("a")`)
+}
+
+// paints returns the paths that draw a series on a panel of 100 points a side, which runs from 0 to 10.
+func paints(s Series) (paths pathCollector) {
+	side := scale{hi: 10, length: 100}
+	axes := &plot.Plot{X: plot.Axis{Max: 100, Scale: plot.LinearScale{}}, Y: plot.Axis{Max: 100, Scale: plot.LinearScale{}}}
+	frame{side, side}.layers(styled{s, style{color: Blue}})[0].Plot(draw.NewCanvas(&paths, 100, 100), axes)
+	return paths
+}
+
+func TestABandHasNoOutline(t *testing.T) {
+	band := paints(Series{Kind: Band, X: []float64{1, 2}, Low: []float64{1, 1}, High: []float64{2, 3}})
+	assert.NotEmpty(t, band.filled)
+	assert.Empty(t, band.stroked)
+}
+
+func TestAnErrorBarRunsBetweenItsEnds(t *testing.T) {
+	for _, c := range []struct {
+		low, high float64
+		heights   []vg.Length // of the bar's ends, and then of its caps'
+	}{
+		{2, 7, []vg.Length{20, 70, 20, 20, 70, 70}},
+		{6, 7, []vg.Length{60, 70, 60, 60, 70, 70}}, // the estimate is outside
+		{2, math.Inf(1), []vg.Length{20, 100, 20, 20}},
+	} {
+		var heights []vg.Length
+		bar := Series{Kind: YErrors, X: []float64{5}, Y: []float64{5}, Low: []float64{c.low}, High: []float64{c.high}}
+		for _, step := range paints(bar).stroked {
+			heights = append(heights, vg.Length(math.Round(step.Pos.Y.Points())))
+		}
+		assert.Equal(t, c.heights, heights)
+	}
 }

@@ -35,10 +35,17 @@ func (l layer) Plot(on draw.Canvas, axes *plot.Plot) {
 type pathCollector struct {
 	vg.Canvas       // nil: these plotters draw no text, and transform nothing
 	stroked, filled vg.Path
+	width           vg.Length
 }
 
-func (c *pathCollector) Stroke(path vg.Path)                { c.stroked = append(c.stroked, path...) }
+// Stroke leaves out a line of no width, such as the outline of a band.
+func (c *pathCollector) Stroke(path vg.Path) {
+	if c.width > 0 {
+		c.stroked = append(c.stroked, path...)
+	}
+}
+
 func (c *pathCollector) Fill(path vg.Path)                  { c.filled = append(c.filled, path...) }
+func (c *pathCollector) SetLineWidth(width vg.Length)       { c.width = width }
 func (c *pathCollector) SetColor(color.Color)               {}
-func (c *pathCollector) SetLineWidth(vg.Length)             {}
 func (c *pathCollector) SetLineDash([]vg.Length, vg.Length) {}

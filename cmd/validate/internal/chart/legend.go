@@ -85,7 +85,7 @@ func (l legend) draw(c draw.Canvas, top vg.Point) {
 			TextStyle: textStyle(smallSize, text.XLeft, text.YBottom), ThumbnailWidth: swatchWidth,
 			Top: true, Left: true, YPosition: draw.PosBottom,
 		}
-		list.Padding = legendPitch - list.TextStyle.Height("x")
+		list.Padding = legendPitch - list.TextStyle.Rectangle("x").Max.Y
 		for i := column; i < len(l.entries); i += len(l.columns) {
 			list.Add(l.entries[i].name, l.entries[i])
 		}
@@ -115,7 +115,7 @@ func swatch(kind Kind) Series {
 	middle := []float64{0.5}
 	switch kind {
 	case Band:
-		return Series{Kind: kind, X: []float64{0, 1}, Low: []float64{0, 0}, High: []float64{1, 1}}
+		return Series{Kind: kind, X: []float64{0, 0.9}, Low: []float64{0, 0}, High: []float64{1, 1}}
 	case XErrors:
 		return Series{Kind: kind, X: middle, Y: middle, Low: []float64{0.2}, High: []float64{0.8}}
 	case Points:
@@ -125,7 +125,7 @@ func swatch(kind Kind) Series {
 	case Stems:
 		return Series{Kind: kind, X: middle, Y: []float64{0.8}}
 	case Line, Dashed, LinePoints:
-		return Series{Kind: kind, X: []float64{0.1, 0.9}, Y: []float64{0.5, 0.5}}
+		return Series{Kind: kind, X: []float64{0.1, 0.8}, Y: []float64{0.5, 0.5}}
 	}
 	return Series{Kind: HRule, Y: middle}
 }
