@@ -149,7 +149,10 @@ func checkDeclarations(t *testing.T, part series.Part, jumps []sizedJump) {
 	if k, ok := part.Kernel.(kernel.Convolution); ok {
 		mean, variance := k.PerSize()
 		isZero("mean per size", func(size float64, s []float64) float64 { return s[0] - mean*size })
-		isZero("variance per size", func(size float64, s []float64) float64 { return math.Pow(s[0]-mean*size, 2) - variance*size })
+		isZero("variance per size", func(size float64, s []float64) float64 {
+			deviation := s[0] - mean*size
+			return deviation*deviation - variance*size
+		})
 	}
 	if k, ok := part.Kernel.(kernel.Thinning); ok {
 		chanceOfOne := k.KeepChances()[1]

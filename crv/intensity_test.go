@@ -16,7 +16,7 @@ import (
 func TestRulesFollowAKernelThatChangesWithX(t *testing.T) {
 	for text, f := range map[string]func(x float64) float64{
 		// The 40th moment of a score.
-		"scored:d=1,scores=lognormal,sdlog=0.1+0.5*x": func(x float64) float64 { return math.Exp(800 * math.Pow(0.1+0.5*x, 2)) },
+		"scored:d=1,scores=lognormal,sdlog=0.1+0.5*x": func(x float64) float64 { return math.Exp(800 * (0.1 + 0.5*x) * (0.1 + 0.5*x)) },
 		"hierarchical:d=1,alpha=1+9*x":                func(x float64) float64 { return risingPower(1+9*x, 80) },
 		// The chance that a score takes the largest size past 1300.
 		"scored:shape=1000*(1+x),directing=beta,c=1": func(x float64) float64 { return mathext.GammaIncRegComp(1000*(1+x), 1300) },
