@@ -98,20 +98,14 @@ func (s *truncated) checkSets(sets int) error {
 	return nil
 }
 
+// fewerJumps says which options would shorten any series that a tolerance has cut.
+const fewerJumps = "raise the tolerance, or give a number of jumps"
+
 func toleranceAdvice(r request) string {
 	if r.Drop {
-		return fmt.Sprintf("tolerance %g needs that many when the remainder is dropped; %s", r.Tolerance, fewerJumps(true))
+		return fmt.Sprintf("tolerance %g needs that many when the remainder is dropped; keep its mean, %s", r.Tolerance, fewerJumps)
 	}
-	return fmt.Sprintf("tolerance %g needs that many; %s", r.Tolerance, fewerJumps(false))
-}
-
-// fewerJumps says which options would shorten a series.
-func fewerJumps(dropped bool) string {
-	const advice = "raise the tolerance, or give a number of jumps"
-	if dropped {
-		return "keep the remainder's mean, " + advice
-	}
-	return advice
+	return fmt.Sprintf("tolerance %g needs that many; %s", r.Tolerance, fewerJumps)
 }
 
 func (s *truncated) setThresholdCut(c *thresholdCut, r request, advice string) error {
