@@ -51,7 +51,10 @@ func PaperFigures(ctx context.Context, workers int) ([]PaperFigure, error) {
 				}
 				curve.Y = make([]float64, len(curve.X))
 				for i, x := range curve.X {
-					jobs = append(jobs, func() (err error) { curve.Y[i], err = curve.at(x); return err })
+					jobs = append(jobs, func() (err error) {
+						curve.Y[i], err = curve.at(x)
+						return err
+					})
 				}
 			}
 		}
@@ -89,22 +92,28 @@ func indexCurve(name string, grid []float64, model func(x float64) string) Figur
 
 func supportFigure() PaperFigure {
 	// The axes are one line, from (0, 1) through the origin to (1, 0).
+	diagonal := FigureCurve{Name: "support", X: []float64{0, 1}, Y: []float64{0, 1}}
+	axes := FigureCurve{Name: "support", X: []float64{0, 0, 1}, Y: []float64{1, 0, 0}}
 	return PaperFigure{Name: "figure1", Title: "Where the Lévy measure lies, in two dimensions", Panels: []FigurePanel{
-		{Title: "Complete dependence", X: "s₁", Y: "s₂", Curves: []FigureCurve{{Name: "support", X: []float64{0, 1}, Y: []float64{0, 1}}}},
-		{Title: "Independence", X: "s₁", Y: "s₂", Curves: []FigureCurve{{Name: "support", X: []float64{0, 0, 1}, Y: []float64{1, 0, 0}}}},
+		{Title: "Complete dependence", X: "s₁", Y: "s₂", Curves: []FigureCurve{diagonal}},
+		{Title: "Independence", X: "s₁", Y: "s₂", Curves: []FigureCurve{axes}},
 	}}
 }
 
 func indexFigure() PaperFigure {
-	additive, compound := FigurePanel{Title: "Additive", X: "z", Y: "index"}, FigurePanel{Title: "Compound", X: "φ", Y: "index"}
-	for d := 2; d <= 5; d++ {
-		name := fmt.Sprintf("d = %d", d)
-		if d <= 4 {
-			additive.Curves = append(additive.Curves, indexCurve(name, figureGrid(0, 50, 50), func(z float64) string { return fmt.Sprintf("additive:d=%d,z=%g", d, z) }))
+	// panel has a curve for each dimension from 2. The format takes that and the parameter.
+	panel := func(title, parameter, format string, grid []float64, lastDim int) FigurePanel {
+		p := FigurePanel{Title: title, X: parameter, Y: "index"}
+		for d := 2; d <= lastDim; d++ {
+			model := func(x float64) string { return fmt.Sprintf(format, d, x) }
+			p.Curves = append(p.Curves, indexCurve(fmt.Sprintf("d = %d", d), slices.Clone(grid), model))
 		}
-		compound.Curves = append(compound.Curves, indexCurve(name, figureGrid(1, 50, 10), func(phi float64) string { return fmt.Sprintf("compound:d=%d,phi=%g", d, phi) }))
+		return p
 	}
-	additive.Curves = append(additive.Curves, FigureCurve{Name: "lower bound z", X: []float64{0, 1}, Y: []float64{0, 1}, Reference: true})
+	additive := panel("Additive", "z", "additive:d=%d,z=%g", figureGrid(0, 50, 50), 4)
+	compound := panel("Compound", "φ", "compound:d=%d,phi=%g", figureGrid(1, 50, 10), 5)
+	bound := FigureCurve{Name: "lower bound z", X: []float64{0, 1}, Y: []float64{0, 1}, Reference: true}
+	additive.Curves = append(additive.Curves, bound)
 	return PaperFigure{Name: "figure2", Title: "The index of gamma vectors", Panels: []FigurePanel{additive, compound}}
 }
 
@@ -134,12 +143,15 @@ func blocksFigure() PaperFigure {
 	grid := figureGrid(2, 10, 1)
 	for _, k := range []int{1, 2, 5, 10} {
 		name := fmt.Sprintf("m = %d", k)
-		bySize.Curves = append(bySize.Curves,
-			indexCurve(name, grid, func(size float64) string { return model(k, int(size)) }),
-			FigureCurve{Name: name + ", limit", X: []float64{2, 10}, Reference: true, at: func(float64) (float64, error) { return blocksLimit(k) }})
-		byCount.Curves = append(byCount.Curves, indexCurve(fmt.Sprintf("n = %d", k), grid, func(count float64) string { return model(int(count), k) }))
+		ofSize := func(size float64) string { return model(k, int(size)) }
+		ofCount := func(count float64) string { return model(int(count), k) }
+		limit := FigureCurve{Name: name + ", limit", X: []float64{2, 10}, Reference: true}
+		limit.at = func(float64) (float64, error) { return blocksLimit(k) }
+		bySize.Curves = append(bySize.Curves, indexCurve(name, grid, ofSize), limit)
+		byCount.Curves = append(byCount.Curves, indexCurve(fmt.Sprintf("n = %d", k), grid, ofCount))
 	}
-	return PaperFigure{Name: "blocks", Title: "The index of m independent blocks of n equal coordinates", Panels: []FigurePanel{bySize, byCount}}
+	const title = "The index of m independent blocks of n equal coordinates"
+	return PaperFigure{Name: "blocks", Title: title, Panels: []FigurePanel{bySize, byCount}}
 }
 
 // blocksLimit is the index of m blocks as their size n grows. W*₂² is n times

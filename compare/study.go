@@ -34,11 +34,3 @@ func checkStudied(ctx context.Context, model crv.Model, kind string) error {
 	}
 	return nil
 }
-
-// optional is a value that a point may lack: nil stands for NaN and the infinities.
-func optional(x float64) *float64 {
-	if math.IsNaN(x) || math.IsInf(x, 0) {
-		return nil
-	}
-	return &x
-}

@@ -42,53 +42,18 @@ type TruncationOptions struct {
 
 // The values of TruncationPoint.Method and TruncationPoint.Remainder.
 const (
-	LargestJumps   = "largest"
-	AboveThreshold = "threshold"
-	MeanAdded      = "mean"
-	Dropped        = "drop"
+	LargestJumps   = cuts.LargestName
+	AboveThreshold = cuts.ThresholdName
+	MeanAdded      = cuts.MeanName
+	Dropped        = cuts.DropName
 )
 
-// A TruncationPoint is the error of one way to cut the series. Errors are
-// relative: a coordinate's root mean squared error over Unit or, under Normalize,
-// the expected share of its total that is left out, in the worst coordinate. A value that is
-// infinite, or was not simulated, is nil.
-type TruncationPoint struct {
-	Method    string `json:"method"`
-	Remainder string `json:"remainder"`
-	// Jumps is the number of jumps in a draw, or under a threshold its mean. It is
-	// nil only where no level meets the tolerance.
-	Jumps     *float64 `json:"jumps"`
-	Threshold *float64 `json:"threshold"`
-	// Exact is the formula's value.
-	Exact *float64 `json:"exact"`
-	// Simulated compares each truncated draw with the whole draw from the same
-	// jumps. Low and High are its finite-sample margin: if the formula is right,
-	// Exact lies between them at every point, except with chance Level.
-	Simulated *float64 `json:"simulated"`
-	Low       *float64 `json:"low"`
-	High      *float64 `json:"high"`
-	// Empirical is W₂ between the truncated and the whole draws, on the same
-	// scale. It may pair them better than their jumps do. It uses only the first
-	// draws: up to 1000 of a vector.
-	Empirical *float64 `json:"empirical"`
-	Draws     int      `json:"draws"`
-	// Notice is set under Normalize. It bounds the chance that so many Observations
-	// notice the cut: the total variation between their laws with and without it.
-	// With the remainder's mean added, an observation that falls on that mass must
-	// take a fresh value from the base distribution.
-	Notice       *float64 `json:"notice,omitempty"`
-	Observations int      `json:"observations,omitempty"`
-	// Verdict is Fail if Exact is outside the margin, and Inconclusive if the
-	// margin reaches down to zero or there is none.
-	Verdict Verdict `json:"verdict"`
-	// Tolerance is set on the last four points, which are the levels that it needs.
-	Tolerance *float64 `json:"tolerance"`
-	// Unit names what errors are relative to: a coordinate's standard deviation or,
-	// if that is infinite, the size that one of its jumps exceeds on average. Under
-	// Normalize it is the total.
-	Unit string `json:"unit"`
-	Note string `json:"note,omitempty"`
-}
+// A TruncationPoint is the relative error of one way to cut the series: a Method and a
+// Remainder, at a number of Jumps or a Threshold. Exact is the formula's value, and
+// Simulated, with its margin from Low to High, gives the Verdict on it. Under Normalize,
+// Notice bounds the total variation between the laws of the Observations with and
+// without the cut. docs/studies.md describes every field under its JSON key.
+type TruncationPoint = cuts.Point
 
 // StudyTruncation shows how the error of a draw falls as its series keeps more
 // jumps: the largest ones or those above a threshold, with the remainder's mean
@@ -99,36 +64,7 @@ func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions
 	if err := cmp.Or(err, prepare(ctx, model)); err != nil {
 		return nil, err
 	}
-	all, err := cuts.Study(ctx, model, checked)
-	if err != nil {
-		return nil, err
-	}
-	unit := "standard deviation"
-	if checked.Observations > 0 {
-		unit = "total"
-	} else if math.IsInf(model.Marginal().Moment(2), 1) {
-		unit = "typical largest jump"
-	}
-	points := make([]TruncationPoint, len(all))
-	for i, c := range all {
-		p := TruncationPoint{
-			Method: LargestJumps, Remainder: MeanAdded, Jumps: optional(c.Jumps), Exact: optional(c.Exact),
-			Simulated: optional(c.Simulated), Low: optional(c.Low), High: optional(c.High), Empirical: optional(c.Empirical),
-			Notice: optional(c.Notice), Observations: checked.Observations,
-			Draws: c.Draws, Verdict: c.Verdict, Unit: unit, Note: c.Note,
-		}
-		if c.Method == cuts.Threshold {
-			p.Method, p.Threshold = AboveThreshold, optional(c.Level)
-		}
-		if c.Drop {
-			p.Remainder = Dropped
-		}
-		if c.Needed {
-			p.Tolerance = &checked.Tolerance
-		}
-		points[i] = p
-	}
-	return points, nil
+	return cuts.Study(ctx, model, checked)
 }
 
 func (opt TruncationOptions) checked() (cuts.Options, error) {

@@ -108,7 +108,8 @@ func readSuite(r io.Reader, folder string) (Suite, error) {
 	}
 	suite := Suite{Seed: file.Seed.value}
 	if file.Level != nil {
-		if suite.Level = *file.Level; suite.Level == 0 {
+		suite.Level = *file.Level
+		if suite.Level == 0 {
 			return Suite{}, errors.New("level = 0 is out of range: it must be above 0")
 		}
 		if _, err := verdict.Level(suite.Level); err != nil {

@@ -68,7 +68,7 @@ func (r CaseResult) Verdict() Verdict {
 	return r.Sample.Verdict
 }
 
-// Run runs the case. opt.Level is this case's share of the suite's level, and
+// Run runs the case. opt.Level is this case's part of the suite's significance level, and
 // the case's own settings replace those of opt.
 func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 	model, other, err := c.models()
@@ -92,8 +92,12 @@ func (c Case) sampleOptions(run RunOptions) (SampleOptions, error) {
 		return SampleOptions{}, fmt.Errorf("remainder = %q: it must be law, mean or drop", c.Remainder)
 	}
 	return SampleOptions{
-		Level: run.Level, Seed: run.Seed, Workers: run.Workers, Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
-		Truncation: sim.Truncation{Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold, Mean: c.Remainder == "mean", Drop: c.Remainder == "drop"},
+		Level: run.Level, Seed: run.Seed, Workers: run.Workers,
+		Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
+		Truncation: sim.Truncation{
+			Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold,
+			Mean: c.Remainder == "mean", Drop: c.Remainder == "drop",
+		},
 	}, nil
 }
 

@@ -42,7 +42,8 @@ func (a *app) deliver(ctx context.Context, work func() ([]results.Record, error)
 
 // newDelivery checks the outputs. The caller defers abort.
 func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
-	d = &delivery{targets: targets{inputs: slices.Concat(a.inputs, inputs)}, app: a, format: results.Format(a.format), figure: report.Figure}
+	d = &delivery{app: a, format: results.Format(a.format), figure: report.Figure}
+	d.inputs = slices.Concat(a.inputs, inputs)
 	if a.format == "" {
 		d.format = results.FormatOf(a.out)
 		if err := a.checkEnding(); err != nil {
@@ -65,7 +66,8 @@ func (a *app) newDelivery(inputs ...string) (d *delivery, err error) {
 }
 
 // foreignEndings promise a kind of file that no --format gives by itself.
-var foreignEndings = strings.Fields(".html .htm .svg .png .pdf .npy .npz .gz .zip .parquet .feather .xlsx .xls .mat .rds .h5 .yaml .yml .toml")
+var foreignEndings = strings.Fields(".html .htm .svg .png .pdf .npy .npz .gz .zip " +
+	".parquet .feather .xlsx .xls .mat .rds .h5 .yaml .yml .toml")
 
 // checkEnding refuses an --out whose name would belie its content.
 func (a *app) checkEnding() error {
@@ -74,7 +76,8 @@ func (a *app) checkEnding() error {
 	case results.FormatOf(a.out) == results.JUnit && !givesVerdicts(a.name):
 		return fmt.Errorf("%s asks for JUnit, which holds the verdicts of run and check: give --out another ending", a.out)
 	case slices.Contains(foreignEndings, ending):
-		return fmt.Errorf("%s does not write %s files to --out: give it another ending, such as .csv, or say what to write with --format", a.name, ending)
+		return fmt.Errorf("%s does not write %s files to --out: give it another ending, such as .csv, or say what to write with --format",
+			a.name, ending)
 	}
 	return nil
 }
@@ -111,7 +114,8 @@ func (d *delivery) finish(ctx context.Context, records []results.Record) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if d.app.verdict = results.Verdict(records); report.Failed(records) { // as a study can
+	d.app.verdict = results.Verdict(records)
+	if report.Failed(records) { // as a study can
 		d.app.verdict = compare.Fail
 	}
 	return d.commit()

@@ -62,7 +62,8 @@ func (a *app) writeFigures(ctx context.Context, folder string, format chart.Form
 		return cmp.Or(file.write(fill), ctx.Err())
 	}
 	for _, figure := range figures {
-		if err := write(figure.Name+"."+string(format), func(w io.Writer) error { return plots.Paper(figure).Write(w, format) }); err != nil {
+		image := func(w io.Writer) error { return plots.Paper(figure).Write(w, format) }
+		if err := write(figure.Name+"."+string(format), image); err != nil {
 			return err
 		}
 		if err := write(figure.Name+".csv", func(w io.Writer) error { return report.WriteFigureData(w, figure) }); err != nil {

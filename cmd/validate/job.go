@@ -42,7 +42,7 @@ func (a *app) jobFlags(cmd *cobra.Command) *job {
 	j.vary = cmd.Flags().StringArray("vary", nil, "sweep a key over `KEY=VALUES`: "+sweep.Syntax+"; repeat for a grid")
 	cmd.Flags().Var(&checkedValue{"I/N", "", func(text string) (string, error) {
 		return text, j.shard.UnmarshalText([]byte(text))
-	}}, "shard", "do only share I, from 1, of N equal shares of the cases")
+	}}, "shard", "do only part I, from 1, of N equal parts of the cases")
 	j.resume = cmd.Flags().Bool("resume", false, "continue an unfinished run into the same --out")
 	return j
 }
@@ -72,7 +72,7 @@ func (j *job) runAll(ctx context.Context, tasks []task) error {
 		return err
 	}
 	defer d.abort()
-	tasks, records := j.share(tasks)
+	tasks, records := j.ownTasks(tasks)
 	if d.out != nil && !d.out.isStream() {
 		return j.runIntoFile(ctx, d, tasks, records)
 	}
@@ -93,15 +93,16 @@ func (j *job) runAll(ctx context.Context, tasks []task) error {
 	return d.finish(ctx, records)
 }
 
-// share numbers all the tasks, and returns this shard's with their empty records.
-func (j *job) share(all []task) (tasks []task, records []results.Record) {
+// ownTasks numbers all the tasks, and returns this shard's with their empty records.
+func (j *job) ownTasks(all []task) (tasks []task, records []results.Record) {
 	numbered := make([]results.Record, len(all))
 	for i, t := range all {
 		numbered[i].Meta = t.meta
 	}
 	results.Enumerate(numbered)
 	for i, r := range numbered {
-		if r.Shard = j.shard; r.Shard.Holds(r.Case) {
+		r.Shard = j.shard
+		if r.Shard.Holds(r.Case) {
 			tasks, records = append(tasks, all[i]), append(records, r)
 		}
 	}
@@ -123,13 +124,15 @@ func (j *job) runIntoFile(ctx context.Context, d *delivery, tasks []task, record
 		return err
 	}
 	more, err := j.fill(ctx, tasks[done:], records[done:], journal.Writer)
-	if done += more; err == nil {
+	done += more
+	if err == nil {
 		err = d.send(ctx, records)
 	}
 	keep := err != nil && done > 0
 	journal.Close(keep)
 	if keep {
-		return fmt.Errorf("%w\n%d of %d cases are kept in %s: add --resume to continue", err, done, len(records), sweep.JournalPath(d.out.path))
+		return fmt.Errorf("%w\n%d of %d cases are kept in %s: add --resume to continue",
+			err, done, len(records), sweep.JournalPath(d.out.path))
 	}
 	return err
 }

@@ -33,13 +33,15 @@ what there is. Otherwise the exit status is that of the results.`,
   validate report shard-*.json --out sweep.csv --plot sweep.svg`,
 		Args: arguments(1, math.MaxInt),
 	}
-	choiceFlag(cmd, &a.format, "format", []string{htmlFormat, "table", "json", "csv", "junit"}, "what to write (default: by the ending of --out, else html; a table on a terminal)")
+	choiceFlag(cmd, &a.format, "format", []string{htmlFormat, "table", "json", "csv", "junit"},
+		"what to write (default: by the ending of --out, else html; a table on a terminal)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	a.plotFlag(cmd)
 	a.workFlags(cmd)
 	partial := cmd.Flags().Bool("partial", false, "report the results there are, though some are missing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if ending := strings.ToLower(filepath.Ext(a.out)); a.format == "" && !slices.Contains([]string{".html", ".htm", ".xml"}, ending) {
+		ending := strings.ToLower(filepath.Ext(a.out))
+		if a.format == "" && !slices.Contains([]string{".html", ".htm", ".xml"}, ending) {
 			if err := a.checkEnding(); err != nil {
 				return err
 			}
@@ -114,7 +116,8 @@ func (a *app) gather(paths []string) (page report.Page, err error) {
 
 func figureOfOneJob(records []results.Record) (chart.Figure, error) {
 	if jobs := results.Jobs(records); len(jobs) > 1 {
-		return chart.Figure{}, fmt.Errorf("--plot draws the results of one command, and these are of %d: the HTML page has a plot of each", len(jobs))
+		return chart.Figure{}, fmt.Errorf("--plot draws the results of one command, and these are of %d: the HTML page has a plot of each",
+			len(jobs))
 	}
 	return report.Figure(records)
 }

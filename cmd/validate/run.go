@@ -40,14 +40,16 @@ of one command share --level equally.`,
 		Args: arguments(0, 2),
 	}
 	s := runSettings{
-		order:      orderFlag(cmd),
-		level:      levelFlag(cmd),
-		resolution: numberFlag(cmd, "resolution", compare.DefaultResolution, between(1e-6, 1), "draw enough to catch an error of this share of W*^p, 9 times in 10"),
-		claim:      numberFlag(cmd, "claim", 0, nonNegative, "test this value of W*^p in place of the computed one"),
-		draws:      wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws of the vectors (default: what a pass needs, or more)"),
-		jumps:      wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "validate the series of so many of the largest jumps"),
-		threshold:  numberFlag(cmd, "threshold", 0, positive, "validate the series of the jumps above this size"),
-		job:        a.jobFlags(cmd),
+		order: orderFlag(cmd),
+		level: levelFlag(cmd),
+		resolution: numberFlag(cmd, "resolution", compare.DefaultResolution, between(1e-6, 1),
+			"draw enough to catch an error of this fraction of W*^p, 9 times in 10"),
+		claim: numberFlag(cmd, "claim", 0, nonNegative, "test this value of W*^p in place of the computed one"),
+		draws: wholeFlag(cmd, "draws", "n", 0, 1, maxDraws,
+			"number of draws of the vectors (default: what a pass needs, or more)"),
+		jumps:     wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "validate the series of so many of the largest jumps"),
+		threshold: numberFlag(cmd, "threshold", 0, positive, "validate the series of the jumps above this size"),
+		job:       a.jobFlags(cmd),
 	}
 	textFlag(cmd, &s.suite, "suite", "FILE", "run the cases in this TOML file")
 	a.seedFlag(cmd)

@@ -127,7 +127,8 @@ for coupled samples; the index from pooled jumps; and the limit of Proposition 1
 	draws := gridFlag(cmd, "draws", true, between(1, 1e7), "sample sizes (default: what a few seconds allow)")
 	pooled := gridFlag(cmd, "pooled", false, positive, "values of mass × draws, for the index")
 	radii := gridFlag(cmd, "radii", false, positive, "values of r, for Proposition 1")
-	replicates := wholeFlag(cmd, "replicates", "", compare.DefaultReplicates, 2, compare.MaxReplicates, "replicates at the largest size")
+	replicates := wholeFlag(cmd, "replicates", "", compare.DefaultReplicates, 2, compare.MaxReplicates,
+		"replicates at the largest size")
 	a.seedFlag(cmd)
 	studyModel(a, cmd, studies.ConvergenceKind, func(ctx context.Context, model crv.Model) ([]compare.ConvergencePoint, error) {
 		return compare.StudyConvergence(ctx, model, compare.ConvergenceOptions{

@@ -27,7 +27,8 @@ func (s runSettings) runSuite(cmd *cobra.Command) error {
 		if s.suite != "" {
 			return compare.LoadSuite(s.suite)
 		}
-		return compare.BuiltinSuite(), refuse(cmd, "needs a MODEL or --suite: the built-in suite's known values hold on the whole space", "set")
+		const reason = "needs a MODEL or --suite: the built-in suite's known values hold on the whole space"
+		return compare.BuiltinSuite(), refuse(cmd, reason, "set")
 	})
 	if err != nil {
 		return err

@@ -56,11 +56,13 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 	tasks := make([]task, len(grid))
 	err = sweep.Run(cmd.Context(), len(grid), j.app.workers, func(_ context.Context, i int) (t task, err error) {
 		p, err := locate(args, j.app.set, flag, grid[i])
-		if p.cases, p.swept = len(grid), len(*j.vary) > 0; err == nil {
+		p.cases, p.swept = len(grid), len(*j.vary) > 0
+		if err == nil {
 			p.models = p.parser()
 			t, err = prepare(p)
 		}
-		if t.meta.Vary = grid[i]; err != nil && len(grid[i]) > 0 {
+		t.meta.Vary = grid[i]
+		if err != nil && len(grid[i]) > 0 {
 			err = fmt.Errorf("at --vary %s: %w", grid[i], err)
 		}
 		return t, err
@@ -82,7 +84,8 @@ func (j *job) runGrid(cmd *cobra.Command, args []string, flag sweepable, prepare
 func locate(args []string, set string, flag sweepable, settings results.Settings) (p point, err error) {
 	p.model, p.set = args[0], set
 	if len(args) > 1 {
-		if p.other = args[1]; p.other == "" {
+		p.other = args[1]
+		if p.other == "" {
 			return p, errors.New("the second model is empty")
 		}
 	}
@@ -146,7 +149,8 @@ func (p point) vet() (err error) {
 // locations.
 func (a *app) replayMeta(set, kind string, words ...string) results.Meta {
 	meta := a.meta(kind)
-	if meta.Set = set; set != "" {
+	meta.Set = set
+	if set != "" {
 		words = append(words, "--set", set)
 	}
 	given := slices.DeleteFunc(words, func(word string) bool { return word == "" })

@@ -95,7 +95,8 @@ func inherit(second, first samplefile.Options) samplefile.Options {
 	if second.Columns == nil {
 		second.Columns = first.Columns
 	}
-	if second.Weights = cmp.Or(second.Weights, first.Weights); second.Weights == noWeights {
+	second.Weights = cmp.Or(second.Weights, first.Weights)
+	if second.Weights == noWeights {
 		second.Weights = ""
 	}
 	second.Header, second.Transpose = cmp.Or(second.Header, first.Header), cmp.Or(second.Transpose, first.Transpose)
@@ -103,7 +104,9 @@ func inherit(second, first samplefile.Options) samplefile.Options {
 }
 
 // readPair reads two samples, with their columns in the same order.
-func (a *app) readPair(ctx context.Context, path, otherPath string, first, second samplefile.Options) (from, to *samplefile.Table, err error) {
+func (a *app) readPair(
+	ctx context.Context, path, otherPath string, first, second samplefile.Options,
+) (from, to *samplefile.Table, err error) {
 	if path == "-" && otherPath == "-" {
 		return nil, nil, errors.New("only one of the two files can be standard input")
 	}
@@ -112,7 +115,8 @@ func (a *app) readPair(ctx context.Context, path, otherPath string, first, secon
 	}
 	if to, err = a.readSample(ctx, otherPath, inherit(second, first)); err != nil {
 		if strings.Contains(err.Error(), " --") {
-			err = fmt.Errorf("%w\nFor the second file alone, the flags are --other-columns, --other-weights, --other-header, --other-footer and --other-transpose", err)
+			err = fmt.Errorf("%w\nFor the second file alone, the flags are "+
+				"--other-columns, --other-weights, --other-header, --other-footer and --other-transpose", err)
 		}
 		return nil, nil, err
 	}
@@ -122,7 +126,8 @@ func (a *app) readPair(ctx context.Context, path, otherPath string, first, secon
 			path, from.Dim, results.ColumnList(from.Columns), otherPath, to.Dim, results.ColumnList(to.Columns))
 	case first.Header == samplefile.HeaderYes && second.Header == "" && to.Names != nil &&
 		!slices.Equal(from.Names, to.Names) && (mayBePoint(from.Names) || mayBePoint(to.Names)):
-		err = fmt.Errorf("--header yes gives %s the names %s, and %s the names %s, which may be a point: describe the first file with --header and the second with --other-header",
+		err = fmt.Errorf("--header yes gives %s the names %s, and %s the names %s, which may be a point: "+
+			"describe the first file with --header and the second with --other-header",
 			path, results.ColumnList(from.Names), otherPath, results.ColumnList(to.Names))
 	case second.Columns == nil:
 		err = to.AlignTo(from)

@@ -49,7 +49,8 @@ func swept(body results.Body) (names []string, values []float64) {
 	case *results.Index:
 		return []string{"index", "W*₂² to the comonotone vector"}, []float64{b.Index, b.DistanceSq}
 	case *results.Distance:
-		names = []string{"extended distance W*", "lower bound on W", "upper bound on W", "W* over sets: at least", "W* over sets: at most"}
+		names = []string{"extended distance W*", "lower bound on W", "upper bound on W",
+			"W* over sets: at least", "W* over sets: at most"}
 		return names, []float64{b.Extended, b.Lower, b.Bound, results.Optional(b.SupLower), results.Optional(b.SupUpper)}
 	case *results.Calibration:
 		return []string{b.Parameter}, []float64{b.Value}

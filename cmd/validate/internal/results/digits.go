@@ -117,7 +117,8 @@ func lastPlace(value, absErr float64) int {
 func atPlace(value float64, place int) string {
 	lead := leadingPlace(value, 17)
 	if lead < place {
-		if value = roundTo(value, place, math.Round); value == 0 {
+		value = roundTo(value, place, math.Round)
+		if value == 0 {
 			return "0"
 		}
 		lead = place

@@ -44,7 +44,8 @@ func (d *Distance) Detail() string {
 		{"cost W*^p", withError(d.Cost, d.CostError)},
 	}
 	if d.QuadratureError < d.CostError && d.CostUpper > 0 {
-		rows = append(rows, []string{"bracket on the cost", bracketText(d.CostLower, d.CostUpper) + ", allowing " + ErrorText(d.QuadratureError) + " for quadrature"})
+		bracket := bracketText(d.CostLower, d.CostUpper) + ", allowing " + ErrorText(d.QuadratureError) + " for quadrature"
+		rows = append(rows, []string{"bracket on the cost", bracket})
 	}
 	if d.SupLower != nil && d.SupUpper != nil {
 		rows = append(rows, []string{"supremum of W* over sets", bracketText(*d.SupLower, *d.SupUpper)})

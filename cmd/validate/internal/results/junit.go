@@ -93,7 +93,9 @@ func junitCaseOf(r Record) junitCase {
 	body := r.Body.(Validated)
 	v := body.Validation()
 	replay := "To replay: " + cmp.Or(r.Replay, r.Command) + "\n"
-	test := junitCase{Name: cmp.Or(r.Name, r.Vary.String(), v.Model), Class: "validate." + r.Kind, Output: r.heading() + body.Detail() + replay}
+	test := junitCase{
+		Name: cmp.Or(r.Name, r.Vary.String(), v.Model), Class: "validate." + r.Kind, Output: r.heading() + body.Detail() + replay,
+	}
 	notes := strings.Join(v.notes(), "\n")
 	reason := &junitReason{string(v.Verdict) + ": " + printable(strings.Join(v.notes(), "; ")), notes + "\n" + replay}
 	switch v.Verdict {

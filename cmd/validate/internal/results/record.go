@@ -81,7 +81,8 @@ func emptyBody(kind string) (Body, error) {
 	body := empty()
 	value := reflect.ValueOf(body).Elem()
 	for _, f := range reflect.VisibleFields(value.Type()) {
-		if name, options, _ := strings.Cut(f.Tag.Get("json"), ","); f.Type.Kind() == reflect.Float64 && name != "" && name != "-" && options == "" {
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+		if f.Type.Kind() == reflect.Float64 && name != "" && name != "-" && options == "" {
 			value.FieldByIndex(f.Index).SetFloat(math.NaN())
 		}
 	}

@@ -23,14 +23,16 @@ type convergenceColumn = column[*Convergence]
 var (
 	estimateSeries     = convergenceColumn{heading: "series", text: func(c *Convergence) string { return c.Series }}
 	estimateSize       = gridColumn("size", 6, func(c *Convergence) *float64 { return c.Size })
-	estimateReplicates = convergenceColumn{heading: "replicates", text: func(c *Convergence) string { return strconv.Itoa(c.Replicates) }}
-	estimateMean       = convergenceColumn{heading: "mean", digits: 4, value: func(c *Convergence) *float64 { return c.Mean }}
-	estimateSpread     = convergenceColumn{heading: "spread", digits: 2, value: func(c *Convergence) *float64 { return c.Spread }}
-	estimateP10        = convergenceColumn{value: func(c *Convergence) *float64 { return c.P10 }}
-	estimateP90        = convergenceColumn{value: func(c *Convergence) *float64 { return c.P90 }}
-	estimateTarget     = convergenceColumn{heading: "target", digits: 4, value: func(c *Convergence) *float64 { return c.Target }}
-	estimateRMSE       = convergenceColumn{heading: "RMS error", digits: 2, value: func(c *Convergence) *float64 { return c.RMSE }}
-	estimateAbove      = convergenceColumn{heading: "above bound", text: func(c *Convergence) string {
+	estimateReplicates = convergenceColumn{heading: "replicates", text: func(c *Convergence) string {
+		return strconv.Itoa(c.Replicates)
+	}}
+	estimateMean   = convergenceColumn{heading: "mean", digits: 4, value: func(c *Convergence) *float64 { return c.Mean }}
+	estimateSpread = convergenceColumn{heading: "spread", digits: 2, value: func(c *Convergence) *float64 { return c.Spread }}
+	estimateP10    = convergenceColumn{value: func(c *Convergence) *float64 { return c.P10 }}
+	estimateP90    = convergenceColumn{value: func(c *Convergence) *float64 { return c.P90 }}
+	estimateTarget = convergenceColumn{heading: "target", digits: 4, value: func(c *Convergence) *float64 { return c.Target }}
+	estimateRMSE   = convergenceColumn{heading: "RMS error", digits: 2, value: func(c *Convergence) *float64 { return c.RMSE }}
+	estimateAbove  = convergenceColumn{heading: "above bound", text: func(c *Convergence) string {
 		if c.AboveBound == nil {
 			return "-"
 		}
@@ -131,7 +133,8 @@ func estimatePanel(points []*Convergence) chart.Panel {
 // errorPanel draws the errors of the same series, on logarithmic axes.
 func errorPanel(points []*Convergence) chart.Panel {
 	shared := estimates[points[0].Series]
-	panel := chart.Panel{X: chart.Axis{Label: shared.x, Log: true}, Y: chart.Axis{Label: estimateRMSE.name() + " of " + shared.y, Log: true}}
+	y := chart.Axis{Label: estimateRMSE.name() + " of " + shared.y, Log: true}
+	panel := chart.Panel{X: chart.Axis{Label: shared.x, Log: true}, Y: y}
 	for _, series := range rows.GroupBy(points, estimateSeries.text) {
 		name, color := estimates[series.Name].name, estimates[series.Name].color
 		if rate := series.Members[0].Rate; rate != nil {

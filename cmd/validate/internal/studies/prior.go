@@ -59,14 +59,16 @@ func (p *Prior) Row() []results.Cell {
 	if p.IndexPrior != "" {
 		fitted = p.Parameter
 	}
-	return cells(p, priorProbability, priorValue.named(p.Parameter), priorIndex, priorCorrelation, priorFitted.named("closest law's "+fitted))
+	return cells(p, priorProbability, priorValue.named(p.Parameter), priorIndex, priorCorrelation,
+		priorFitted.named("closest law's "+fitted))
 }
 
 // Summary implements results.Summarized.
 func (p *Prior) Summary([]results.Record) string {
 	absErr := max(p.MeanError, priorRounding)
 	text := fmt.Sprintf("The mean index is %s, and the mean correlation %s. The error of each is about %s or less.\n",
-		results.Within(p.MeanIndex, absErr), results.Within(p.MeanCorrelation, absErr), results.ErrorText(max(p.MeanError, priorRounding/2)))
+		results.Within(p.MeanIndex, absErr), results.Within(p.MeanCorrelation, absErr),
+		results.ErrorText(max(p.MeanError, priorRounding/2)))
 	subject := "the index"
 	if p.IndexPrior != "" {
 		subject = p.Parameter

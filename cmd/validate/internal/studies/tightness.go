@@ -53,7 +53,10 @@ var (
 			return results.Within(results.Optional(t.DistanceSq), results.Optional(t.Error))
 		},
 	}
-	tightError = tightnessColumn{heading: "error", text: func(t *Tightness) string { return results.ErrorText(results.Optional(t.Error)) }}
+	tightError = tightnessColumn{
+		heading: "error",
+		text:    func(t *Tightness) string { return results.ErrorText(results.Optional(t.Error)) },
+	}
 )
 
 // relativeError returns that of the distance, which is half that of its square.

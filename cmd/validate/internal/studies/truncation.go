@@ -47,7 +47,9 @@ var (
 	cutRemainder = truncationColumn{heading: "remainder", text: func(t *Truncation) string { return t.Remainder }}
 	cutJumps     = gridColumn("jumps", 4, func(t *Truncation) *float64 { return t.Jumps })
 	cutThreshold = gridColumn("threshold", 4, func(t *Truncation) *float64 { return t.Threshold })
-	cutExact     = truncationColumn{heading: "exact", label: "formula", digits: 4, value: func(t *Truncation) *float64 { return t.Exact }}
+	cutExact     = truncationColumn{
+		heading: "exact", label: "formula", digits: 4, value: func(t *Truncation) *float64 { return t.Exact },
+	}
 	cutSimulated = truncationColumn{
 		heading: "simulated", label: "simulated, with margin", digits: 4, value: func(t *Truncation) *float64 { return t.Simulated },
 	}
@@ -89,7 +91,8 @@ func (t *Truncation) Row() []results.Cell {
 func (t *Truncation) Figure(job []results.Record) chart.Figure {
 	all := bodies[*Truncation](job)
 	grid := rows.Where(all, func(p *Truncation) bool { return p.Tolerance == nil })
-	tolerance := chart.Series{Kind: chart.HRule, Name: cutTolerance.name(), Y: slices.Compact(cutTolerance.of(cutTolerance.present(all)))}
+	tolerance := chart.Series{Kind: chart.HRule, Name: cutTolerance.name()}
+	tolerance.Y = slices.Compact(cutTolerance.of(cutTolerance.present(all)))
 	// Both panels cover all the errors, so that the methods can be compared by eye.
 	exact, beside := t.errorColumns()
 	y := chart.Axis{Label: "RMS error / " + t.Unit, Log: true, Include: slices.Concat(exact.of(grid), beside.of(grid))}

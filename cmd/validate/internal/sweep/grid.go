@@ -56,7 +56,8 @@ func Grid(specs []string) ([]results.Settings, error) {
 func parseAxis(spec string) (a axis, err error) {
 	key, values, ok := strings.Cut(spec, "=")
 	secondKey := strings.Contains(comparisons.Replace(values), "=")
-	if a.key = strings.TrimSpace(key); !ok || a.key == "" || strings.ContainsAny(key, ",:") || secondKey {
+	a.key = strings.TrimSpace(key)
+	if !ok || a.key == "" || strings.ContainsAny(key, ",:") || secondKey {
 		return a, errors.New("write key=a,b,c or key=from:to:count, with one --vary for each key")
 	}
 	if a.key == SetKey {

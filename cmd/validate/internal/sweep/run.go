@@ -11,7 +11,10 @@ import (
 //
 // Run stops at the first error in the order of the cases. It returns at once when
 // ctx ends, even if work is still under way; emit is never called after that.
-func Run[T any](ctx context.Context, count, workers int, work func(ctx context.Context, i int) (T, error), emit func(i int, value T) error) error {
+func Run[T any](
+	ctx context.Context, count, workers int,
+	work func(ctx context.Context, i int) (T, error), emit func(i int, value T) error,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	values, done := make([]T, count), make([]chan error, count)

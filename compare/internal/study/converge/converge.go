@@ -67,6 +67,14 @@ func (s *engine) stage(part int) study.Progress {
 	return s.opt.Progress.Stage(part, 3)
 }
 
+// The uses of random numbers. The last two have one for each size of their grid.
+const (
+	seedCoupled = 0
+	seedApart   = 1
+	seedPooled  = 2
+	seedLimit   = seedPooled + study.MaxGrid
+)
+
 // seed names the random streams of one use, apart from those of every other use and seed.
 func (s *engine) seed(use uint64) uint64 { return sim.NewSource(s.opt.Seed, use).Uint64() }
 

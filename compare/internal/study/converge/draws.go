@@ -90,11 +90,15 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 		return nil, nil, err
 	}
 	negligible := s.negligible()
-	horizon := ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+	enough := ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
 		return max(c.Rest[0].Variance, c.Rest[1].Variance) <= negligible || pairs > sim.MaxWorkPerDraw
 	})
-	coupled, err := sim.FromCoupling(ranks.Coupling(horizon), sim.CoupledOptions{Seed: s.seed(0), FixedSeed: true, Workers: s.opt.Workers, Progress: s.stage(0)})
-	apart, errApart := sim.New(crv.Scalar(s.model.Marginal()), sim.Options{Seed: s.seed(1), FixedSeed: true, Workers: s.opt.Workers})
+	coupled, err := sim.FromCoupling(ranks.Coupling(enough), sim.CoupledOptions{
+		Seed: s.seed(seedCoupled), FixedSeed: true, Workers: s.opt.Workers, Progress: s.stage(0),
+	})
+	apart, errApart := sim.New(crv.Scalar(s.model.Marginal()), sim.Options{
+		Seed: s.seed(seedApart), FixedSeed: true, Workers: s.opt.Workers,
+	})
 	return coupled, apart, cmp.Or(err, errApart)
 }
 
@@ -102,14 +106,16 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 func (s *engine) sampleSizes(work float64) ([]float64, error) {
 	sizes := s.opt.Draws
 	if len(sizes) == 0 {
-		most := min(drawsWork/study.Effort(s.model)/work/float64(s.opt.Replicates), maxDefaultSize, maxDrawsInMemory/10/float64(s.opt.Replicates))
+		replicates := float64(s.opt.Replicates)
+		most := min(drawsWork/study.Effort(s.model)/work/replicates, maxDefaultSize, maxDrawsInMemory/10/replicates)
 		if most < 3 {
 			return nil, fmt.Errorf("a draw takes %.2g values, too many for the default grid of draws", work)
 		}
 		return study.StepsWithin(max(1, min(10, most/30)), most), nil
 	}
 	if draws := sizes[len(sizes)-1] * float64(s.opt.Replicates); draws > maxDrawsInMemory {
-		return nil, fmt.Errorf("%d replicates of %.0f draws are too many: the limit is %d draws in all", s.opt.Replicates, sizes[len(sizes)-1], maxDrawsInMemory)
+		return nil, fmt.Errorf("%d replicates of %.0f draws are too many: the limit is %d draws in all",
+			s.opt.Replicates, sizes[len(sizes)-1], maxDrawsInMemory)
 	}
 	return sizes, nil
 }

@@ -13,8 +13,13 @@ import (
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// limitWork is the size of the study of Proposition 1, in coordinates of jumps.
-const limitWork = 4e6
+// The size of the study of Proposition 1.
+const (
+	limitWork          = 4e6        // in coordinates of jumps
+	minNodes, maxNodes = 50, 20_000 // in the grid of one part
+	// minDiagonalNodes is for the comonotone measure, which is cheap, and should add no error of its own.
+	minDiagonalNodes = 5000
+)
 
 // finiteLimit is the study of Proposition 1. Each cut measure is stood in for by
 // weighted jumps on a fine grid of arrival times. Only the directions of jumps
@@ -26,25 +31,26 @@ func (s *engine) finiteLimit(ctx context.Context) ([]Point, error) {
 	}
 	radii := s.opt.Radii
 	if len(radii) == 0 {
-		horizon := series.Sizes.TailAtLog(series.LogThreshold(math.Log(s.negligible()) / 2))
-		radii = study.Steps(study.Medium, 0, 1.01*horizon, 8)
+		jumps := series.Sizes.TailAtLog(series.LogThreshold(math.Log(s.negligible()) / 2))
+		radii = study.Steps(study.Medium, 0, 1.01*jumps, 8)
 	}
 	if len(radii) == 0 {
 		return skipped("the model has no default grid of r", Limit), nil
 	}
 	replicates, perNode := 1, 0
 	for _, p := range series.Parts {
-		if perNode += 2 + len(p.Groups[0])/32 + p.Uniforms(); !p.OnRay() {
+		perNode += 2 + len(p.Groups[0])/32 + p.Uniforms()
+		if !p.OnRay() {
 			replicates = s.opt.Replicates
 		}
 	}
-	nodes := min(max(limitWork/perNode/replicates/len(radii), 50), 20_000)
+	nodes := min(max(limitWork/perNode/replicates/len(radii), minNodes), maxNodes)
 	cuts := make([]cutMeasures, len(radii))
 	for i, r := range radii {
 		cuts[i] = newCutMeasures(s.model, series, r, nodes)
 	}
 	values, err := s.replicate(ctx, slices.Repeat([]int{replicates}, len(radii)), s.stage(2), func(i, k int) (float64, error) {
-		return cuts[i].distance(ctx, stream.New(s.seed(2+study.MaxGrid+uint64(i)), uint64(k)))
+		return cuts[i].distance(ctx, stream.New(s.seed(seedLimit+uint64(i)), uint64(k)))
 	})
 	if err != nil {
 		return nil, err
@@ -62,22 +68,24 @@ type cutMeasures struct {
 	diagonal empirical.Sample
 }
 
-// An arrivalGrid is the midpoint rule over the arrivals before a horizon, finest at the large jumps.
+// An arrivalGrid is the midpoint rule over the arrivals up to a time, finest at the large jumps.
 type arrivalGrid struct{ times, sizes, weights []float64 }
 
-func newArrivalGrid(m crv.Measure, horizon float64, nodes int) (g arrivalGrid) {
-	time := func(node float64) float64 { return horizon * math.Pow(node/float64(nodes), 4) }
-	for k := 0.0; k < float64(nodes) && horizon > 0; k++ {
+func newArrivalGrid(m crv.Measure, end float64, nodes int) (g arrivalGrid) {
+	time := func(node float64) float64 { return end * math.Pow(node/float64(nodes), 4) }
+	for k := 0.0; k < float64(nodes) && end > 0; k++ {
 		middle := time(k + 0.5)
-		g.times, g.sizes, g.weights = append(g.times, middle), append(g.sizes, m.InverseTail(middle)), append(g.weights, time(k+1)-time(k))
+		g.times = append(g.times, middle)
+		g.sizes = append(g.sizes, m.InverseTail(middle))
+		g.weights = append(g.weights, time(k+1)-time(k))
 	}
 	return g
 }
 
 func newCutMeasures(model crv.Model, series *series.Representation, r float64, nodes int) cutMeasures {
-	// The comonotone measure is cheap, and its grid should add no error of its own.
-	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, 5000))
-	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts, diagonal: empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}}
+	diagonal := newArrivalGrid(model.Marginal(), r, max(nodes, minDiagonalNodes))
+	c := cutMeasures{r: r, dim: model.Dim(), parts: series.Parts}
+	c.diagonal = empirical.Sample{Dim: 1, Points: diagonal.sizes, Weights: diagonal.weights}
 	for i, p := range series.Parts {
 		grid := newArrivalGrid(p.Size, series.ExpectedJumps(i, r), nodes)
 		c.grids = append(c.grids, grid)

@@ -18,7 +18,7 @@ import (
 const (
 	pooledWork = 1.5e7
 	pooledHeld = 2e7 // in one replicate
-	// pooledLeast is the fewest jumps, on average, that make an empty pool unheard of.
+	// pooledLeast is the fewest jumps, on average, that make a replicate with none unheard of.
 	pooledLeast = 25
 )
 
@@ -33,7 +33,7 @@ func (s *engine) pooledIndex(ctx context.Context) ([]Point, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(series.Parts(s.model), func(p series.Part) bool { return len(p.Groups[0]) > 1 }) {
-		return skipped("independent jumps lie on the axes, so every pool has the index 0 exactly", Pooled), nil
+		return skipped("independent jumps lie on the axes, so every sample of them has the index 0 exactly", Pooled), nil
 	}
 	// The jumps left out have a thousandth of the variance.
 	series := series.New(s.model, false)
@@ -49,11 +49,11 @@ func (s *engine) pooledIndex(ctx context.Context) ([]Point, error) {
 	counts := s.replicatesAt(masses)
 	values := make([][]float64, len(masses))
 	for i, mass := range masses {
-		pool, err := s.model.WithMass(mass)
+		pooled, err := s.model.WithMass(mass)
 		if err != nil {
 			return nil, err
 		}
-		if values[i], err = s.pooledReplicates(ctx, pool, threshold, counts[i], s.seed(2+uint64(i))); err != nil {
+		if values[i], err = s.pooledReplicates(ctx, pooled, threshold, counts[i], s.seed(seedPooled+uint64(i))); err != nil {
 			return nil, err
 		}
 		s.stage(1).Tell(i+1, len(masses))
@@ -74,25 +74,31 @@ func (s *engine) pooledMasses(perMass float64) ([]float64, error) {
 	}
 	most := pooledHeld / perJump / perMass
 	if s.opt.Pooled[0] < least || s.opt.Pooled[len(s.opt.Pooled)-1] > most {
-		return nil, fmt.Errorf("a pooled mass is out of range: for this model it must be from %.3g, which has %d jumps, to %.3g", least, pooledLeast, most)
+		return nil, fmt.Errorf("a pooled mass is out of range: for this model it must be from %.3g, which has %d jumps, to %.3g",
+			least, pooledLeast, most)
 	}
 	return s.opt.Pooled, nil
 }
 
-// pooledReplicates makes one draw of the pool for each replicate, a few at a time to save memory.
-func (s *engine) pooledReplicates(ctx context.Context, pool crv.Model, threshold float64, count int, seed uint64) ([]float64, error) {
+// pooledReplicates makes one draw of the model for each replicate, a few at a time to save memory.
+func (s *engine) pooledReplicates(
+	ctx context.Context, model crv.Model, threshold float64, count int, seed uint64,
+) ([]float64, error) {
 	var all []float64
 	for batch := uint64(0); len(all) < count; batch++ {
-		atoms, err := sim.NewAtoms(pool, nil, sim.Options{Truncation: sim.Truncation{Threshold: threshold}, Seed: seed + batch, FixedSeed: true, Workers: s.opt.Workers})
+		atoms, err := sim.NewAtoms(model, nil, sim.Options{
+			Truncation: sim.Truncation{Threshold: threshold}, Seed: seed + batch, FixedSeed: true, Workers: s.opt.Workers,
+		})
 		if err != nil {
 			return nil, err
 		}
-		draws, err := atoms.Sample(ctx, int(min(float64(count-len(all)), 1+pooledWork/3/atoms.JumpsPerDraw()/float64(pool.Dim()))))
+		atOnce := 1 + pooledWork/3/atoms.JumpsPerDraw()/float64(model.Dim())
+		draws, err := atoms.Sample(ctx, int(min(float64(count-len(all)), atOnce)))
 		if err != nil {
 			return nil, err
 		}
 		values, err := s.replicate(ctx, []int{len(draws)}, nil, func(_, k int) (float64, error) {
-			return empirical.PooledIndex(empirical.Sample{Dim: pool.Dim(), Points: draws[k].Jumps})
+			return empirical.PooledIndex(empirical.Sample{Dim: model.Dim(), Points: draws[k].Jumps})
 		})
 		if err != nil {
 			return nil, err

@@ -25,6 +25,7 @@ func (v *diagonalView) add(coordinates []float64, dim int) {
 
 // cost returns W₂² from the points to a sample of common values on the diagonal.
 func (v diagonalView) cost(ctx context.Context, weights []float64, diagonal empirical.Sample, dim int) (float64, error) {
-	line, err := empirical.Wasserstein(ctx, empirical.Sample{Dim: 1, Points: v.along, Weights: weights}, diagonal, empirical.Options{Workers: 1})
+	projection := empirical.Sample{Dim: 1, Points: v.along, Weights: weights}
+	line, err := empirical.Wasserstein(ctx, projection, diagonal, empirical.Options{Workers: 1})
 	return stat.Mean(v.across, weights) + float64(dim)*line.Cost, err
 }

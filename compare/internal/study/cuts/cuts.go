@@ -33,8 +33,8 @@ type Way struct {
 // ways lists each method with its mean added, and then with its remainder dropped.
 var ways = []Way{{Largest, false}, {Largest, true}, {Threshold, false}, {Threshold, true}}
 
-// A Cut is one way to truncate at one level, and what is known of its error.
-// compare.TruncationPoint describes the values.
+// A Cut is one way to truncate at one level, while its error is being found. The values
+// are those of its Point, with NaN for one that is not known.
 type Cut struct {
 	Way
 	// Level is the number of jumps, or the threshold.
@@ -59,12 +59,19 @@ func newCut(way Way, level float64) Cut {
 }
 
 // Study returns the grid of each of the four ways, and then the level that each needs.
-func Study(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
+func Study(ctx context.Context, model crv.Model, opt Options) ([]Point, error) {
 	cuts, err := exactCuts(ctx, model, opt)
 	if err != nil {
 		return nil, err
 	}
-	return cuts, simulate(ctx, model, cuts, opt)
+	if err := simulate(ctx, model, cuts, opt); err != nil {
+		return nil, err
+	}
+	points, unit := make([]Point, len(cuts)), unitOf(model, opt)
+	for i := range cuts {
+		points[i] = cuts[i].point(unit, opt)
+	}
+	return points, nil
 }
 
 // defaultJumps ends a grid if no level meets the tolerance.

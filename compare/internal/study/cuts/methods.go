@@ -15,6 +15,8 @@ type Method interface {
 	// At returns the approximation of one level.
 	At(level float64) series.Approximation
 
+	// name is the method's name in a Point.
+	name() string
 	// stopsAtTime reports whether the series stops at a fixed arrival time, and not at a fixed count.
 	stopsAtTime() bool
 	// grid returns the levels to show, from few jumps to many. Unless the options
@@ -55,6 +57,8 @@ type largest struct{}
 
 func (largest) At(level float64) series.Approximation { return series.LargestJumps(level) }
 
+func (largest) name() string { return LargestName }
+
 func (largest) stopsAtTime() bool { return false }
 
 func (largest) grid(opt Options, needed float64, _ crv.Measure) []float64 {
@@ -81,6 +85,8 @@ func (largest) average(sizes crv.Measure, level float64, of func(logSize float64
 type threshold struct{}
 
 func (threshold) At(level float64) series.Approximation { return series.Threshold(level) }
+
+func (threshold) name() string { return ThresholdName }
 
 func (threshold) stopsAtTime() bool { return true }
 

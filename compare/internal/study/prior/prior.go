@@ -51,8 +51,8 @@ func Study(ctx context.Context, family crv.Family, opt Options) (Summary, []Poin
 	law := jointLaw{curve}
 	if unattained := law.beyond(nearLimit); opt.OnIndex && unattained > maxUnattained {
 		first, last := curve.ends()
-		return Summary{}, nil, fmt.Errorf("no prior gives this law: the index goes only from %.4g to %.4g as %s goes from %.4g to %.4g, "+
-			"and the law gives the chance %.2g to other values",
+		return Summary{}, nil, fmt.Errorf("no prior gives this law: the index goes only from %.4g to %.4g "+
+			"as %s goes from %.4g to %.4g, and the law gives the chance %.2g to other values",
 			first.values[index], last.values[index], family.Key, curve.value(first.position), curve.value(last.position), unattained)
 	}
 	points, err := law.quantiles(ctx)
