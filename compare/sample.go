@@ -41,7 +41,9 @@ type SampleOptions struct {
 
 func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	level, err := verdict.Level(opt.Level)
-	claim := audit.Claim{Model: model, Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level}
+	claim := audit.Claim{
+		Law: audit.Prior{Model: model}, Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level,
+	}
 	return claim, cmp.Or(err, verdict.Workers(opt.Workers))
 }
 

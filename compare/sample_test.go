@@ -23,7 +23,7 @@ import (
 // sampleJudge is CheckSample on totals, without the time that the distance takes.
 func sampleJudge(t *testing.T, model crv.Model, rows []float64, level float64) audit.Outcome {
 	t.Helper()
-	result, err := audit.Run(t.Context(), audit.Claim{Model: model, Thin: 1, Level: level}, empirical.Sample{Dim: model.Dim(), Points: rows})
+	result, err := audit.Run(t.Context(), audit.Claim{Law: audit.Prior{Model: model}, Thin: 1, Level: level}, empirical.Sample{Dim: model.Dim(), Points: rows})
 	require.NoError(t, err)
 	_, err = json.Marshal(result)
 	require.NoError(t, err)

@@ -46,10 +46,10 @@ func (a *atoms) draw(k int) []float64 { return a.rows[a.starts[k]*a.width() : a.
 
 // readAtoms sorts rows of a draw's number, a location and a jump into draws. The location may be left out.
 func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) float64) (*atoms, error) {
-	d := c.Model.Dim()
+	d := c.Law.Dim()
 	a := &atoms{dim: d, located: sample.Dim == d+2}
 	if sample.Dim != d+1 && !a.located {
-		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, its location (which may be left out), and dimension %d", sample.Dim, c.Model, d+2, d)
+		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, its location (which may be left out), and dimension %d", sample.Dim, c.Law, d+2, d)
 	}
 	given, err := samplefile.AtomTable{Table: &samplefile.Table{Dim: sample.Dim, Values: sample.Points}, Located: a.located}.Draws()
 	if err != nil {

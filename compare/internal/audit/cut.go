@@ -1,11 +1,6 @@
 package audit
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
-	"github.com/crvsim/crvsim/internal/roots"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -26,21 +21,7 @@ func (c Claim) cheapest() sim.Options {
 }
 
 // logCuts returns, for each part, the log of a size above which so many series hold
-// all its jumps. If they are cut by count, that fails with the cut's share of the level.
-func (c Claim) logCuts(series *series.Representation, count int) []float64 {
-	t := c.Truncation
-	logCut := math.Log(t.Threshold)
-	if t.Jumps > 0 {
-		logCut = series.Sizes.LogInverseTail(earliest(float64(t.Jumps), cutAlpha*c.Level/float64(count)))
-	} else if t.Threshold == 0 {
-		return series.LogThresholds(cmp.Or(t.Tolerance, sim.DefaultTolerance), false)
-	}
-	return slices.Repeat([]float64{logCut}, len(series.Parts))
-}
-
-// earliest returns a time before which the n-th arrival of a Poisson process
-// comes with at most the given chance, by Chernoff's bound.
-func earliest(n, chance float64) float64 {
-	excess := func(logShare float64) float64 { return n*(logShare-math.Expm1(logShare)) - math.Log(chance) }
-	return n * math.Exp(roots.Crossing(excess, -1, -700, 0))
+// all its jumps. If they are cut by count, that fails with chance cutAlpha times the level.
+func (c Claim) logCuts(s *series.Representation, count int) []float64 {
+	return series.Truncation(c.Truncation).Approximation().LogThresholds(s, cutAlpha*c.Level/float64(count))
 }

@@ -20,7 +20,7 @@ type drawFeature struct {
 
 // referenceAtoms draws up to n measures of the claim.
 func (m atomSample) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
-	sampler, err := sim.NewAtoms(m.Model, nil, m.cheapest())
+	sampler, err := m.Law.NewAtomSampler(m.cheapest())
 	if err != nil {
 		return nil, fmt.Errorf("the reference draws: %w", err)
 	}
@@ -162,4 +162,13 @@ func (a *atoms) meanLocation(draw, i int) tally.Span {
 		sum += row[locationAt] * row[jumpAt+i] * row[jumpAt+i]
 	}
 	return tally.Around(sum/squares.Middle(), a.locationRounding.ErrorBound(1)+2*squares.Radius()/squares.Low)
+}
+
+// summarisedReference draws the summaries of up to n measures of the claim.
+func (m atomSample) summarisedReference(ctx context.Context, n int) (empirical.Sample, error) {
+	reference, err := m.referenceAtoms(ctx, n)
+	if err != nil {
+		return empirical.Sample{}, err
+	}
+	return reference.summary(), nil
 }

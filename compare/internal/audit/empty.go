@@ -4,26 +4,25 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/layout"
+
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
-// hasMass takes one of sim's Pieces.
-func hasMass(set crv.Model) bool { return set.Validate() == nil }
-
 // dropEmptySets checks that the sets with no mass hold 0, and leaves the others to be tested.
 func (t *rows) dropEmptySets() {
 	var numbers []int
-	for s, set := range t.sets {
-		if t.hasMass = append(t.hasMass, hasMass(set)); t.hasMass[s] {
+	for s, hasMass := range t.hasMass {
+		if hasMass {
 			numbers = append(numbers, s+1)
 		}
 	}
-	if len(numbers) == len(t.sets) {
+	if len(numbers) == len(t.hasMass) {
 		return
 	}
 	t.emptySets = t.checkZeros()
-	t.sets = slices.DeleteFunc(t.sets, func(set crv.Model) bool { return !hasMass(set) })
+	t.sets = slices.DeleteFunc(t.sets, func(set crv.Model) bool { return !layout.HasMass(set) })
 	t.layout.Sets, t.layout.Numbers = len(numbers), numbers
 	t.sample.Dim, t.sample.Points = t.layout.Width(), t.withMass(t.sample.Points)
 }

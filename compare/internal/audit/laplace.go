@@ -13,7 +13,7 @@ import (
 type totals struct {
 	*rows
 	battery *laplace.Battery
-	// sideLevel is the share of the level for one side of one statistic.
+	// sideLevel is the significance level of one side of one statistic.
 	sideLevel float64
 	// columnLevel is that for one column's distribution function, and cuts the errors that the columns may have.
 	columnLevel float64
@@ -31,13 +31,8 @@ func (t *rows) allowance(cuts []cutError) func(set, coordinate int) laplace.Allo
 				cut = max(cut, e.rootSquare)
 			}
 		}
-		allowance := laplace.Allowance{
-			Cut: cut, Exponent: t.sets[set].MarginalOf(coordinate).Accuracy(),
-			Relative: t.rounding.Relative, Absolute: t.rounding.Absolute,
-		}
-		if t.Truncation.Drop {
-			allowance.Absolute += cut
-		}
+		allowance := t.allowanceFor(cut)
+		allowance.Exponent = t.sets[set].MarginalOf(coordinate).Accuracy()
 		return allowance
 	}
 }
@@ -52,7 +47,7 @@ func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 	}
 	a := totals{
 		rows: t, battery: battery, cuts: cuts,
-		sideLevel:   (1 - distributionAlpha) * level / float64(2*battery.Size()),
+		sideLevel:   battery.SideLevel((1 - distributionAlpha) * level),
 		columnLevel: distributionAlpha * level / float64(t.sample.Dim),
 	}
 	results, err := battery.Evaluate(ctx, t.sample.Points, a.sideLevel, t.Workers)
@@ -72,12 +67,11 @@ func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 	add(t.layout.Dim > 1, "dependence", laplace.OfPair)
 	add(t.layout.Sets > 1, "sets", laplace.OfSets)
 	add(t.layout.Width() > 1, "joint law", laplace.OfSum)
-	if r.checks = append(r.checks, checks...); verdict.Overall(checks) == verdict.Fail && !t.refit {
+	r.checks = append(r.checks, checks...)
+	if verdict.Overall(checks) == verdict.Fail && !t.refit {
 		r.findings = append(r.findings, a.explain(ctx)...)
 	}
-	r.effects = append(r.effects, func(times float64, u *Unseen) {
-		u.Scale, u.Correlation = battery.Unseen(int(math.Round(times*float64(r.draws))), a.sideLevel)
-	})
+	r.addLaplaceEffects(battery, a.sideLevel)
 	if !coarser {
 		return a.byMarginals(ctx, r)
 	}
@@ -87,4 +81,19 @@ func (t *rows) byLaplace(ctx context.Context, r *report, level float64) error {
 		return err
 	}
 	return t.byColumns(ctx, r, reference, distributionAlpha*level)
+}
+
+// allowanceFor allows for the rounding of the rows, and for a truncation with some root mean square error.
+func (t *rows) allowanceFor(cut float64) laplace.Allowance {
+	allowance := laplace.Allowance{Cut: cut, Relative: t.rounding.Relative, Absolute: t.rounding.Absolute}
+	if t.Truncation.Drop {
+		allowance.Absolute += cut
+	}
+	return allowance
+}
+
+func (r *report) addLaplaceEffects(battery *laplace.Battery, sideLevel float64) {
+	r.effects = append(r.effects, func(times float64, u *Unseen) {
+		u.Scale, u.Correlation = battery.Unseen(int(math.Round(times*float64(r.draws))), sideLevel)
+	})
 }

@@ -29,12 +29,12 @@ func named(t *testing.T, r *report, name string) verdict.Check {
 
 func simulatedAtoms(t *testing.T, model string, cut sim.Truncation, n int) atomSample {
 	t.Helper()
-	c := Claim{Model: plain.Model(t, "%s", model), Options: sim.Options{Truncation: cut, Seed: 1}, Atoms: true, Thin: 1, Level: wholeLevel}
+	c := Claim{Law: Prior{plain.Model(t, "%s", model)}, Options: sim.Options{Truncation: cut, Seed: 1}, Atoms: true, Thin: 1, Level: wholeLevel}
 	opt := c.Options
 	opt.Seed, opt.Workers = 2, 1
-	sampler, err := sim.NewAtoms(c.Model, nil, opt)
+	sampler, err := sim.NewAtoms(c.model(), nil, opt)
 	require.NoError(t, err)
-	sample := empirical.Sample{Dim: c.Model.Dim() + 2}
+	sample := empirical.Sample{Dim: c.Law.Dim() + 2}
 	require.NoError(t, sampler.Stream(t.Context(), n, func(_ []byte, rows []float64) []byte {
 		sample.Points = append(sample.Points, rows...)
 		return nil
@@ -63,7 +63,7 @@ func TestColumnsShareTheLevel(t *testing.T) {
 	const n, d = 2000, 10
 	// Every column is the same, so the wide table differs from the narrow one in its level alone.
 	margin := func(width int, level float64) float64 {
-		c := Claim{Model: plain.Model(t, "comonotone:d=%d", width), Thin: 1, Level: level}
+		c := Claim{Law: Prior{plain.Model(t, "comonotone:d=%d", width)}, Thin: 1, Level: level}
 		outcome, err := Run(t.Context(), c, empirical.Sample{Dim: width, Points: make([]float64, n*width)})
 		require.NoError(t, err)
 		return outcome.Unseen.Distribution
@@ -75,7 +75,7 @@ func TestProcessesOfSizesShareTheLevel(t *testing.T) {
 	const n, processes, largestShare = 50, 4, 0.1
 	m, r := simulatedAtoms(t, "scored:d=4,scores=gamma,shape=1", sim.Truncation{Threshold: 1e-3}, n), new(report)
 	require.NoError(t, m.bySizes(t.Context(), r, wholeLevel))
-	chance := n * m.Model.Marginal().Tail(named(t, r, "largest").Target)
+	chance := n * m.model().Marginal().Tail(named(t, r, "largest").Target)
 	require.InEpsilon(t, largestShare*wholeLevel, processes*chance, 1e-6)
 }
 

@@ -37,21 +37,19 @@ func (e cutError) bounds(total, uniform float64) (below, above float64) {
 }
 
 // cutErrors returns the error of each coordinate of a series that is cut at some sizes.
-func cutErrors(series *series.Representation, dim int, logCuts []float64) []cutError {
-	errs, biases := make([]cutError, dim), make([]float64, dim)
-	for part, p := range series.Parts {
-		left := series.Below(logCuts[part])
-		mean, deviation, bias := math.Exp(left(part, 1)), math.Exp(left(part, 2)/2), math.Exp(series.Missed(left)(part, 1))
+func cutErrors(s *series.Representation, dim int, logCuts []float64) []cutError {
+	left := s.BelowEach(logCuts)
+	errs, means, biases := make([]cutError, dim), s.Mean(left), s.Mean(s.Missed(left))
+	for part, p := range s.Parts {
+		deviation := math.Exp(left(part, 2) / 2)
 		for _, group := range p.Groups {
 			for place, i := range group {
-				errs[i].mean += p.Factor(place) * mean
 				errs[i].rootSquare = math.Hypot(errs[i].rootSquare, p.Factor(place)*deviation)
-				biases[i] += p.Factor(place) * bias
 			}
 		}
 	}
 	for i, bias := range biases {
-		errs[i].rootSquare, errs[i].spread = math.Hypot(errs[i].rootSquare, bias), series.SpreadOf(i)
+		errs[i].rootSquare, errs[i].mean, errs[i].spread = math.Hypot(errs[i].rootSquare, bias), means[i], s.SpreadOf(i)
 	}
 	return errs
 }

@@ -172,7 +172,7 @@ func (a *totals) cutFit(ctx context.Context, c int, m crv.Measure, threshold flo
 	column := empirical.Sample{Dim: 1, Points: Column(a.sample, c)}
 	passes := func(cut sim.Truncation) bool {
 		opt := sim.Options{Truncation: cut, Seed: a.Seed, FixedSeed: true, Workers: a.Workers}
-		return Claim{Model: crv.Scalar(m), Options: opt, Thin: 1, Level: a.Level}.passes(ctx, column)
+		return Claim{Law: Prior{crv.Scalar(m)}, Options: opt, Thin: 1, Level: a.Level}.passes(ctx, column)
 	}
 	if passes(sim.Truncation{Threshold: threshold, Drop: true}) {
 		return fmt.Sprintf("the jumps above %.2g", threshold)

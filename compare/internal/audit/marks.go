@@ -38,7 +38,7 @@ func (m atomSample) byMarks(ctx context.Context, r *report, level float64) error
 	logCut := m.marksCut(budget, min(budget, mostWork/work)/3)
 	opt := m.Options
 	opt.Truncation, opt.RemainderRow = sim.Truncation{Threshold: math.Exp(logCut)}, false
-	sampler, err := sim.NewAtoms(m.Model, nil, opt)
+	sampler, err := m.Law.NewAtomSampler(opt)
 	if err != nil {
 		return fmt.Errorf("the reference draws: %w", err)
 	}
@@ -82,7 +82,7 @@ func (m atomSample) marksCut(budget, each float64) float64 {
 	for each = m.Sizes.TailAtLog(logCut); each > 1; each /= 4 {
 		draws := min(float64(m.draws()), budget/each)
 		floor, _ := m.latentFloor(logCut, int(draws))
-		if seen := draws * m.Model.Marginal().Tail(floor); seen > most {
+		if seen := draws * m.model().Marginal().Tail(floor); seen > most {
 			best, most = logCut, seen
 		}
 		logCut = m.Sizes.LogInverseTail(each / 4)
@@ -94,15 +94,15 @@ func (m atomSample) marksCut(budget, each float64) float64 {
 // those that so many reference draws lack for their cut. The sample lacks at most as many.
 func (m atomSample) latentFloor(logCut float64, draws int) (floor, missing float64) {
 	hidden := m.hidden(slices.Repeat([]float64{logCut}, len(m.Parts)), func(int) bool { return true })
-	floor = visible(m.Model.Marginal(), hidden, m.floor(), draws)
+	floor = visible(m.model().Marginal(), hidden, m.floor(), draws)
 	return floor, float64(draws) * hidden(floor)
 }
 
 func (m atomSample) newMarks(logCut float64, draws int) *marks {
-	from, to := m.Model.Set()
+	from, to := m.Law.Set()
 	k, sizes, floor := &marks{atomSample: m, middle: (from + to) / 2}, m.Sizes, math.Exp(logCut)
 	if m.latent {
-		sizes = m.Model.Marginal()
+		sizes = m.model().Marginal()
 		floor, k.unsure = m.latentFloor(logCut, draws)
 		k.unsure += tally.CountMargin(k.unsure, cutAlpha*m.Level/2)
 	}

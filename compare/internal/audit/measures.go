@@ -40,7 +40,7 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 		r.findings = []string{"each draw's jumps sum to 1, so they look normalised: give --normalize"}
 		return r, nil
 	}
-	if m.cutByHand() || m.Truncation.Tolerance != 0 || m.Normalize {
+	if m.cutByHand() || m.Truncation.Tolerance != 0 || m.Normalize || !m.hasLevyMeasure() {
 		return r, nil
 	}
 	if guess, flag := m.apparentCut(); flag != "" {
@@ -80,11 +80,11 @@ func (m atomSample) apparentCut() (cut sim.Truncation, flag string) {
 	}
 	// So many atoms would be expected below the least, were the cut the default.
 	const many = 20
-	unreached := m.Sizes.TailAtLog(slices.Max(m.logCuts(m.Representation, 1))) - m.Sizes.Tail(least)
+	belowLeast := m.Sizes.TailAtLog(slices.Max(m.logCuts(m.Representation, 1))) - m.Sizes.Tail(least)
 	switch {
 	case equal:
 		return sim.Truncation{Jumps: m.count(0)}, fmt.Sprintf("--jumps %d", m.count(0))
-	case !m.latent && least < math.Inf(1) && float64(m.draws())*unreached > many:
+	case !m.latent && least < math.Inf(1) && float64(m.draws())*belowLeast > many:
 		return sim.Truncation{Threshold: least}, "--threshold " + roundUp(least)
 	}
 	return cut, ""
@@ -103,6 +103,9 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 		r.remarks = append(r.remarks, "the atoms have no locations to test")
 	}
 	level := lawAlpha * m.Level
+	if !m.hasLevyMeasure() {
+		return r, m.byDraws(ctx, r, level)
+	}
 	// Theory says little of what a cut by hand does to latent sizes, and nothing of a remainder.
 	whole := m.Normalize || m.latent && m.cutByHand() || m.RemainderRow
 	switch {
@@ -128,7 +131,7 @@ func (m atomSample) checkRange() verdict.Statistic {
 		note := fmt.Sprintf("draw %d %s", draw*m.Thin+1, what)
 		return verdict.Statistic{Estimate: estimate, Target: target, Side: side, Note: note, Finding: note}
 	}
-	from, to := m.Model.Set()
+	from, to := m.Law.Set()
 	allowance, least := m.locationRounding.ErrorBound(1), math.Inf(1)
 	sums, totals := weightSums{side: verdict.AtMost, margin: m.rounding.Relative}, make([]float64, m.dim)
 	for k := range m.draws() {

@@ -36,9 +36,9 @@ func (r *report) alsoDetects(mass func(times float64) float64) {
 
 // coordinates shares the work on moments among the coordinates of a class.
 func (c Claim) coordinates() []*weights.Coordinate {
-	coordinates := make([]*weights.Coordinate, c.Model.Dim())
-	for _, class := range series.Classes(c.Model) {
-		shared := weights.NewCoordinate(c.Model.MarginalOf(class[0]))
+	coordinates := make([]*weights.Coordinate, c.Law.Dim())
+	for _, class := range series.Classes(c.model()) {
+		shared := weights.NewCoordinate(c.model().MarginalOf(class[0]))
 		for _, i := range class {
 			coordinates[i] = shared
 		}
@@ -49,7 +49,7 @@ func (c Claim) coordinates() []*weights.Coordinate {
 // weights picks the columns whose moments are tested.
 func (t *rows) weights() (columns []weights.Column) {
 	coordinates := t.coordinates()
-	from, to := t.Model.Set()
+	from, to := t.Law.Set()
 	for _, c := range evenlySpaced(t.sample.Dim, mostMoments) {
 		set, i := t.sets[c/t.layout.Dim], c%t.layout.Dim
 		a, b := set.Set()
@@ -57,7 +57,7 @@ func (t *rows) weights() (columns []weights.Column) {
 			Name: "the weight of " + t.layout.Name(c), Coordinate: coordinates[i], Share: (b - a) / (to - from),
 			Values: Column(t.sample, c), Cut: sim.DefaultTolerance, Rounding: t.rounding.ErrorBound(1),
 		}
-		if !t.Model.Homogeneous() {
+		if !t.model().Homogeneous() {
 			column.Set = new(set.MarginalOf(i))
 		}
 		columns = append(columns, column)

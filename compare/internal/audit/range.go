@@ -28,6 +28,9 @@ func (t *rows) checkRange(level float64) verdict.Statistic {
 	if t.Normalize {
 		return t.checkSums()
 	}
+	if !t.hasLevyMeasure() {
+		return s
+	}
 	ceilings, highest := t.ceilings(level/float64(len(values))), 0.0
 	for first := 0; first < len(values); first += width {
 		for c, most := range ceilings {

@@ -10,7 +10,7 @@ import (
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
-// A cause is a cause that may explain a failure. It is named only if a refit confirms it.
+// A cause may explain a failure. It is named only if a refit confirms it.
 type cause struct {
 	// confirmed does the refit.
 	confirmed func(ctx context.Context) bool
@@ -38,8 +38,8 @@ func (c Claim) passes(ctx context.Context, sample empirical.Sample) bool {
 // suspectMass suspects that the mass is so many times the model's.
 func (c Claim) suspectMass(r *report, factor float64, finding string) {
 	r.causes = append(r.causes, cause{findings: []string{finding}, confirmed: func(ctx context.Context) bool {
-		var err error
-		c.Model, err = c.Model.WithMass(factor * c.Model.Mass())
+		refitted, err := c.model().WithMass(factor * c.model().Mass())
+		c.Law = Prior{refitted}
 		return err == nil && c.passes(ctx, c.given)
 	}})
 }

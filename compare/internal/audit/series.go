@@ -2,14 +2,17 @@ package audit
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
+
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/slice"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
 )
 
-// A series is a model's series, as far as its atoms show it.
+// A rankedSeries is a law's series representation, as far as its atoms show it. A law with
+// no Lévy measure has no Representation, and its sizes count as latent.
 type rankedSeries struct {
 	*series.Representation
 	// size is the largest of a jump's coordinates, or their sum. Unless latent, it
@@ -19,16 +22,22 @@ type rankedSeries struct {
 }
 
 func (c Claim) newSeries() rankedSeries {
-	s := rankedSeries{Representation: series.New(c.Model, !c.RemainderRow), size: slices.Max[[]float64]}
-	sum := func(jump []float64) float64 { return sumOver(jump, 1) }
-	switch {
-	case c.Normalize || uneven(c.logCuts(s.Representation, 1)):
-		s.latent = true
-	case s.ranksBy(s.size):
-	case s.ranksBy(sum):
-		s.size, s.summed = sum, true
-	default:
-		s.latent = true
+	s := rankedSeries{size: slices.Max[[]float64], latent: true}
+	if !c.hasLevyMeasure() {
+		return s
+	}
+	s.Representation = series.New(c.model(), !c.RemainderRow)
+	if c.Normalize || uneven(c.logCuts(s.Representation, 1)) {
+		return s
+	}
+	byMax, bySum := true, true
+	for i := range s.Parts {
+		isMax, isSum := visibleSize(&s.Parts[i])
+		byMax, bySum = byMax && isMax, bySum && isSum
+	}
+	s.latent = !byMax && !bySum
+	if bySum && !byMax {
+		s.size, s.summed = slice.Sum, true
 	}
 	return s
 }
@@ -37,28 +46,17 @@ func (c Claim) newSeries() rankedSeries {
 // would do for both: what is above the higher cut would leave the part untested.
 func uneven(logCuts []float64) bool { return slices.Max(logCuts)-slices.Min(logCuts) > math.Log(1e4) }
 
-// ranksBy reports whether a function gives back the size of every part's jumps.
-// It tries some, from the ends of the uniforms' range too.
-func (s rankedSeries) ranksBy(size func(jump []float64) float64) bool {
-	const trials, end = 32, 1e-12
-	r := rand.New(rand.NewPCG(1, 2))
-	for _, p := range s.Parts {
-		uniforms, jump := make([]float64, p.Uniforms()), make([]float64, len(p.Groups[0]))
-		if math.IsInf(p.SumBound, 1) || len(uniforms) > 0 && p.Factors != nil {
-			return false
-		}
-		arrival := p.Size.Tail(p.Size.InverseTail(min(1, p.Size.Activity()/2)))
-		want := p.Size.InverseTail(arrival)
-		for trial := range trials {
-			for k := range uniforms {
-				uniforms[k] = [...]float64{end, 1 - end, end + r.Float64()*(1-2*end)}[min(trial, 2)]
-			}
-			if p.Fill(arrival, want, uniforms, jump); !(math.Abs(size(jump)-want) <= 1e-9*want) {
-				return false
-			}
-		}
+// visibleSize reports whether the size of a part's jump is its largest coordinate, and whether it is their sum.
+func visibleSize(p *series.Part) (isMax, isSum bool) {
+	_, isMax = p.Kernel.(kernel.RankedByMax)
+	_, isSum = p.Kernel.(kernel.RankedBySum)
+	switch {
+	case p.Factors != nil: // only on a ray is the largest coordinate always in the same place
+		return p.OnRay() && slices.Max(p.Factors) == 1, false
+	case p.Places() == 1:
+		return isMax || isSum, isMax || isSum
 	}
-	return true
+	return isMax, isSum
 }
 
 // hidden returns a bound on the mean number of jumps that cuts at latent sizes
@@ -67,7 +65,7 @@ func (s rankedSeries) ranksBy(size func(jump []float64) float64) bool {
 func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool) func(x float64) float64 {
 	orders := [...]int{1, 2, 4, 8, 16}
 	type bound struct {
-		effect     float64
+		largest    float64
 		logMoments [len(orders)]float64
 	}
 	var bounds []bound
@@ -83,7 +81,7 @@ func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool
 				}
 			}
 		}
-		b := bound{effect: p.SumBound * math.Exp(logCut)}
+		b := bound{largest: p.SumBound * math.Exp(logCut)}
 		for k, order := range orders {
 			b.logMoments[k] = math.Log(powers[k]) + p.LogMomentBelow(order, logCut)
 		}
@@ -99,7 +97,7 @@ func (s rankedSeries) hidden(logCuts []float64, counts func(coordinate int) bool
 					least = bound
 				}
 			}
-			if !(x >= b.effect) {
+			if !(x >= b.largest) {
 				count += math.Exp(least)
 			}
 		}

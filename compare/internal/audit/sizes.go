@@ -43,7 +43,7 @@ func (m atomSample) processes() []sizeProcess {
 	var processes []sizeProcess
 	logCuts := m.logCuts(m.Representation, m.draws())
 	for _, i := range evenlySpaced(m.dim, mostProcesses) {
-		p.Measure, p.Hidden = m.Model.MarginalOf(i), m.hidden(logCuts, func(j int) bool { return j == i })
+		p.Measure, p.Hidden = m.model().MarginalOf(i), m.hidden(logCuts, func(j int) bool { return j == i })
 		p.Floor = visible(p.Measure, p.Hidden, m.floor(), m.draws())
 		processes = append(processes, sizeProcess{p, fmt.Sprintf("the jumps of coordinate %d", i+1), jumpAt + i})
 	}

@@ -46,14 +46,15 @@ func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error
 	if err != nil {
 		return View{}, err
 	}
-	if len(t.sets) == 0 {
+	if t.layout.Sets == 0 {
 		return View{}, errors.New("the model has no mass on these sets, so there is nothing to plot")
 	}
 	v := newView(t.layout, "")
 	v.Sample = t.sample
-	if v.Reference, err = t.reference(ctx, viewDraws); (err != nil || v.Reference.Len() < leastViewed) && !byHand {
+	v.Reference, err = t.reference(ctx, viewDraws)
+	if (err != nil || v.Reference.Len() < leastViewed) && !byHand && c.hasLevyMeasure() {
 		// Independent coordinates cost the same at any mass.
-		t.Model, v.Pairs = t.Model.Independent(), nil
+		t.Law, v.Pairs = Prior{t.model().Independent()}, nil
 		v.Reference, err = t.reference(ctx, viewDraws)
 	}
 	return v, err
@@ -64,7 +65,8 @@ func newView(layout laplace.Layout, prefix string) (v View) {
 		v.Names = append(v.Names, prefix+layout.Name(c))
 	}
 	for i, j := range layout.Pairs {
-		if v.Pairs = append(v.Pairs, NamedPair{layout.Pair(i, j), i, j}); len(v.Pairs) == mostViewPairs {
+		v.Pairs = append(v.Pairs, NamedPair{layout.Pair(i, j), i, j})
+		if len(v.Pairs) == mostViewPairs {
 			break
 		}
 	}

@@ -29,31 +29,35 @@ func Check(ctx context.Context, name string, model crv.Model, rows []float64, le
 	if err != nil {
 		return verdict.Check{}, err
 	}
-	results, err := battery.Evaluate(ctx, rows, battery.sideLevel(level), workers)
+	results, err := battery.Evaluate(ctx, rows, battery.SideLevel(level), workers)
 	if err != nil {
 		return verdict.Check{}, err
 	}
 	return battery.Worst(name, results), nil
 }
 
-// A Battery holds every condition of a model on disjoint sets. It does not depend on the draws.
+// A Battery holds every moment condition that is tested of a model on disjoint sets.
+// It does not depend on the draws.
 type Battery struct {
 	Layout Layout
 	Pairs  []Pair
 
+	// sets is nil if the battery is FromExponent.
 	sets []crv.Model
-	// marginals conditions each column. Columns of one law share an entry.
+	// marginals holds the conditions of each column. Columns of one law share an entry.
 	marginals []*marginal
-	// total conditions the columns' sum, each times its weight. It is nil for one column.
+	// total holds those of the columns' sum, each times its weight. It is nil for one column.
 	total   *grid
 	weights []float64
 
-	// Probes are built by plain arithmetic, so a fault is kept for the end.
+	// Conditions are built by plain arithmetic, so a fault is kept for the end.
 	fault error
 }
 
 // A marginal holds the conditions of a column.
 type marginal struct {
+	// exponent is −log E exp(−λX). measure is its Lévy measure, unless the battery is FromExponent.
+	exponent  func(lambda float64) float64
 	measure   crv.Measure
 	allowance Allowance
 	limits    limits
@@ -82,7 +86,7 @@ func New(ctx context.Context, sets []crv.Model, allowance func(set, coordinate i
 		}
 	}
 	if len(b.marginals) > 1 {
-		b.addTotal(ctx, roles)
+		b.addTotal(func(lambda float64) float64 { return b.exponentOfSum(ctx, roles, lambda) })
 		b.addPairs(ctx, roles)
 	}
 	return b, b.fault
@@ -97,7 +101,8 @@ func Alone(ctx context.Context, m crv.Measure, allowance Allowance) *Battery {
 
 // guard computes an exponent, unless the work is cancelled or has gone wrong.
 func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
-	if b.fault = cmp.Or(b.fault, ctx.Err()); b.fault != nil {
+	b.fault = cmp.Or(b.fault, ctx.Err())
+	if b.fault != nil {
 		return math.NaN()
 	}
 	value := exponent()
@@ -108,10 +113,15 @@ func (b *Battery) guard(ctx context.Context, exponent func() float64) float64 {
 }
 
 func (b *Battery) newMarginal(ctx context.Context, m crv.Measure, allowance Allowance) *marginal {
+	column := b.marginalWith(ctx, m.LaplaceExponent, limitsOf(m), allowance)
+	column.measure = m
+	return column
+}
+
+func (b *Battery) marginalWith(ctx context.Context, exponent func(float64) float64, most limits, allowance Allowance) *marginal {
 	allowance.Exponent += exponentError
-	exponent := func(lambda float64) float64 { return b.guard(ctx, func() float64 { return m.LaplaceExponent(lambda) }) }
-	limits := limitsOf(m)
-	return &marginal{measure: m, allowance: allowance, limits: limits, grid: newGrid(exponent, limits, allowance)}
+	guarded := func(lambda float64) float64 { return b.guard(ctx, func() float64 { return exponent(lambda) }) }
+	return &marginal{exponent: exponent, allowance: allowance, limits: most, grid: newGrid(guarded, most, allowance)}
 }
 
 // typicalJump returns the size of the jumps that carry most of the variance, which
@@ -121,15 +131,16 @@ func typicalJump(m crv.Measure) float64 {
 	// The next such ratio is at most twice this one if the tail is exponential. Under
 	// lognormal scores both are far out in the tail, and this power brings them back.
 	heaviness := max(1, m.Moment(4)/m.Moment(3)/jump/2)
-	if jump /= 2 * math.Pow(heaviness, 2.5); jump < math.Inf(1) {
+	jump /= 2 * math.Pow(heaviness, 2.5)
+	if jump < math.Inf(1) {
 		return jump
 	}
 	return 0
 }
 
 // addTotal weights each coordinate by a power of two, so that one on a small
-// scale still has a say in the sum.
-func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
+// scale still has a say in the sum. exponent is that of the weighted sum.
+func (b *Battery) addTotal(exponent func(lambda float64) float64) {
 	var allowance Allowance
 	var limits limits
 	for c, m := range b.marginals {
@@ -143,18 +154,20 @@ func (b *Battery) addTotal(ctx context.Context, roles []*roles) {
 			}
 		}
 	}
-	lambdas := make([]float64, b.Layout.Dim)
-	b.total = newGrid(func(lambda float64) (sum float64) {
-		floats.ScaleTo(lambdas, lambda, b.weights[:len(lambdas)])
-		var exponent float64
-		for s, set := range b.sets {
-			if s == 0 || roles[s] != roles[s-1] {
-				exponent = b.guard(ctx, func() float64 { return set.LaplaceExponent(lambdas) })
-			}
-			sum += exponent
+	b.total = newGrid(exponent, limits, allowance)
+}
+
+// exponentOfSum adds up the exponents of the sets, which are independent.
+func (b *Battery) exponentOfSum(ctx context.Context, roles []*roles, lambda float64) (sum float64) {
+	lambdas := floats.ScaleTo(make([]float64, b.Layout.Dim), lambda, b.weights[:b.Layout.Dim])
+	var exponent float64
+	for s, set := range b.sets {
+		if s == 0 || roles[s] != roles[s-1] {
+			exponent = b.guard(ctx, func() float64 { return set.LaplaceExponent(lambdas) })
 		}
-		return sum
-	}, limits, allowance)
+		sum += exponent
+	}
+	return sum
 }
 
 // lambda returns the λ that suits the bulk of the law.
@@ -196,5 +209,5 @@ func (b *Battery) grid(column int) *grid {
 // Size counts the statistics.
 func (b *Battery) Size() int { return len(lambdaRules) * (degrees*b.variables() + len(b.Pairs)) }
 
-// sideLevel shares a level equally among both sides of every statistic.
-func (b *Battery) sideLevel(level float64) float64 { return level / float64(2*b.Size()) }
+// SideLevel divides a significance level equally among both sides of every statistic.
+func (b *Battery) SideLevel(level float64) float64 { return level / float64(2*b.Size()) }

@@ -8,13 +8,13 @@ import (
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
-// A condition is a statistic of one row whose mean is zero under the model.
+// A condition is a moment condition: a function of one row whose mean is zero under the model.
 type condition struct {
 	poly *poly
 	// For correct draws, truncated and rounded as the allowance allows, the mean is
 	// within bias of zero and the root mean square is at most spread.
 	bias, spread float64
-	// A score does not clip values much below unclipped, however small the spread.
+	// The influence function leaves values well below unclipped as they are, however small the spread.
 	unclipped float64
 	// Results are reported in this unit.
 	unit float64
@@ -50,7 +50,7 @@ var lambdaRules = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2
 
 // A scale holds the conditions of one variable at one λ: the orthogonal
 // polynomials in u of degrees 1 to degrees. They answer to the variable's
-// size, spread and skewness.
+// mean, variance and skewness.
 type scale struct {
 	moments    moments
 	conditions [degrees]condition
@@ -59,12 +59,12 @@ type scale struct {
 // A grid holds the conditions of one variable at every λ.
 type grid [len(lambdaRules)]scale
 
-// limits holds the largest λ of each λ.
+// limits holds the largest λ at each point of a grid.
 type limits [len(lambdaRules)]float64
 
 // limitsOf returns the limits that a typical jump sets. Where the variance comes from
 // rare jumps far above the bulk of the law, as at a low rate, those would keep every
-// λ from the bulk. So the later lambdaRules pass their limit if that doubles their information.
+// λ from the bulk. So the later points pass their limit if that doubles their information.
 func limitsOf(m crv.Measure) (l limits) {
 	// The squared change in E u when the scale is doubled, over log E u².
 	information := func(lambda float64) float64 {

@@ -95,9 +95,11 @@ func newClass(first, second *marginal, exponent func(a, b float64) float64, cova
 	c := &class{highest: 1}
 	for r := range lambdaRules {
 		c.joints[r] = newJoint(first, second, r, exponent)
+		c.joints[r].setExtremes(first, second)
 	}
 	if scale := math.Sqrt(first.measure.Moment(2)) * math.Sqrt(second.measure.Moment(2)); scale < math.Inf(1) {
-		if c.correlation = covariance / scale; first != second {
+		c.correlation = covariance / scale
+		if first != second {
 			c.highest = matched(first, second, func(x, y float64) float64 { return x * y }) / scale
 		}
 		return c
@@ -160,10 +162,6 @@ func newJoint(first, second *marginal, point int, exponent func(a, b float64) fl
 		default:
 			e[a][b] = exponent(lambda, mu)
 		}
-		if j.comonotone[a][b] = e[a+b][0]; first != second {
-			shared := matched(first, second, func(x, y float64) float64 { return math.Expm1(-lambda*x) * math.Expm1(-mu*y) })
-			j.comonotone[a][b] = e[a][0] + e[0][b] - shared
-		}
 	}
 	basis := []poly{{{0, 1}, {1}}, {{0, 0, 1}, {}, {1}}, {{0, -1}, {1}}, {{0, 0, -1}, {}, {1}}}
 	if first == second {
@@ -176,14 +174,27 @@ func newJoint(first, second *marginal, point int, exponent func(a, b float64) fl
 	j.condition = newCondition(m, m.residual(poly{1: {0, 1}}, explained...))
 	j.condition.unit = math.Sqrt(math.Expm1(2*m.u.shift-e[2][0]) * math.Expm1(2*m.v.shift-e[0][2]))
 	j.correlation = math.Expm1(m.u.shift+m.v.shift-e[1][1]) / j.condition.unit
+	return j
+}
 
+// setExtremes finds the comonotone pair with the same Lévy measures, which the statements of power need.
+func (j *joint) setExtremes(first, second *marginal) {
+	m, e := &j.moments, &j.moments.exponent
+	for _, powers := range mixed {
+		a, b := powers[0], powers[1]
+		j.comonotone[a][b] = e[a+b][0]
+		if first != second {
+			lambda, mu := float64(a)*m.u.lambda, float64(b)*m.v.lambda
+			shared := matched(first, second, func(x, y float64) float64 { return math.Expm1(-lambda*x) * math.Expm1(-mu*y) })
+			j.comonotone[a][b] = e[a][0] + e[0][b] - shared
+		}
+	}
 	// Near complete dependence the condition hardly varies, and a score scaled to
 	// that would clip the evidence of a fault. Scale it to the farther extreme.
 	far := j.mixture(1, e[1][1] > (e[1][0]+e[0][1]+j.comonotone[1][1])/2)
 	gap, _ := far.mean(j.condition.poly)
 	meanSquare, _ := far.mean(j.condition.poly.times(j.condition.poly))
 	j.condition.unclipped = meanSquare / math.Abs(gap)
-	return j
 }
 
 // mixture returns the moments of a pair in which the given share of the Lévy

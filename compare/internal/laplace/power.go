@@ -77,7 +77,7 @@ func (m *marginal) catchesScale(factor float64, n int, sideLevel float64) bool {
 	for _, scale := range m.grid {
 		wrong := scale.moments
 		for k := 1; k <= 2; k++ {
-			wrong.exponent[k][0] = m.measure.LaplaceExponent(float64(k) * factor * wrong.u.lambda)
+			wrong.exponent[k][0] = m.exponent(float64(k) * factor * wrong.u.lambda)
 		}
 		if catches(scale.conditions[0], wrong, n, sideLevel) {
 			return true
