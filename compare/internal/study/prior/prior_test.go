@@ -21,7 +21,7 @@ func TestLawsHaveTheirClosedForms(t *testing.T) {
 	const x = 0.4
 	for text, want := range map[string]float64{
 		"uniform(0.2,1)":    0.25,
-		"beta(2,3)":         1 - math.Pow(1-x, 3)*(1+3*x),
+		"beta(2,3)":         1 - (1-x)*(1-x)*(1-x)*(1+3*x),
 		"gamma(2,3)":        1 - math.Exp(-3*x)*(1+3*x),
 		"invgamma(1,2)":     math.Exp(-2 / x),
 		"exponential(3)":    1 - math.Exp(-3*x),
