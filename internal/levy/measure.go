@@ -155,13 +155,16 @@ func (m Measure) newtonInverse(tail, logX float64) (root float64, ok bool) {
 			value += t.Weight * t.Tail().At(y)
 			slope += t.Weight * math.Exp(t.Density.Log(y))
 		}
-		step := math.Log(value/tail) * value / slope
+		excess := math.Log(value / tail)
+		step := excess * value / slope
 		if math.IsNaN(step) || math.IsInf(step, 0) {
 			break
 		}
 		logX += step
 		if math.Abs(step) < 1e-8 {
-			return logX, true // the next step would be the square of this one
+			// The next step would be the square of this one. But steps are also short far
+			// from the root, after an overshoot to where the tables end.
+			return logX, math.Abs(excess) < 1e-3
 		}
 	}
 	return 0, false
