@@ -34,7 +34,7 @@ func TestAQuadratureThatMissesAMomentWidensByAsMuch(t *testing.T) {
 		p := l.integrate([]float64{-60, -30, -15, -5, -2, last}, 0, controls)
 		missed := l.missed(p, controls, ends)
 		assert.InDelta(t, 1, p.Value, p.Error+missed+1e-11)
-		assert.Equal(t, last == 0, missed > 0)
+		assert.Equal(t, last == 0, missed > 1e-12) // above the rounding of the moments
 		assert.Less(t, missed, 11*math.Abs(1-p.Value)+1e-11)
 	}
 }

@@ -86,8 +86,12 @@ func (l *line) missed(p pass, controls [2]control, ends [2]knot) (missed float64
 			p.moments[side] += rest
 			slack += rest // a power law gives only its magnitude
 		}
-		if miss := math.Abs(p.moments[side] - 1); miss > slack {
+		switch miss := math.Abs(p.moments[side] - 1); {
+		case miss > slack:
 			missed += 2 * math.Exp(math.Log(miss)+c.logMoment-l.logUnit)
+		case !math.IsInf(c.tolerance, 1):
+			// The same nodes give the cost to no better a relative error than the moment.
+			missed += min(miss, 4*c.tolerance) * p.Value
 		}
 	}
 	return missed
