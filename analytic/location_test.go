@@ -50,3 +50,14 @@ func TestSupremumUnderACommonMass(t *testing.T) {
 	assert.InEpsilon(t, 0.5, upper*upper, 0.03)
 	assert.GreaterOrEqual(t, upper*upper, 0.5)
 }
+
+// At most locations the first mass is too small for floating point to couple. The first
+// model is slight everywhere, so the cost is about the second one's moment.
+func TestSupremumWhereOneMassUnderflows(t *testing.T) {
+	const falling = "independent:d=2,mass=1e-3*exp(-700*x)"
+	for _, text := range []string{falling, falling + ";gamma:on=1+2,mass=1e-6"} {
+		lower, upper := supremum(t, text, "additive:d=2,z=0.5", 2)
+		assert.InEpsilon(t, 2, lower*lower, 0.02, text)
+		assert.InEpsilon(t, 2, upper*upper, 0.02, text)
+	}
+}

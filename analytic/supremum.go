@@ -101,7 +101,13 @@ type setSearch struct {
 	ownPartner bool
 	// last serves the next location too, if only a common mass has changed.
 	last solvedPair
+	// work is that of all the couplings so far.
+	work float64
 }
+
+// The couplings of a supremum take about mostWork in all. Those at single locations are sized to
+// fit in localWork, and the sets that are tried get the rest.
+const mostWork, localWork = coupling.FullWork / 2, coupling.FullWork / 3
 
 // avoidPoles leaves out the last piece before an end at which a mass is infinite:
 // no quadrature can tell its error there.
@@ -138,11 +144,11 @@ func (s *setSearch) bracket(ctx context.Context, effort coupling.Effort, part fu
 	if slight := s.toOrigin(a) + s.toOrigin(b); slight < negligibleShare*s.toOrigin(s.models[0]) {
 		return 0, slight, nil
 	}
-	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok && effort == coupling.UpperOnly {
+	if factor, ok := s.last.multiple(a, b, s.toOrigin(a)); ok && effort.UpperOnly {
 		return 0, factor * s.last.upper, nil
 	}
 	lower, upper, err = s.solve(ctx, a, b, effort)
-	if err == nil && effort == coupling.UpperOnly {
+	if err == nil && effort.UpperOnly {
 		s.last = solvedPair{a, b, s.toOrigin(a), upper}
 	}
 	return lower, upper, err
@@ -158,6 +164,7 @@ func (s *setSearch) solve(ctx context.Context, a, b crv.Model, effort coupling.E
 	if err != nil {
 		return 0, 0, err
 	}
+	s.work += solution.Work
 	return solution.Lower, solution.Upper, nil
 }
 
@@ -173,6 +180,23 @@ func (p solvedPair) multiple(a, b crv.Model, moment float64) (factor float64, ok
 	a, errA := a.WithMass(a.Mass() / factor)
 	b, errB := b.WithMass(b.Mass() / factor)
 	return factor, errA == nil && errB == nil && a.Equal(p.a) && b.Equal(p.b)
+}
+
+// differOnlyInMass reports whether the models at one location are those at another times a common
+// factor. If so, one coupling is likely to serve all locations.
+func (s *setSearch) differOnlyInMass() bool {
+	var pairs [2]solvedPair
+	for k, share := range [2]float64{1 - 1/math.Phi, 1 / math.Phi} {
+		x := s.from + share*(s.to-s.from)
+		a, errA := s.models[0].At(x)
+		b, errB := s.models[1].At(x)
+		if errA != nil || errB != nil {
+			return false
+		}
+		pairs[k] = solvedPair{a: a, b: b, moment: s.toOrigin(a)}
+	}
+	_, ok := pairs[0].multiple(pairs[1].a, pairs[1].b, pairs[1].moment)
+	return ok
 }
 
 // on bounds from below the cost on an interval.
@@ -206,8 +230,9 @@ func (s *setSearch) largest(ctx context.Context, cost float64) (float64, error) 
 		add(s.breaks[k-1], s.breaks[k])
 	}
 	slices.SortStableFunc(sets, func(a, b [2]float64) int { return cmp.Compare(promise[b], promise[a]) })
-	for _, set := range sets[:min(len(sets), s.mostSets)] {
-		if promise[set] <= max(cost*(1+s.budget.RelTol), s.budget.AbsTol) {
+	for tried, set := range sets[:min(len(sets), s.mostSets)] {
+		spent := tried > 0 && s.work > mostWork
+		if spent || promise[set] <= max(cost*(1+s.budget.RelTol), s.budget.AbsTol) {
 			break
 		}
 		lower, err := s.on(ctx, set)
@@ -277,8 +302,14 @@ func (s *setSearch) local(ctx context.Context, lower float64) (float64, error) {
 	}
 	panels, slight := s.panels(s.breaks, s.budget.RelTol*lower/2)
 	s.costs = map[float64]float64{}
+	effort := coupling.Effort{Work: localWork, UpperOnly: true}
+	if !byRank(s.models[0], s.models[1], s.order) && !s.differOnlyInMass() {
+		effort.Work /= float64(s.budget.Calls(len(panels)))
+	}
+	before := s.work
+	s.budget.Spent = func() bool { return s.work-before > localWork }
 	cost, costErr := s.budget.Integrate(func(x float64) float64 {
-		_, upper, err := s.bracket(ctx, coupling.UpperOnly, func(m crv.Model) (crv.Model, error) { return m.At(x) })
+		_, upper, err := s.bracket(ctx, effort, func(m crv.Model) (crv.Model, error) { return m.At(x) })
 		s.costs[x] = upper
 		if err != nil {
 			s.costs[x] = math.MaxFloat64 // unknown, so the sets here are worth trying

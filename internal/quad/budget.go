@@ -15,6 +15,19 @@ type Budget struct {
 	Shared int
 	// Halving stops once the error is below RelTol·|value| or AbsTol.
 	RelTol, AbsTol float64
+	// Spent, if set, stops the halving once it reports true.
+	Spent func() bool
+}
+
+// Calls returns how often Integrate calls f on so many intervals, if it halves none.
+func (b Budget) Calls(intervals int) int {
+	const nearEnds = 2
+	return intervals * (b.ruleSize(intervals) + nearEnds)
+}
+
+func (b Budget) ruleSize(intervals int) int {
+	const fewestNodes = 5
+	return min(b.Nodes, max(fewestNodes, b.Shared/max(1, intervals)))
 }
 
 // Integrate integrates f over some intervals. The error is that of fitting f by a
@@ -22,8 +35,7 @@ type Budget struct {
 // the standard error where it is noise. It is widened if RelTol was not met.
 func (b Budget) Integrate(f func(float64) float64, intervals [][2]float64) (value, absErr float64) {
 	const unsettled, rounding = 4, 1e-14
-	const fewestNodes = 5
-	nodes, weights := Legendre(min(b.Nodes, max(fewestNodes, b.Shared/max(1, len(intervals)))))
+	nodes, weights := Legendre(b.ruleSize(len(intervals)))
 	var panels []panel
 	for _, ends := range intervals {
 		panels = append(panels, fit(f, ends[0], ends[1], nodes, weights))
@@ -40,7 +52,7 @@ func (b Budget) Integrate(f func(float64) float64, intervals [][2]float64) (valu
 		if !(absErr > b.RelTol*math.Abs(value)) {
 			return value, absErr + rounding*math.Abs(value)
 		}
-		if splits == b.Splits || absErr <= b.AbsTol {
+		if splits == b.Splits || absErr <= b.AbsTol || b.Spent != nil && b.Spent() {
 			return value, unsettled * absErr
 		}
 		p := panels[worst]

@@ -97,7 +97,7 @@ func (s *Solution) misfitAt(k float64) float64 {
 	var found [2]estimate
 	for side := range found {
 		// The work is brief, and its context never ends, so there is no error.
-		q, _ := s.integral(context.Background(), int(min(2000, maxWork/100/s.jumpWork())), func() integrand {
+		q, _ := s.integral(context.Background(), int(min(2000, maxBoxWork/100/s.jumpWork())), func() integrand {
 			return func(_ *band, _ arc, x, y []float64) float64 { return powerSum([2][]float64{x, y}[side], k) }
 		})
 		found[side] = q.estimate

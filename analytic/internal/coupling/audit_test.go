@@ -15,7 +15,7 @@ func twinArcs(t *testing.T) (*problem, *cloud, []arc) {
 	b, errB := crv.Parse("gamma:rate=2")
 	require.NoError(t, errA)
 	require.NoError(t, errB)
-	p, err := newProblem(a, b, 2)
+	p, err := newProblem(a, b, 2, false)
 	require.NoError(t, err)
 	blocks, err := p.refineBlocks(t.Context(), nil, 200)
 	require.NoError(t, err)

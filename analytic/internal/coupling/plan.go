@@ -3,6 +3,7 @@ package coupling
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -25,13 +26,22 @@ type plan struct {
 	potentials [2][]float64
 }
 
+// errNoPlan says that one side has no cells, or that the cost drowns in the rounding of the potentials.
+var errNoPlan = errors.New("the cells have no transport plan")
+
 func newPlan(ctx context.Context, c *cloud, count int) (*plan, error) {
 	cells, err := newCells(ctx, c, count)
 	if err != nil {
 		return nil, err
 	}
+	if len(cells[0]) == 0 || len(cells[1]) == 0 {
+		return nil, errNoPlan
+	}
 	p := &plan{cloud: c, cells: cells}
 	solved, err := empirical.Wasserstein(ctx, p.centroids(0), p.centroids(1), empirical.Options{Order: c.order, Extended: true, Plan: true})
+	if errors.Is(err, empirical.ErrUncertified) {
+		return nil, errNoPlan
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -20,6 +21,7 @@ type potential struct {
 	side      int
 	sheets    []*sheet
 	sheetOf   map[*orbit]*sheet
+	steps     atomic.Int64 // of all its searches
 }
 
 // newPotential smooths the plan's potential on one side. Off the rays, the plan's
@@ -124,8 +126,11 @@ func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int
 				at, _ := on.place(y)
 				value = min(on.at(at), power(lengthSq(y), g.order))
 			}
-			known := power(distanceSq(x, y), g.order) - value
-			return power(distanceSq(first, second), g.order) - value - g.conjugate(x, known, g.tolerance*(power(b.reachSq, g.order)+perBand/b.rate()))
+			whole, projected := power(distanceSq(first, second), g.order), power(distanceSq(x, y), g.order)
+			tolerance := g.tolerance * (power(b.reachSq, g.order) + perBand/b.rate())
+			// What the projection loses is in the gap already, so a share of that is allowed too.
+			tolerance = max(tolerance, gapShare*(whole-projected))
+			return whole - value - g.conjugate(x, projected-value, tolerance)
 		}
 	})
 }
@@ -140,6 +145,7 @@ func (g *potential) conjugate(x []float64, known, tolerance float64) float64 {
 	s.first, s.proved = s.best, s.best
 	for _, on := range g.sheets {
 		s.run(on, x)
+		g.steps.Add(int64(s.steps))
 	}
 	return s.proved
 }

@@ -28,6 +28,10 @@ const (
 	maxDepth = 1e16
 	// unseenShare of the variance may be left to the means in a draw.
 	unseenShare = 1e-4
+	// maxLog bounds the logarithms of the numbers that floating point holds with room to spare.
+	maxLog = 650
+	// logNegligible is the logarithm of a share of the largest moment that no cost can show.
+	logNegligible = -60 * math.Ln10
 )
 
 // A problem is a pair of models, cut to finitely many jumps and folded.
@@ -44,7 +48,9 @@ type problem struct {
 	same  bool // they are alike and equal
 }
 
-func newProblem(a, b crv.Model, order float64) (*problem, error) {
+// newProblem cuts and sorts two models. If mayOmit is set, a part that floating point cannot hold,
+// and that is negligible beside the others, is cut whole. Such a problem is not fit to be drawn.
+func newProblem(a, b crv.Model, order float64, mayOmit bool) (*problem, error) {
 	switch {
 	case order > MaxOrder:
 		return nil, fmt.Errorf("the order is %g; it must be from 1 to %d for a pair with no formula", order, MaxOrder)
@@ -55,21 +61,31 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	heaviest := math.Inf(-1)
 	for side, model := range p.models {
 		for _, part := range series.Parts(model) {
-			dear := part.ClosedUnderConvolution()
-			part = part.LargestFirst(order)
-			logMoment := part.LogNormMomentBelow(order, math.Inf(1))
-			bulk := arrivalLeaving(&part, order, logMoment-math.Ln2)
-			horizon := min(arrivalLeaving(&part, order, logMoment+order*math.Log(cutShare/order)), maxDepth*bulk)
-			if !(bulk > 1e-200 && math.Abs(logMoment) < 650) {
-				return nil, fmt.Errorf("the moment of order %g of %v is beyond floating point: bring the rate or the mass nearer to 1", order, model)
-			}
-			p.sources[side] = append(p.sources[side], &source{part, dear, bulk, horizon, horizon, lookup.Within(part.Size.InverseTail, 1e-10, 1e-300)})
-			if logMoment > heaviest {
-				heaviest, p.unit = logMoment, math.Exp((logMoment-math.Log(bulk))/order)
+			s := newSource(part, order)
+			p.sources[side] = append(p.sources[side], s)
+			if s.logMoment > heaviest {
+				heaviest, p.unit = s.logMoment, math.Exp((s.logMoment-math.Log(s.bulk))/order)
 			}
 		}
 	}
-	p.alike = slices.EqualFunc(p.sources[0], p.sources[1], func(a, b *source) bool {
+	omitted := false
+	for side, sources := range p.sources {
+		for _, s := range sources {
+			if s.representable() {
+				if logRatio := s.Size.LogInverseTail(s.bulk) - math.Log(p.unit); max(2, order)*logRatio > maxLog {
+					return nil, fmt.Errorf("the jumps of this pair differ in size by a factor of about 1e%.0f, "+
+						"which is beyond floating point: bring the rates nearer to each other", logRatio/math.Ln10)
+				}
+				continue
+			}
+			if !mayOmit || !(s.logMoment < heaviest+logNegligible) {
+				return nil, fmt.Errorf("the moment of order %g of %v is beyond floating point: "+
+					"bring the rate or the mass nearer to 1", order, p.models[side])
+			}
+			s.horizon, omitted = 0, true
+		}
+	}
+	p.alike = !omitted && slices.EqualFunc(p.sources[0], p.sources[1], func(a, b *source) bool {
 		return a.Uniforms() == b.Uniforms() && slices.EqualFunc(a.Groups, b.Groups, slices.Equal)
 	})
 	for k, s := range p.sources[0] {
@@ -80,7 +96,9 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	}
 	for side, sources := range p.sources {
 		for _, s := range sources {
-			p.sides[side] = append(p.sides[side], p.seriesOf(s, side, 1/p.unit)...)
+			if s.horizon > 0 {
+				p.sides[side] = append(p.sides[side], p.seriesOf(s, side, 1/p.unit)...)
+			}
 		}
 	}
 	p.alike = p.alike && slices.EqualFunc(p.sides[0], p.sides[1], func(a, b *orbit) bool {
@@ -90,6 +108,19 @@ func newProblem(a, b crv.Model, order float64) (*problem, error) {
 	p.frame = newFrame(a.Dim(), p.sides)
 	return p, nil
 }
+
+// newSource cuts a part where the rest of its moment of the given order is slight.
+func newSource(part series.Part, order float64) *source {
+	s := &source{Part: part.LargestFirst(order), dear: part.ClosedUnderConvolution()}
+	s.logMoment = s.LogNormMomentBelow(order, math.Inf(1))
+	s.bulk = arrivalLeaving(&s.Part, order, s.logMoment-math.Ln2)
+	s.horizon = min(arrivalLeaving(&s.Part, order, s.logMoment+order*math.Log(cutShare/order)), maxDepth*s.bulk)
+	s.ownHorizon, s.size = s.horizon, lookup.Within(s.Size.InverseTail, 1e-10, 1e-300)
+	return s
+}
+
+// representable reports whether floating point holds the source's moment and the masses of its boxes.
+func (s *source) representable() bool { return s.bulk > 1e-200 && math.Abs(s.logMoment) < maxLog }
 
 // arrivalLeaving returns the time after which a series' jumps have the given moment.
 // A series that does not go on much longer is kept whole.
@@ -104,15 +135,6 @@ func arrivalLeaving(part *series.Part, order, logMoment float64) float64 {
 		return activity
 	}
 	return arrival
-}
-
-// jumpWork returns about how many numbers the dearest jump takes.
-func (p *problem) jumpWork() float64 {
-	work := 1.0
-	for _, s := range slices.Concat(p.sides[0], p.sides[1]) {
-		work = max(work, s.work())
-	}
-	return work
 }
 
 // cutMoment bounds ∫‖s‖ᵏ over the jumps that are cut from one side, in the unit.

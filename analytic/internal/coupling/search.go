@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-// A search doubles its tolerance each time that it has looked at so many boxes.
-const patience = 3000
+// A search doubles its tolerance each time that it has looked at so many boxes. After
+// mostSteps it does so far more often, and soon ends.
+const patience, mostSteps, latePatience = 3000, 12_000, 100
 
 // A search may widen the gap that it finds by this share.
 const gapShare = 0.02
@@ -165,7 +166,8 @@ func (s *search) run(on *sheet, x []float64) {
 
 // settles reports whether a box needs no closer look, and then counts its bound.
 func (s *search) settles(l *lead) bool {
-	if s.steps++; s.steps%patience == 0 {
+	s.steps++
+	if s.steps%patience == 0 || s.steps > mostSteps && s.steps%latePatience == 0 {
 		s.tolerance *= 2
 	}
 	if l.bound < s.best-s.tolerance {

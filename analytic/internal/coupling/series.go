@@ -60,8 +60,9 @@ func (f folding) segments(group []int) (segments []segment) {
 // A source is a part of a model, cut at an arrival time.
 type source struct {
 	series.Part
-	dear bool    // its law changes shape with the size, so no table of quantiles serves
-	bulk float64 // the arrival time by which half of its moment has come
+	dear      bool    // its law changes shape with the size, so no table of quantiles serves
+	logMoment float64 // of the problem's order
+	bulk      float64 // the arrival time by which half of its moment has come
 	// It is cut at horizon, which is later than its ownHorizon if its twin needs that.
 	horizon, ownHorizon float64
 	size                *lookup.Table

@@ -1,6 +1,7 @@
 package coupling
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
-	"github.com/crvsim/crvsim/empirical"
 )
 
 const (
@@ -18,21 +18,8 @@ const (
 	twinJitter = 0.05
 	// The first and the last solve have so many blocks, on both sides together.
 	firstCells, lastCells = 2000, 90_000
-	// maxWork limits the numbers computed for the boxes' centres, and so the time
-	// of all the jumps, and the memory of a cloud.
-	maxWork = 8e7
-)
-
-// An Effort says how hard Solve works at the bracket.
-type Effort int
-
-const (
-	// Full refines until the bracket is narrow, or for a few seconds.
-	Full Effort = iota
-	// Rough stops after the first solve.
-	Rough
-	// UpperOnly is Rough with no lower bound but the caller's.
-	UpperOnly
+	// fewestCells is the size of a solve for which there is next to no work left.
+	fewestCells = 250
 )
 
 // A Solution is a coupling of two Lévy measures, with a bracket on the least cost.
@@ -40,6 +27,8 @@ type Solution struct {
 	// Lower and Upper bracket W*_p^p. Each allows for Quadrature, which is four
 	// standard errors of its integral; the coupling costs Upper, to within twice that.
 	Lower, Upper, Quadrature float64
+	// Work is what the solution took, in the unit of Effort.Work.
+	Work float64
 
 	*problem
 	candidate
@@ -56,19 +45,19 @@ type candidate struct {
 // floor is a lower bound on the cost that the caller knows. The same input gives
 // the same bits.
 func Solve(ctx context.Context, a, b crv.Model, order, floor float64, effort Effort) (*Solution, error) {
-	p, err := newProblem(a, b, order)
+	p, err := newProblem(a, b, order, !effort.Refine)
 	if err != nil {
 		return nil, err
 	}
 	unit := math.Pow(p.unit, order)
-	r := refinement{problem: p, effort: effort, lower: floor / unit, cut: p.cutCost(order)}
+	r := refinement{problem: p, effort: effort, lower: floor / unit, cut: p.cutCost(order), work: p.setupWork()}
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
 	if r.refuted() {
 		return nil, fmt.Errorf("the cost of order %g cannot be bracketed for this pair: it is at least %.6g, but the quadrature of a coupling gives %.6g", order, r.lower*unit, r.upper()*unit)
 	}
-	s := &Solution{r.lower * unit, r.upper() * unit, max(r.best.cost.margin(), r.lowerMargin) * unit, p, r.best}
+	s := &Solution{r.lower * unit, r.upper() * unit, max(r.best.cost.margin(), r.lowerMargin) * unit, r.work, p, r.best}
 	if !(s.Upper <= math.MaxFloat64 && s.Lower >= 0) || s.Upper == 0 && r.upper() > 0 {
 		return nil, fmt.Errorf("the cost of order %g is beyond floating point: bring the rate or the mass nearer to 1", order)
 	}
@@ -85,6 +74,8 @@ type refinement struct {
 	lower, lowerMargin float64
 	carriers           []int // the sides on which a potential is worth trying
 	shadowed           bool  // a potential needs a frame of its own
+	// work is all that has been done, and searchWork that of the last solve's branch and bound.
+	work, searchWork float64
 }
 
 func (r *refinement) upper() float64 { return r.best.cost.high() + r.cut }
@@ -109,13 +100,16 @@ func (r *refinement) run(ctx context.Context) error {
 	if r.shadowed {
 		most /= 3 // there are two solves, and more cells gain little
 	}
-	most = min(most, maxWork/perBlock/r.jumpWork())
-	for count := min(firstCells, most); ; {
+	most = min(most, maxBoxWork/perBlock/r.jumpWork())
+	for count := r.affordable(min(firstCells, most)); ; {
+		r.work += r.levelWork(count)
+		r.searchWork = 0
 		err := r.level(ctx, int(count))
-		if errors.Is(err, empirical.ErrUncertified) && r.best.pairing != nil {
-			return nil // the cost drowns in the rounding of the potentials; what is known still holds
+		r.work += r.searchWork
+		if errors.Is(err, errNoPlan) {
+			return nil // what is known still holds
 		}
-		if err != nil || r.narrow() || r.effort != Full || 1.5*count > most {
+		if err != nil || r.narrow() || !r.effort.Refine {
 			return err
 		}
 		// The width falls about as the count to the power 2/3, and faster in the plane.
@@ -123,8 +117,13 @@ func (r *refinement) run(ctx context.Context) error {
 		if r.frame.dim == 2 && r.order > 1 {
 			exponent = 1.2
 		}
-		if count *= max(2, math.Pow(math.Abs(1-r.lower/r.upper())/aim, exponent)); 2*count > most {
-			count = most
+		limit := r.affordable(most)
+		if limit < 1.5*count {
+			return nil // too few more cells to pay
+		}
+		count *= max(2, math.Pow(math.Abs(1-r.lower/r.upper())/aim, exponent))
+		if 2*count > limit {
+			count = limit
 		}
 	}
 }
@@ -133,14 +132,21 @@ func (p *problem) onRays(side int) bool {
 	return !slices.ContainsFunc(p.sides[side], func(s *orbit) bool { return s.ray == nil })
 }
 
+// cellsFor returns the number of cells for so many blocks. Against rays the boxes lose more than the cells.
+func (r *refinement) cellsFor(blocks int) int {
+	if r.onRays(r.carriers[0]) {
+		return min(blocks, firstCells+blocks/4)
+	}
+	return blocks
+}
+
 // level improves both bounds with the given number of blocks.
 func (r *refinement) level(ctx context.Context, count int) (err error) {
 	dim := len(r.classOf)
-	cells, nodes := count, min(8000+count, int(maxWork/4/r.jumpWork()))
+	cells, nodes := r.cellsFor(count), min(8000+count, 5*max(count, fewestCells), int(maxBoxWork/4/r.jumpWork()))
 	gapNodes := min(500+count/16, 3000) // each takes a search
 	if r.onRays(r.carriers[0]) {
-		// Against rays the boxes lose more than the cells, and a search is quick.
-		cells, gapNodes = min(count, firstCells+count/4), nodes/3
+		gapNodes = nodes / 3 // a search is quick
 	}
 	if r.blocks, err = r.refineBlocks(ctx, r.blocks, max(count, 4*(len(r.sides[0])+len(r.sides[1])))); err != nil {
 		return err
@@ -157,12 +163,17 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 			return err
 		}
 		// Twins may differ by far less than a box, so their centres tell less and they need more nodes.
-		more := min(nodes+8*count, int(maxWork/4/r.jumpWork()))
+		more := min(nodes+8*count, int(maxBoxWork/4/r.jumpWork()))
 		if _, err := r.try(ctx, newPairing(twins, [][]arc{arcs}, twinJitter, smallSq), more); err != nil || r.narrow() {
 			return err
 		}
 	}
 	solved, err := newPlan(ctx, boxes, cells)
+	if errors.Is(err, errNoPlan) {
+		// With no plan, all the jumps can still go to the origin.
+		_, failure := r.try(ctx, newPairing(boxes, boxes.settle(nil), 1, smallSq), nodes)
+		return cmp.Or(failure, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -172,7 +183,7 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	}
 	arcs = boxes.settle(arcs)
 	cost, err := r.try(ctx, newPairing(boxes, arcs, 1, smallSq), nodes)
-	if err != nil || r.narrow() || r.effort == UpperOnly {
+	if err != nil || r.narrow() || r.effort.UpperOnly {
 		return err
 	}
 	boxes.emphasise(arcs)
@@ -239,6 +250,7 @@ func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
 		if err != nil {
 			return err
 		}
+		r.searchWork += stepWork * float64(g.steps.Load())
 		if gap.high() < least {
 			least, r.carriers = gap.high(), []int{side}
 		}
