@@ -85,19 +85,10 @@ type RunResult struct {
 // W*ₚᵖ from both sides, and the exact distance between the two samples is held
 // against the bounds on Wₚ. A run passes only if W*ₚᵖ was tested at the resolution.
 func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult, error) {
-	run, err := PrepareRun(ctx, model, other, opt)
+	opt, err := opt.withDefaults()
+	err = cmp.Or(err, model.Validate())
 	if err != nil {
 		return RunResult{}, err
-	}
-	return run(ctx, opt.Seed)
-}
-
-// PrepareRun does the part of Run that no seed changes, and returns the rest, which
-// takes a seed in place of opt.Seed and is safe for concurrent use.
-func PrepareRun(ctx context.Context, model, other crv.Model, opt RunOptions) (func(ctx context.Context, seed uint64) (RunResult, error), error) {
-	opt, err := opt.withDefaults()
-	if err = cmp.Or(err, model.Validate()); err != nil {
-		return nil, err
 	}
 	if other.Dim() == 0 {
 		other = model.Comonotone()
@@ -107,26 +98,26 @@ func PrepareRun(ctx context.Context, model, other crv.Model, opt RunOptions) (fu
 		Truncation: sim.Truncation{Jumps: opt.Jumps, Threshold: opt.Threshold}, Workers: opt.Workers, Progress: opt.Progress,
 	})
 	if err != nil {
-		return nil, err
+		return RunResult{}, err
 	}
-	return func(ctx context.Context, seed uint64) (RunResult, error) {
-		found, err := plan.Test(ctx, seed)
-		if err != nil {
-			return RunResult{}, err
-		}
-		return opt.result(model, other, found), nil
-	}, nil
+	found, err := plan.Test(ctx, opt.Seed)
+	if err != nil {
+		return RunResult{}, err
+	}
+	return opt.result(model, other, found), nil
 }
 
 func (opt RunOptions) result(model, other crv.Model, found paired.Outcome) RunResult {
 	theory := found.Theory
 	r := RunResult{
-		Model: model.String(), Other: other.String(), Draws: found.Draws, Pairs: found.Pairs, Needed: found.Needed, Order: opt.Order,
-		Empirical: found.Empirical, Extended: theory.Extended, Error: theory.Error, Lower: theory.Lower, Bound: &theory.Bound, Index: found.Index,
-		Claim: opt.Claim, Level: opt.Level, Resolution: opt.Resolution,
+		Model: model.String(), Other: other.String(), Draws: found.Draws, Pairs: found.Pairs, Needed: found.Needed,
+		Order: opt.Order, Empirical: found.Empirical,
+		Extended: theory.Extended, Error: theory.Error, Lower: theory.Lower, Bound: &theory.Bound,
+		Index: found.Index, Claim: opt.Claim, Level: opt.Level, Resolution: opt.Resolution,
 		Findings: found.Findings, Checks: append(found.Checks, opt.Reference.checks(model, theory)...),
 	}
-	if r.Verdict = verdict.Overall(r.Checks); r.Verdict == Inconclusive && r.Needed > float64(r.Draws) {
+	r.Verdict = verdict.Overall(r.Checks)
+	if r.Verdict == Inconclusive && r.Needed > float64(r.Draws) {
 		r.NeededDraws = int64(min(r.Needed, 1e18))
 	}
 	return r

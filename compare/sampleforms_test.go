@@ -259,7 +259,7 @@ var sampleKinds = []string{
 	"gamma:mass=3,on=1+2;beta:c=2,mass=3,on=2+3", "compound:d=2,phi=1,scale=1+2,mass=3", "levy:density=exp(-s^2)/s,mass=3", "additive:d=2,z=x,rate=1+x,mass=3",
 }
 
-// bench/errorrates tries every form on every kind.
+// compare/internal/errorrates tries every form on every kind.
 func TestSampleOfEveryFormThatSimulateWritesPasses(t *testing.T) {
 	const kindsEach = 2
 	for f, form := range slices.Sorted(maps.Keys(sampleForms)) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/rank"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/variate"
@@ -69,7 +70,7 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	}
 	if opt.Horizon == 0 {
 		own, other := allowedVariance(model.Marginal()), allowedVariance(partner.Marginal())
-		opt.Horizon = ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+		opt.Horizon = ranks.LastRank(func(c crv.Coupling, pairs float64) bool {
 			return c.Rest[0].Variance <= own && c.Rest[1].Variance <= other || pairs > MaxWorkPerDraw
 		})
 	}
@@ -93,7 +94,7 @@ func FromCoupling(coupling crv.Coupling, opt CoupledOptions) (*Coupled, error) {
 	if !(c.order >= 1) || math.IsInf(c.order, 1) {
 		return nil, fmt.Errorf("order = %g is out of range: it must be at least 1", c.order)
 	}
-	pairs, work := coupling.Load()
+	pairs, work := jumppair.PerDraw(coupling)
 	if err := stream.CheckDraw(pairs, work, ""); err != nil {
 		return nil, err
 	}
@@ -149,17 +150,17 @@ func (c *Coupled) Sample(ctx context.Context, n int) (all CoupledBlock, err erro
 // A dealer makes batches of draws. It holds one worker's scratch space.
 type dealer struct {
 	*Coupled
-	drawers []func(*rand.Rand, *crv.Jump, *crv.Jump)
-	ruler   func(a, b *crv.Jump, factor float64) float64
-	jumps   [2]crv.Jump
+	drawers         []func(*rand.Rand, *jumppair.Jump, *jumppair.Jump)
+	squaredDistance func(a, b *jumppair.Jump, factor float64) float64
+	jumps           [2]jumppair.Jump
 	// Each side's draws are their rows plus their commons.
 	rows, commons [2][]float64
 	costs         []float64
 }
 
 func (c *Coupled) newDealer() *dealer {
-	d := &dealer{Coupled: c, ruler: c.coupling.NewRuler(), costs: make([]float64, c.batch)}
-	d.drawers = make([]func(*rand.Rand, *crv.Jump, *crv.Jump), len(c.counts))
+	d := &dealer{Coupled: c, squaredDistance: jumppair.NewSquaredDistance(c.coupling.Dim), costs: make([]float64, c.batch)}
+	d.drawers = make([]func(*rand.Rand, *jumppair.Jump, *jumppair.Jump), len(c.counts))
 	for side := range d.rows {
 		d.rows[side], d.commons[side] = make([]float64, c.batch*c.coupling.Dim), make([]float64, c.batch)
 	}
@@ -185,7 +186,7 @@ func (d *dealer) deal(random *rand.Rand) {
 					row[coordinate] += jump.Values[j]
 				}
 			}
-			cost := d.ruler(&d.jumps[0], &d.jumps[1], 1)
+			cost := d.squaredDistance(&d.jumps[0], &d.jumps[1], 1)
 			if d.order != 2 {
 				cost = math.Pow(cost, d.order/2)
 			}

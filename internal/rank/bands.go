@@ -6,14 +6,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/lookup"
 )
 
 // stride is the ratio of the arrival times at the two ends of a band, before any split.
 const stride = 4
 
-func (c *cut) bands() (bands []crv.Band) {
+func (c *cut) bands() (bands []jumppair.Band) {
 	var kernels *kernelBounds
 	for i := range c.parts {
 		p := &c.parts[i]
@@ -36,8 +36,8 @@ func (c *cut) bands() (bands []crv.Band) {
 }
 
 // band returns the pairs of a part that arrive between two times.
-func (c *cut) band(p *part, from, to float64, norm func(k float64) float64, newDrawer func() drawer) crv.Band {
-	return crv.Band{Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: p.work(c.model.Dim()), NewDrawer: newDrawer}
+func (c *cut) band(p *part, from, to float64, norm func(k float64) float64, newDrawer func() drawer) jumppair.Band {
+	return jumppair.Band{Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: p.work(c.model.Dim()), NewDrawer: newDrawer}
 }
 
 // A ray is a series whose jumps are size·v. Both the size and the partner fall with
@@ -47,7 +47,7 @@ type ray struct {
 	// v is mean·(1, …, 1) plus a vector of length across.
 	mean, across float64
 	at           func(arrival float64) knot
-	band         func(from, to float64, norm func(k float64) float64) crv.Band
+	band         func(from, to float64, norm func(k float64) float64) jumppair.Band
 }
 
 // A knot is the size of the jump that arrives at a time, and that of its partner.
@@ -68,7 +68,7 @@ func (c *cut) rayOf(p *part) ray {
 	r.at = func(arrival float64) knot { return knotOf(arrival, p.Size.InverseTail(arrival)) }
 	// The tolerance is above the noise of the tables that the values come from.
 	partner := lookup.Within(func(arrival float64) float64 { return knotOf(arrival, p.size.At(arrival)).partner }, 3e-10, 1e-300)
-	r.band = func(from, to float64, norm func(float64) float64) crv.Band {
+	r.band = func(from, to float64, norm func(float64) float64) jumppair.Band {
 		return c.band(p, from, to, norm, func() drawer { return c.rayDrawer(p, partner, from, to) })
 	}
 	return r
@@ -79,8 +79,8 @@ func (c *cut) alone() ray {
 	return ray{
 		order: c.order, dim: float64(c.model.Dim()),
 		at: func(arrival float64) knot { return knot{arrival, 0, c.target.InverseTail(arrival)} },
-		band: func(from, to float64, norm func(float64) float64) crv.Band {
-			return crv.Band{Rate: to - from, Norm: norm, Work: 2, NewDrawer: func() drawer { return c.aloneDrawer(from, to) }}
+		band: func(from, to float64, norm func(float64) float64) jumppair.Band {
+			return jumppair.Band{Rate: to - from, Norm: norm, Work: 2, NewDrawer: func() drawer { return c.aloneDrawer(from, to) }}
 		},
 	}
 }
@@ -126,7 +126,7 @@ func (r ray) knots(from, to float64) []knot {
 }
 
 // bands splits the arrivals between two times into bands of nearly one distance.
-func (r ray) bands(from, to float64) (bands []crv.Band) {
+func (r ray) bands(from, to float64) (bands []jumppair.Band) {
 	knots := r.knots(from, to)
 	costs := make([]float64, len(knots)-1)
 	for i := range costs {

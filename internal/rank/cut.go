@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/roots"
 )
 
@@ -28,10 +29,10 @@ func (r *Ranks) Coupling(horizon float64) crv.Coupling {
 	return coupling
 }
 
-// Horizon returns about the least horizon whose coupling is enough or, if none is,
+// LastRank returns about the least horizon whose coupling is enough or, if none is,
 // the last that float64 can reach. The couplings that enough sees have no bands yet,
 // and pairs is their expected number of pairs.
-func (r *Ranks) Horizon(enough func(c crv.Coupling, pairs float64) bool) float64 {
+func (r *Ranks) LastRank(enough func(c crv.Coupling, pairs float64) bool) float64 {
 	const gentleSteps, farthest = 50, 1e280
 	horizon := max(r.sums.Tail(typical(r.sums)), r.target.Tail(typical(r.target)))
 	end := min(max(r.sums.Tail(smallest), r.target.Tail(smallest)), farthest)
@@ -134,12 +135,12 @@ func (c *cut) missed() (count, mean, variance float64) {
 func (c *cut) leftOut() crv.Coupling {
 	d := float64(c.model.Dim())
 	own, squares := c.ownRest()
-	partner := crv.Remainder{
+	partner := jumppair.Remainder{
 		Mean:     slices.Repeat([]float64{momentAfter(c.target, 1, c.lastPartner)}, c.model.Dim()),
 		Variance: momentAfter(c.target, 2, c.lastPartner),
 		Accuracy: c.sums.Accuracy() + c.target.Accuracy(),
 	}
-	coupling := crv.Coupling{Dim: c.model.Dim(), Rest: [2]crv.Remainder{own, partner}, Blur: c.blur}
+	coupling := crv.Coupling{Dim: c.model.Dim(), Rest: [2]jumppair.Remainder{own, partner}, ErrorBound: c.blur}
 
 	// Jumps are not negative, so a pair costs at most what its two jumps cost alone.
 	switch {
@@ -162,8 +163,8 @@ func (c *cut) leftOut() crv.Coupling {
 }
 
 // ownRest returns the model's remainder, and ∫‖s‖² over its jumps.
-func (c *cut) ownRest() (rest crv.Remainder, squares float64) {
-	rest = crv.Remainder{Mean: make([]float64, c.model.Dim()), Accuracy: c.model.Marginal().Accuracy()}
+func (c *cut) ownRest() (rest jumppair.Remainder, squares float64) {
+	rest = jumppair.Remainder{Mean: make([]float64, c.model.Dim()), Accuracy: c.model.Marginal().Accuracy()}
 	variances := make([]float64, c.model.Dim())
 	for i, p := range c.parts {
 		mean, variance := math.Exp(p.LogMomentBelow(1, c.logSizes[i])), math.Exp(p.LogMomentBelow(2, c.logSizes[i]))
@@ -193,7 +194,7 @@ func (c *cut) allowForLoneJumps(coupling *crv.Coupling) {
 		// They take at most min(λ·mean, missed) from the Laplace exponent, which is concave.
 		partner.Accuracy += missed / c.target.LaplaceExponent(missed/mean)
 	}
-	partner.Drift = math.Sqrt(d * meanSquare)
+	partner.Deviation = math.Sqrt(d * meanSquare)
 }
 
 // momentAfter returns ∫ Q(t)ᵏ dt over the times after a rank, for k = 1 or 2, and

@@ -5,13 +5,13 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// A drawer is what crv.Band.NewDrawer returns.
-type drawer = func(random *rand.Rand, a, b *crv.Jump)
+// A drawer is what jumppair.Band.NewDrawer returns.
+type drawer = func(random *rand.Rand, a, b *jumppair.Jump)
 
 // kernelDrawer draws the pairs of a part that is not on a ray, between two arrival times.
 // Kernels are faster in batches, and these grow as long as the pairs are used up.
@@ -38,12 +38,12 @@ func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
 			partners[i] = c.partnerOf(p, arrivals[i], sum, random)
 		}
 	}
-	return func(random *rand.Rand, a, b *crv.Jump) {
+	return func(random *rand.Rand, a, b *jumppair.Jump) {
 		if next == len(sizes) {
 			refill(random)
 			next = 0
 		}
-		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: jumps[next*length:][:length]}, crv.Jump{Common: partners[next]}
+		*a, *b = jumppair.Jump{Places: p.anyGroup(random), Values: jumps[next*length:][:length]}, jumppair.Jump{Common: partners[next]}
 		next++
 	}
 }
@@ -51,19 +51,19 @@ func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
 // rayDrawer is kernelDrawer on a ray, where the arrival time gives the partner too.
 func (c *cut) rayDrawer(p *part, partner *lookup.Table, from, to float64) drawer {
 	if p.onDiagonal(c.model.Dim()) {
-		return func(random *rand.Rand, a, b *crv.Jump) {
+		return func(random *rand.Rand, a, b *jumppair.Jump) {
 			arrival := from + (to-from)*stream.Uniform(random)
-			*a, *b = crv.Jump{Common: p.size.At(arrival)}, crv.Jump{Common: partner.At(arrival)}
+			*a, *b = jumppair.Jump{Common: p.size.At(arrival)}, jumppair.Jump{Common: partner.At(arrival)}
 		}
 	}
 	values := make([]float64, len(p.Groups[0]), len(p.Groups[0])+16)
-	return func(random *rand.Rand, a, b *crv.Jump) {
+	return func(random *rand.Rand, a, b *jumppair.Jump) {
 		arrival := from + (to-from)*stream.Uniform(random)
 		size := p.size.At(arrival)
 		for j := range values {
 			values[j] = size * p.Factor(j)
 		}
-		*a, *b = crv.Jump{Places: p.anyGroup(random), Values: values}, crv.Jump{Common: partner.At(arrival)}
+		*a, *b = jumppair.Jump{Places: p.anyGroup(random), Values: values}, jumppair.Jump{Common: partner.At(arrival)}
 	}
 }
 
@@ -76,8 +76,8 @@ func (p *part) anyGroup(random *rand.Rand) []int {
 
 // aloneDrawer draws the partner's jumps between two ranks that no jump of the model has.
 func (c *cut) aloneDrawer(from, to float64) drawer {
-	return func(random *rand.Rand, a, b *crv.Jump) {
-		*a, *b = crv.Jump{}, crv.Jump{Common: c.partner.At(from + (to-from)*stream.Uniform(random))}
+	return func(random *rand.Rand, a, b *jumppair.Jump) {
+		*a, *b = jumppair.Jump{}, jumppair.Jump{Common: c.partner.At(from + (to-from)*stream.Uniform(random))}
 	}
 }
 

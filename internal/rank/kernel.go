@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 )
 
 // kernelBounds bounds ∫‖s − partner‖⁴ over bands of jumps that are not on a ray, where
@@ -83,9 +84,9 @@ func (k *kernelBounds) small(p *part, from, to float64) float64 {
 
 // bands returns one band for the part's large jumps, and then one for each doubling of the time.
 // The first ends where that makes the bound on the cost, Σ rate·norm², least.
-func (k *kernelBounds) bands(p *part, horizon float64) []crv.Band {
+func (k *kernelBounds) bands(p *part, horizon float64) []jumppair.Band {
 	groups := float64(len(p.Groups))
-	band := func(from, to, norm float64) (crv.Band, float64) {
+	band := func(from, to, norm float64) (jumppair.Band, float64) {
 		norm = min(norm, math.Pow(k.whole/(groups*(to-from)), 0.25))
 		upToFour := func(order float64) float64 {
 			if order > 4 {
@@ -95,7 +96,7 @@ func (k *kernelBounds) bands(p *part, horizon float64) []crv.Band {
 		}
 		return k.band(p, from, to, upToFour, func() drawer { return k.kernelDrawer(p, from, to) }), groups * (to - from) * norm * norm
 	}
-	var best, later []crv.Band
+	var best, later []jumppair.Band
 	least, ofLater := math.Inf(1), 0.0
 	for to := horizon; to > 0 && !(ofLater > least); to /= 2 {
 		first, cost := band(0, to, math.Inf(1))

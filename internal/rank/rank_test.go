@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/rank"
 )
 
@@ -48,16 +49,16 @@ func TestBandsHoldTheCostBothMeansAndTheirNorms(t *testing.T) {
 		model, partner := parse(t, c.model), parse(t, c.partner)
 		ranks, err := rank.New(model, partner, c.order)
 		require.NoError(t, err)
-		coupling := ranks.Coupling(ranks.Horizon(func(cut crv.Coupling, _ float64) bool { return cut.RestCost[1]-cut.RestCost[0] < 1e-2*c.cost }))
-		random, ruler := rand.New(rand.NewPCG(1, 2)), coupling.NewRuler()
+		coupling := ranks.Coupling(ranks.LastRank(func(cut crv.Coupling, _ float64) bool { return cut.RestCost[1]-cut.RestCost[0] < 1e-2*c.cost }))
+		random, squaredDistance := rand.New(rand.NewPCG(1, 2)), jumppair.NewSquaredDistance(coupling.Dim)
 		var cost, own, other tally
 		for _, band := range coupling.Bands {
 			n, draw := 200_000/len(coupling.Bands), band.NewDrawer()
 			costs, owns, others, square := make([]float64, n), make([]float64, n), make([]float64, n), 0.0
 			for i := range n {
-				var a, b crv.Jump
+				var a, b jumppair.Jump
 				draw(random, &a, &b)
-				costs[i], owns[i], others[i] = math.Pow(ruler(&a, &b, 1), c.order/2), a.Common, b.Common
+				costs[i], owns[i], others[i] = math.Pow(squaredDistance(&a, &b, 1), c.order/2), a.Common, b.Common
 				if len(a.Places) > 0 && a.Places[0] == 0 {
 					owns[i] += a.Values[0]
 				}

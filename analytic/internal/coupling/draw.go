@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 )
 
 // Norm bounds (∫‖x − y‖ᵏ)^(1/k) over the whole coupling from above, quadrature
@@ -51,7 +52,7 @@ func (s *Solution) Coupling(ctx context.Context) (crv.Coupling, error) {
 			}
 			return s.unit * math.Pow(max(s.moment(b, s.nodes[i], k).high(), 0)/b.rate(), 1/k)
 		}
-		c.Bands = append(c.Bands, crv.Band{Rate: b.rate(), Norm: norm, Work: s.work(s.nodes[i]), NewDrawer: s.drawer(b)})
+		c.Bands = append(c.Bands, jumppair.Band{Rate: b.rate(), Norm: norm, Work: s.work(s.nodes[i]), NewDrawer: s.drawer(b)})
 	}
 	unit := math.Pow(s.unit, order)
 	c.RestCost = [2]float64{max(rest.low(), 0) * unit, (rest.high() + s.cutCost(order)) * unit}
@@ -78,11 +79,11 @@ func (s *Solution) work(nodes []node) float64 {
 	return overhead + sum/float64(len(nodes))
 }
 
-func (s *Solution) drawer(b *band) func() func(*rand.Rand, *crv.Jump, *crv.Jump) {
-	return func() func(*rand.Rand, *crv.Jump, *crv.Jump) {
+func (s *Solution) drawer(b *band) func() func(*rand.Rand, *jumppair.Jump, *jumppair.Jump) {
+	return func() func(*rand.Rand, *jumppair.Jump, *jumppair.Jump) {
 		var jumpers [2]jumper
 		places := slices.Concat(s.classes...)
-		return func(random *rand.Rand, first, second *crv.Jump) {
+		return func(random *rand.Rand, first, second *jumppair.Jump) {
 			a := b.arcAt(random.Float64())
 			free := stream{source: *rand.NewPCG(random.Uint64(), random.Uint64())}
 			x, y := s.jump(a.boxes[0], free, &jumpers[0]), s.jump(a.boxes[1], free, &jumpers[1])
@@ -98,21 +99,21 @@ func (s *Solution) drawer(b *band) func() func(*rand.Rand, *crv.Jump, *crv.Jump)
 			for i := range y {
 				y[i] *= s.unit
 			}
-			*first, *second = crv.Jump{Places: places[:len(x)], Values: x}, crv.Jump{Places: places[:len(y)], Values: y}
+			*first, *second = jumppair.Jump{Places: places[:len(x)], Values: x}, jumppair.Jump{Places: places[:len(y)], Values: y}
 		}
 	}
 }
 
 // remainder describes one side's jumps that are cut, exactly, and those of the small
 // arcs, by two mirrored pairs of jumps from each.
-func (s *Solution) remainder(ctx context.Context, side int, small []arc) (crv.Remainder, error) {
+func (s *Solution) remainder(ctx context.Context, side int, small []arc) (jumppair.Remainder, error) {
 	means, squares := make([]estimate, len(s.classes)), make([]float64, len(s.classes))
 	places, sums := slices.Concat(s.classes...), make([][2]float64, len(s.classes))
 	var j jumper
 	var free stream
 	for _, a := range small {
 		if err := ctx.Err(); err != nil {
-			return crv.Remainder{}, err
+			return jumppair.Remainder{}, err
 		}
 		clear(sums)
 		for trial := range 4 {
@@ -130,11 +131,11 @@ func (s *Solution) remainder(ctx context.Context, side int, small []arc) (crv.Re
 			means[class] = means[class].plus(estimate{sum[0] + sum[1], (sum[0] - sum[1]) * (sum[0] - sum[1])})
 		}
 	}
-	r := crv.Remainder{Mean: make([]float64, len(places))}
+	r := jumppair.Remainder{Mean: make([]float64, len(places))}
 	variances := make([]float64, len(places))
 	for i, class := range s.classOf {
 		r.Mean[i], variances[i] = means[class].value, 1.1*squares[class]
-		r.Drift = math.Hypot(r.Drift, means[class].margin())
+		r.Deviation = math.Hypot(r.Deviation, means[class].margin())
 	}
 	for _, from := range s.sources[side] {
 		mean, variance := math.Exp(from.LogMomentBelow(1, from.logCut())), math.Exp(from.LogMomentBelow(2, from.logCut()))

@@ -12,6 +12,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/analytic/internal/coupling"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 )
 
 func parse(t *testing.T, format string, args ...any) crv.Model {
@@ -140,7 +141,7 @@ func TestDrawnPairsHaveTheirLawsAndCost(t *testing.T) {
 			count := 1000 + int(60_000*band.Rate*math.Pow(band.Norm(order), order)/s.Upper)
 			draw, weight := band.NewDrawer(), band.Rate/float64(count)
 			for range count {
-				var jumps [2]crv.Jump
+				var jumps [2]jumppair.Jump
 				draw(random, &jumps[0], &jumps[1])
 				var x [2][12]float64
 				var apartSq float64

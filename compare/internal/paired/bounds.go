@@ -46,9 +46,9 @@ func (r *run) addBounds(ctx context.Context, coupling crv.Coupling, vectors [2][
 
 	// The drawn vectors' numerical error, in the p-th mean; a long sum rounds a little.
 	const summation = 1e-11
-	blur := coupling.Blur + empirical.MaxGap*r.Empirical
+	blur := coupling.ErrorBound + empirical.MaxGap*r.Empirical
 	for side, rest := range coupling.Rest {
-		blur += rest.Drift + (summation+rest.Accuracy)*floats.Norm(means(r.models[side]), 2)
+		blur += rest.Deviation + (summation+rest.Accuracy)*floats.Norm(means(r.models[side]), 2)
 	}
 	strayX, errX := r.stray(0, x)
 	strayY, errY := r.stray(1, y)

@@ -13,6 +13,7 @@ import (
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/verdict"
 )
@@ -58,7 +59,7 @@ func newCostTest(coupling crv.Coupling, order float64, cost analytic.Estimate, e
 	}
 	rest := coupling.RestCost
 	exposed := max(cost.Value+cost.Error-coupling.Across, 0)
-	blurred := math.Pow(math.Pow(exposed, 1/order)+coupling.Blur, order) - exposed
+	blurred := math.Pow(math.Pow(exposed, 1/order)+coupling.ErrorBound, order) - exposed
 	t.offset = (rest[0] + rest[1] - excess) / 2
 	t.slack = (rest[1]-rest[0]+excess)/2 + 2*cost.Error + max(blurred, 0)
 	return t, nil
@@ -107,13 +108,13 @@ func (t *costTest) estimate(ctx context.Context, n, sideLevel float64, schedule 
 // newScorer returns a function that draws some of a band's part of n pairs, and sums
 // the scores of their weighted costs, in units of the scale.
 func (t *costTest) newScorer(test catoni.Test, n float64) func(random *rand.Rand, band, count int) float64 {
-	ruler, a, b := t.coupling.NewRuler(), new(crv.Jump), new(crv.Jump)
+	squaredDistance, a, b := jumppair.NewSquaredDistance(t.coupling.Dim), new(jumppair.Jump), new(jumppair.Jump)
 	return func(random *rand.Rand, band, count int) (sum float64) {
 		draw, inverse, wanted := t.coupling.Bands[band].NewDrawer(), 1/t.norms[band], n*t.shares[band]
 		weight := wanted / math.Ceil(wanted)
 		for range count {
 			draw(random, a, b)
-			cost := ruler(a, b, inverse)
+			cost := squaredDistance(a, b, inverse)
 			if t.order != 2 {
 				cost = math.Pow(cost, t.order/2)
 			}
@@ -148,7 +149,7 @@ func (r *run) addCost(ctx context.Context, p Plan) (analytic.Estimate, error) {
 		needed = fewestPairs // the cost is zero but for rounding, and so must every pair's be
 	}
 	n := needed
-	perDraw, _ := p.forVectors.Load()
+	perDraw, _ := jumppair.PerDraw(p.forVectors)
 	perDraw = max(perDraw, 1)
 	if needed*t.work > workBudget {
 		n = max(math.Floor(glanceBudget/t.work), 1)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
@@ -33,14 +34,14 @@ func failed(t *testing.T, opt Options, plant func(p *Plan)) (names []string, err
 }
 
 // changePairs returns a fault that changes each pair once it is drawn.
-func changePairs(change func(a, b *crv.Jump)) func(p *Plan) {
+func changePairs(change func(a, b *jumppair.Jump)) func(p *Plan) {
 	return func(p *Plan) {
 		for _, coupling := range []*crv.Coupling{&p.forCost, &p.forVectors} {
 			coupling.Bands = slices.Clone(coupling.Bands)
 			for i, band := range coupling.Bands {
-				coupling.Bands[i].NewDrawer = func() func(*rand.Rand, *crv.Jump, *crv.Jump) {
+				coupling.Bands[i].NewDrawer = func() func(*rand.Rand, *jumppair.Jump, *jumppair.Jump) {
 					draw := band.NewDrawer()
-					return func(random *rand.Rand, a, b *crv.Jump) { draw(random, a, b); change(a, b) }
+					return func(random *rand.Rand, a, b *jumppair.Jump) { draw(random, a, b); change(a, b) }
 				}
 			}
 		}
@@ -60,8 +61,8 @@ func TestEachCheckCatchesItsFault(t *testing.T) {
 		{"an upper bound of 0", "upper bound", func(p *Plan) { p.theory.Bound = 0 }},
 		{"a lower bound 10% high", "lower bound", func(p *Plan) { p.theory.Lower *= 1.1 }},
 		{"no remainder", "law of X", func(p *Plan) { clear(p.forVectors.Rest[0].Mean) }},
-		{"partners 10% large", "law of Y", changePairs(func(_, b *crv.Jump) { b.Common *= 1.1 })},
-		{"the average as the partner", "law of Y", changePairs(func(a, b *crv.Jump) {
+		{"partners 10% large", "law of Y", changePairs(func(_, b *jumppair.Jump) { b.Common *= 1.1 })},
+		{"the average as the partner", "law of Y", changePairs(func(a, b *jumppair.Jump) {
 			if b.Common = a.Common; len(a.Values) > 0 {
 				b.Common = a.Values[0] / 3
 			}
@@ -82,7 +83,7 @@ func TestAStatisticThatIsNotFiniteIsAnError(t *testing.T) {
 	for _, value := range []float64{math.NaN(), math.Inf(1)} {
 		_, err := failed(t, opt, func(p *Plan) {
 			vectors := p.forVectors
-			changePairs(func(_, b *crv.Jump) { b.Common = value })(p)
+			changePairs(func(_, b *jumppair.Jump) { b.Common = value })(p)
 			p.forVectors = vectors
 		})
 		assert.ErrorContains(t, err, `the check "cost" has no finite result`)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/analytic"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/rank"
 	"github.com/crvsim/crvsim/internal/series"
 )
@@ -50,7 +51,7 @@ func NewPlan(ctx context.Context, a, b crv.Model, opt Options) (p Plan, err erro
 	}
 	p.forCost, p.forVectors = cutForCost(ranks, p.theory.Cost, opt), cutForVectors(ranks, a, b)
 	if turned {
-		p.forVectors = p.forVectors.Reversed()
+		p.forVectors = jumppair.Reversed(p.forVectors)
 	}
 	return p, nil
 }
@@ -87,8 +88,8 @@ func lacksMoment(m crv.Measure, order float64) bool {
 // cutForCost leaves out pairs whose cost is small beside the error to be caught.
 func cutForCost(ranks *rank.Ranks, cost float64, opt Options) crv.Coupling {
 	const share = 0.02
-	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, _ float64) bool {
-		return c.RestCost[1]-c.RestCost[0] <= max(share*opt.Resolution*cost, math.Pow(c.Blur, opt.Order))
+	return ranks.Coupling(ranks.LastRank(func(c crv.Coupling, _ float64) bool {
+		return c.RestCost[1]-c.RestCost[0] <= max(share*opt.Resolution*cost, math.Pow(c.ErrorBound, opt.Order))
 	}))
 }
 
@@ -101,9 +102,9 @@ func cutForVectors(ranks *rank.Ranks, a, b crv.Model) crv.Coupling {
 	for _, class := range series.Classes(a) {
 		least = min(least, a.Covariance(class[0], class[0]))
 	}
-	return ranks.Coupling(ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+	return ranks.Coupling(ranks.LastRank(func(c crv.Coupling, pairs float64) bool {
 		own := c.Rest[0].Variance
-		other := max(c.Rest[1].Variance, c.Rest[1].Drift*c.Rest[1].Drift/float64(c.Dim)) / partner
+		other := max(c.Rest[1].Variance, c.Rest[1].Deviation*c.Rest[1].Deviation/float64(c.Dim)) / partner
 		return max(own/least, other) <= fine || max(own/average, other) <= coarse && pairs > manyPairs
 	}))
 }

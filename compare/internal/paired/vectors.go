@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/sim"
@@ -75,7 +76,7 @@ func (r *run) shortfall(draws int) string {
 
 // drawVectors draws the two vectors together. There are none if one is too much work.
 func (r *run) drawVectors(ctx context.Context, p Plan) (rows [2][]float64, err error) {
-	pairs, work := p.forVectors.Load()
+	pairs, work := jumppair.PerDraw(p.forVectors)
 	draws := r.chooseDraws(work)
 	r.Draws, r.Needed = max(draws, r.opt.Draws), r.neededDraws()
 	if draws == 0 {
@@ -127,7 +128,7 @@ func (r *run) testVectors(ctx context.Context, p Plan) error {
 // A number of draws or of jumps that the caller has fixed belongs to the caller's mass.
 func (r *run) atHandyMass(p Plan) (moved *run, factor float64) {
 	const manyJumps = 100
-	pairs, work := p.forVectors.Load()
+	pairs, work := jumppair.PerDraw(p.forVectors)
 	tooLarge := r.perJump < 1.0/manyJumps && r.neededDraws()*work > workBudget/10
 	// A larger mass is no help if other coordinates then have far too many jumps.
 	tooSmall := r.massTooSmall() && fewestDraws*r.perJump*pairs <= workBudget

@@ -90,7 +90,7 @@ func (s *engine) samplers() (*sim.Coupled, *sim.Sampler, error) {
 		return nil, nil, err
 	}
 	negligible := s.negligible()
-	enough := ranks.Horizon(func(c crv.Coupling, pairs float64) bool {
+	enough := ranks.LastRank(func(c crv.Coupling, pairs float64) bool {
 		return max(c.Rest[0].Variance, c.Rest[1].Variance) <= negligible || pairs > sim.MaxWorkPerDraw
 	})
 	coupled, err := sim.FromCoupling(ranks.Coupling(enough), sim.CoupledOptions{

@@ -1,7 +1,7 @@
 // Command check measures how often validate check raises a false alarm, and how
 // often it catches each of some faults.
 //
-//	go run ./bench/errorrates/check [-seeds 2000] [-only REGEXP]
+//	go run ./compare/internal/errorrates/check [-seeds 2000] [-only REGEXP]
 //
 // It prints a Markdown table, and exits with status 1 if a rate misses its promise.
 package main

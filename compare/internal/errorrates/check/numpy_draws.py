@@ -1,6 +1,6 @@
 """Checks draws that plain NumPy code makes of each kind of model.
 
-    python bench/errorrates/check/numpy_draws.py [VALIDATE]
+    python compare/internal/errorrates/check/numpy_draws.py [VALIDATE]
 
 VALIDATE is the command, `validate` by default. The draws must pass as their own
 model, and fail as the same model with its dependence parameter 10% off either way.

@@ -1,12 +1,13 @@
 // Command errorrates measures how often `validate run` raises a false alarm, and
 // how often it catches an error of the size of its resolution.
 //
-//	go run ./bench/errorrates [-seeds 200] [-level 0.01] [-only clayton]
+//	go run ./compare/internal/errorrates [-seeds 200] [-level 0.01] [-only clayton]
 //
 // It prints a Markdown table, and exits with status 1 if a rate misses its promise.
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -17,9 +18,12 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/compare/internal/paired"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/suitekey"
+	"github.com/crvsim/crvsim/internal/verdict"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // The pairs of jumps grow like 1/resolution², so the hardest models get a coarser one.
@@ -89,15 +93,19 @@ func measure(ctx context.Context, c compare.Case, resolution float64, seeds int,
 	if err != nil {
 		return t, err
 	}
-	run, err := compare.PrepareRun(ctx, models[0], models[1], compare.RunOptions{
-		Order: c.Order, Jumps: c.Jumps, Level: level, Resolution: resolution / (1 - resolution), Draws: 1000, Workers: 1,
+	if c.Other == "" {
+		models[1] = models[0].Comonotone()
+	}
+	plan, err := paired.NewPlan(ctx, models[0], models[1], paired.Options{
+		Order: cmp.Or(c.Order, 2), Truncation: sim.Truncation{Jumps: c.Jumps}, Level: level,
+		Resolution: resolution / (1 - resolution), Draws: 1000, Workers: 1,
 	})
 	if err != nil {
 		return t, err
 	}
 	err = blocks.Run(ctx, seeds, 0, func() blocks.Worker {
 		return func(seed int) func() error {
-			result, err := run(ctx, uint64(seed+1))
+			result, err := plan.Test(ctx, uint64(seed+1))
 			return func() error {
 				if err == nil {
 					t.add(result, resolution)
@@ -109,7 +117,7 @@ func measure(ctx context.Context, c compare.Case, resolution float64, seeds int,
 	return t, err
 }
 
-func (t *tally) add(r compare.RunResult, resolution float64) {
+func (t *tally) add(r paired.Outcome, resolution float64) {
 	cost := r.Checks[slices.IndexFunc(r.Checks, func(c compare.Check) bool { return c.Name == "cost" })]
 	count := func(counter *int, happened bool) {
 		if happened {
@@ -117,7 +125,7 @@ func (t *tally) add(r compare.RunResult, resolution float64) {
 		}
 	}
 	t.pairs = r.Pairs
-	count(&t.alarms, r.Verdict == compare.Fail)
+	count(&t.alarms, verdict.Overall(r.Checks) == compare.Fail)
 	count(&t.caughtHigh, math.Abs(cost.Estimate-(1+resolution)*cost.Target) > cost.Margin)
 	count(&t.caughtLow, math.Abs(cost.Estimate-(1-resolution)*cost.Target) > cost.Margin)
 }
