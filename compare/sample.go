@@ -181,7 +181,8 @@ func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*sam
 		return nil, err
 	}
 	if count := atoms.Coordinates(); count != model.Dim() {
-		return nil, fmt.Errorf("the atoms have %d coordinates, in columns %.80s, but the model %s has dimension %d: --columns lists the draw, any location and the jumps",
+		return nil, fmt.Errorf("the atoms have %d coordinates, in columns %.80s, but the model %s has dimension %d: "+
+			"--columns lists the draw, any location and the jumps",
 			count, strings.Join(atoms.Columns[atoms.Dim-count:], ", "), model, model.Dim())
 	}
 	return atoms.Table, nil

@@ -97,7 +97,8 @@ func checkMarginals(jumps Sample, typical float64) error {
 	exponent := math.Log(sizes * float64(jumps.Dim*jumps.Dim) / level)
 	for _, a := range above {
 		if most, least := slices.Max(a.counts), slices.Min(a.counts); (most-least)*(most-least) > 2*exponent*(most+least) {
-			return fmt.Errorf("the marginals differ, so there is no index: coordinate %d has %.0f jumps above %.3g, and coordinate %d has %.0f",
+			return fmt.Errorf("the marginals differ, so there is no index: coordinate %d has %.0f jumps above %.3g, "+
+				"and coordinate %d has %.0f",
 				slices.Index(a.counts, most)+1, most, a.size, slices.Index(a.counts, least)+1, least)
 		}
 	}

@@ -47,7 +47,9 @@ coordinate, as simulate --atoms writes them.`
 	}
 }
 
-func (a *app) indexOfFile(ctx context.Context, file string, reading samplefile.Options, thin int) (body *results.IndexFrom, err error) {
+func (a *app) indexOfFile(
+	ctx context.Context, file string, reading samplefile.Options, thin int,
+) (body *results.IndexFrom, err error) {
 	reading.Atoms = true
 	table, err := a.readSample(ctx, file, reading)
 	if err != nil {

@@ -88,7 +88,9 @@ func Atoms[M Claim](t testing.TB, model M, draw func(r *rand.Rand) sim.Atoms, op
 	var draws []sim.Atoms
 	s.each(t, usualDraws, m.Dim(), func(r *rand.Rand, _ int) {
 		a := draw(r)
-		draws = append(draws, sim.Atoms{Jumps: slices.Clone(a.Jumps), Locations: slices.Clone(a.Locations), Remainder: slices.Clone(a.Remainder)})
+		draws = append(draws, sim.Atoms{
+			Jumps: slices.Clone(a.Jumps), Locations: slices.Clone(a.Locations), Remainder: slices.Clone(a.Remainder),
+		})
 	})
 	sample, err := atomRows(draws, m.Dim())
 	if err != nil {
@@ -106,12 +108,14 @@ func atomRows(draws []sim.Atoms, dim int) (empirical.Sample, error) {
 	}
 	for k, a := range draws {
 		if len(a.Jumps)%dim != 0 || located && len(a.Jumps) != dim*len(a.Locations) || len(a.Remainder) > 0 && len(a.Remainder) != dim {
-			return rows, fmt.Errorf("draw %d has %d locations, %d values in its jumps and %d in its remainder, which do not fit dimension %d",
+			return rows, fmt.Errorf("draw %d has %d locations, %d values in its jumps and %d in its remainder, "+
+				"which do not fit dimension %d",
 				k+1, len(a.Locations), len(a.Jumps), len(a.Remainder), dim)
 		}
 		locations := append(a.Locations, sim.RemainderLocation)
 		for atom, jump := range slices.Collect(slices.Chunk(append(a.Jumps, a.Remainder...), dim)) {
-			if rows.Points = append(rows.Points, float64(k+1)); located {
+			rows.Points = append(rows.Points, float64(k+1))
+			if located {
 				rows.Points = append(rows.Points, locations[atom])
 			}
 			rows.Points = append(rows.Points, jump...)
@@ -182,7 +186,8 @@ func report(t testing.TB, verdict compare.Verdict, subject string, findings []st
 	}
 	for _, c := range checks {
 		if c.Verdict != compare.Pass {
-			lines = append(lines, fmt.Sprintf("%s: got %.4g, want %s %.4g within %.2g; %s", c.Name, c.Estimate, c.Side, c.Target, c.Margin, c.Note))
+			lines = append(lines, fmt.Sprintf("%s: got %.4g, want %s %.4g within %.2g; %s",
+				c.Name, c.Estimate, c.Side, c.Target, c.Margin, c.Note))
 		}
 	}
 	t.Errorf("%s", strings.TrimSpace(strings.Join(append(lines, again), "\n")))

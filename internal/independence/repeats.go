@@ -155,7 +155,8 @@ func (t Table) ties(kind []int32, kinds int, level float64) verdict.Statistic {
 	found := verdict.Statistic{
 		Estimate: hits, Target: expected + exceptions, Margin: (math.E-2)*expected - math.Log(level), Side: verdict.AtMost,
 		Note: t.Unit + "s that occur more than once",
-		Finding: t.dependent(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, as after resampling",
+		Finding: t.dependent(fmt.Sprintf("%.0f of them occur more than once, which is far more than rounding explains, "+
+			"as after resampling",
 			hits)),
 	}
 	if found.Failed() && t.Reference != nil && t.tiesAreTheLaws(level) {

@@ -9,8 +9,8 @@ import (
 // A Span holds a value that is known only to lie between Low and High.
 type Span struct{ Low, High float64 }
 
-// Around returns the span of the values within errorBound of x.
-func Around(x, errorBound float64) Span { return Span{x - errorBound, x + errorBound} }
+// Around returns the span of the values within radius of x.
+func Around(x, radius float64) Span { return Span{x - radius, x + radius} }
 
 // Exactly returns the span of one value.
 func Exactly(x float64) Span { return Span{x, x} }

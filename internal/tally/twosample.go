@@ -54,7 +54,7 @@ func TwoSampleEffect(sample, reference Below, allowed, level float64) Effect {
 }
 
 // Paired returns the interval in which two Poisson processes of one intensity,
-// watched for the same time, differ most. Up to unsure points may be misplaced.
+// observed for the same time, differ most. Up to unsure points may be misplaced.
 func Paired(sample, reference Below, unsure, level float64) Count {
 	return Scan(sample.Edges(), level, func(from, to int, sideLevel float64) Count {
 		a, b := sample.Between(from, to), reference.Between(from, to)

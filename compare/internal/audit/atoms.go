@@ -28,7 +28,7 @@ type atoms struct {
 	rounding, locationRounding tally.Rounding
 }
 
-// The places in a row of atoms.
+// The columns of a row of atoms.
 const (
 	sizeAt = iota
 	locationAt
@@ -49,7 +49,8 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 	d := c.Law.Dim()
 	a := &atoms{dim: d, located: sample.Dim == d+2}
 	if sample.Dim != d+1 && !a.located {
-		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, its location (which may be left out), and dimension %d", sample.Dim, c.Law, d+2, d)
+		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, "+
+			"its location (which may be left out), and dimension %d", sample.Dim, c.Law, d+2, d)
 	}
 	given, err := samplefile.AtomTable{Table: &samplefile.Table{Dim: sample.Dim, Values: sample.Points}, Located: a.located}.Draws()
 	if err != nil {
@@ -90,10 +91,12 @@ func (a *atoms) add(jumps, locations, remainder []float64, size func(jump []floa
 	a.starts, a.remainders = append(a.starts, len(a.rows)/a.width()), append(a.remainders, remainder...)
 }
 
-// first returns some places of the first rows, which is enough to show their rounding.
+// first returns some columns of the first rows, which is enough to show their rounding.
 func (a *atoms) first(from, to int) (values []float64) {
+	const enough = 100_000
 	for row := range slices.Chunk(a.rows, a.width()) {
-		if values = append(values, row[from:to]...); len(values) > 100_000 {
+		values = append(values, row[from:to]...)
+		if len(values) > enough {
 			break
 		}
 	}
@@ -106,7 +109,8 @@ func (a *atoms) first(from, to int) (values []float64) {
 func drawNumbers(draws []samplefile.AtomDraw) (first, last, step int64, err error) {
 	first, last = draws[0].Number, draws[len(draws)-1].Number
 	if first < 0 || last > mostDraws {
-		return 0, 0, 0, fmt.Errorf("the draws are numbered from %d to %d, but the number of a draw must be from 0 to %d", first, last, mostDraws)
+		return 0, 0, 0, fmt.Errorf("the draws are numbered from %d to %d, but the number of a draw must be from 0 to %d",
+			first, last, mostDraws)
 	}
 	// So many draws with atoms stand in equal steps, or after a long gap, with chance below 1e-12.
 	const enoughDraws = 64
@@ -124,7 +128,8 @@ func (c Claim) checkRemainder(draw samplefile.AtomDraw) error {
 	const mark = int(sim.RemainderLocation)
 	switch {
 	case draw.Remainder != nil && !c.RemainderRow:
-		return fmt.Errorf("draw %d has a row with the location %d, which marks a remainder: give --remainder mean, or map the locations to (0, 1)", draw.Number, mark)
+		return fmt.Errorf("draw %d has a row with the location %d, which marks a remainder: give --remainder mean, "+
+			"or map the locations to (0, 1)", draw.Number, mark)
 	case draw.Remainder == nil && c.RemainderRow:
 		return fmt.Errorf("with --remainder mean each draw has one row with the location %d, but draw %d has 0", mark, draw.Number)
 	}
@@ -187,4 +192,17 @@ func (a *atoms) summary() empirical.Sample {
 		summary.Points = append(summary.Points, a.size(k, 0), a.size(k, 1), a.size(k, a.count(k)-1))
 	}
 	return summary
+}
+
+// totals sets each coordinate's total in a draw, with the remainder.
+func (a *atoms) totals(draw int, totals []float64) {
+	clear(totals)
+	if a.remainders != nil {
+		copy(totals, a.remainders[draw*a.dim:])
+	}
+	for row := range slices.Chunk(a.draw(draw), a.width()) {
+		for i, x := range row[jumpAt:] {
+			totals[i] += x
+		}
+	}
 }

@@ -95,7 +95,8 @@ func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 	}
 	for k, x := range sample.Points {
 		if !(math.Abs(x) <= mostValue) {
-			return fmt.Errorf("row %d, column %d is %g; it must be a finite number, and at most %g", k/sample.Dim+1, k%sample.Dim+1, x, mostValue)
+			return fmt.Errorf("row %d, column %d is %g; it must be a finite number, and at most %g",
+				k/sample.Dim+1, k%sample.Dim+1, x, mostValue)
 		}
 	}
 	return cmp.Or(c.Check(c.Atoms), c.Law.Prepare(ctx))

@@ -149,7 +149,8 @@ func (a *totals) byMarginals(ctx context.Context, r *report) error {
 	classes := a.battery.Classes()
 	tested := evenlySpaced(len(classes), max(leastLaws, len(a.sample.Points)/valuesPerLaw))
 	if len(tested) < len(classes) {
-		r.remarks = append(r.remarks, fmt.Sprintf("the Kolmogorov distance speaks for %d of the %d marginal laws; from %d draws on, all are tested",
+		r.remarks = append(r.remarks, fmt.Sprintf("the Kolmogorov distance speaks for %d of the %d marginal laws; "+
+			"from %d draws on, all are tested",
 			len(tested), len(classes), valuesPerLaw))
 	}
 	var results []comparison

@@ -19,7 +19,8 @@ func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Colum
 		r.add("moments", result.Statistic)
 		r.alsoDetects(result.Mass)
 		if factor := result.MassFactor; factor > 0 {
-			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model", result.Finding, factor))
+			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model",
+				result.Finding, factor))
 		}
 	}
 	return err

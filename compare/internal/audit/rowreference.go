@@ -46,13 +46,14 @@ func (t *rows) features() (features []feature) {
 		}
 	}
 	add := func(family, name string, columns []int, factors []float64) {
-		features = append(features, feature{family: family, name: name, boundsEffect: len(columns) == 1, of: func(row []float64) tally.Span {
+		combination := func(row []float64) tally.Span {
 			var sum, errorBound float64
 			for k, c := range columns {
 				sum, errorBound = sum+factors[k]*row[c], errorBound+math.Abs(factors[k])*t.rounding.ErrorBound(row[c])
 			}
 			return tally.Around(sum, errorBound)
-		}})
+		}
+		features = append(features, feature{family: family, name: name, boundsEffect: len(columns) == 1, of: combination})
 	}
 	for c := range units {
 		add("marginals", t.columnName(c), []int{c}, []float64{1})

@@ -101,7 +101,8 @@ func Thinned(sample empirical.Sample, step int) empirical.Sample {
 func (t *rows) wrongWidth(columns int) error {
 	d := t.layout.Dim
 	if t.layout.Sets > 1 {
-		return fmt.Errorf("the number of columns is %d, but %d sets of the model %s, of dimension %d, make %d", columns, t.layout.Sets, t.Law, d, t.layout.Width())
+		return fmt.Errorf("the number of columns is %d, but %d sets of the model %s, of dimension %d, make %d",
+			columns, t.layout.Sets, t.Law, d, t.layout.Width())
 	}
 	return fmt.Errorf("the number of columns is %d, but the model %s has dimension %d%s", columns, t.Law, d,
 		pick(columns > d, ": choose some with --columns, or say what the rows hold with --atoms, --sets or --path", ""))

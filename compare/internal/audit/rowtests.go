@@ -38,9 +38,11 @@ func (c Claim) auditRows(ctx context.Context, sample empirical.Sample) (*report,
 	}
 	err = t.testLaw(ctx, r, (lawAlpha-rangeAlpha)*c.Level)
 	if r.failed() && !c.Normalize && t.holdsWeights() {
-		r.findings = []string{"every row sums to 1, so the rows look normalised: for the weights of disjoint sets, give --sets and --normalize"}
+		r.findings = []string{"every row sums to 1, so the rows look normalised: " +
+			"for the weights of disjoint sets, give --sets and --normalize"}
 	} else if r.failed() && c.Path > 1 && startsAtZero(stored, t.layout.Dim) && t.hasMass[0] {
-		r.findings = append(r.findings, fmt.Sprintf("every path is 0 after its first step: if that is its start, give --path %d", c.Path-1))
+		r.findings = append(r.findings, fmt.Sprintf("every path is 0 after its first step: if that is its start, give --path %d",
+			c.Path-1))
 	} else if r.failed() {
 		c.suspectRemainder(r)
 	}

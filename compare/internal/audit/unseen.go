@@ -17,10 +17,13 @@ func (r *report) unseen(times float64) (u Unseen) {
 }
 
 // conclusive reports whether a pass would rule out gross errors. It does not rest on
-// Distribution, which no number of draws makes small where rounding blurs a peak of the law.
+// Distribution, which no number of draws makes small where rounding could move a peak of the law.
 func (u Unseen) conclusive() bool {
+	// The limit on a correlation is just under the 0.5 that an additive vector at z = 0.5 can move.
+	const factorOfTwo, grossCorrelation, grossChance = 1, 0.499, 0.25
 	u.Distribution = 0
-	return u != Unseen{} && u.Scale < 1 && u.Correlation < 0.499 && u.Mass < 1 && u.Chance < 0.25
+	return u != Unseen{} && u.Scale < factorOfTwo && u.Mass < factorOfTwo &&
+		u.Correlation < grossCorrelation && u.Chance < grossChance
 }
 
 func (u Unseen) words() string {
@@ -58,12 +61,15 @@ func roundUp(x float64) string {
 
 func tooFew(o Outcome, costly bool) string {
 	if o.NeededDraws == 0 && costly {
-		return "nothing failed, but the model's reference draws take too many jumps for enough of them to be made: " + o.Unseen.words() + "; cut the series by --jumps or --threshold"
+		return "nothing failed, but the model's reference draws take too many jumps for enough of them to be made: " +
+			o.Unseen.words() + "; cut the series by --jumps or --threshold"
 	}
 	if o.NeededDraws == 0 {
-		return "nothing failed, but the mass, the cut or the rounding leaves too little for even a billion draws to tell: " + o.Unseen.words()
+		return "nothing failed, but the mass, the cut or the rounding leaves too little for even a billion draws to tell: " +
+			o.Unseen.words()
 	}
-	return fmt.Sprintf("nothing failed, but there are too few draws to tell: %s; about %d are needed", o.Unseen.words(), o.NeededDraws)
+	return fmt.Sprintf("nothing failed, but there are too few draws to tell: %s; about %d are needed",
+		o.Unseen.words(), o.NeededDraws)
 }
 
 // neededDraws returns a round number of draws, more than the sample has, at

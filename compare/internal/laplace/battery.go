@@ -21,7 +21,10 @@ const exponentError = 1e-9
 // at most level. unseen bounds the variance that truncation took from each
 // coordinate in exchange for its mean, and tailError the relative error of the
 // Lévy measure that was simulated.
-func Check(ctx context.Context, name string, model crv.Model, rows []float64, level float64, unseen func(coordinate int) float64, tailError float64, workers int) (verdict.Check, error) {
+func Check(
+	ctx context.Context, name string, model crv.Model, rows []float64, level float64,
+	unseen func(coordinate int) float64, tailError float64, workers int,
+) (verdict.Check, error) {
 	const summation = 1e-11 // the rounding of a long series
 	battery, err := New(ctx, []crv.Model{model}, func(_, i int) Allowance {
 		return Allowance{Cut: math.Sqrt(unseen(i)), Exponent: tailError, Relative: summation, Absolute: 0x1p-1022}
@@ -147,7 +150,8 @@ func (b *Battery) addTotal(exponent func(lambda float64) float64) {
 		weight := math.Exp2(math.Round(math.Log2(b.marginals[c%b.Layout.Dim].lambda() / b.marginals[0].lambda())))
 		b.weights = append(b.weights, weight)
 		allowance.Cut, allowance.Absolute = allowance.Cut+weight*m.allowance.Cut, allowance.Absolute+weight*m.allowance.Absolute
-		allowance.Exponent, allowance.Relative = max(allowance.Exponent, m.allowance.Exponent), max(allowance.Relative, m.allowance.Relative)
+		allowance.Exponent = max(allowance.Exponent, m.allowance.Exponent)
+		allowance.Relative = max(allowance.Relative, m.allowance.Relative)
 		for r, most := range m.limits {
 			if c == 0 || most/weight < limits[r] {
 				limits[r] = most / weight

@@ -48,16 +48,16 @@ func (p condition) test(n int, sideLevel float64) (t test, ok bool) {
 // binds at small ones.
 var lambdaRules = [...]struct{ logSquare, perJump float64 }{{0.03, 0.3}, {0.2, 2}, {0.8, 16}, {2.5, 256}}
 
-// A scale holds the conditions of one variable at one λ: the orthogonal
+// A gridPoint holds the conditions of one variable at one λ: the orthogonal
 // polynomials in u of degrees 1 to degrees. They answer to the variable's
 // mean, variance and skewness.
-type scale struct {
+type gridPoint struct {
 	moments    moments
 	conditions [degrees]condition
 }
 
 // A grid holds the conditions of one variable at every λ.
-type grid [len(lambdaRules)]scale
+type grid [len(lambdaRules)]gridPoint
 
 // limits holds the largest λ at each point of a grid.
 type limits [len(lambdaRules)]float64

@@ -65,13 +65,17 @@ func (b *Battery) Unseen(n int, sideLevel float64) (scaleError, correlationError
 			continue
 		}
 		classes[c] = true
-		worsen(&correlationError, c.highest-c.correlation, func(share float64) bool { return c.catchesMixture(share, true, n, sideLevel) })
-		worsen(&correlationError, c.correlation, func(share float64) bool { return c.catchesMixture(share, false, n, sideLevel) })
+		worsen(&correlationError, c.highest-c.correlation, func(share float64) bool {
+			return c.catchesMixture(share, true, n, sideLevel)
+		})
+		worsen(&correlationError, c.correlation, func(share float64) bool {
+			return c.catchesMixture(share, false, n, sideLevel)
+		})
 	}
 	return scaleError, correlationError
 }
 
-// catchesScale uses only the conditions of size. They are monotone in the
+// catchesScale uses only the conditions of degree 1. They are monotone in the
 // coordinate, so any larger error is caught too.
 func (m *marginal) catchesScale(factor float64, n int, sideLevel float64) bool {
 	for _, scale := range m.grid {

@@ -161,7 +161,7 @@ func (v *variable) transform(u, x []float64) {
 }
 
 // addScores adds the scores of the three conditions to the first three sums.
-func (s *scale) addScores(sums []float64, tests []test, column []float64) {
+func (s *gridPoint) addScores(sums []float64, tests []test, column []float64) {
 	var c [degrees][degrees + 1]float64
 	for k, condition := range s.conditions {
 		for power := range c[k] {

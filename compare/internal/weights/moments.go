@@ -58,9 +58,11 @@ func tilted(m crv.Measure, k int, logU float64) float64 {
 func newRule(ctx context.Context, whole crv.Measure) (r rule, ok bool) {
 	const order, first, last, farthest = 10, 1e-10, 100, 1e5
 	activity := whole.Activity()
-	logU := roots.Crossing(func(logU float64) float64 { return math.Log(whole.LaplaceExponent(math.Exp(logU)) / first) }, -20, -700, 700)
+	pastFirst := func(logU float64) float64 { return math.Log(whole.LaplaceExponent(math.Exp(logU)) / first) }
+	logU := roots.Crossing(pastFirst, -20, -700, 700)
 	var places, weights [order]float64
-	for step, end := 0.5, (node{exponent: first, slope: first}); end.exponent < last && end.exponent < activity*(1-first); logU += step {
+	end := node{exponent: first, slope: first}
+	for step := 0.5; end.exponent < last && end.exponent < activity*(1-first); logU += step {
 		if logU > farthest || ctx.Err() != nil {
 			return rule{}, false
 		}

@@ -80,6 +80,9 @@ func distributions() []trial {
 	}
 	return []trial{
 		{name: "distribution: 100,000 exact totals of 11 marginals, at rates from 0 to 1e12", draw: right, level: loose},
-		{name: "distribution: the same, with 2% of the law between two quantiles moved to one of them", draw: faulty, level: strict, faulty: true, sure: true},
+		{
+			name: "distribution: the same, with 2% of the law between two quantiles moved to one of them",
+			draw: faulty, level: strict, faulty: true, sure: true,
+		},
 	}
 }

@@ -85,14 +85,16 @@ func (t trial) measure(ctx context.Context, n int) (map[compare.Verdict]int, err
 		return func(seed int) func() error {
 			var result compare.SampleResult
 			c, sample, err := t.draw(ctx, seed, rand.New(rand.NewPCG(uint64(seed), 1)))
-			if c.Level, c.Workers = t.level, 1; err == nil {
+			c.Level, c.Workers = t.level, 1
+			if err == nil {
 				result, err = compare.CheckSample(ctx, c.model, sample, c.SampleOptions)
 			}
 			return func() error {
 				if errors.Is(err, errTooLong) && t.seeds > 0 {
 					return nil
 				}
-				if count[result.Verdict]++; t.seeds > 0 && result.Verdict != compare.Pass {
+				count[result.Verdict]++
+				if t.seeds > 0 && result.Verdict != compare.Pass {
 					log.Printf("%s, %+v: %s: %v", c.model, c.SampleOptions, result.Verdict, result.Findings)
 				}
 				return err

@@ -91,7 +91,8 @@ func atoms() []trial {
 			sample := empirical.Sample{Dim: 3}
 			for draw := range n {
 				for rank, time := 0, 0.0; rank < jumps+lost; rank++ {
-					if time += r.ExpFloat64() / rate(seed); rank >= lost {
+					time += r.ExpFloat64() / rate(seed)
+					if rank >= lost {
 						sample.Points = append(sample.Points, float64(draw+1), r.Float64(), size(time))
 					}
 				}
@@ -116,9 +117,15 @@ func atoms() []trial {
 		{name: "atoms: 2,000 draws of the 40 largest of `gamma:mass=5`", draw: series(0, right, measure.InverseTail), level: loose},
 		{name: "atoms: the same, with the mass 3% up or down", draw: series(0, off, measure.InverseTail), level: strict, faulty: true},
 		{name: "atoms: the same, with the largest lost", draw: series(1, right, measure.InverseTail), level: strict, faulty: true},
-		{name: "atoms: the same, interpolated between 50 sizes from 1e-10 to 50", draw: series(0, right, interpolated(50)), level: strict, faulty: true},
+		{
+			name: "atoms: the same, interpolated between 50 sizes from 1e-10 to 50",
+			draw: series(0, right, interpolated(50)), level: strict, faulty: true,
+		},
 		{name: "atoms: 500 draws of the 10 largest of `additive:d=3,z=0.5,mass=2`", draw: simulated(vector, 500), level: loose},
-		{name: "atoms: 1,000 draws of `scored:d=2,scores=gamma,shape=0.5,mass=3`, cut at 0.001", draw: simulated(latent, 1000), level: loose},
+		{
+			name: "atoms: 1,000 draws of `scored:d=2,scores=gamma,shape=0.5,mass=3`, cut at 0.001",
+			draw: simulated(latent, 1000), level: loose,
+		},
 	}
 }
 
@@ -140,18 +147,25 @@ func weights() []trial {
 	}
 	return []trial{
 		{name: "weights: 50,000 Dirichlet rows of three, concentrations 0.5, 3 and 100", draw: dirichlet(50_000, 1), level: loose},
-		{name: "weights: the same, with the concentration 10% up or down", draw: dirichlet(50_000, 0.9, 1.1), level: strict, faulty: true},
+		{
+			name: "weights: the same, with the concentration 10% up or down",
+			draw: dirichlet(50_000, 0.9, 1.1), level: strict, faulty: true,
+		},
 	}
 }
 
 // forms checks each form that simulate writes, for each kind of model.
 func forms() []trial {
 	kinds := []string{
-		"gamma:mass=3", "gengamma:sigma=0.5,rate=0", "gengamma:sigma=-1,mass=60", "additive:d=3,z=0.5,mass=3", "blocks:sizes=1+2,marginal=beta,c=0.5,mass=3",
-		"compound:d=3,phi=1,mass=3", "clayton:d=2,theta=2,mass=3", "thinned:d=3,keep=0.5,mass=3", "scored:d=3,scores=gamma,shape=0.5,directing=gengamma,sigma=0.2,mass=3",
+		"gamma:mass=3", "gengamma:sigma=0.5,rate=0", "gengamma:sigma=-1,mass=60", "additive:d=3,z=0.5,mass=3",
+		"blocks:sizes=1+2,marginal=beta,c=0.5,mass=3",
+		"compound:d=3,phi=1,mass=3", "clayton:d=2,theta=2,mass=3", "thinned:d=3,keep=0.5,mass=3",
+		"scored:d=3,scores=gamma,shape=0.5,directing=gengamma,sigma=0.2,mass=3",
 		"scored:d=2,scores=lognormal,sdlog=0.5,mass=3", "scored:d=2,scores=beta,a=1,b=2,mass=3", "hierarchical:d=3,alpha=2,mass=3",
-		"hierarchical:d=3,alpha=0.5,root=gengamma,sigma=0.25,mass=3", "gamma:mass=3,on=1+2;beta:c=2,mass=3,on=2+3", "additive:d=2,z=0.5,scale=1+3,mass=3",
-		"compound:d=2,phi=1,scale=1+2,mass=3", "levy:density=exp(-s^2)/s,mass=3", "gamma:rate=1+x,mass=3", "beta:c=1+x,mass=3", "additive:d=3,z=x,mass=3",
+		"hierarchical:d=3,alpha=0.5,root=gengamma,sigma=0.25,mass=3",
+		"gamma:mass=3,on=1+2;beta:c=2,mass=3,on=2+3", "additive:d=2,z=0.5,scale=1+3,mass=3",
+		"compound:d=2,phi=1,scale=1+2,mass=3", "levy:density=exp(-s^2)/s,mass=3", "gamma:rate=1+x,mass=3",
+		"beta:c=1+x,mass=3", "additive:d=3,z=x,mass=3",
 	}
 	layouts := []compare.SampleOptions{
 		{}, {Sets: []float64{0.4, 0.5}}, {Path: 3}, {Atoms: true},
@@ -159,7 +173,8 @@ func forms() []trial {
 	}
 	cuts := []sim.Truncation{{}, {Mean: true}, {Drop: true}, {Tolerance: 0.03}, {Jumps: 60, Mean: true}, {Jumps: 60, Drop: true}, {Threshold: 0.003, Mean: true}}
 	return []trial{{
-		name:  fmt.Sprintf("forms: 4,000 draws of %d models, in %d layouts, under %d cuts that take at most %d jumps", len(kinds), len(layouts), len(cuts), mostJumps),
+		name: fmt.Sprintf("forms: 4,000 draws of %d models, in %d layouts, under %d cuts that take at most %d jumps",
+			len(kinds), len(layouts), len(cuts), mostJumps),
 		level: strict, seeds: len(kinds) * len(layouts) * len(cuts),
 		draw: func(ctx context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
 			c := claim{model("%s", kinds[seed/len(cuts)/len(layouts)]), layouts[seed/len(cuts)%len(layouts)]}

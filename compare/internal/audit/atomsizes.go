@@ -23,11 +23,11 @@ func (m atomSample) sizeRounding() tally.Rounding {
 // floor returns the least size that rounding moves by under 1%.
 func (m atomSample) floor() float64 { return 100 * m.sizeRounding().Absolute }
 
-// A sizeProcess is one way to take sizes from the atoms.
+// A sizeProcess is a Poisson process that the atoms show: that of their sizes, or of one coordinate.
 type sizeProcess struct {
 	arrivals.Process
 	subject string
-	place   int
+	column  int
 }
 
 // processes returns the series' own sizes or, if they are latent, some coordinates.
@@ -35,7 +35,8 @@ func (m atomSample) processes() []sizeProcess {
 	const mostProcesses = 8
 	p := arrivals.Process{Measure: m.Sizes, Floor: m.floor(), Rounding: m.sizeRounding()}
 	if !m.latent {
-		if p.Jumps = m.Truncation.Jumps; p.Jumps == 0 {
+		p.Jumps = m.Truncation.Jumps
+		if p.Jumps == 0 {
 			p.Floor = max(p.Floor, math.Exp(slices.Max(m.logCuts(m.Representation, 1))))
 		}
 		return []sizeProcess{{p, "the jumps", sizeAt}}
@@ -50,21 +51,21 @@ func (m atomSample) processes() []sizeProcess {
 	return processes
 }
 
-// sizesOf appends a draw's sizes in a sizeProcess, from the largest down.
+// sizesOf appends a draw's sizes in a process, from the largest down.
 func (m atomSample) sizesOf(v sizeProcess, sizes []float64, draw int) []float64 {
 	rows, first := m.draw(draw), len(sizes)
-	for at := v.place; at < len(rows); at += m.width() {
+	for at := v.column; at < len(rows); at += m.width() {
 		if rows[at] > v.Floor/2 {
 			sizes = append(sizes, rows[at])
 		}
 	}
-	if v.place != sizeAt {
+	if v.column != sizeAt {
 		slices.SortFunc(sizes[first:], func(a, b float64) int { return cmp.Compare(b, a) })
 	}
 	return sizes
 }
 
-// bySizes tests the sizes as a Poisson process, and reports the sizeProcess that is furthest out.
+// bySizes tests the sizes as a Poisson process, and reports the process that is furthest out.
 func (m atomSample) bySizes(ctx context.Context, r *report, level float64) error {
 	processes := m.processes()
 	var worst arrivals.Result
@@ -86,7 +87,8 @@ func (m atomSample) bySizes(ctx context.Context, r *report, level float64) error
 		r.findings = append(r.findings, subject+" "+finding)
 	}
 	if worst.MassFactor > 0 {
-		m.suspectMass(r, worst.MassFactor, fmt.Sprintf("%s, as if the mass were %.4g times that of the model", r.findings[0], worst.MassFactor))
+		m.suspectMass(r, worst.MassFactor, fmt.Sprintf("%s, as if the mass were %.4g times that of the model",
+			r.findings[0], worst.MassFactor))
 	}
 	if worst.LargestLost {
 		r.causes = append(r.causes, cause{
@@ -94,8 +96,11 @@ func (m atomSample) bySizes(ctx context.Context, r *report, level float64) error
 			confirmed: func(ctx context.Context) bool { return m.fitsWithLargest(ctx, processes[0], level) },
 		})
 	}
-	if empty := m.emptyDraws(); r.failed() && float64(empty) > 10+2*float64(m.draws())*math.Exp(-processes[0].Measure.Tail(processes[0].Floor)) {
-		r.findings = append(r.findings, fmt.Sprintf("%d of the %d draws have no atoms: draws are numbered from 1 or 0, and a number that is left out is an empty draw", empty, m.draws()))
+	const fewDraws = 10 // by so many the empty draws must exceed twice their expected number
+	empty, expected := m.emptyDraws(), float64(m.draws())*math.Exp(-processes[0].Measure.Tail(processes[0].Floor))
+	if r.failed() && float64(empty) > fewDraws+2*expected {
+		r.findings = append(r.findings, fmt.Sprintf("%d of the %d draws have no atoms: draws are numbered from 1 or 0, "+
+			"and a number that is left out is an empty draw", empty, m.draws()))
 	}
 	// The count falls by the share x if the mass is divided by 1/(1 − x).
 	mass := func(times float64) float64 { return min(1, 1/max(1-effect.With(times), 0.5)-1) }

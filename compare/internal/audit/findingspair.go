@@ -110,5 +110,6 @@ func (a *totals) explainSets(failed []laplace.Result) []string {
 		return nil
 	}
 	worst := verdict.Furthest(failed)
-	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), pick(worst.Gap() > 0, "positively", "negatively"))}
+	sign := pick(worst.Gap() > 0, "positively", "negatively")
+	return []string{fmt.Sprintf("the sets are not independent: %s are %s correlated", a.layout.Pair(worst.I, worst.J), sign)}
 }

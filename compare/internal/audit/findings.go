@@ -24,7 +24,8 @@ func (a *totals) explain(ctx context.Context) []string {
 	failedPairs := func(kind laplace.Kind) []laplace.Result {
 		return slices.DeleteFunc(failures(a.byKind[kind]), func(r laplace.Result) bool { return wrong[r.I] != nil || wrong[r.J] != nil })
 	}
-	findings := slices.Concat(a.explainMarginals(ctx, wrong), a.explainPairs(ctx, failedPairs(laplace.OfPair)), a.explainSets(failedPairs(laplace.OfSets)))
+	findings := slices.Concat(a.explainMarginals(ctx, wrong),
+		a.explainPairs(ctx, failedPairs(laplace.OfPair)), a.explainSets(failedPairs(laplace.OfSets)))
 	if len(findings) > 0 {
 		return findings
 	}

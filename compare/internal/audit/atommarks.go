@@ -167,8 +167,10 @@ func (k *marks) compare(f feature, cuts []float64, seen, expected *strata, level
 		}
 	}
 	among := [selections]string{
-		"atoms", fmt.Sprintf("atoms of size above %.3g", k.edges[0]), fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[1], k.edges[0]),
-		fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[2], k.edges[1]), fmt.Sprintf("atoms left of %g", k.middle), fmt.Sprintf("atoms right of %g", k.middle),
+		"atoms", fmt.Sprintf("atoms of size above %.3g", k.edges[0]),
+		fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[1], k.edges[0]),
+		fmt.Sprintf("atoms of size %.3g to %.3g", k.edges[2], k.edges[1]),
+		fmt.Sprintf("atoms left of %g", k.middle), fmt.Sprintf("atoms right of %g", k.middle),
 	}
 	for selection := range selections {
 		c := tally.Paired(tally.Cumulate(counts[0][selection]...), tally.Cumulate(counts[1][selection]...), k.unsure, level/selections)
@@ -198,7 +200,8 @@ func (m atomSample) markFeatures() (features []feature) {
 	}
 	add := func(name string, terms int, of func(jump []float64) float64) {
 		rounding, absolute := m.sizeRounding(), float64(terms)*m.rounding.Absolute
-		features = append(features, feature{family: "directions", name: name + ", as a share of the size,", of: func(row []float64) tally.Span {
+		name += ", as a share of the size,"
+		features = append(features, feature{family: "directions", name: name, of: func(row []float64) tally.Span {
 			each := 1 / row[sizeAt]
 			share := of(row[jumpAt:]) * each
 			// No size is within a hundred error bounds of zero.
@@ -211,7 +214,8 @@ func (m atomSample) markFeatures() (features []feature) {
 	}
 	for i, j := range laplace.Ring(m.dim).Pairs {
 		if slices.Contains(coordinates, i) {
-			add(fmt.Sprintf("lesser of coordinates %d and %d", i+1, j+1), 1, func(jump []float64) float64 { return min(jump[i], jump[j]) })
+			add(fmt.Sprintf("lesser of coordinates %d and %d",
+				i+1, j+1), 1, func(jump []float64) float64 { return min(jump[i], jump[j]) })
 		}
 	}
 	if m.summed {

@@ -98,7 +98,9 @@ func (c Claim) allowedChance() float64 {
 }
 
 // twoSample holds the features of independent rows against those of reference rows.
-func (c Claim) twoSample(ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64) error {
+func (c Claim) twoSample(
+	ctx context.Context, r *report, features []feature, sample, reference empirical.Sample, level float64,
+) error {
 	// The cuts must not depend on the rows that are counted.
 	pilot, n, m := reference, sample.Len(), reference.Len()
 	split := max(1, min(m/5, 4000)) * reference.Dim

@@ -29,7 +29,7 @@ func (m atomSample) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
 	return m.like(draws, m.rankedSeries.size), err
 }
 
-// byDraws holds drawFeatures of whole draws against those of reference draws.
+// byDraws holds features of whole draws against those of reference draws.
 func (m atomSample) byDraws(ctx context.Context, r *report, level float64) error {
 	reference, err := m.referenceAtoms(ctx, referenceDraws(m.draws()))
 	if err != nil {
@@ -44,7 +44,7 @@ func (m atomSample) byDraws(ctx context.Context, r *report, level float64) error
 	return m.twoSample(ctx, r, features, m.tabulate(drawFeatures), reference.tabulate(drawFeatures), level)
 }
 
-// tabulate returns a row for each draw, with both ends of each drawFeature.
+// tabulate returns a row for each draw, with both ends of each feature.
 func (a *atoms) tabulate(drawFeatures []drawFeature) empirical.Sample {
 	table := empirical.Sample{Dim: 2 * len(drawFeatures), Points: make([]float64, 0, 2*len(drawFeatures)*a.draws())}
 	for draw := range a.draws() {
@@ -57,7 +57,7 @@ func (a *atoms) tabulate(drawFeatures []drawFeature) empirical.Sample {
 }
 
 // drawFeatures lists what is compared. Unless the claim has a cut by hand, samplers may
-// differ in their smallest jumps, so no drawFeature leans on those.
+// differ in their smallest jumps, so no feature depends on those.
 func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 	const mostCoordinates = 6
 	noun := pick(m.Normalize, "weight", "jump")
@@ -71,12 +71,18 @@ func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 			largest := a.largest(draw, i)
 			return tally.Around(largest, a.rounding.ErrorBound(largest))
 		})
-		add("marginals", "the sum of the squared "+noun+"s"+of, false, func(a *atoms, draw int) tally.Span { return a.product(draw, i, i) })
+		add("marginals", "the sum of the squared "+noun+"s"+of, false, func(a *atoms, draw int) tally.Span {
+			return a.product(draw, i, i)
+		})
 		if m.RemainderRow {
-			add("remainder", pick(m.cutByHand(), "the remainder", "the total")+of, false, func(a *atoms, draw int) tally.Span { return m.remainder(a, draw, i) })
+			add("remainder", pick(m.cutByHand(), "the remainder", "the total")+of, false, func(a *atoms, draw int) tally.Span {
+				return m.remainder(a, draw, i)
+			})
 		}
 		if m.located {
-			add("locations", "the mean location"+of, false, func(a *atoms, draw int) tally.Span { return a.meanLocation(draw, i) })
+			add("locations", "the mean location"+of, false, func(a *atoms, draw int) tally.Span {
+				return a.meanLocation(draw, i)
+			})
 		}
 	}
 	for rank := 2; rank <= 64; rank *= 2 {
@@ -87,7 +93,9 @@ func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 	}
 	for i, j := range laplace.Ring(m.dim).Pairs {
 		if slices.Contains(coordinates, i) {
-			add("dependence", fmt.Sprintf("the overlap of coordinates %d and %d", i+1, j+1), false, func(a *atoms, draw int) tally.Span { return a.overlap(draw, i, j) })
+			add("dependence", fmt.Sprintf("the overlap of coordinates %d and %d", i+1, j+1), false, func(a *atoms, draw int) tally.Span {
+				return a.overlap(draw, i, j)
+			})
 		}
 	}
 	return drawFeatures
