@@ -125,7 +125,11 @@ func sumsOf(values []float64, n int) []float64 {
 			}
 		}
 	}
-	return between(0, math.Inf(1), sums)
+	// The order of the terms changes a sum's last bits, and a panel between two such sums has no width.
+	const rounding = 1e-14
+	return slices.CompactFunc(between(0, math.Inf(1), sums), func(a, b float64) bool {
+		return math.Abs(a-b) <= rounding*min(a, b)
+	})
 }
 
 // end returns a coordinate between low and high at which the tail has become
