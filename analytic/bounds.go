@@ -29,7 +29,7 @@ func (r *DistanceResult) setBoundByRank(a, b crv.Model) error {
 	measures, root := [2]crv.Measure{a.Marginal(), b.Marginal()}, math.Sqrt(float64(a.Dim()))
 	cost := func(k float64, oneSided bool) Estimate {
 		if onOneLine(a, b) && !math.IsInf(measures[0].Moment(k)+measures[1].Moment(k), 1) {
-			if cost, err := (&line{measures: measures, order: k, oneSided: oneSided}).cost(0); err == nil {
+			if cost, err := (&lineIntegral{measures: measures, order: k, oneSided: oneSided}).cost(0); err == nil {
 				return cost
 			}
 		}

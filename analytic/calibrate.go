@@ -216,7 +216,7 @@ func (s *search) result() (Calibration, error) {
 			best = t
 		}
 	}
-	doubt := math.Abs(best.miss.Value) + best.miss.Error
+	indexError := math.Abs(best.miss.Value) + best.miss.Error
 	at := s.position(best.value)
 	neighbour, found := s.neighbour(best)
 	if !found { // after a lucky hit, or where the index is flat
@@ -227,10 +227,10 @@ func (s *search) result() (Calibration, error) {
 	case s.err != nil:
 		return Calibration{}, s.err
 	case !found:
-		return Calibration{}, fmt.Errorf("%w: %v does not determine %s, since near %g the index changes little beside its error, %.2g", ErrUnreachable, s.target, s.family.Key, best.value, doubt)
+		return Calibration{}, fmt.Errorf("%w: %v does not determine %s, since near %g the index changes little beside its error, %.2g", ErrUnreachable, s.target, s.family.Key, best.value, indexError)
 	}
-	reach := 2 * doubt * math.Abs((s.position(neighbour.value)-at)/(neighbour.miss.Value-best.miss.Value))
-	absErr := max(s.value(at+reach)-best.value, best.value-s.value(at-reach))
+	radius := 2 * indexError * math.Abs((s.position(neighbour.value)-at)/(neighbour.miss.Value-best.miss.Value))
+	absErr := max(s.value(at+radius)-best.value, best.value-s.value(at-radius))
 	return Calibration{best.value, absErr + rounding*math.Abs(best.value), best.model}, nil
 }
 

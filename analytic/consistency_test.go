@@ -28,7 +28,7 @@ func TestAResultThatContradictsItselfIsAnError(t *testing.T) {
 func TestAQuadratureThatMissesAMomentWidensByAsMuch(t *testing.T) {
 	m, err := crv.Parse("gamma")
 	require.NoError(t, err)
-	l := line{measures: [2]crv.Measure{m.Marginal(), m.Marginal().Stretched(2)}, order: 2}
+	l := lineIntegral{measures: [2]crv.Measure{m.Marginal(), m.Marginal().Stretched(2)}, order: 2}
 	controls, ends := l.controls(), [2]knot{l.at(-logEdge), l.at(logEdge)}
 	for _, last := range []float64{0, 5} { // the first stops short of the small jumps
 		p := l.integrate([]float64{-60, -30, -15, -5, -2, last}, 0, controls)

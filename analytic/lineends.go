@@ -13,9 +13,9 @@ const baseline = 64
 
 // beyond returns the integral past an edge, where slow tails leave a share that
 // matters: 0.6% at order 1 and σ = 0.99. The inverse tails are continued as
-// powers of t, and the drift of the exponents gives the error.
-func (l *line) beyond(edge knot) (Estimate, error) {
-	if !(l.logUnit-l.height(edge) < 2*negligible) {
+// powers of t, and the change of the exponents gives the error.
+func (l *lineIntegral) beyond(edge knot) (Estimate, error) {
+	if !(l.logUnit-l.logEnvelope(edge) < 2*negligible) {
 		return Estimate{}, nil
 	}
 	step := math.Copysign(baseline, edge.v)
@@ -31,7 +31,7 @@ func (l *line) beyond(edge knot) (Estimate, error) {
 
 // powerLaw integrates past the edge along the straight lines through two knots.
 // length is the distance in log t over which the envelope falls by a factor e.
-func (l *line) powerLaw(edge, inner knot) (rest Estimate, length float64) {
+func (l *lineIntegral) powerLaw(edge, inner knot) (rest Estimate, length float64) {
 	outward := math.Copysign(1, edge.v)
 	var slope [2]float64
 	for side, logSize := range edge.logSize {
@@ -49,16 +49,16 @@ func (l *line) powerLaw(edge, inner knot) (rest Estimate, length float64) {
 	for w := min(1, length); w < 2*negligible*length; w *= 2 {
 		breaks = append(breaks, w)
 	}
-	if w := edge.apart() / (slope[1] - slope[0]); 0 < w && w < breaks[len(breaks)-1] {
+	if w := edge.logRatio() / (slope[1] - slope[0]); 0 < w && w < breaks[len(breaks)-1] {
 		breaks = append(breaks, w)
 		slices.Sort(breaks)
 	}
 	// The logarithms at the edge are large, and their rounding tilts the lines.
-	const blur = rounding * logEdge
-	noise := blur * l.order * length * (1 + length/baseline) * math.Exp(l.height(edge)-l.logUnit+(l.order-1)*math.Log(max(edge.gap(), inner.gap())+blur))
+	const logRounding = rounding * logEdge
+	tailError := logRounding * l.order * length * (1 + length/baseline) * math.Exp(l.logEnvelope(edge)-l.logUnit+(l.order-1)*math.Log(max(edge.relativeGap(), inner.relativeGap())+logRounding))
 	rest.Value, rest.Error = quad.Adaptive(func(w float64) float64 {
 		return l.integrand(knot{edge.v + outward*w, [2]float64{edge.logSize[0] + slope[0]*w, edge.logSize[1] + slope[1]*w}})
-	}, breaks, quadTolerance, noise/8)
-	rest.Error += noise
+	}, breaks, quadTolerance, tailError/8)
+	rest.Error += tailError
 	return rest, length
 }

@@ -18,7 +18,7 @@ type control struct {
 	tolerance float64
 }
 
-func (l *line) controls() (controls [2]control) {
+func (l *lineIntegral) controls() (controls [2]control) {
 	for side, m := range l.measures {
 		controls[side] = control{math.Log(m.Moment(l.order)), quadTolerance + l.order*m.Accuracy()}
 		if !(math.Abs(controls[side].logMoment) < maxLogCost) {
@@ -41,7 +41,7 @@ type pass struct {
 // singularity, such as the cliff in Q between two summands of very different
 // sizes. About one time in a hundred its error estimate then fails, so two more
 // runs on other panels outvote it.
-func (l *line) integrate(breaks []float64, absTol float64, controls [2]control) pass {
+func (l *lineIntegral) integrate(breaks []float64, absTol float64, controls [2]control) pass {
 	nodes := make([]knot, 0, nodesPerPanel*len(breaks))
 	run := func(breaks []float64) pass {
 		value, absErr := quad.Joint(func(v float64) quad.Triple {
@@ -52,14 +52,14 @@ func (l *line) integrate(breaks []float64, absTol float64, controls [2]control) 
 		}, breaks, quadTolerance, quad.Triple{absTol, controls[0].tolerance, controls[1].tolerance})
 		return pass{Estimate{value[0], absErr[0]}, [2]float64{value[1], value[2]}}
 	}
-	runs, steepNoise := []pass{run(breaks)}, 0.0
+	runs, steepError := []pass{run(breaks)}, 0.0
 	if len(nodes) > nodesPerPanel*(len(breaks)+2*fewSplits) {
-		// The nodes have closed in on something, perhaps a smooth cliff, that the survey's knots stepped over.
+		// The nodes have closed in on something, perhaps a smooth cliff, that the first knots stepped over.
 		slices.SortFunc(nodes, func(a, b knot) int { return cmp.Compare(a.v, b.v) })
-		steepNoise = l.noise(slices.Compact(slices.Clone(nodes)))
+		steepError = l.tailError(slices.Compact(slices.Clone(nodes)))
 	}
 	if len(nodes) <= 50*len(breaks) || math.IsNaN(runs[0].Value) {
-		runs[0].Error += steepNoise
+		runs[0].Error += steepError
 		return runs[0]
 	}
 	for _, share := range []float64{0.382, 0.707} {
@@ -72,13 +72,13 @@ func (l *line) integrate(breaks []float64, absTol float64, controls [2]control) 
 	slices.SortFunc(runs, func(a, b pass) int { return cmp.Compare(a.Value, b.Value) })
 	low, median, high := runs[0], runs[1], runs[2]
 	median.Error = 4*max(low.Error, median.Error, high.Error) + min(median.Value-low.Value, high.Value-median.Value)
-	median.Error += steepNoise
+	median.Error += steepError
 	return median
 }
 
-// missed returns, in the line's unit, what the quadrature lacks of the exact moments beyond their
+// missed returns, in the integral's unit, what the quadrature lacks of the exact moments beyond their
 // errors. As |Q₁ − Q₂|^p ≤ |Q₁^p − Q₂^p|, a cliff that was passed over hides no more of the cost.
-func (l *line) missed(p pass, controls [2]control, ends [2]knot) (missed float64) {
+func (l *lineIntegral) missed(p pass, controls [2]control, ends [2]knot) (missed float64) {
 	for side, c := range controls {
 		slack := 4 * c.tolerance
 		for _, end := range ends {
@@ -98,33 +98,11 @@ func (l *line) missed(p pass, controls [2]control, ends [2]knot) (missed float64
 }
 
 // momentBeyond returns the share of a moment that lies past an edge, or +Inf if it cannot tell.
-func (l *line) momentBeyond(edge knot, side int, logMoment float64) float64 {
-	height := func(k knot) float64 { return k.v + l.order*k.logSize[side] - logMoment }
-	if !(height(edge) > -2*negligible) {
+func (l *lineIntegral) momentBeyond(edge knot, side int, logMoment float64) float64 {
+	logEnvelope := func(k knot) float64 { return k.v + l.order*k.logSize[side] - logMoment }
+	if !(logEnvelope(edge) > -2*negligible) {
 		return 0
 	}
-	decay := (height(l.at(edge.v-math.Copysign(baseline, edge.v))) - height(edge)) / baseline
-	return math.Exp(height(edge)) / max(decay, 0)
-}
-
-// cliffNoise is what noise cannot see: where a gap in the support makes Q fall off a cliff, a tail
-// that is off by the share ε moves the cliff by ε in log t, however close the two measures are.
-func (l *line) cliffNoise() (sum float64) {
-	for side, m := range l.measures {
-		last := math.NaN()
-		for _, kink := range m.Kinks() {
-			v := math.Log(m.Tail(kink))
-			if v == last || !(math.Abs(v) < logEdge) {
-				continue
-			}
-			last = v
-			eps := m.Accuracy() + rounding*math.Abs(v)
-			before, after := l.at(v-eps), l.at(v+eps)
-			fall := math.Exp(before.logSize[side]-before.top()) - math.Exp(after.logSize[side]-before.top())
-			if fall > 0 {
-				sum += 2 * eps * l.order * fall * math.Exp(l.height(before)-l.logUnit+(l.order-1)*math.Log(widestGap(before, after)))
-			}
-		}
-	}
-	return sum
+	decay := (logEnvelope(l.at(edge.v-math.Copysign(baseline, edge.v))) - logEnvelope(edge)) / baseline
+	return math.Exp(logEnvelope(edge)) / max(decay, 0)
 }

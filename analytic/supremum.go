@@ -44,7 +44,7 @@ func supremum(ctx context.Context, a, b crv.Model, order float64, whole *Distanc
 	s.ownPartner = b.IsComonotone() && b.String() == a.Comonotone().String() && crv.Scalar(b.Marginal()).Equal(crv.Scalar(a.Marginal()))
 	s.breaks = slices.Compact(slices.Sorted(slices.Values(slices.Concat([]float64{from, to}, a.Breaks(), b.Breaks()))))
 	s.avoidPoles()
-	s.plan = dearPlan
+	s.plan = costlyPlan
 	if byRank(a, b, order) && onRays(a) && onRays(b) {
 		s.plan = quickPlan
 	}
@@ -75,10 +75,10 @@ type plan struct {
 	resolution float64
 }
 
-// A cost takes milliseconds under the quick plan. Under the dear one it takes a coupling, or the table of a total.
+// A cost takes milliseconds under the quick plan. Under the costly one it takes a coupling, or the table of a total.
 var (
-	quickPlan = plan{pieces: 8, mostSets: 300, budget: quad.Budget{Nodes: 15, Shared: 1500, Splits: 40, RelTol: 1e-5}, resolution: 1e-8}
-	dearPlan  = plan{pieces: 2, mostSets: 3, budget: quad.Budget{Nodes: 8, Shared: 24, Splits: 3, RelTol: 0.02}, resolution: 1e-4}
+	quickPlan  = plan{pieces: 8, mostSets: 300, budget: quad.Budget{Nodes: 15, Shared: 1500, Splits: 40, RelTol: 1e-5}, resolution: 1e-8}
+	costlyPlan = plan{pieces: 2, mostSets: 3, budget: quad.Budget{Nodes: 8, Shared: 24, Splits: 3, RelTol: 0.02}, resolution: 1e-4}
 )
 
 // onRays reports whether all jumps lie on finitely many rays.
@@ -212,13 +212,13 @@ func (s *setSearch) on(ctx context.Context, set [2]float64) (float64, error) {
 // It passes over those that the costs at their locations show to be no better.
 func (s *setSearch) largest(ctx context.Context, cost float64) (float64, error) {
 	end := func(k int) float64 { return min(s.from+(s.to-s.from)*float64(k)/float64(s.pieces), s.to) }
-	promise := map[[2]float64]float64{}
+	localIntegral := map[[2]float64]float64{}
 	var sets [][2]float64
 	locations := slices.Sorted(maps.Keys(s.costs))
 	add := func(from, to float64) {
 		set := [2]float64{from, to}
-		if _, known := promise[set]; !known && set != [2]float64{s.from, s.to} {
-			sets, promise[set] = append(sets, set), s.promise(locations, from, to)
+		if _, known := localIntegral[set]; !known && set != [2]float64{s.from, s.to} {
+			sets, localIntegral[set] = append(sets, set), s.localIntegral(locations, from, to)
 		}
 	}
 	for first := range s.pieces {
@@ -229,10 +229,10 @@ func (s *setSearch) largest(ctx context.Context, cost float64) (float64, error) 
 	for k := 1; k < len(s.breaks); k++ {
 		add(s.breaks[k-1], s.breaks[k])
 	}
-	slices.SortStableFunc(sets, func(a, b [2]float64) int { return cmp.Compare(promise[b], promise[a]) })
+	slices.SortStableFunc(sets, func(a, b [2]float64) int { return cmp.Compare(localIntegral[b], localIntegral[a]) })
 	for tried, set := range sets[:min(len(sets), s.mostSets)] {
 		spent := tried > 0 && s.work > mostWork
-		if spent || promise[set] <= max(cost*(1+s.budget.RelTol), s.budget.AbsTol) {
+		if spent || localIntegral[set] <= max(cost*(1+s.budget.RelTol), s.budget.AbsTol) {
 			break
 		}
 		lower, err := s.on(ctx, set)
@@ -244,9 +244,9 @@ func (s *setSearch) largest(ctx context.Context, cost float64) (float64, error) 
 	return cost, nil
 }
 
-// promise is about the integral of the costs over an interval, which its own cost cannot
+// localIntegral is about the integral of the costs over an interval, which its own cost cannot
 // exceed. Between two visited locations with no break between them it takes the larger cost.
-func (s *setSearch) promise(locations []float64, from, to float64) (sum float64) {
+func (s *setSearch) localIntegral(locations []float64, from, to float64) (sum float64) {
 	for k := 1; k < len(s.breaks); k++ {
 		left, before := s.breaks[k-1], 0.0
 		first, _ := slices.BinarySearch(locations, left)

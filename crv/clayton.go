@@ -208,3 +208,16 @@ func (m claytonMarginal) Kinks() []float64 {
 
 // LogDensity is the logarithm of the density of log x.
 func (m claytonMarginal) LogDensity(logX float64) float64 { return levy.LogDensity(m.Measure, logX) }
+
+// Exchanged implements kernel.Exchanger. From the third on, the uniforms are those of the
+// coordinates but the largest. The one that the largest displaces goes to the last place.
+func (c *claytonKernel) Exchanged(i int) []int {
+	const first, manyCoordinates = 2, 24
+	switch {
+	case i <= first:
+		return nil
+	case c.dim > manyCoordinates: // it is seldom one of these two
+		return []int{i - first - 1, i - first}
+	}
+	return []int{i - first - 1, i - first, c.dim - 1}
+}

@@ -209,3 +209,6 @@ func (c *compound) PartialMoment(sizes Measure, k int) func(logSize float64) flo
 func (c *compound) CoordinateLaplace(logLambda float64) func(logSize float64) float64 {
 	return kernel.ProportionalLaplace(c.proportionExponent(), logLambda)
 }
+
+// Exchanged implements kernel.Exchanger: each score has its own uniform.
+func (*compound) Exchanged(i int) []int { return []int{i - 1, i} }

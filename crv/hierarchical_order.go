@@ -213,3 +213,6 @@ func (o *gammaReordering) momentBelow(k, size float64) float64 {
 	}, []float64{-100, -30, -8, 0, 8, 36}, tolerance, 0)
 	return value * o.total * math.Exp(o.logCDFTable.At(size))
 }
+
+// Exchanged implements kernel.Exchanger: the shape depends on the largest uniform, wherever that is.
+func (*gammaReordering) Exchanged(i int) []int { return []int{i - 1, i} }

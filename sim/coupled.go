@@ -77,7 +77,7 @@ func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) 
 	return FromCoupling(ranks.Coupling(opt.Horizon), opt)
 }
 
-// allowedVariance is what the default horizon may leave out of a coordinate.
+// allowedVariance is what the default truncation may leave out of a coordinate.
 func allowedVariance(m crv.Measure) float64 {
 	scale := min(m.Moment(1), math.Sqrt(m.Moment(2)))
 	if math.IsInf(scale, 1) {
@@ -110,7 +110,7 @@ func FromCoupling(coupling crv.Coupling, opt CoupledOptions) (*Coupled, error) {
 // unit of MaxWork.
 func (c *Coupled) WorkPerDraw() float64 { return c.schedule.Work }
 
-// UnseenVariance bounds the variance that the horizon takes from a coordinate
+// UnseenVariance bounds the variance that the truncation takes from a coordinate
 // of X, and of its partner.
 func (c *Coupled) UnseenVariance() (x, y float64) {
 	return c.coupling.Rest[0].Variance, c.coupling.Rest[1].Variance

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/crvsim/crvsim/internal/levy"
@@ -27,7 +28,8 @@ type custom struct {
 	number int64 // it equals only itself
 	dim    int
 	// marginal is that of the sizes that it was made for. It says which moments are finite.
-	marginal levy.Measure
+	marginal  levy.Measure
+	exchanged func() [][]int // by uniform
 }
 
 var customs atomic.Int64
@@ -43,6 +45,7 @@ func NewCustom(law Joint, dim int, sizes levy.Measure) (Kernel, error) {
 		return nil, errors.New("its Sum has no jumps")
 	}
 	k := custom{Joint: law, number: customs.Add(1), dim: dim, marginal: marginal}
+	k.exchanged = sync.OnceValue(func() [][]int { return tryExchanges(law, dim, sizes) })
 	return k, k.consistent(sizes)
 }
 

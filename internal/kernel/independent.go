@@ -107,3 +107,6 @@ func (k Independent) CoordinateLaplace(logLambda float64) func(logSize float64) 
 	}
 	return continuedLaplace(logLambda, func(lambda, size float64) float64 { return -math.Expm1(-k.law.Exponent(lambda)(size)) })
 }
+
+// Exchanged implements Exchanger: each coordinate has its own uniform.
+func (Independent) Exchanged(i int) []int { return []int{i - 1, i} }

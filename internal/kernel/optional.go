@@ -84,6 +84,14 @@ type Reorderer interface {
 	LargestFirst(source levy.Measure, order int) Kernel
 }
 
+// In an Exchanger's jump, exchanging two neighbouring uniforms only permutes some coordinates.
+// Callers use that to stratify the jumps, so an exception costs them precision but not the law.
+type Exchanger interface {
+	// Exchanged returns the coordinates that exchanging uniforms i − 1 and i permutes,
+	// or nil if it changes the jump in another way.
+	Exchanged(i int) []int
+}
+
 // A Preparer has tables that can take seconds to build. It otherwise builds them on first use.
 type Preparer interface {
 	Prepare(ctx context.Context) error

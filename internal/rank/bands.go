@@ -8,6 +8,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // stride is the ratio of the arrival times at the two ends of a band, before any split.
@@ -16,17 +17,17 @@ const stride = 4
 func (c *cut) bands() (bands []jumppair.Band) {
 	var kernels *kernelBounds
 	for i := range c.parts {
-		p := &c.parts[i]
-		horizon := p.Size.TailAtLog(c.logSizes[i])
+		p := c.parts[i]
+		lastArrival := p.Size.TailAtLog(c.logSizes[i])
 		switch {
-		case !(horizon > 0):
+		case !(lastArrival > 0):
 		case p.OnRay():
-			bands = append(bands, c.rayOf(p).bands(0, horizon)...)
+			bands = append(bands, c.rayOf(p).bands(0, lastArrival)...)
 		default:
 			if kernels == nil {
 				kernels = &kernelBounds{c, c.fourthMoment()}
 			}
-			bands = append(bands, kernels.bands(p, horizon)...)
+			bands = append(bands, kernels.bands(p, lastArrival)...)
 		}
 	}
 	if c.lastPartner > c.lastOwn {
@@ -36,8 +37,8 @@ func (c *cut) bands() (bands []jumppair.Band) {
 }
 
 // band returns the pairs of a part that arrive between two times.
-func (c *cut) band(p *part, from, to float64, norm func(k float64) float64, newDrawer func() drawer) jumppair.Band {
-	return jumppair.Band{Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: p.work(c.model.Dim()), NewDrawer: newDrawer}
+func (c *cut) band(p *series.Part, from, to float64, norm func(k float64) float64, newDrawer func() drawer) jumppair.Band {
+	return jumppair.Band{Rate: float64(len(p.Groups)) * (to - from), Norm: norm, Work: c.work(p), NewDrawer: newDrawer}
 }
 
 // A ray is a series whose jumps are size·v. Both the size and the partner fall with
@@ -53,7 +54,7 @@ type ray struct {
 // A knot is the size of the jump that arrives at a time, and that of its partner.
 type knot struct{ arrival, size, partner float64 }
 
-func (c *cut) rayOf(p *part) ray {
+func (c *cut) rayOf(p *series.Part) ray {
 	d := float64(c.model.Dim())
 	r := ray{order: c.order, dim: d, mean: p.SumBound / d}
 	squared := (d - float64(len(p.Groups[0]))) * r.mean * r.mean
@@ -67,7 +68,7 @@ func (c *cut) rayOf(p *part) ray {
 	// Knots are too few to pay for a table of the sizes.
 	r.at = func(arrival float64) knot { return knotOf(arrival, p.Size.InverseTail(arrival)) }
 	// The tolerance is above the noise of the tables that the values come from.
-	partner := lookup.Within(func(arrival float64) float64 { return knotOf(arrival, p.size.At(arrival)).partner }, 3e-10, 1e-300)
+	partner := lookup.Within(func(arrival float64) float64 { return knotOf(arrival, p.SizeTable().At(arrival)).partner }, 3e-10, 1e-300)
 	r.band = func(from, to float64, norm func(float64) float64) jumppair.Band {
 		return c.band(p, from, to, norm, func() drawer { return c.rayDrawer(p, partner, from, to) })
 	}
@@ -117,7 +118,8 @@ func (r ray) knots(from, to float64) []knot {
 		knots = append(knots, k)
 		length := r.lengths(k.size, k.partner)
 		height := r.logCost(k.arrival, length)
-		if peak = max(peak, height); k.arrival < rare && (height < peak-negligible || k.arrival < rarest || length > huge) {
+		peak = max(peak, height)
+		if k.arrival < rare && (height < peak-negligible || k.arrival < rarest || length > huge) {
 			break
 		}
 	}

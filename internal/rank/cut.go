@@ -7,6 +7,7 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // A cut says which pairs are drawn.
@@ -22,30 +23,30 @@ type cut struct {
 
 // Coupling returns the coupling with the pairs up to a rank: the expected number
 // of pairs that are drawn, from the largest down.
-func (r *Ranks) Coupling(horizon float64) crv.Coupling {
-	c := r.cutAt(horizon)
+func (r *Ranks) Coupling(lastRank float64) crv.Coupling {
+	c := r.cutAt(lastRank)
 	coupling := c.leftOut()
 	coupling.Bands = c.bands()
 	return coupling
 }
 
-// LastRank returns about the least horizon whose coupling is enough or, if none is,
-// the last that float64 can reach. The couplings that enough sees have no bands yet,
+// LastRank returns about the least lastRank whose coupling is enough or, if none is,
+// the last that float64 can hold. The couplings that enough sees have no bands yet,
 // and pairs is their expected number of pairs.
 func (r *Ranks) LastRank(enough func(c crv.Coupling, pairs float64) bool) float64 {
 	const gentleSteps, farthest = 50, 1e280
-	horizon := max(r.sums.Tail(typical(r.sums)), r.target.Tail(typical(r.target)))
+	lastRank := max(r.sums.Tail(typical(r.sums)), r.target.Tail(typical(r.target)))
 	end := min(max(r.sums.Tail(smallest), r.target.Tail(smallest)), farthest)
-	for step := 0; horizon < end; step++ {
-		if c := r.cutAt(horizon); enough(c.leftOut(), c.pairs()) {
+	for step := 0; lastRank < end; step++ {
+		if c := r.cutAt(lastRank); enough(c.leftOut(), c.pairs()) {
 			break
 		}
-		horizon *= 1.2
+		lastRank *= 1.2
 		if step > gentleSteps {
-			horizon *= 3
+			lastRank *= 3
 		}
 	}
-	return horizon
+	return lastRank
 }
 
 // smallest is the size below which no jump is drawn.
@@ -65,32 +66,32 @@ func floor(m crv.Measure, beside float64) float64 {
 	return max(smallest, 1e-10*min(beside, typical(m)))
 }
 
-func (r *Ranks) cutAt(horizon float64) *cut {
+func (r *Ranks) cutAt(lastRank float64) *cut {
 	c, d := &cut{Ranks: r}, float64(r.model.Dim())
 	// Only at the edge of a cell is a cut by size sure to be a cut by rank.
-	c.leastSum, _ = cell(max(r.sums.InverseTail(horizon), floor(r.sums, d*r.target.InverseTail(horizon))))
+	c.leastSum, _ = cell(max(r.sums.InverseTail(lastRank), floor(r.sums, d*r.target.InverseTail(lastRank))))
 	c.lastOwn = r.sums.Tail(c.leastSum)
-	c.lastPartner = min(max(horizon, c.lastOwn), r.target.Tail(floor(r.target, c.leastSum/d)))
+	c.lastPartner = min(max(lastRank, c.lastOwn), r.target.Tail(floor(r.target, c.leastSum/d)))
 	for i := range r.parts {
-		c.logSizes = append(c.logSizes, c.logThreshold(&r.parts[i]))
+		c.logSizes = append(c.logSizes, c.logThreshold(r.parts[i]))
 	}
 	return c
 }
 
 // logThreshold returns the size below which a part has no sum above leastSum or, if
-// its reach has no bound, below which its sums weigh little beside those left out.
-func (c *cut) logThreshold(p *part) float64 {
+// its sums have no bound for their size, below which its sums weigh little beside those left out.
+func (c *cut) logThreshold(p *series.Part) float64 {
 	logLeast := math.Log(c.leastSum)
 	if !math.IsInf(p.SumBound, 1) {
 		return logLeast - math.Log(p.SumBound)
 	}
 	const share = 0.1
 	allowed := c.sums.LogMomentBelow(2, logLeast) + math.Log(share/float64(len(c.parts)))
-	return roots.Crossing(func(logSize float64) float64 { return p.logSumMoment(2, logSize) - allowed }, logLeast, math.Log(smallest), 700)
+	return roots.Crossing(func(logSize float64) float64 { return logSumMoment(p, 2, logSize) - allowed }, logLeast, math.Log(smallest), 700)
 }
 
 // logSumMoment bounds log ∫(Σsᵢ)ᵏ over all the part's jumps up to a size.
-func (p *part) logSumMoment(k, logSize float64) float64 {
+func logSumMoment(p *series.Part, k, logSize float64) float64 {
 	return math.Log(float64(len(p.Groups))) + k/2*math.Log(float64(len(p.Groups[0]))) + p.LogNormMomentBelow(k, logSize)
 }
 
@@ -114,7 +115,7 @@ func (c *cut) missed() (count, mean, variance float64) {
 		// Above leastSum, a power of the sum is at most a higher one over a power of leastSum.
 		moments := [3]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
 		for k := 1; k <= 8; k *= 2 {
-			logMoment := p.logSumMoment(float64(k), c.logSizes[i])
+			logMoment := logSumMoment(p, float64(k), c.logSizes[i])
 			for j := range min(k, 2) + 1 {
 				moments[j] = min(moments[j], math.Exp(logMoment-float64(k-j)*math.Log(c.leastSum)))
 			}
@@ -140,7 +141,7 @@ func (c *cut) leftOut() crv.Coupling {
 		Variance: momentAfter(c.target, 2, c.lastPartner),
 		Accuracy: c.sums.Accuracy() + c.target.Accuracy(),
 	}
-	coupling := crv.Coupling{Dim: c.model.Dim(), Rest: [2]jumppair.Remainder{own, partner}, ErrorBound: c.blur}
+	coupling := crv.Coupling{Dim: c.model.Dim(), Rest: [2]jumppair.Remainder{own, partner}, ErrorBound: c.errorBound}
 
 	// Jumps are not negative, so a pair costs at most what its two jumps cost alone.
 	switch {
@@ -155,7 +156,7 @@ func (c *cut) leftOut() crv.Coupling {
 	default:
 		coupling.Across = c.model.Scatter()
 		coupling.RestCost[1] = squares + d*partner.Variance
-		if slices.ContainsFunc(c.parts, func(p part) bool { return !p.SumIsFixed }) {
+		if slices.ContainsFunc(c.parts, func(p *series.Part) bool { return !p.SumIsFixed }) {
 			c.allowForLoneJumps(&coupling)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/jumppair"
 	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -15,7 +16,7 @@ type drawer = func(random *rand.Rand, a, b *jumppair.Jump)
 
 // kernelDrawer draws the pairs of a part that is not on a ray, between two arrival times.
 // Kernels are faster in batches, and these grow as long as the pairs are used up.
-func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
+func (c *cut) kernelDrawer(p *series.Part, from, to float64) drawer {
 	const mostValues = 1024
 	length, next := len(p.Groups[0]), 0
 	var arrivals, sizes, partners, uniforms, jumps []float64
@@ -26,7 +27,7 @@ func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
 		}
 		stream.Fill(random, arrivals, to-from)
 		floats.AddConst(from, arrivals)
-		p.size.Map(sizes, arrivals)
+		p.SizeTable().Map(sizes, arrivals)
 		stream.Fill(random, uniforms, 1)
 		p.FillScores(arrivals, sizes, uniforms, random, jumps)
 		for i := range partners {
@@ -43,31 +44,32 @@ func (c *cut) kernelDrawer(p *part, from, to float64) drawer {
 			refill(random)
 			next = 0
 		}
-		*a, *b = jumppair.Jump{Places: p.anyGroup(random), Values: jumps[next*length:][:length]}, jumppair.Jump{Common: partners[next]}
+		*a, *b = jumppair.Jump{Places: anyGroup(p, random), Values: jumps[next*length:][:length]}, jumppair.Jump{Common: partners[next]}
 		next++
 	}
 }
 
 // rayDrawer is kernelDrawer on a ray, where the arrival time gives the partner too.
-func (c *cut) rayDrawer(p *part, partner *lookup.Table, from, to float64) drawer {
-	if p.onDiagonal(c.model.Dim()) {
+func (c *cut) rayDrawer(p *series.Part, partner *lookup.Table, from, to float64) drawer {
+	sizes := p.SizeTable()
+	if c.onDiagonal(p) {
 		return func(random *rand.Rand, a, b *jumppair.Jump) {
 			arrival := from + (to-from)*stream.Uniform(random)
-			*a, *b = jumppair.Jump{Common: p.size.At(arrival)}, jumppair.Jump{Common: partner.At(arrival)}
+			*a, *b = jumppair.Jump{Common: sizes.At(arrival)}, jumppair.Jump{Common: partner.At(arrival)}
 		}
 	}
 	values := make([]float64, len(p.Groups[0]), len(p.Groups[0])+16)
 	return func(random *rand.Rand, a, b *jumppair.Jump) {
 		arrival := from + (to-from)*stream.Uniform(random)
-		size := p.size.At(arrival)
+		size := sizes.At(arrival)
 		for j := range values {
 			values[j] = size * p.Factor(j)
 		}
-		*a, *b = jumppair.Jump{Places: p.anyGroup(random), Values: values}, jumppair.Jump{Common: partner.At(arrival)}
+		*a, *b = jumppair.Jump{Places: anyGroup(p, random), Values: values}, jumppair.Jump{Common: partner.At(arrival)}
 	}
 }
 
-func (p *part) anyGroup(random *rand.Rand) []int {
+func anyGroup(p *series.Part, random *rand.Rand) []int {
 	if len(p.Groups) == 1 {
 		return p.Groups[0]
 	}
@@ -81,18 +83,18 @@ func (c *cut) aloneDrawer(from, to float64) drawer {
 	}
 }
 
-func (p *part) onDiagonal(dim int) bool {
-	return p.OnRay() && p.Factors == nil && len(p.Groups[0]) == dim
+func (r *Ranks) onDiagonal(p *series.Part) bool {
+	return p.OnRay() && p.Factors == nil && len(p.Groups[0]) == r.model.Dim()
 }
 
 // work is about how many numbers are computed for one of the part's pairs.
-func (p *part) work(dim int) float64 {
+func (r *Ranks) work(p *series.Part) float64 {
 	const lookups = 4
-	if p.onDiagonal(dim) {
+	if r.onDiagonal(p) {
 		return lookups
 	}
 	work := lookups + 2*float64(p.Uniforms()) + float64(len(p.Groups[0]))/4
-	if p.reordered {
+	if r.reordered[p] {
 		const quantile = 80 // of a gamma law whose shape is new each time
 		work += quantile
 	}

@@ -24,22 +24,16 @@ import (
 type Ranks struct {
 	model        crv.Model
 	order        float64
-	parts        []part
+	parts        []*series.Part
+	reordered    map[*series.Part]bool // by LargestFirst
 	sums, target crv.Measure
 	// onLine says that the model is comonotone too, so that a rank is an arrival time.
 	onLine bool
-	// crowded says that sums may gather at the end of a bounded support.
-	crowded        bool
+	// mayTie says that sums may round to one number at the end of a bounded support.
+	mayTie         bool
 	tails, partner *lookup.Table // U₊ and Q
-	blur           float64       // see crv.Coupling
+	errorBound     float64       // see jumppair.Coupling
 	slopes         func() slopes
-}
-
-// A part is a series.Part with tables of its sizes by arrival time, and of the reverse.
-type part struct {
-	series.Part
-	reordered     bool // by LargestFirst
-	size, arrival *lookup.Table
 }
 
 // New couples the model with a comonotone partner of its dimension. The order is
@@ -62,6 +56,7 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 	if r.sums, err = r.model.Total(); err != nil {
 		return nil, err
 	}
+	r.reordered = map[*series.Part]bool{}
 	for _, p := range series.Parts(r.model) {
 		// Jumps in the other order take longer to draw, which pays only if it spares many.
 		const slightShare = 2e-3
@@ -69,16 +64,16 @@ func New(model, partner crv.Model, order float64) (*Ranks, error) {
 		if reordered {
 			p = p.LargestFirst(order)
 		}
-		r.parts = append(r.parts, part{p, reordered, tabulate(p.Size.InverseTail), tabulate(p.Size.Tail)})
+		r.parts, r.reordered[&p] = append(r.parts, &p), reordered
 	}
-	r.crowded = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0
+	r.mayTie = !r.onLine && len(r.sums.Kinks())+len(model.Marginal().Kinks()) > 0
 	r.tails, r.partner = tabulate(r.sums.Tail), tabulate(r.target.InverseTail)
 	r.slopes = sync.OnceValue(r.newSlopes)
 	relative := 1e-9 + 2*(r.sums.Accuracy()+r.target.Accuracy())
-	if r.crowded {
+	if r.mayTie {
 		relative += 2 * cellWidth
 	}
-	r.blur = relative * math.Sqrt(float64(model.Dim())) * math.Pow(max(model.Marginal().Moment(order), r.target.Moment(order)), 1/order)
+	r.errorBound = relative * math.Sqrt(float64(model.Dim())) * math.Pow(max(model.Marginal().Moment(order), r.target.Moment(order)), 1/order)
 	return r, nil
 }
 
@@ -102,18 +97,18 @@ func cell(sum float64) (low, high float64) {
 
 // rank returns the rank of a part's jump. Within a cell, a ray's jumps keep the order
 // of their arrival, and others are ranked at random.
-func (r *Ranks) rank(p *part, arrival, sum float64, random *rand.Rand) float64 {
+func (r *Ranks) rank(p *series.Part, arrival, sum float64, random *rand.Rand) float64 {
 	switch {
 	case r.onLine:
 		return arrival
-	case !r.crowded:
+	case !r.mayTie:
 		return r.tails.At(sum)
 	}
 	low, high := cell(sum)
 	share := 0.0
 	if !p.OnRay() {
 		share = stream.Uniform(random)
-	} else if from, to := p.arrival.At(high/p.SumBound), p.arrival.At(low/p.SumBound); to > from {
+	} else if from, to := p.TailTable().At(high/p.SumBound), p.TailTable().At(low/p.SumBound); to > from {
 		share = min(max((arrival-from)/(to-from), 0), 1)
 	}
 	first := r.tails.At(high)
@@ -122,7 +117,7 @@ func (r *Ranks) rank(p *part, arrival, sum float64, random *rand.Rand) float64 {
 
 // partnerOf returns the size of a jump's partner, or 0 if the cut leaves that out.
 // random is not used on a ray.
-func (c *cut) partnerOf(p *part, arrival, sum float64, random *rand.Rand) float64 {
+func (c *cut) partnerOf(p *series.Part, arrival, sum float64, random *rand.Rand) float64 {
 	if sum < c.leastSum && !p.SumIsFixed {
 		return 0
 	}

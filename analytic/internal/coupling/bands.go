@@ -19,14 +19,14 @@ const (
 type band struct {
 	arcs       []arc
 	cumulative []float64 // of their masses
-	reachSq    float64   // about the squared distance between their jumps
+	typicalSq  float64   // about the squared distance between their jumps
 	moment     float64   // about their ∫‖jump‖ᵖ
 	small      bool      // both jumps are too small to be drawn
 }
 
 func (b *band) rate() float64 { return b.cumulative[len(b.cumulative)-1] }
 
-func (b *band) cost(order float64) float64 { return b.rate() * power(b.reachSq, order) }
+func (b *band) cost(order float64) float64 { return b.rate() * power(b.typicalSq, order) }
 
 // arcAt returns the arc at a share of the band's mass.
 func (b *band) arcAt(share float64) arc {
@@ -71,8 +71,9 @@ func newPairing(c *cloud, arcs [][]arc, jitter, smallSq float64) *pairing {
 				key++
 			}
 			if key != last {
-				if last, b = key, bands[key]; b == nil {
-					b = &band{reachSq: math.Ldexp(0.7, octave), small: small}
+				last, b = key, bands[key]
+				if b == nil {
+					b = &band{typicalSq: math.Ldexp(0.7, octave), small: small}
 					bands[key] = b
 				}
 			}
@@ -103,7 +104,7 @@ type node struct {
 	powers [2]float64 // the means of Σxᵢᵖ and of Σyᵢᵖ over the two
 }
 
-// An integrand is a function of a pair of folded jumps.
+// An integrand is a function of a pair of sorted jumps.
 type integrand func(b *band, a arc, x, y []float64) float64
 
 // sample evaluates an integrand at about count nodes, band by band. Each band has
@@ -122,7 +123,7 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 		starts = append(starts, starts[k]+len(nodes[k]))
 	}
 	return nodes, each(ctx, starts[len(nodes)], func() func(int) {
-		var jumpers [2]jumper
+		var makers [2]jumpMaker
 		f := newIntegrand()
 		return func(task int) {
 			k, _ := slices.BinarySearch(starts[1:], task+1)
@@ -131,7 +132,7 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 			n := &nodes[k][i]
 			n.arc = b.arcAt((float64(i) + free.next()) / float64(len(nodes[k])))
 			for m := range n.values {
-				x, y := p.jump(n.boxes[0], free, &jumpers[0]), p.jump(n.boxes[1], free, &jumpers[1])
+				x, y := p.jump(n.boxes[0], free, &makers[0]), p.jump(n.boxes[1], free, &makers[1])
 				n.values[m] = f(b, n.arc, x, y)
 				n.powers[0] += powerSum(x, p.order) / 2
 				n.powers[1] += powerSum(y, p.order) / 2
@@ -157,7 +158,8 @@ func (b *band) integrate(nodes []node, f func(node) float64) (e estimate) {
 	weight, last := b.rate()/float64(len(nodes)), 0.0
 	for i, n := range nodes {
 		term := weight * f(n)
-		if e.value += term; i > 0 {
+		e.value += term
+		if i > 0 {
 			e.variance += (term - last) * (term - last) / 2
 		}
 		last = term

@@ -13,7 +13,7 @@ const rayEmphasis = 16
 
 // A cell is a set of nearby boxes of one series.
 type cell struct {
-	*orbit
+	*component
 	boxes    []int32
 	mass     float64
 	centroid []float64
@@ -31,7 +31,7 @@ func newCells(ctx context.Context, c *cloud, count int) (sides [2][]*cell, err e
 	var cells []*cell
 	first := divider{cloud: c}
 	for start, k := 0, 1; k <= len(c.blocks); k++ {
-		if k == len(c.blocks) || c.blocks[k].orbit != c.blocks[start].orbit {
+		if k == len(c.blocks) || c.blocks[k].component != c.blocks[start].component {
 			cells, start = append(cells, first.gather(boxes[start*perBlock:k*perBlock])), k
 		}
 	}
@@ -51,7 +51,7 @@ type divider struct {
 }
 
 func (d *divider) gather(boxes []int32) *cell {
-	c := &cell{orbit: d.blocks[boxes[0]/perBlock].orbit, boxes: boxes, centroid: make([]float64, d.dim)}
+	c := &cell{component: d.blocks[boxes[0]/perBlock].component, boxes: boxes, centroid: make([]float64, d.dim)}
 	for _, box := range boxes {
 		mass := d.mass(box)
 		c.mass += mass

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/lookup"
 )
 
@@ -26,7 +27,7 @@ type stream struct {
 func (s *stream) next() float64 { return (float64((s.source.Uint64()^s.mirror)>>12) + 0.5) * 0x1p-52 }
 
 // A chart generates a kernel's independent uniforms from a few axes that fix
-// most of the folded jump. Where the order of a run of uniforms does not show in
+// most of the sorted jump. Where the order of a run of uniforms does not show in
 // that jump, the axes are some of their order statistics. The others are filled
 // in between, and the run is shuffled: so the law is right for any choice of runs.
 type chart struct {
@@ -47,7 +48,7 @@ type pivot struct {
 	below, above *lookup.Table
 }
 
-func newChart(s *orbit) chart {
+func newChart(s *component) chart {
 	c := chart{runs: findRuns(s)}
 	// The extreme uniforms matter most, so the ranks thin out geometrically.
 	for last, rank := 0, 1; rank <= s.Uniforms(); last, rank = rank, rank+max(1, 2*(rank-1)/3) {
@@ -74,33 +75,23 @@ func betaQuantile(a, b float64) *lookup.Table {
 	}, 1e-10, 0)
 }
 
-// findRuns joins neighbouring uniforms whose exchange leaves some trial jumps as they are.
-func findRuns(s *orbit) (runs []run) {
-	var random stream
-	uniforms, jump := make([]float64, s.Uniforms()), make([]float64, len(s.Groups[0]))
-	same := func(x, y float64) bool { return x == y || math.Abs(x-y) < 1e-9*s.scale }
-	apart := make([]bool, len(uniforms)) // from the one before
-	for trial := range 1 + 200/len(uniforms) {
-		arrival := s.bulk * math.Pow(0.1, float64(trial%3)) * random.next()
-		logJump := func() []float64 {
-			s.FillLog(arrival, s.Size.LogInverseTail(arrival), uniforms, jump)
-			return s.fold(jump, make([]float64, s.length))
-		}
-		spread(uniforms, 0, 1, &random)
-		before := logJump()
-		for i := 1; i < len(uniforms); i++ {
-			uniforms[i-1], uniforms[i] = uniforms[i], uniforms[i-1]
-			after := logJump()
-			apart[i], before = apart[i] || !slices.EqualFunc(before, after, same), after
-		}
-	}
-	for i := range uniforms {
-		if i == 0 || apart[i] {
+// findRuns joins neighbouring uniforms whose exchange leaves the sorted jump as it is.
+func findRuns(s *component) (runs []run) {
+	exchanger, declared := s.Kernel.(kernel.Exchanger)
+	for i := range s.Uniforms() {
+		if i == 0 || !declared || !s.withinOneClass(exchanger.Exchanged(i)) {
 			runs = append(runs, run{first: i})
 		}
 		runs[len(runs)-1].length++
 	}
 	return runs
+}
+
+// withinOneClass reports whether some places are given, and sorting undoes any permutation of them.
+func (s *component) withinOneClass(places []int) bool {
+	return places != nil && slices.ContainsFunc(s.segments, func(g segment) bool {
+		return !slices.ContainsFunc(places, func(place int) bool { return !slices.Contains(g.places, place) })
+	})
 }
 
 // fill sets the uniforms at a point. With no stream, the open ones are evenly spaced.

@@ -22,7 +22,7 @@ const origin = -1
 func newCloud(ctx context.Context, all []*block, f frame, order float64) (*cloud, error) {
 	c := &cloud{f, all, make([]float64, len(all)*perBlock*f.dim), make([]float64, len(all)), order, make([]float64, len(all)*perBlock)}
 	return c, each(ctx, len(all), func() func(int) {
-		var j jumper
+		var j jumpMaker
 		return func(k int) {
 			c.masses[k] = all[k].mass() / perBlock
 			for box := range perBlock {
@@ -52,7 +52,7 @@ func (c *cloud) spread(box int32) float64 {
 
 // jump returns a random jump of a box. The stream is a copy, so that two boxes
 // can be given the same uniforms.
-func (c *cloud) jump(box int32, free stream, j *jumper) []float64 {
+func (c *cloud) jump(box int32, free stream, j *jumpMaker) []float64 {
 	if box == origin {
 		return nil
 	}

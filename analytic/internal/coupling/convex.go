@@ -49,7 +49,7 @@ func fitConvex(c candidate, side int) convex {
 	var gram [convexTerms][convexTerms]float64
 	var target [convexTerms]float64
 	var free stream
-	var j jumper
+	var j jumpMaker
 	slopes, slope := mat.NewDense(convexTerms, c.dim, nil), make([]float64, c.dim)
 	x, y := make([]float64, c.dim), make([]float64, c.dim)
 	for k, b := range c.bands {
@@ -87,8 +87,8 @@ func fitConvex(c candidate, side int) convex {
 	return u
 }
 
-// A climber finds the conjugate of a convex potential, for one goroutine.
-type climber struct {
+// A conjugator finds the conjugate of a convex potential, for one goroutine.
+type conjugator struct {
 	convex
 	z, gradient, slope []float64
 	hessian            *mat.SymDense
@@ -97,7 +97,7 @@ type climber struct {
 }
 
 // expand returns u(z) for a positive z, and sets its gradient and Hessian.
-func (c *climber) expand() float64 {
+func (c *conjugator) expand() float64 {
 	value := stiffness * lengthSq(c.z) / 2
 	floats.ScaleTo(c.gradient, stiffness, c.z)
 	c.hessian.Zero()
@@ -126,7 +126,7 @@ func (c *climber) expand() float64 {
 
 // gap bounds u(x) + u*(y) − x·y from above. Newton's method climbs y·z − u(z) from x.
 // The stiffness bounds what is left to climb, so each step gives a true bound.
-func (c *climber) gap(x, y []float64, tolerance float64) float64 {
+func (c *conjugator) gap(x, y []float64, tolerance float64) float64 {
 	const steps = 60
 	least := 1e-14*math.Sqrt(lengthSq(x)+lengthSq(y)) + 1e-50 // moves u(x) by less than rounding
 	for i, v := range x {
@@ -165,12 +165,12 @@ func (c *climber) gap(x, y []float64, tolerance float64) float64 {
 func (u convex) gap(ctx context.Context, p *pairing, count int) (quadrature, error) {
 	return p.integral(ctx, count, func() integrand {
 		vector := func() []float64 { return make([]float64, p.dim) }
-		c := climber{convex: u, z: vector(), gradient: vector(), slope: vector(), hessian: mat.NewSymDense(p.dim, nil)}
+		c := conjugator{convex: u, z: vector(), gradient: vector(), slope: vector(), hessian: mat.NewSymDense(p.dim, nil)}
 		points := [2][]float64{vector(), vector()}
 		return func(b *band, _ arc, first, second []float64) float64 {
 			p.project(first, points[0])
 			p.project(second, points[1])
-			return 2 * c.gap(points[u.side], points[1-u.side], 1e-4*b.reachSq)
+			return 2 * c.gap(points[u.side], points[1-u.side], 1e-4*b.typicalSq)
 		}
 	})
 }

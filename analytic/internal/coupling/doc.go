@@ -2,8 +2,8 @@
 // measures when no formula gives it, and returns a coupling that can be drawn. It
 // knows a model only through its parts. docs/methods/pairs.md has the proofs.
 //
-// Both measures are cut to finitely many jumps (problem.go), sorted where they are
-// exchangeable (series.go) and projected where one lies on rays (frame.go).
+// Both measures are cut to finitely many jumps (cut.go), sorted where they are
+// exchangeable (sorting.go) and projected where one lies on rays (frame.go).
 //
 // From above, any coupling will do:
 //
@@ -12,12 +12,12 @@
 //  2. Nearby boxes are gathered in cells (cells.go). The cells are transported
 //     exactly, and that plan is dealt out to the boxes (plan.go).
 //  3. The cost of the result is a quadrature (bands.go), whose margins are
-//     held against the models' moments (audit.go). Its pairs can be drawn (draw.go).
+//     held against the models' moments (margins.go). Its pairs can be drawn (draw.go).
 //
 // From below, any potential will do:
 //
-//  4. The plan's potential is smoothed on a grid (potential.go, field.go,
-//     sheet.go), and its conjugate is bounded by branch and bound (search.go).
+//  4. The plan's potential is smoothed on a grid (potential.go, smooth.go,
+//     interpolant.go), and its conjugate is bounded by branch and bound (search.go).
 //     Close models at order 2 get a convex potential too (convex.go).
 //
 // [Solve] repeats this with more cells until the bracket is narrow (solve.go). A

@@ -24,13 +24,13 @@ func (s *Solution) Norm(k float64) float64 {
 		sum = sum.plus(s.moment(b, s.nodes[i], k))
 	}
 	if !s.same {
-		sum.value += s.misfitAt(k)
+		sum.value += s.discrepancyAt(k)
 	}
 	return s.unit * math.Pow(max(sum.high(), 0)+s.cutCost(k), 1/k)
 }
 
 func (p *problem) hasMoment(k float64) bool {
-	return !slices.ContainsFunc(slices.Concat(p.sources[0], p.sources[1]), func(s *source) bool {
+	return !slices.ContainsFunc(slices.Concat(p.parts[0], p.parts[1]), func(s *cutPart) bool {
 		return math.IsInf(s.LogNormMomentBelow(k, math.Inf(1)), 1)
 	})
 }
@@ -81,13 +81,13 @@ func (s *Solution) work(nodes []node) float64 {
 
 func (s *Solution) drawer(b *band) func() func(*rand.Rand, *jumppair.Jump, *jumppair.Jump) {
 	return func() func(*rand.Rand, *jumppair.Jump, *jumppair.Jump) {
-		var jumpers [2]jumper
+		var makers [2]jumpMaker
 		places := slices.Concat(s.classes...)
 		return func(random *rand.Rand, first, second *jumppair.Jump) {
 			a := b.arcAt(random.Float64())
 			free := stream{source: *rand.NewPCG(random.Uint64(), random.Uint64())}
-			x, y := s.jump(a.boxes[0], free, &jumpers[0]), s.jump(a.boxes[1], free, &jumpers[1])
-			// One random permutation of each class unfolds both jumps.
+			x, y := s.jump(a.boxes[0], free, &makers[0]), s.jump(a.boxes[1], free, &makers[1])
+			// One random permutation of each class undoes the sorting of both jumps.
 			for i := range max(len(x), len(y)) {
 				class := s.classOf[places[i]]
 				j := i + random.IntN(s.starts[class]+len(s.classes[class])-i)
@@ -109,7 +109,7 @@ func (s *Solution) drawer(b *band) func() func(*rand.Rand, *jumppair.Jump, *jump
 func (s *Solution) remainder(ctx context.Context, side int, small []arc) (jumppair.Remainder, error) {
 	means, squares := make([]estimate, len(s.classes)), make([]float64, len(s.classes))
 	places, sums := slices.Concat(s.classes...), make([][2]float64, len(s.classes))
-	var j jumper
+	var j jumpMaker
 	var free stream
 	for _, a := range small {
 		if err := ctx.Err(); err != nil {
@@ -117,7 +117,8 @@ func (s *Solution) remainder(ctx context.Context, side int, small []arc) (jumppa
 		}
 		clear(sums)
 		for trial := range 4 {
-			if free.mirror = ^free.mirror; trial%2 == 0 {
+			free.mirror = ^free.mirror
+			if trial%2 == 0 {
 				free.source.Seed(free.source.Uint64(), uint64(trial))
 			}
 			for i, x := range s.jump(a.boxes[side], free, &j) {
@@ -137,7 +138,7 @@ func (s *Solution) remainder(ctx context.Context, side int, small []arc) (jumppa
 		r.Mean[i], variances[i] = means[class].value, 1.1*squares[class]
 		r.Deviation = math.Hypot(r.Deviation, means[class].margin())
 	}
-	for _, from := range s.sources[side] {
+	for _, from := range s.parts[side] {
 		mean, variance := math.Exp(from.LogMomentBelow(1, from.logCut())), math.Exp(from.LogMomentBelow(2, from.logCut()))
 		for _, group := range from.Groups {
 			for place, i := range group {

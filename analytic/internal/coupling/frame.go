@@ -11,7 +11,7 @@ import (
 // maxSpan is the most dimensions that are worth projecting on.
 const maxSpan = 32
 
-// A frame maps a folded jump to a point: its coordinates in an orthonormal basis
+// A frame maps a sorted jump to a point: its coordinates in an orthonormal basis
 // and the length of what is left. That stretches no distance, and keeps every
 // distance to the basis' span. With no basis the point is the jump.
 type frame struct {
@@ -20,7 +20,7 @@ type frame struct {
 }
 
 // newFrame returns the smallest frame that keeps the cost between the sides.
-func newFrame(dim int, sides [2][]*orbit) frame {
+func newFrame(dim int, sides [2][]*component) frame {
 	f := frame{dim: dim}
 	for _, side := range sides {
 		if basis := span(side, dim, min(f.dim-2, maxSpan)); basis != nil {
@@ -32,7 +32,7 @@ func newFrame(dim int, sides [2][]*orbit) frame {
 
 // span returns an orthonormal basis of the side's rays, or nil if it has other
 // jumps or needs more than limit vectors.
-func span(side []*orbit, dim, limit int) (basis [][]float64) {
+func span(side []*component, dim, limit int) (basis [][]float64) {
 	for _, s := range side {
 		if s.ray == nil {
 			return nil
@@ -69,10 +69,10 @@ func (f frame) project(jump, point []float64) []float64 {
 	return point
 }
 
-// shadow returns a frame that fits a sheet, and keeps as much as it can of a
+// principalFrame returns a frame that fits an interpolant, and keeps as much as it can of a
 // candidate's cost: its basis is the main directions of the displacements. The
 // candidate's points must be whole jumps.
-func (c candidate) shadow() (frame, error) {
+func (c candidate) principalFrame() (frame, error) {
 	moments, shift := mat.NewSymDense(c.dim, nil), make([]float64, c.dim)
 	for k, b := range c.bands {
 		for i := 0; i < len(c.nodes[k]); i += 4 {
@@ -90,5 +90,5 @@ func (c candidate) shadow() (frame, error) {
 	}
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
-	return frame{sheetDim, [][]float64{mat.Col(nil, c.dim-1, &vectors), mat.Col(nil, c.dim-2, &vectors)}}, nil
+	return frame{gridDim, [][]float64{mat.Col(nil, c.dim-1, &vectors), mat.Col(nil, c.dim-2, &vectors)}}, nil
 }

@@ -86,7 +86,7 @@ func TestMassesThatSpanMoreThanFloat64(t *testing.T) {
 	assert.Less(t, s.Upper-s.Lower, 0.03*known.Upper)
 }
 
-// The gamma series is cut as late as its twin, 1e16 jumps after its own sizes have vanished.
+// The gamma series is cut as late as its counterpart, 1e16 jumps after its own sizes have vanished.
 func TestASeriesCutFarPastItsLastJump(t *testing.T) {
 	a, b := parse(t, "gamma"), parse(t, "gengamma:sigma=0.9")
 	assertHolds(t, solve(t, a, b, 1.2), formula(t, a, b, 1.2), 0.01)

@@ -90,7 +90,7 @@ type piece struct {
 }
 
 // arcs carries the plan over to the boxes. Each cell deals its boxes to its moves
-// by the way that they lead, and each move then pairs what its two cells gave it.
+// by the way that they boxBound, and each move then pairs what its two cells gave it.
 // Every box is used up but for rounding, which cloud.settle mends.
 func (p *plan) arcs(ctx context.Context) ([][]arc, error) {
 	var dealt [2][][]piece

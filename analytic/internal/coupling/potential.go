@@ -17,48 +17,48 @@ type potential struct {
 	order, radius float64
 	// tolerance is how far f may fall short of its minimum: as a share of the cost of
 	// the pair at hand, and again of the whole cost. It is small beside the cells' error.
-	tolerance float64
-	side      int
-	sheets    []*sheet
-	sheetOf   map[*orbit]*sheet
-	steps     atomic.Int64 // of all its searches
+	tolerance     float64
+	side          int
+	interpolants  []*interpolant
+	interpolantOf map[*component]*interpolant
+	steps         atomic.Int64 // of all its searches
 }
 
 // newPotential smooths the plan's potential on one side. Off the rays, the plan's
-// frame must have at most sheetDim dimensions, and whole says where jumps can lie.
-func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potential, error) {
-	g := &potential{frame: p.frame, order: p.order, side: side, sheetOf: map[*orbit]*sheet{}}
+// frame must have at most gridDim dimensions, and whole says where jumps can lie.
+func newPotential(ctx context.Context, p *plan, side int, whole interpolant) (*potential, error) {
+	g := &potential{frame: p.frame, order: p.order, side: side, interpolantOf: map[*component]*interpolant{}}
 	g.tolerance = 1e-4
 	for box := range int32(len(p.blocks) * perBlock) {
 		g.radius = max(g.radius, lengthSq(p.point(box)))
 	}
-	g.radius = 3 * math.Sqrt(g.radius) // the outermost boxes reach well past their centres
-	var full *sheet
-	sites := map[*sheet][]site{}
+	g.radius = 3 * math.Sqrt(g.radius) // the outermost boxes extend well past their centres
+	var full *interpolant
+	sites := map[*interpolant][]site{}
 	for i, c := range p.cells[side] {
-		s := g.sheetOf[c.orbit]
+		s := g.interpolantOf[c.component]
 		switch {
 		case s != nil:
 		case c.ray != nil:
-			s = &sheet{dim: 1, ray: p.project(c.ray, make([]float64, p.dim))}
+			s = &interpolant{dim: 1, ray: p.project(c.ray, make([]float64, p.dim))}
 			length := floats.Norm(s.ray, 2)
 			s.extent[0] = c.Size.Upper() * length
 			floats.Scale(1/length, s.ray)
-			g.sheets = append(g.sheets, s)
+			g.interpolants = append(g.interpolants, s)
 		case full == nil:
 			full = &whole
-			g.sheets = append(g.sheets, full)
+			g.interpolants = append(g.interpolants, full)
 			g.tolerance = max(g.tolerance, 0.3*math.Pow(float64(len(p.moves)), -2/float64(p.dim)))
 			fallthrough
 		default:
 			s = full
 		}
-		g.sheetOf[c.orbit] = s
+		g.interpolantOf[c.component] = s
 		if c.mass > 0 {
 			sites[s] = append(sites[s], p.site(side, i, s))
 		}
 	}
-	for _, s := range g.sheets {
+	for _, s := range g.interpolants {
 		for k := range s.extent {
 			s.extent[k] = min(s.extent[k], g.radius)
 		}
@@ -75,7 +75,7 @@ func newPotential(ctx context.Context, p *plan, side int, whole sheet) (*potenti
 }
 
 // site returns the potential at a cell, whose slope is that of the cost of its moves.
-func (p *plan) site(side, i int, on *sheet) site {
+func (p *plan) site(side, i int, on *interpolant) site {
 	c := p.cells[side][i]
 	at, _ := on.place(c.centroid)
 	s := site{at: at, value: p.potentials[side][i], spread: c.spread}
@@ -90,11 +90,12 @@ func (p *plan) site(side, i int, on *sheet) site {
 	return s
 }
 
-// wholeSheet returns the sheet for one side's jumps off the rays, with no grid yet.
-func (p *problem) wholeSheet(f frame, side int) sheet {
-	s := sheet{dim: f.dim, signed: len(f.basis)}
-	for k := range min(f.dim, sheetDim) {
-		if s.extent[k] = math.Inf(1); f.basis == nil {
+// wholeInterpolant returns the interpolant for one side's jumps off the rays, with no grid yet.
+func (p *problem) wholeInterpolant(f frame, side int) interpolant {
+	s := interpolant{dim: f.dim, signed: len(f.basis)}
+	for k := range min(f.dim, gridDim) {
+		s.extent[k] = math.Inf(1)
+		if f.basis == nil {
 			s.sorted[k] = !slices.Contains(p.starts, k)
 			s.extent[k] = p.models[side].MarginalOf(slices.Concat(p.classes...)[k]).Upper() / p.unit
 		}
@@ -122,12 +123,12 @@ func (g *potential) gap(ctx context.Context, p *pairing, cost float64, count int
 			g.setPoint(jumps[g.side], y)
 			var value float64
 			if box := a.boxes[g.side]; box != origin {
-				on := g.sheetOf[p.blocks[box/perBlock].orbit]
+				on := g.interpolantOf[p.blocks[box/perBlock].component]
 				at, _ := on.place(y)
 				value = min(on.at(at), power(lengthSq(y), g.order))
 			}
 			whole, projected := power(distanceSq(first, second), g.order), power(distanceSq(x, y), g.order)
-			tolerance := g.tolerance * (power(b.reachSq, g.order) + perBand/b.rate())
+			tolerance := g.tolerance * (power(b.typicalSq, g.order) + perBand/b.rate())
 			// What the projection loses is in the gap already, so a share of that is allowed too.
 			tolerance = max(tolerance, gapShare*(whole-projected))
 			return whole - value - g.conjugate(x, projected-value, tolerance)
@@ -143,7 +144,7 @@ func (g *potential) conjugate(x []float64, known, tolerance float64) float64 {
 	s := search{order: g.order, tolerance: tolerance, length: math.Sqrt(lengthSq(x))}
 	s.best = min(known, power(lengthSq(x), g.order))
 	s.first, s.proved = s.best, s.best
-	for _, on := range g.sheets {
+	for _, on := range g.interpolants {
 		s.run(on, x)
 		g.steps.Add(int64(s.steps))
 	}

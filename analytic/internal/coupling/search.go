@@ -16,11 +16,11 @@ const gapShare = 0.02
 // A tile is a box with a function's values at its corners: bit k of a corner's
 // number is set at the high end of axis k.
 type tile struct {
-	low, high spot
-	corners   [1 << sheetDim]float64
+	low, high gridPoint
+	corners   [1 << gridDim]float64
 }
 
-func (t *tile) at(y *spot) float64 {
+func (t *tile) at(y *gridPoint) float64 {
 	v, n := t.corners, len(t.corners)
 	for k := range y {
 		var share float64
@@ -35,16 +35,16 @@ func (t *tile) at(y *spot) float64 {
 	return v[0]
 }
 
-// A roof is an affine function that lies above a sheet on a box.
-type roof struct {
-	low, high, slope spot
+// A majorant is an affine function that lies above an interpolant on a box.
+type majorant struct {
+	low, high, slope gridPoint
 	height           float64 // at low
 }
 
-// roof lies above the corners, and so above the multilinear function between them.
-func (t *tile) roof() roof {
-	r, v := roof{low: t.low, high: t.high}, &t.corners
-	rise := spot{
+// majorant lies above the corners, and so above the multilinear function between them.
+func (t *tile) majorant() majorant {
+	r, v := majorant{low: t.low, high: t.high}, &t.corners
+	rise := gridPoint{
 		(v[1] - v[0] + v[3] - v[2] + v[5] - v[4] + v[7] - v[6]) / 4,
 		(v[2] - v[0] + v[3] - v[1] + v[6] - v[4] + v[7] - v[5]) / 4,
 		(v[4] - v[0] + v[5] - v[1] + v[6] - v[2] + v[7] - v[3]) / 4,
@@ -78,15 +78,15 @@ func (t *tile) halves() [2]tile {
 	return h
 }
 
-// A patch is a box of a sheet's grid: two halves, or one tile.
+// A patch is a box of an interpolant's grid: two halves, or one tile.
 type patch struct {
-	roof
+	majorant
 	halves [2]*patch
-	first  [sheetDim]int // its lowest vertex
+	first  [gridDim]int // its lowest vertex
 }
 
 // newPatch returns nil if no jump lies between the two vertices.
-func (s *sheet) newPatch(low, high [sheetDim]int) *patch {
+func (s *interpolant) newPatch(low, high [gridDim]int) *patch {
 	from, to := s.vertex(low), s.vertex(high)
 	if !s.holdsJumps(from, to) {
 		return nil
@@ -99,7 +99,7 @@ func (s *sheet) newPatch(low, high [sheetDim]int) *patch {
 	}
 	if axis < 0 {
 		t := s.tile(low, high)
-		return &patch{roof: t.roof(), first: low}
+		return &patch{majorant: t.majorant(), first: low}
 	}
 	middleHigh, middleLow := high, low
 	middle, _ := slices.BinarySearch(s.knots[axis], (from[axis]+to[axis])/2)
@@ -115,14 +115,14 @@ func (s *sheet) newPatch(low, high [sheetDim]int) *patch {
 		p.low[k], p.high[k] = min(a.low[k], b.low[k]), max(a.high[k], b.high[k])
 		p.slope[k] = share*a.slope[k] + (1-share)*b.slope[k]
 	}
-	p.height = s.heightOver(low, high, &p.roof)
+	p.height = s.heightOver(low, high, &p.majorant)
 	return p
 }
 
-// heightOver returns the least height at which a roof clears the vertices of a range.
-func (s *sheet) heightOver(low, high [sheetDim]int, r *roof) float64 {
+// heightOver returns the least height at which a majorant clears the vertices of a range.
+func (s *interpolant) heightOver(low, high [gridDim]int, r *majorant) float64 {
 	height := math.Inf(-1)
-	var i [sheetDim]int
+	var i [gridDim]int
 	for i[0] = low[0]; i[0] <= high[0]; i[0]++ {
 		for i[1] = low[1]; i[1] <= high[1]; i[1]++ {
 			for i[2] = low[2]; i[2] <= high[2]; i[2]++ {
@@ -146,26 +146,26 @@ type search struct {
 	best, proved     float64 // the least value seen, and the least bound of a box left
 	steps            int
 
-	on    *sheet
-	x     spot
+	on    *interpolant
+	x     gridPoint
 	offSq float64
 }
 
-// A lead is a lower bound on a box, and the point y = x + step·slope, moved into
+// A boxBound is a lower bound on a box, and the point y = x + step·slope, moved into
 // the box, that gave it.
-type lead struct {
+type boxBound struct {
 	bound, step, cost float64
-	y                 spot
+	y                 gridPoint
 }
 
-func (s *search) run(on *sheet, x []float64) {
+func (s *search) run(on *interpolant, x []float64) {
 	s.on, s.steps = on, 0
 	s.x, s.offSq = on.place(x)
-	s.patch(on.root, s.lead(&on.root.roof, 1/s.order))
+	s.patch(on.root, s.boxBound(&on.root.majorant, 1/s.order))
 }
 
 // settles reports whether a box needs no closer look, and then counts its bound.
-func (s *search) settles(l *lead) bool {
+func (s *search) settles(l *boxBound) bool {
 	s.steps++
 	if s.steps%patience == 0 || s.steps > mostSteps && s.steps%latePatience == 0 {
 		s.tolerance *= 2
@@ -177,7 +177,7 @@ func (s *search) settles(l *lead) bool {
 	return true
 }
 
-func (s *search) patch(p *patch, l lead) {
+func (s *search) patch(p *patch, l boxBound) {
 	switch {
 	case s.settles(&l):
 	case p.halves[0] == nil:
@@ -188,14 +188,14 @@ func (s *search) patch(p *patch, l lead) {
 		t := s.on.tile(p.first, last)
 		s.tile(&t, l)
 	default:
-		leads := [2]lead{s.lead(&p.halves[0].roof, l.step), s.lead(&p.halves[1].roof, l.step)}
-		first := lower(&leads)
-		s.patch(p.halves[first], leads[first])
-		s.patch(p.halves[1-first], leads[1-first])
+		bounds := [2]boxBound{s.boxBound(&p.halves[0].majorant, l.step), s.boxBound(&p.halves[1].majorant, l.step)}
+		first := lower(&bounds)
+		s.patch(p.halves[first], bounds[first])
+		s.patch(p.halves[1-first], bounds[1-first])
 	}
 }
 
-func (s *search) tile(t *tile, l lead) {
+func (s *search) tile(t *tile, l boxBound) {
 	if l.bound < s.best-s.tolerance {
 		s.best = min(s.best, max(l.cost-t.at(&l.y), s.floor(l.y.dot(&l.y))))
 		s.tolerance = max(s.tolerance, gapShare*(s.first-s.best))
@@ -204,15 +204,15 @@ func (s *search) tile(t *tile, l lead) {
 		return
 	}
 	halves := t.halves()
-	roofs := [2]roof{halves[0].roof(), halves[1].roof()}
-	leads := [2]lead{s.lead(&roofs[0], l.step), s.lead(&roofs[1], l.step)}
-	first := lower(&leads)
-	s.tile(&halves[first], leads[first])
-	s.tile(&halves[1-first], leads[1-first])
+	majorants := [2]majorant{halves[0].majorant(), halves[1].majorant()}
+	bounds := [2]boxBound{s.boxBound(&majorants[0], l.step), s.boxBound(&majorants[1], l.step)}
+	first := lower(&bounds)
+	s.tile(&halves[first], bounds[first])
+	s.tile(&halves[1-first], bounds[1-first])
 }
 
-func lower(leads *[2]lead) int {
-	if leads[1].bound < leads[0].bound {
+func lower(bounds *[2]boxBound) int {
+	if bounds[1].bound < bounds[0].bound {
 		return 1
 	}
 	return 0
@@ -223,9 +223,9 @@ func (s *search) floor(ySq float64) float64 {
 	return -s.order * s.length * curvature(ySq, s.order) * math.Sqrt(ySq)
 }
 
-// lead bounds the objective under a roof. The cost less the roof is convex, so its
+// boxBound bounds the objective under a majorant. The cost less the majorant is convex, so its
 // tangent plane at any point bounds it; Newton's method on the step finds a good one.
-func (s *search) lead(r *roof, step float64) (l lead) {
+func (s *search) boxBound(r *majorant, step float64) (l boxBound) {
 	var pull float64 // the cost's gradient is this times y − x
 	for round := 0; ; round++ {
 		apartSq, freeSq := s.offSq, 0.0

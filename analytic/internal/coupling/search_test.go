@@ -9,25 +9,25 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The sheet is rough, so the objective has many local minima.
+// The interpolant is rough, so the objective has many local minima.
 func TestSearchStaysJustBelowTheMinimum(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	sites := make([]site, 40)
 	for i := range sites {
-		sites[i] = site{at: spot{random.Float64(), random.Float64()}, value: 0.1 * random.NormFloat64(), spread: 0.002}
+		sites[i] = site{at: gridPoint{random.Float64(), random.Float64()}, value: 0.1 * random.NormFloat64(), spread: 0.002}
 	}
-	on := &sheet{dim: 2, extent: spot{1, 1}}
+	on := &interpolant{dim: 2, extent: gridPoint{1, 1}}
 	require.NoError(t, on.fit(t.Context(), sites, nil, 2))
 	const steps, tolerance = 150, 1e-4
 	for _, order := range []float64{1, 1.3, 2, 4} {
-		g := potential{order: order, sheets: []*sheet{on}}
+		g := potential{order: order, interpolants: []*interpolant{on}}
 		for range 5 {
 			x := []float64{random.Float64(), random.Float64()}
 			// The search aims at a looser objective where g exceeds ‖y‖ᵖ.
 			least, looser := power(lengthSq(x), order), power(lengthSq(x), order)
 			floor := (&search{order: order, length: math.Sqrt(lengthSq(x))}).floor
 			for i := range (steps + 1) * (steps + 1) {
-				y := spot{float64(i/(steps+1)) / steps, float64(i%(steps+1)) / steps}
+				y := gridPoint{float64(i/(steps+1)) / steps, float64(i%(steps+1)) / steps}
 				least = min(least, power(distanceSq(x, y[:]), order)-min(on.at(y), power(y.dot(&y), order)))
 				looser = min(looser, max(power(distanceSq(x, y[:]), order)-on.at(y), floor(y.dot(&y))))
 			}

@@ -14,8 +14,8 @@ import (
 const (
 	// Refinement aims at a bracket of one width, as a share of the cost, and stops at another.
 	aim, goal = 0.007, 0.0095
-	// twinJitter is about the share of a box's spread that shows between twins.
-	twinJitter = 0.05
+	// commonJitter is about the share of a box's spread that shows under common random numbers.
+	commonJitter = 0.05
 	// The first and the last solve have so many blocks, on both sides together.
 	firstCells, lastCells = 2000, 90_000
 	// fewestCells is the size of a solve for which there is next to no work left.
@@ -55,7 +55,8 @@ func Solve(ctx context.Context, a, b crv.Model, order, floor float64, effort Eff
 		return nil, err
 	}
 	if r.refuted() {
-		return nil, fmt.Errorf("the cost of order %g cannot be bracketed for this pair: it is at least %.6g, but the quadrature of a coupling gives %.6g", order, r.lower*unit, r.upper()*unit)
+		return nil, fmt.Errorf("the cost of order %g cannot be bracketed for this pair: it is at least %.6g, "+
+			"but the quadrature of a coupling gives %.6g", order, r.lower*unit, r.upper()*unit)
 	}
 	s := &Solution{r.lower * unit, r.upper() * unit, max(r.best.cost.margin(), r.lowerMargin) * unit, r.work, p, r.best}
 	if !(s.Upper <= math.MaxFloat64 && s.Lower >= 0) || s.Upper == 0 && r.upper() > 0 {
@@ -72,8 +73,8 @@ type refinement struct {
 	best               candidate
 	cut                float64
 	lower, lowerMargin float64
-	carriers           []int // the sides on which a potential is worth trying
-	shadowed           bool  // a potential needs a frame of its own
+	potentialSides     []int // the sides on which a potential is worth trying
+	projects           bool  // a potential needs a frame of its own
 	// work is all that has been done, and searchWork that of the last solve's branch and bound.
 	work, searchWork float64
 }
@@ -91,13 +92,13 @@ func (r *refinement) narrow() bool {
 }
 
 func (r *refinement) run(ctx context.Context) error {
-	r.carriers = slices.DeleteFunc([]int{1, 0}, func(side int) bool { return !r.onRays(side) })
-	r.shadowed = len(r.carriers) == 0 && r.frame.dim > sheetDim
-	if len(r.carriers) == 0 {
-		r.carriers = []int{1, 0}
+	r.potentialSides = slices.DeleteFunc([]int{1, 0}, func(side int) bool { return !r.onRays(side) })
+	r.projects = len(r.potentialSides) == 0 && r.frame.dim > gridDim
+	if len(r.potentialSides) == 0 {
+		r.potentialSides = []int{1, 0}
 	}
 	most := lastCells / max(1, float64(r.frame.dim)/3) / max(1, r.order/4)
-	if r.shadowed {
+	if r.projects {
 		most /= 3 // there are two solves, and more cells gain little
 	}
 	most = min(most, maxBoxWork/perBlock/r.jumpWork())
@@ -129,12 +130,12 @@ func (r *refinement) run(ctx context.Context) error {
 }
 
 func (p *problem) onRays(side int) bool {
-	return !slices.ContainsFunc(p.sides[side], func(s *orbit) bool { return s.ray == nil })
+	return !slices.ContainsFunc(p.sides[side], func(s *component) bool { return s.ray == nil })
 }
 
 // cellsFor returns the number of cells for so many blocks. Against rays the boxes lose more than the cells.
 func (r *refinement) cellsFor(blocks int) int {
-	if r.onRays(r.carriers[0]) {
+	if r.onRays(r.potentialSides[0]) {
 		return min(blocks, firstCells+blocks/4)
 	}
 	return blocks
@@ -145,10 +146,11 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	dim := len(r.classOf)
 	cells, nodes := r.cellsFor(count), min(8000+count, 5*max(count, fewestCells), int(maxBoxWork/4/r.jumpWork()))
 	gapNodes := min(500+count/16, 3000) // each takes a search
-	if r.onRays(r.carriers[0]) {
+	if r.onRays(r.potentialSides[0]) {
 		gapNodes = nodes / 3 // a search is quick
 	}
-	if r.blocks, err = r.refineBlocks(ctx, r.blocks, max(count, 4*(len(r.sides[0])+len(r.sides[1])))); err != nil {
+	r.blocks, err = r.refineBlocks(ctx, r.blocks, max(count, 4*(len(r.sides[0])+len(r.sides[1]))))
+	if err != nil {
 		return err
 	}
 	boxes, err := newCloud(ctx, r.blocks, r.frame, r.order)
@@ -157,14 +159,14 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 	}
 	smallSq := r.smallSq(boxes)
 	if r.alike {
-		both, arcs := r.twins(r.blocks)
-		twins, err := newCloud(ctx, both, r.frame, r.order)
+		both, arcs := r.commonArcs(r.blocks)
+		common, err := newCloud(ctx, both, r.frame, r.order)
 		if err != nil {
 			return err
 		}
-		// Twins may differ by far less than a box, so their centres tell less and they need more nodes.
+		// Such pairs may differ by far less than a box, so their centres tell less and they need more nodes.
 		more := min(nodes+8*count, int(maxBoxWork/4/r.jumpWork()))
-		if _, err := r.try(ctx, newPairing(twins, [][]arc{arcs}, twinJitter, smallSq), more); err != nil || r.narrow() {
+		if _, err := r.try(ctx, newPairing(common, [][]arc{arcs}, commonJitter, smallSq), more); err != nil || r.narrow() {
 			return err
 		}
 	}
@@ -187,28 +189,29 @@ func (r *refinement) level(ctx context.Context, count int) (err error) {
 		return err
 	}
 	boxes.emphasise(arcs)
-	// Twins do not improve with more cells, so once beaten they are dropped.
+	// Common random numbers do not gain from more cells, so once beaten they are dropped.
 	r.alike = r.alike && r.best.cost.value < cost
 	if r.alike && r.order == 2 && r.frame.basis == nil && dim <= maxConvexDim {
 		if err := r.boundByFenchel(ctx); err != nil || r.narrow() {
 			return err
 		}
 	}
-	if r.shadowed {
-		if solved, err = r.shadowPlan(ctx, cells); err != nil {
+	if r.projects {
+		solved, err = r.projectedPlan(ctx, cells)
+		if err != nil {
 			return err
 		}
 	}
 	return r.bound(ctx, solved, gapNodes)
 }
 
-// shadowPlan solves again, in few enough dimensions for a potential.
-func (r *refinement) shadowPlan(ctx context.Context, cells int) (*plan, error) {
-	shadow, err := r.best.shadow()
+// projectedPlan solves again, in few enough dimensions for a potential.
+func (r *refinement) projectedPlan(ctx context.Context, cells int) (*plan, error) {
+	reduced, err := r.best.principalFrame()
 	if err != nil {
 		return nil, err
 	}
-	boxes, err := newCloud(ctx, r.blocks, shadow, r.order)
+	boxes, err := newCloud(ctx, r.blocks, reduced, r.order)
 	if err != nil {
 		return nil, err
 	}
@@ -229,8 +232,8 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, e
 	}
 	if !r.same {
 		const tableError = 1e-8
-		doubt := (r.misfit(p.margins(nodes), r.order) + tableError*c.cost.value) / standardErrors
-		c.cost.variance += doubt * doubt
+		stdErr := (r.discrepancy(p.margins(nodes), r.order) + tableError*c.cost.value) / standardErrors
+		c.cost.variance += stdErr * stdErr
 	}
 	if r.best.pairing == nil || r.refuted() || c.cost.high() < r.best.cost.high() {
 		r.best = c
@@ -238,11 +241,11 @@ func (r *refinement) try(ctx context.Context, p *pairing, count int) (float64, e
 	return c.cost.value, nil
 }
 
-// bound raises the lower bound by a potential on each carrier, and keeps the better carrier.
+// bound raises the lower bound by a potential on each side, and keeps the better side.
 func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
 	least := math.Inf(1)
-	for _, side := range r.carriers {
-		g, err := newPotential(ctx, solved, side, r.wholeSheet(solved.frame, side))
+	for _, side := range r.potentialSides {
+		g, err := newPotential(ctx, solved, side, r.wholeInterpolant(solved.frame, side))
 		if err != nil {
 			return err
 		}
@@ -252,9 +255,10 @@ func (r *refinement) bound(ctx context.Context, solved *plan, count int) error {
 		}
 		r.searchWork += stepWork * float64(g.steps.Load())
 		if gap.high() < least {
-			least, r.carriers = gap.high(), []int{side}
+			least, r.potentialSides = gap.high(), []int{side}
 		}
-		if r.raise(gap); r.narrow() {
+		r.raise(gap)
+		if r.narrow() {
 			break
 		}
 	}
@@ -276,7 +280,7 @@ func (r *refinement) boundByFenchel(ctx context.Context) error {
 // raise takes a gap from the best cost, and allows for the cut by the triangle inequality.
 func (r *refinement) raise(gap quadrature) {
 	// The gap has far fewer nodes than the cost, and may miss large jumps that the cost has met.
-	unseen := r.misfit(gap.margins, r.order) / standardErrors
+	unseen := r.discrepancy(gap.margins, r.order) / standardErrors
 	dual := r.best.cost.plus(estimate{-gap.value, gap.variance + unseen*unseen})
 	root := func(x float64) float64 { return math.Pow(max(x, 0), 1/r.order) }
 	distance := root(dual.low()) - root(r.cutMoment(0, r.order)) - root(r.cutMoment(1, r.order))

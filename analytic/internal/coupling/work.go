@@ -51,9 +51,9 @@ func (p *problem) jumpWork() float64 {
 
 // setupWork returns the work of both models' tables.
 func (p *problem) setupWork() (work float64) {
-	for _, s := range slices.Concat(p.sources[0], p.sources[1]) {
+	for _, s := range slices.Concat(p.parts[0], p.parts[1]) {
 		work += tableWork
-		if s.dear {
+		if s.ownQuantiles {
 			work += quantileTableWork
 		}
 	}
@@ -74,7 +74,7 @@ func (r *refinement) levelWork(count float64) float64 {
 	if r.alike {
 		jumps += commonJumpsPerBlock
 	}
-	if r.shadowed && !r.effort.UpperOnly {
+	if r.projects && !r.effort.UpperOnly {
 		jumps, solves = jumps+perBlock, 2
 	}
 	cells := float64(r.cellsFor(int(count)))

@@ -46,18 +46,18 @@ func (r *run) addBounds(ctx context.Context, coupling crv.Coupling, vectors [2][
 
 	// The drawn vectors' numerical error, in the p-th mean; a long sum rounds a little.
 	const summation = 1e-11
-	blur := coupling.ErrorBound + empirical.MaxGap*r.Empirical
+	errorBound := coupling.ErrorBound + empirical.MaxGap*r.Empirical
 	for side, rest := range coupling.Rest {
-		blur += rest.Deviation + (summation+rest.Accuracy)*floats.Norm(means(r.models[side]), 2)
+		errorBound += rest.Deviation + (summation+rest.Accuracy)*floats.Norm(means(r.models[side]), 2)
 	}
-	strayX, errX := r.stray(0, x)
-	strayY, errY := r.stray(1, y)
+	errorX, errX := r.momentError(0, x)
+	errorY, errY := r.momentError(1, y)
 	if err := cmp.Or(errX, errY); err != nil {
 		return err
 	}
-	lower := verdict.Judge("lower bound", r.Empirical, r.Theory.Lower, strayX+strayY+empirical.MaxGap*(r.Empirical+r.Theory.Lower), verdict.AtLeast)
+	lower := verdict.Judge("lower bound", r.Empirical, r.Theory.Lower, errorX+errorY+empirical.MaxGap*(r.Empirical+r.Theory.Lower), verdict.AtLeast)
 	bound := r.bound()
-	most := (bound + blur) * math.Pow(1+r.excess(x, y, bound+blur), 1/r.opt.Order)
+	most := (bound + errorBound) * math.Pow(1+r.excess(x, y, bound+errorBound), 1/r.opt.Order)
 	upper := verdict.Judge("upper bound", r.Empirical, bound, most-bound, verdict.AtMost)
 	if draws < r.Draws {
 		upper.Note = fmt.Sprintf("the empirical distance is between the first %d draws", draws)
@@ -86,10 +86,10 @@ func means(model crv.Model) []float64 {
 	return all
 }
 
-// stray returns how far a sample's moments are from its model's, in the metric of the
+// momentError returns how far a sample's moments are from its model's, in the metric of the
 // lower bound. That bound holds for the samples too, so by the triangle inequality
-// their distance falls short of the models' bound by no more than the two strays.
-func (r *run) stray(side int, rows []float64) (float64, error) {
+// their distance falls short of the models' bound by no more than the two such errors.
+func (r *run) momentError(side int, rows []float64) (float64, error) {
 	model := r.models[side]
 	mean := make([]float64, model.Dim())
 	for row := range slices.Chunk(rows, model.Dim()) {
@@ -97,13 +97,13 @@ func (r *run) stray(side int, rows []float64) (float64, error) {
 	}
 	floats.Scale(float64(model.Dim())/float64(len(rows)), mean)
 	want := means(model)
-	stray := floats.Distance(mean, want, 2) + 1e-11*floats.Norm(want, 2)
+	meanError := floats.Distance(mean, want, 2) + 1e-11*floats.Norm(want, 2)
 	if r.opt.Order < 2 {
-		return stray, nil
+		return meanError, nil
 	}
 	classes := gelbrich.Classes(r.models[0], r.models[1], series.Classes(r.models[:]...))
 	spread, err := gelbrich.Distance(gelbrich.OfLaw(model, classes), gelbrich.OfRows(rows, mean, classes))
-	return math.Hypot(stray, spread), err
+	return math.Hypot(meanError, spread), err
 }
 
 // excess bounds the share by which the mean of ‖x − y‖ᵖ over coupled draws exceeds
@@ -111,7 +111,7 @@ func (r *run) stray(side int, rows []float64) (float64, error) {
 //
 // With ξ = ‖x − y‖ᵖ/boundᵖ − 1 ≥ −1 and 0 < λ < 1, exp(λξ − λ²ξ²/(2−2λ)) ≤ 1 + λξ. So
 // Markov's inequality gives a margin in which the variance is the one observed. The
-// best λ = 2⁻ᵏ is chosen afterwards, and has the share 1/(k(k+1)) of the level.
+// best λ = 2⁻ᵏ is chosen afterwards, and has the fraction 1/(k(k+1)) of the level.
 func (r *run) excess(x, y []float64, bound float64) float64 {
 	const largest = 1e140 // a right bound is never passed by this factor
 	d, squares := r.models[0].Dim(), 0.0
@@ -120,7 +120,7 @@ func (r *run) excess(x, y []float64, bound float64) float64 {
 		xi := min(math.Pow(floats.Distance(x[i*d:][:d], y[i*d:][:d], 2)/bound, r.opt.Order), largest) - 1
 		squares += xi * xi
 	}
-	least, exponent := math.Inf(1), -math.Log(boundShare*r.opt.Level)
+	least, exponent := math.Inf(1), -math.Log(boundAlpha*r.opt.Level)
 	for k, lambda := 1.0, 0.5; lambda > 1/largest/largest; k, lambda = k+1, lambda/2 {
 		least = min(least, (exponent+math.Log(k*(k+1)))/lambda+lambda*squares/(2-2*lambda))
 	}

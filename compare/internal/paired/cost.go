@@ -59,9 +59,9 @@ func newCostTest(coupling crv.Coupling, order float64, cost analytic.Estimate, e
 	}
 	rest := coupling.RestCost
 	exposed := max(cost.Value+cost.Error-coupling.Across, 0)
-	blurred := math.Pow(math.Pow(exposed, 1/order)+coupling.ErrorBound, order) - exposed
+	numerical := math.Pow(math.Pow(exposed, 1/order)+coupling.ErrorBound, order) - exposed
 	t.offset = (rest[0] + rest[1] - excess) / 2
-	t.slack = (rest[1]-rest[0]+excess)/2 + 2*cost.Error + max(blurred, 0)
+	t.slack = (rest[1]-rest[0]+excess)/2 + 2*cost.Error + max(numerical, 0)
 	return t, nil
 }
 
@@ -138,7 +138,7 @@ func (r *run) target() float64 {
 
 // addCost tests W*ₚᵖ from both sides, and returns its estimate.
 func (r *run) addCost(ctx context.Context, p Plan) (analytic.Estimate, error) {
-	theory, level := p.theory, costShare*r.opt.Level
+	theory, level := p.theory, costAlpha*r.opt.Level
 	excess := max(theory.CostUpper-theory.CostLower-2*theory.QuadratureError, 0)
 	t, err := newCostTest(p.forCost, r.opt.Order, analytic.Estimate{Value: theory.Cost, Error: theory.QuadratureError}, excess)
 	if err != nil {
@@ -152,7 +152,7 @@ func (r *run) addCost(ctx context.Context, p Plan) (analytic.Estimate, error) {
 	perDraw, _ := jumppair.PerDraw(p.forVectors)
 	perDraw = max(perDraw, 1)
 	if needed*t.work > workBudget {
-		n = max(math.Floor(glanceBudget/t.work), 1)
+		n = max(math.Floor(screeningBudget/t.work), 1)
 		r.Needed = max(r.Needed, math.Ceil(needed/perDraw))
 	}
 	n = max(n, math.Ceil(float64(r.opt.Draws)*perDraw))

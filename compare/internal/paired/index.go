@@ -11,7 +11,7 @@ import (
 
 // addIndex estimates the index's denominator too, and checks the ratio of the two costs.
 func (r *run) addIndex(ctx context.Context, cost analytic.Estimate) error {
-	model, level := r.models[0], indexShare*r.opt.Level
+	model, level := r.models[0], indexAlpha*r.opt.Level
 	theory, err := analytic.Index(model)
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (r *run) addIndex(ctx context.Context, cost analytic.Estimate) error {
 	}
 	n := t.needed(opt.caught(largest), level)
 	if n*t.work > workBudget {
-		n = math.Floor(glanceBudget / t.work)
+		n = math.Floor(screeningBudget / t.work)
 	}
 	denominator, _, err := t.estimate(ctx, n, level, r.schedule(indexStage))
 	ratio := r.target() / largest

@@ -19,7 +19,7 @@ var sideNames = [2]string{"X", "Y"}
 func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]float64) error {
 	for side, rest := range coupling.Rest {
 		unseen := func(int) float64 { return rest.Variance }
-		check, draws, err := r.testLaw(ctx, "law of "+sideNames[side], r.models[side], vectors[side], lawShare, unseen, rest.Accuracy)
+		check, draws, err := r.testLaw(ctx, "law of "+sideNames[side], r.models[side], vectors[side], lawAlpha, unseen, rest.Accuracy)
 		if err != nil {
 			return err
 		}
@@ -31,14 +31,15 @@ func (r *run) addLaws(ctx context.Context, coupling crv.Coupling, vectors [2][]f
 	return r.addSeries(ctx, 1)
 }
 
-func (r *run) testLaw(ctx context.Context, name string, model crv.Model, rows []float64, share float64, unseen func(coordinate int) float64, accuracy float64) (check verdict.Check, draws int, err error) {
-	if draws = len(rows) / model.Dim(); draws == 0 {
+func (r *run) testLaw(ctx context.Context, name string, model crv.Model, rows []float64, alpha float64, unseen func(coordinate int) float64, accuracy float64) (check verdict.Check, draws int, err error) {
+	draws = len(rows) / model.Dim()
+	if draws == 0 {
 		return verdict.Check{Name: name, Side: verdict.TwoSided, Verdict: verdict.Inconclusive, Note: "no draws"}, 0, nil
 	}
 	if first, ok := onDiagonal(rows, model.Dim()); ok && model.IsComonotone() {
 		model, rows = crv.Scalar(model.Marginal()), first
 	}
-	check, err = laplace.Check(ctx, name, model, rows, share*r.opt.Level, unseen, accuracy+model.Marginal().Accuracy(), r.opt.Workers)
+	check, err = laplace.Check(ctx, name, model, rows, alpha*r.opt.Level, unseen, accuracy+model.Marginal().Accuracy(), r.opt.Workers)
 	return check, draws, err
 }
 
@@ -78,7 +79,7 @@ func (r *run) addSeries(ctx context.Context, side int) error {
 		}
 	}
 	unseen := func(i int) float64 { return relative * relative * model.Covariance(i, i) }
-	check, draws, err := r.testLaw(ctx, "series of "+sideNames[side], model, rows, seriesShare, unseen, 0)
+	check, draws, err := r.testLaw(ctx, "series of "+sideNames[side], model, rows, seriesAlpha, unseen, 0)
 	reason := r.shortfall(draws)
 	if cut != (sim.Truncation{}) && relative > r.opt.Resolution {
 		reason = fmt.Sprintf("the cut moves %s by %.3g%% of a standard deviation, which is more than the resolution", sideNames[side], 100*relative)

@@ -19,21 +19,22 @@ import (
 	"github.com/crvsim/crvsim/sim"
 )
 
-// How a run shares its level. They sum to 1. The lower bound needs none.
+// The significance level of each check, as a fraction of the run's. They sum to 1.
+// The lower bound needs none.
 const (
-	lawShare    = 0.1  // each of the two coupled laws
-	seriesShare = 0.05 // each of the two models' own series
-	costShare   = 0.2  // each side of the cost
-	boundShare  = 0.1  // the upper bound
-	indexShare  = 0.1  // each side of the index's denominator
+	lawAlpha    = 0.1  // each of the two coupled laws
+	seriesAlpha = 0.05 // each of the two models' own series
+	costAlpha   = 0.2  // each side of the cost
+	boundAlpha  = 0.1  // the upper bound
+	indexAlpha  = 0.1  // each side of the index's denominator
 )
 
 // workBudget is the most work, in the units of sim.MaxWork, that one part of a run
 // takes on by itself: some seconds on two cores. Options.Draws may exceed it.
 const workBudget = 2e9
 
-// glanceBudget is spent on a part that cannot be afforded, to look for a gross error.
-const glanceBudget = workBudget / 50
+// screeningBudget is spent on a part that cannot be afforded, to look for a gross error.
+const screeningBudget = workBudget / 50
 
 // Options are those of compare.RunOptions, checked and with their defaults filled in.
 type Options struct {

@@ -18,7 +18,7 @@ type Plan struct {
 	models [2]crv.Model
 	opt    Options
 	theory analytic.DistanceResult
-	// The cost may reach deeper into the small jumps than the vectors can afford to.
+	// The cost may go deeper into the small jumps than the vectors can afford to.
 	forCost, forVectors crv.Coupling
 }
 

@@ -33,7 +33,8 @@ func drawsPerJump(models [2]crv.Model) (perJump float64) {
 		for _, class := range series.Classes(m) {
 			marginal := m.MarginalOf(class[0])
 			first, second, fourth := marginal.Moment(1), marginal.Moment(2), marginal.Moment(4)
-			if perJump = max(perJump, second/first/first); !math.IsInf(fourth, 1) {
+			perJump = max(perJump, second/first/first)
+			if !math.IsInf(fourth, 1) {
 				perJump = max(perJump, fourth/second/second/6)
 			}
 		}
@@ -55,7 +56,7 @@ func (r *run) chooseDraws(work float64) int {
 	case r.opt.Draws > 0:
 		return int(min(float64(r.opt.Draws), r.mostDraws()))
 	case needed*work > workBudget:
-		return int(glanceBudget / work)
+		return int(screeningBudget / work)
 	}
 	return int(max(needed, min(generousDraws, generousWork/work, r.mostDraws())))
 }
@@ -96,7 +97,7 @@ func (r *run) drawVectors(ctx context.Context, p Plan) (rows [2][]float64, err e
 
 // addVectors adds the checks that need whole vectors: the laws and the bounds.
 func (r *run) addVectors(ctx context.Context, p Plan) error {
-	moved, factor := r.atHandyMass(p)
+	moved, factor := r.atModerateMass(p)
 	if moved == nil {
 		return r.testVectors(ctx, p)
 	}
@@ -122,11 +123,11 @@ func (r *run) testVectors(ctx context.Context, p Plan) error {
 	return r.addBounds(ctx, p.forVectors, vectors)
 }
 
-// atHandyMass returns the same run at a multiple of the mass, if at its own a sample
+// atModerateMass returns the same run at a multiple of the mass, if at its own a sample
 // would hold next to no jumps, or far too many to draw. The mass only multiplies the
 // Lévy measures and their coupling, so those are tested at one mass as well as at another.
 // A number of draws or of jumps that the caller has fixed belongs to the caller's mass.
-func (r *run) atHandyMass(p Plan) (moved *run, factor float64) {
+func (r *run) atModerateMass(p Plan) (moved *run, factor float64) {
 	const manyJumps = 100
 	pairs, work := jumppair.PerDraw(p.forVectors)
 	tooLarge := r.perJump < 1.0/manyJumps && r.neededDraws()*work > workBudget/10

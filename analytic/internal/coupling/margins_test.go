@@ -9,8 +9,8 @@ import (
 	"github.com/crvsim/crvsim/crv"
 )
 
-// twinArcs couples two gamma measures, whose second moments are 1 and ¼.
-func twinArcs(t *testing.T) (*problem, *cloud, []arc) {
+// gammaArcs couples two gamma measures, whose second moments are 1 and ¼.
+func gammaArcs(t *testing.T) (*problem, *cloud, []arc) {
 	a, errA := crv.Parse("gamma")
 	b, errB := crv.Parse("gamma:rate=2")
 	require.NoError(t, errA)
@@ -19,7 +19,7 @@ func twinArcs(t *testing.T) (*problem, *cloud, []arc) {
 	require.NoError(t, err)
 	blocks, err := p.refineBlocks(t.Context(), nil, 200)
 	require.NoError(t, err)
-	both, arcs := p.twins(blocks)
+	both, arcs := p.commonArcs(blocks)
 	c, err := newCloud(t.Context(), both, p.frame, 2)
 	require.NoError(t, err)
 	return p, c, arcs
@@ -27,8 +27,8 @@ func twinArcs(t *testing.T) (*problem, *cloud, []arc) {
 
 func TestMarginsThatAreNotTheModelsAreFoundAndSettled(t *testing.T) {
 	for name, c := range map[string]struct {
-		spoil  func(a arc) []arc
-		misfit float64
+		spoil       func(a arc) []arc
+		discrepancy float64
 	}{
 		"right":    {func(a arc) []arc { return []arc{a} }, 0},
 		"too much": {func(a arc) []arc { return []arc{{a.boxes, 1.1 * a.mass}} }, 0.125},
@@ -37,20 +37,20 @@ func TestMarginsThatAreNotTheModelsAreFoundAndSettled(t *testing.T) {
 			return []arc{{a.boxes, 0.9 * a.mass}, {[2]int32{origin, a.boxes[1]}, 0.5 * a.mass}}
 		}, 0.2},
 	} {
-		p, boxes, twins := twinArcs(t)
+		p, boxes, common := gammaArcs(t)
 		var arcs [][]arc
-		for _, a := range twins {
+		for _, a := range common {
 			arcs = append(arcs, c.spoil(a))
 		}
-		misfit := func(arcs [][]arc) float64 {
+		discrepancy := func(arcs [][]arc) float64 {
 			pairs := newPairing(boxes, arcs, 1, 0)
 			nodes, err := pairs.sample(t.Context(), 2000, func() integrand {
 				return func(*band, arc, []float64, []float64) float64 { return 0 }
 			})
 			require.NoError(t, err)
-			return p.misfit(pairs.margins(nodes), 2) * p.unit * p.unit
+			return p.discrepancy(pairs.margins(nodes), 2) * p.unit * p.unit
 		}
-		assert.InDelta(t, c.misfit, misfit(arcs), 0.005, name)
-		assert.Less(t, misfit(boxes.settle(arcs)), 1e-5, name) // the nodes miss a little of the far tail
+		assert.InDelta(t, c.discrepancy, discrepancy(arcs), 0.005, name)
+		assert.Less(t, discrepancy(boxes.settle(arcs)), 1e-5, name) // the nodes miss a little of the far tail
 	}
 }

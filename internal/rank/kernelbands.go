@@ -9,6 +9,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/jumppair"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 // kernelBounds bounds ∫‖s − partner‖⁴ over bands of jumps that are not on a ray, where
@@ -26,7 +27,8 @@ func (r *Ranks) newSlopes() (s slopes) {
 	const step, faint, huge = 1.1, 1e-40, 1e150
 	fine := 1e-6 * typical(r.sums)
 	for sum, next := smallest/2, 0.0; sum < huge && (s.sums == nil || r.sums.Tail(sum) > faint); sum = next {
-		if next = step * sum; sum < fine {
+		next = step * sum
+		if sum < fine {
 			next = 4 * sum // such sums weigh little
 		}
 		s.sums, s.ratios = append(s.sums, sum), append(s.ratios, r.mostPartner(next)/sum)
@@ -67,7 +69,7 @@ func (r *Ranks) mostPartner(sum float64) float64 {
 
 // small bounds the norm of order 4 of the pairs between two times by the lengths of
 // the jumps and of their partners, which is the better bound for small jumps.
-func (k *kernelBounds) small(p *part, from, to float64) float64 {
+func (k *kernelBounds) small(p *series.Part, from, to float64) float64 {
 	logSize := p.Size.LogInverseTail(from)
 	length := math.Exp((p.LogNormMomentBelow(4, logSize+cellWidth) - math.Log(to-from)) / 4)
 	// For any x, a partner is at most that of x, or the slope from x on times the sum.
@@ -84,7 +86,7 @@ func (k *kernelBounds) small(p *part, from, to float64) float64 {
 
 // bands returns one band for the part's large jumps, and then one for each doubling of the time.
 // The first ends where that makes the bound on the cost, Σ rate·norm², least.
-func (k *kernelBounds) bands(p *part, horizon float64) []jumppair.Band {
+func (k *kernelBounds) bands(p *series.Part, lastArrival float64) []jumppair.Band {
 	groups := float64(len(p.Groups))
 	band := func(from, to, norm float64) (jumppair.Band, float64) {
 		norm = min(norm, math.Pow(k.whole/(groups*(to-from)), 0.25))
@@ -98,7 +100,7 @@ func (k *kernelBounds) bands(p *part, horizon float64) []jumppair.Band {
 	}
 	var best, later []jumppair.Band
 	least, ofLater := math.Inf(1), 0.0
-	for to := horizon; to > 0 && !(ofLater > least); to /= 2 {
+	for to := lastArrival; to > 0 && !(ofLater > least); to /= 2 {
 		first, cost := band(0, to, math.Inf(1))
 		if !(cost+ofLater >= least) || best == nil {
 			best, least = append(slices.Clone(later), first), cost+ofLater

@@ -8,28 +8,31 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// sheetDim is the most dimensions of a sheet.
-const sheetDim = 3
+// gridDim is the most dimensions of an interpolant.
+const gridDim = 3
 
-type spot [sheetDim]float64
+// A gridPoint is a point in the coordinates of an interpolant.
+type gridPoint [gridDim]float64
 
-func (a *spot) dot(b *spot) float64 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
-func (a *spot) minus(b *spot) spot  { return spot{a[0] - b[0], a[1] - b[1], a[2] - b[2]} }
+func (a *gridPoint) dot(b *gridPoint) float64 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] }
+func (a *gridPoint) minus(b *gridPoint) gridPoint {
+	return gridPoint{a[0] - b[0], a[1] - b[1], a[2] - b[2]}
+}
 
-// A sheet is a multilinear function on a grid, along one ray or over the whole frame.
-type sheet struct {
+// An interpolant is a multilinear function on a grid, along one ray or over the whole frame.
+type interpolant struct {
 	dim    int
-	ray    []float64      // of length 1, or nil
-	sorted [sheetDim]bool // no jump exceeds, on such an axis, its value on the one before
-	signed int            // so many first axes take both signs
-	extent spot           // no jump lies further out on an axis
-	knots  [sheetDim][]float64
+	ray    []float64     // of length 1, or nil
+	sorted [gridDim]bool // no jump exceeds, on such an axis, its value on the one before
+	signed int           // so many first axes take both signs
+	extent gridPoint     // no jump lies further out on an axis
+	knots  [gridDim][]float64
 	values []float64 // NaN where no jump needs them
 	root   *patch
 }
 
-// place returns a point's coordinates in the sheet, and its squared distance from it.
-func (s *sheet) place(point []float64) (at spot, offSq float64) {
+// place returns a point's coordinates in the interpolant, and its squared distance from it.
+func (s *interpolant) place(point []float64) (at gridPoint, offSq float64) {
 	if s.ray == nil || point == nil {
 		copy(at[:], point)
 		return at, 0
@@ -41,42 +44,45 @@ func (s *sheet) place(point []float64) (at spot, offSq float64) {
 	return at, offSq
 }
 
-// fit lays a grid over the sheet, and blends the sites on it.
+// fit lays a grid over the interpolant, and smooths the sites on it.
 // The solver's potential is rough at the scale of its cells, and that would cost
 // the bound as much as the cells cost the coupling. A smooth error costs far less.
-// Away from the sites a blend is a guess, so there the other side's potential caps it.
-func (s *sheet) fit(ctx context.Context, sites, others []site, order float64) error {
+// Away from the sites the smoothed value is a guess, so there the other side's potential caps it.
+func (s *interpolant) fit(ctx context.Context, sites, others []site, order float64) error {
 	if len(sites) == 0 {
 		sites = []site{{}}
 	}
 	count, size := int(math.Ceil(math.Pow(2*float64(len(sites)), 1/float64(s.dim)))), 1
-	var last [sheetDim]int
+	var last [gridDim]int
 	for k := range s.knots {
-		if s.knots[k] = []float64{0}; k < s.dim {
+		s.knots[k] = []float64{0}
+		if k < s.dim {
 			s.knots[k] = knotsFor(sites, k, count, s.extent[k], k < s.signed)
 		}
 		size, last[k] = size*len(s.knots[k]), len(s.knots[k])-1
 	}
 	s.values = make([]float64, size)
-	field, other := newField(sites), newField(append(others, site{}))
+	own, other := newSiteTree(sites), newSiteTree(append(others, site{}))
 	err := each(ctx, size, func() func(int) {
-		var b blender
+		var b smoother
 		return func(i int) {
 			rows, columns := len(s.knots[1]), len(s.knots[2])
-			index := [sheetDim]int{i / columns / rows, i / columns % rows, i % columns}
-			var below, above [sheetDim]int
+			index := [gridDim]int{i / columns / rows, i / columns % rows, i % columns}
+			var below, above [gridDim]int
 			for k, i := range index {
 				below[k], above[k] = max(i-1, 0), min(i+1, last[k])
 			}
-			if s.values[i] = math.NaN(); !s.holdsJumps(s.vertex(below), s.vertex(above)) {
+			s.values[i] = math.NaN()
+			if !s.holdsJumps(s.vertex(below), s.vertex(above)) {
 				return
 			}
-			if s.values[i] = b.blend(field, s.vertex(index)); b.nearest > b.width {
+			s.values[i] = b.smooth(own, s.vertex(index))
+			if b.nearest > b.width {
 				s.values[i] = other.conjugate(&b.y, order, s.values[i])
 			}
 		}
 	})
-	s.root = s.newPatch([sheetDim]int{}, last)
+	s.root = s.newPatch([gridDim]int{}, last)
 	return err
 }
 
@@ -90,9 +96,9 @@ func knotsFor(sites []site, k, count int, radius float64, signed bool) []float64
 			below = append(below, -x)
 		}
 	}
-	knots := ladder(above, count*len(above)/len(sites), radius)
+	knots := quantileKnots(above, count*len(above)/len(sites), radius)
 	if signed {
-		for _, x := range ladder(below, count*len(below)/len(sites), radius)[1:] {
+		for _, x := range quantileKnots(below, count*len(below)/len(sites), radius)[1:] {
 			knots = append(knots, -x)
 		}
 	}
@@ -100,9 +106,9 @@ func knotsFor(sites []site, k, count int, radius float64, signed bool) []float64
 	return slices.Compact(knots)
 }
 
-// ladder returns 0, radius and count quantiles of values. It fills wide ratios between
+// quantileKnots returns 0, radius and count quantiles of values. It fills wide ratios between
 // them, for the few large jumps that carry a high moment and the countless small ones.
-func ladder(values []float64, count int, radius float64) []float64 {
+func quantileKnots(values []float64, count int, radius float64) []float64 {
 	const ratioAbove, ratioBelow = 1.15, 2.0 // the median
 	if count == 0 {
 		return []float64{0, radius}
@@ -131,7 +137,7 @@ func ladder(values []float64, count int, radius float64) []float64 {
 	return knots
 }
 
-func (s *sheet) holdsJumps(low, high spot) bool {
+func (s *interpolant) holdsJumps(low, high gridPoint) bool {
 	for k, sorted := range s.sorted {
 		if sorted && low[k] > high[k-1] {
 			return false
@@ -140,16 +146,16 @@ func (s *sheet) holdsJumps(low, high spot) bool {
 	return true
 }
 
-func (s *sheet) vertex(index [sheetDim]int) spot {
-	return spot{s.knots[0][index[0]], s.knots[1][index[1]], s.knots[2][index[2]]}
+func (s *interpolant) vertex(index [gridDim]int) gridPoint {
+	return gridPoint{s.knots[0][index[0]], s.knots[1][index[1]], s.knots[2][index[2]]}
 }
 
-func (s *sheet) value(index [sheetDim]int) float64 {
+func (s *interpolant) value(index [gridDim]int) float64 {
 	return s.values[(index[0]*len(s.knots[1])+index[1])*len(s.knots[2])+index[2]]
 }
 
 // tile returns the part of the grid between two vertices, by its corners alone.
-func (s *sheet) tile(low, high [sheetDim]int) tile {
+func (s *interpolant) tile(low, high [gridDim]int) tile {
 	t := tile{low: s.vertex(low), high: s.vertex(high)}
 	for c := range t.corners {
 		index := low
@@ -163,8 +169,8 @@ func (s *sheet) tile(low, high [sheetDim]int) tile {
 	return t
 }
 
-func (s *sheet) at(y spot) float64 {
-	var low, high [sheetDim]int
+func (s *interpolant) at(y gridPoint) float64 {
+	var low, high [gridDim]int
 	for k := range s.dim {
 		i, _ := slices.BinarySearch(s.knots[k], y[k])
 		high[k] = min(max(i, 1), len(s.knots[k])-1)

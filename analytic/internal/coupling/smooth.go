@@ -4,27 +4,27 @@ import "math"
 
 const (
 	sitesPerLeaf = 8
-	// blendWidth is the squared radius of a blend, over the variance of the nearest cell.
-	blendWidth = 12
+	// smoothingWidth is the squared radius of the smoothing, over the variance of the nearest cell.
+	smoothingWidth = 12
 )
 
 // A site is a value and a slope, which hold on average over a cell.
 type site struct {
-	at, slope     spot
+	at, slope     gridPoint
 	value, spread float64
-	offSq         float64 // its squared distance from the sheet
+	offSq         float64 // its squared distance from the interpolant
 }
 
-// A field is a tree of boxes round sites, which come with neighbours together.
-type field struct {
-	low, high spot
+// A siteTree is a tree of boxes round sites, which come with neighbours together.
+type siteTree struct {
+	low, high gridPoint
 	top       float64 // the largest value
 	sites     []site
-	halves    [2]*field
+	halves    [2]*siteTree
 }
 
-func newField(sites []site) *field {
-	f := &field{low: sites[0].at, high: sites[0].at, top: sites[0].value, sites: sites}
+func newSiteTree(sites []site) *siteTree {
+	f := &siteTree{low: sites[0].at, high: sites[0].at, top: sites[0].value, sites: sites}
 	for i := range sites {
 		f.top = max(f.top, sites[i].value)
 		for k, x := range sites[i].at {
@@ -32,12 +32,12 @@ func newField(sites []site) *field {
 		}
 	}
 	if half := len(sites) / 2; len(sites) > sitesPerLeaf {
-		f.halves = [2]*field{newField(sites[:half]), newField(sites[half:])}
+		f.halves = [2]*siteTree{newSiteTree(sites[:half]), newSiteTree(sites[half:])}
 	}
 	return f
 }
 
-func (f *field) distanceSq(y *spot) (sum float64) {
+func (f *siteTree) distanceSq(y *gridPoint) (sum float64) {
 	for k, x := range y {
 		if gap := f.low[k] - x; gap > 0 {
 			sum += gap * gap
@@ -49,7 +49,7 @@ func (f *field) distanceSq(y *spot) (sum float64) {
 }
 
 // conjugate returns the least of limit and of ‖x − y‖ᵖ − value over the sites x.
-func (f *field) conjugate(y *spot, order, limit float64) float64 {
+func (f *siteTree) conjugate(y *gridPoint, order, limit float64) float64 {
 	switch {
 	case power(f.distanceSq(y), order)-f.top >= limit:
 	case f.halves[0] != nil:
@@ -63,20 +63,20 @@ func (f *field) conjugate(y *spot, order, limit float64) float64 {
 	return limit
 }
 
-// A blender evaluates a field, for one goroutine.
-type blender struct {
-	y              spot
+// A smoother evaluates a siteTree, for one goroutine.
+type smoother struct {
+	y              gridPoint
 	nearest, width float64 // squared
 	near           []*site
 }
 
-func (b *blender) collect(f *field) {
+func (b *smoother) collect(f *siteTree) {
 	if f.halves[0] == nil {
 		for i := range f.sites {
 			s := &f.sites[i]
 			apartSq := distanceSq(s.at[:], b.y[:])
 			if apartSq < b.nearest {
-				b.nearest, b.width = apartSq, blendWidth*s.spread+1e-9*apartSq+1e-200
+				b.nearest, b.width = apartSq, smoothingWidth*s.spread+1e-9*apartSq+1e-200
 			}
 			if apartSq <= b.nearest+b.width {
 				b.near = append(b.near, s)
@@ -95,12 +95,12 @@ func (b *blender) collect(f *field) {
 	}
 }
 
-// blend extends the sites near y to it by the trapezoid rule, and averages them
+// smooth extends the sites near y to it by the trapezoid rule, and averages them
 // with weights that fall with distance.
-func (b *blender) blend(f *field, y spot) float64 {
+func (b *smoother) smooth(f *siteTree, y gridPoint) float64 {
 	b.y, b.nearest, b.near = y, math.Inf(1), b.near[:0]
 	b.collect(f)
-	var slope, offset spot
+	var slope, offset gridPoint
 	var sum, value float64
 	for _, s := range b.near {
 		gap := y.minus(&s.at)

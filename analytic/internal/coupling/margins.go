@@ -47,12 +47,12 @@ func (a arc) addTo(masses []float64) {
 	}
 }
 
-// misfit holds a pairing's two margins against the models. found is ∫Σxᵢᵏ over each, by
+// discrepancy holds a pairing's two margins against the models. found is ∫Σxᵢᵏ over each, by
 // a quadrature, and the marginals give the true values. Nodes that miss rare large jumps
 // understate an integral and its variance at once, and that shows here; so does a margin
 // that is not the model's. It returns the most that a disagreement adds to ∫‖x − y‖ᵏ or
 // takes from it.
-func (p *problem) misfit(found [2]estimate, k float64) (sum float64) {
+func (p *problem) discrepancy(found [2]estimate, k float64) (sum float64) {
 	dim := float64(len(p.classOf))
 	for side, m := range p.models {
 		marginal := m.Marginal()
@@ -92,8 +92,8 @@ func (c *cloud) centralPower(box int32) float64 {
 	return c.powers[box]
 }
 
-// misfitAt is misfit for another order than the solution's, from fewer nodes.
-func (s *Solution) misfitAt(k float64) float64 {
+// discrepancyAt is discrepancy for another order than the solution's, from fewer nodes.
+func (s *Solution) discrepancyAt(k float64) float64 {
 	var found [2]estimate
 	for side := range found {
 		// The work is brief, and its context never ends, so there is no error.
@@ -102,5 +102,5 @@ func (s *Solution) misfitAt(k float64) float64 {
 		})
 		found[side] = q.estimate
 	}
-	return s.misfit(found, k)
+	return s.discrepancy(found, k)
 }
