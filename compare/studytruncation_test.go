@@ -125,3 +125,11 @@ func TestTruncationStudyAllowsForTiedSizes(t *testing.T) {
 		assert.NotEqual(t, Fail, p.Verdict, "%+v", p)
 	}
 }
+
+// Here the exact error comes from draws whose thirtieth jump arrives before the time 1e-9.
+func TestTruncationStudyIsInconclusiveWhereTheErrorIsTooRareToSimulate(t *testing.T) {
+	model := studiedModel(t, "independent:d=3,marginal=gengamma,sigma=x<0.542?-0.0102:-0.0225,rate=1e-30,mass=1e-09")
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{30}, Draws: 1000})
+	require.NoError(t, err)
+	assert.Equal(t, Inconclusive, points[0].Verdict)
+}

@@ -24,8 +24,20 @@ type noise struct{ dropped *series.Representation }
 func newNoise(model crv.Model) noise { return noise{series.New(model, true)} }
 
 // variance returns the bound for a cut, in units of the square of its mean squared error.
+// It is +Inf if the exact mean comes from thresholds too rare for the average to see.
 func (n noise) variance(c *Cut) float64 {
-	return c.Method.average(n.dropped.Sizes, c.Level, func(logSize float64) float64 { return n.secondMoment(logSize, c) })
+	const leastShareSeen = 0.99
+	seen := c.Method.average(n.dropped.Sizes, c.Level, func(logSize float64) float64 {
+		mean, _ := n.moments(logSize, c)
+		return mean
+	})
+	if !(seen >= leastShareSeen) {
+		return math.Inf(1)
+	}
+	return c.Method.average(n.dropped.Sizes, c.Level, func(logSize float64) float64 {
+		mean, variance := n.moments(logSize, c)
+		return variance + (mean-1)*(mean-1)
+	})
 }
 
 // boundOverLastArrival bounds the mean of a function of the time at which the last of so many
@@ -45,9 +57,9 @@ func boundOverLastArrival(count float64, of func(time float64) float64) float64 
 	return 1.01*value + absErr
 }
 
-// secondMoment bounds E(Z/mse − 1)², where Z is the squared error below a
-// threshold and mse is the cut's mean squared error.
-func (n noise) secondMoment(logThreshold float64, c *Cut) float64 {
+// moments returns the mean of Z/mse and a bound on its variance, where Z is the squared
+// error below a threshold and mse is the cut's mean squared error.
+func (n noise) moments(logThreshold float64, c *Cut) (mean, variance float64) {
 	unit := c.meanSquared
 	var trace, eigenvalue, fourth, shift float64
 	for _, p := range n.dropped.Parts {
@@ -58,6 +70,6 @@ func (n noise) secondMoment(logThreshold float64, c *Cut) float64 {
 	if c.Drop {
 		shift = max(n.dropped.ThresholdError(logThreshold)/unit-trace, 0)
 	}
-	linear, bias := math.Sqrt(fourth)+2*math.Sqrt(shift*eigenvalue), trace+shift-1
-	return linear*linear + 2*eigenvalue*trace + bias*bias
+	linear := math.Sqrt(fourth) + 2*math.Sqrt(shift*eigenvalue)
+	return trace + shift, linear*linear + 2*eigenvalue*trace
 }
