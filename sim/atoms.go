@@ -24,6 +24,19 @@ type Atoms struct {
 // RemainderLocation marks the row that ends a streamed draw with its Remainder.
 const RemainderLocation = -1
 
+// AppendRows appends a row for each atom: the number of its draw, its location, and its
+// coordinates. A Remainder follows, at RemainderLocation.
+func (a *Atoms) AppendRows(rows []float64, draw int) []float64 {
+	dim := len(a.Jumps) / max(len(a.Locations), 1)
+	for k, location := range a.Locations {
+		rows = append(append(rows, float64(draw), location), a.Jumps[k*dim:][:dim]...)
+	}
+	if a.Remainder != nil {
+		rows = append(append(rows, float64(draw), RemainderLocation), a.Remainder...)
+	}
+	return rows
+}
+
 // A Base draws a location from the base distribution. It is called from all
 // workers at once.
 type Base func(source rand.Source) float64
@@ -112,11 +125,9 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	return draws, nil
 }
 
-// Stream writes the same n draws as Sample to w, a row for each atom: the
-// number of its draw from 1, its location, and its coordinates. A Remainder
-// follows its draw's atoms, at RemainderLocation.
+// Stream writes the same n draws as Sample to w, in the rows of Atoms.AppendRows, numbered from 1.
 func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
-	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
+	return s.schedule.Write(ctx, n, encode, w, func() stream.RowMaker {
 		maker := s.newMaker()
 		var atoms Atoms
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {
@@ -125,12 +136,7 @@ func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Wr
 				if err := maker.draw(&atoms); err != nil {
 					return nil, err
 				}
-				for a, location := range atoms.Locations {
-					rows = append(append(rows, float64(first+i+1), location), atoms.Jumps[a*s.dim:][:s.dim]...)
-				}
-				if s.withRemainder {
-					rows = append(append(rows, float64(first+i+1), RemainderLocation), atoms.Remainder...)
-				}
+				rows = atoms.AppendRows(rows, first+i+1)
 			}
 			return rows, nil
 		}

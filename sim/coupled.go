@@ -98,7 +98,7 @@ func FromCoupling(coupling crv.Coupling, opt CoupledOptions) (*Coupled, error) {
 	if err := stream.CheckDraw(pairs, work, ""); err != nil {
 		return nil, err
 	}
-	c.schedule = stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress, Jumps: pairs, Work: work}
+	c.schedule = stream.Schedule{Seed: stream.ChooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress, Jumps: pairs, Work: work}
 	c.batch = max(1, int(batchWork/(work+8)))
 	for _, band := range coupling.Bands {
 		c.counts = append(c.counts, variate.NewPoisson(float64(c.batch)*band.Rate))

@@ -92,7 +92,7 @@ func (opt Options) request(atoms bool, sets int) request {
 }
 
 func (opt Options) schedule() stream.Schedule {
-	return stream.Schedule{Seed: chooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
+	return stream.Schedule{Seed: stream.ChooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
 }
 
 // checkRequest refuses a model that cannot be drawn with the options.

@@ -21,6 +21,9 @@ import (
 // of the pair. A Source is not safe for concurrent use.
 func NewSource(seed, number uint64) rand.Source { return stream.New(seed, number) }
 
+// An Encoder appends whole rows to dst as bytes. It is called from all workers at once.
+type Encoder func(dst []byte, rows []float64) []byte
+
 // A Sampler draws a model's evaluations. It is safe for concurrent use.
 type Sampler struct {
 	schedule   stream.Schedule
@@ -159,7 +162,7 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 
 // Stream writes the same n draws as Sample to w, in constant memory.
 func (s *Sampler) Stream(ctx context.Context, n int, encode Encoder, w io.Writer) error {
-	return write(ctx, s.schedule, n, encode, w, func() rowMaker {
+	return s.schedule.Write(ctx, n, encode, w, func() stream.RowMaker {
 		f := s.newFiller()
 		return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
 			rows = resized(rows, count*s.Width())
