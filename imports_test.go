@@ -26,9 +26,10 @@ var mayImport = map[string][]string{
 	"samplefile": {},
 	"analytic":   {"crv", "empirical"},
 	"sim":        {"crv"},
-	"compare":    {"crv", "analytic", "sim", "empirical", "samplefile"},
-	"cmd":        {"crv", "analytic", "sim", "empirical", "samplefile", "compare"},
-	"bench":      {"crv", "analytic", "sim", "empirical", "samplefile", "compare"},
+	"posterior":  {"crv", "sim"},
+	"compare":    {"crv", "analytic", "sim", "posterior", "empirical", "samplefile"},
+	"cmd":        {"crv", "analytic", "sim", "posterior", "empirical", "samplefile", "compare"},
+	"bench":      {"crv", "analytic", "sim", "posterior", "empirical", "samplefile", "compare"},
 }
 
 // commandOnly holds the libraries that a user of the library must not have to link.

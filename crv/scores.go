@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/cumul"
+	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/mixture"
 	"github.com/crvsim/crvsim/internal/special"
@@ -35,6 +36,7 @@ type Scores struct {
 	// exponent is −log E exp(−rate·S).
 	exponent func(rate float64) float64
 	inverse  func() *variate.Inverse
+	tilted   kernel.Tilted
 	// product prepares the sum of counts[k] scores times factors[k], and returns the
 	// step that multiplies a directing shape's jumps by it.
 	product func(factors, counts []float64) func(directing *levy.Shape) (*levy.Shape, error)
@@ -56,6 +58,7 @@ func gammaScores(a float64) Scores {
 		moment:   func(order float64) float64 { return risingPower(a, order) },
 		exponent: func(rate float64) float64 { return a * math.Log1p(rate) },
 		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewGamma(a) }),
+		tilted:   tiltedGammaScore{a},
 		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			sum := gammaLaw(a * counts[0]).Scaled(factors[0])
 			for k := 1; k < len(factors); k++ {

@@ -34,3 +34,11 @@ func Gamma(shape, uniform float64, random *rand.Rand) float64 {
 		}
 	}
 }
+
+// LogGamma draws the logarithm of a gamma variate of a shape ≥ 0, also where the variate underflows.
+func LogGamma(shape float64, random *rand.Rand) float64 {
+	if shape >= 1 {
+		return math.Log(Gamma(shape, 0, random))
+	}
+	return math.Log(Gamma(shape+1, 0, random)) - random.ExpFloat64()/shape
+}

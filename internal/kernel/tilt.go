@@ -1,0 +1,76 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/levy"
+)
+
+// A Tilter is a kernel that can be conditioned on counts. Given a latent size, its coordinates
+// are independent.
+type Tilter interface {
+	// Tilted returns the measure of the latent size and the law of one coordinate given it.
+	Tilted(source levy.Measure) (latent levy.Measure, law Tilted)
+}
+
+// Tilted is the law of one coordinate s given the latent size, once a Poisson count of mean
+// x = rate·s has come out as n. That tilts the law by xⁿ·e⁻ˣ. Rates and sizes come as
+// logarithms, which may lie far outside the range of float64.
+type Tilted interface {
+	// Moments prepares the tilted moments of some counts, which increase from 0.
+	Moments(counts []float64) TiltedMoments
+	// LogTypicalSize returns the size near which a count above 0 stops being rare.
+	LogTypicalSize(logRate float64) float64
+	// LogDraw returns log x, under the tilted law.
+	LogDraw(logRate, logSize, count float64, random *rand.Rand) float64
+}
+
+// Nodes holds a number for each node of a quadrature rule over the size.
+type Nodes = [16]float64
+
+// TiltedMoments sets logs[0] to log E e⁻ˣ, which must keep its digits near 0, and for each
+// further count n sets logs[k] to log(E xⁿe⁻ˣ / E e⁻ˣ). Unless means is nil, it sets means[k]
+// to the mean of x under the tilted law. It must be safe for concurrent use.
+type TiltedMoments func(logRate float64, logSizes *Nodes, logs, means []Nodes)
+
+// A TiltedConvolution is the Tilted law of a Convolution kernel: E e⁻ˣ = exp(−size·w), where
+// the exponent w depends on the rate alone.
+type TiltedConvolution interface {
+	// LogExponent returns log w.
+	LogExponent(logRate float64) float64
+	// LogRate inverts LogExponent, and also returns the logarithm of the inverse's slope.
+	LogRate(logExponent float64) (logRate, logSlope float64)
+}
+
+// Tilted implements Tilter.
+func (Ray) Tilted(source levy.Measure) (levy.Measure, Tilted) { return source, tiltedSize{} }
+
+// tiltedSize is the law of a coordinate that equals the size, which no tilt changes.
+type tiltedSize struct{}
+
+func (tiltedSize) Moments(counts []float64) TiltedMoments {
+	return func(logRate float64, logSizes *Nodes, logs, means []Nodes) {
+		for node, logSize := range logSizes {
+			logX := logRate + logSize
+			x := math.Exp(logX)
+			logs[0][node] = -x
+			for k := 1; k < len(counts); k++ {
+				logs[k][node] = counts[k] * logX
+			}
+			for k := range means {
+				means[k][node] = x
+			}
+		}
+	}
+}
+
+func (tiltedSize) LogTypicalSize(logRate float64) float64 { return -logRate }
+
+func (tiltedSize) LogDraw(logRate, logSize, _ float64, _ *rand.Rand) float64 {
+	return logRate + logSize
+}
+
+func (tiltedSize) LogExponent(logRate float64) float64 { return logRate }
+
+func (tiltedSize) LogRate(logExponent float64) (logRate, logSlope float64) { return logExponent, 0 }

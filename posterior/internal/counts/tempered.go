@@ -1,0 +1,88 @@
+package counts
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/variate"
+)
+
+// tempered integrates a ray whose sizes have the density v^(−1−σ) e⁻ᵛ. Given counts that add up to
+// n, the size is Gamma(n − σ) with the rate 1 + Σu.
+type tempered struct {
+	*component
+	rows []temperedRow
+	// logShares and shares are each place's u/(1 + Σu), and logRate is log(1 + Σu), at the shape's own scale.
+	logShares, shares []float64
+	logRate           float64
+	drawn             int // the row whose sizes are drawn
+}
+
+type temperedRow struct {
+	cells       []Cell // by place
+	shape       float64
+	logConstant float64
+}
+
+func prepareTempered(c *component, all []Row) {
+	const perComponent, perPlace, perRow, perCell = 40, 20, 15, 1
+	rows := make([]temperedRow, len(c.rows))
+	c.work = perComponent + perPlace*float64(len(c.group))
+	for k, row := range c.rows {
+		r := temperedRow{shape: -c.term.Sigma}
+		for _, cell := range all[row].Cells {
+			r.cells = append(r.cells, Cell{c.place(cell.Coordinate), cell.Count})
+			r.shape += cell.Count
+		}
+		logGamma, _ := math.Lgamma(r.shape)
+		r.logConstant = math.Log(c.term.Weight) + logGamma
+		rows[k] = r
+		c.work += perRow + perCell*float64(len(r.cells))
+	}
+	c.newIntegrator = func() integrator {
+		return &tempered{component: c, rows: rows, logShares: make([]float64, len(c.group)), shares: make([]float64, len(c.group))}
+	}
+}
+
+func (t *tempered) set(logRates []float64, _ bool) float64 {
+	largest := max(slices.Max(logRates), -t.term.LogScale)
+	sum := 0.0
+	for place, logRate := range logRates {
+		t.shares[place] = math.Exp(logRate - largest)
+		sum += t.shares[place]
+	}
+	one := math.Exp(-t.term.LogScale - largest)
+	logSum := math.Log1p(sum + (one - 1))
+	for place, logRate := range logRates {
+		t.logShares[place] = logRate - largest - logSum
+		t.shares[place] /= sum + one
+	}
+	t.logRate = largest + t.term.LogScale + logSum
+	sigma := t.term.Sigma
+	if math.Abs(sigma) < 1e-30 {
+		return t.term.Weight * t.logRate
+	}
+	return t.term.Weight * math.Gamma(1-sigma) * math.Expm1(sigma*t.logRate) / sigma
+}
+
+func (t *tempered) logIntegral(row int, means []float64) float64 {
+	r := &t.rows[row]
+	total := r.logConstant + t.term.Sigma*t.logRate
+	for _, cell := range r.cells {
+		total += cell.Count * t.logShares[cell.Coordinate]
+	}
+	for place := range means {
+		means[place] = r.shape * t.shares[place]
+	}
+	return total
+}
+
+func (t *tempered) sizes(row int) sizeSampler {
+	t.drawn = row
+	return t
+}
+
+func (t *tempered) drawLogSize(random *rand.Rand) float64 {
+	return variate.LogGamma(t.rows[t.drawn].shape, random) + t.term.LogScale - t.logRate
+}

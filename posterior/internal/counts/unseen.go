@@ -1,0 +1,202 @@
+package counts
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/variate"
+	"github.com/crvsim/crvsim/internal/vector"
+)
+
+// mostJumps bounds one series of one draw.
+const mostJumps = 1 << 23
+
+// Unseen draws the atoms that showed no count. They are the prior's series, in which each jump
+// is kept with the chance e^(−u·s). A series stops once the error of the rest is within the
+// tolerance, relative to the root sum of squares of the jumps kept. It is not safe for concurrent use.
+type Unseen struct {
+	// LogTotals holds log Σx over the last draw's jumps, for each coordinate, and LogRest that of the
+	// jumps after them. Without ListAtoms the two may be split in any way.
+	LogTotals, LogRest []float64
+	// LogAtoms holds log x for each jump in turn, with ListAtoms.
+	LogAtoms []float64
+	// Jumps counts the terms of the series so far.
+	Jumps int
+
+	UnseenOptions
+	rates *Rates
+	logs  []float64
+}
+
+// UnseenOptions say how to draw the unseen atoms.
+type UnseenOptions struct {
+	Tolerance float64
+	ListAtoms bool
+	// DropRest says that the caller ignores LogRest, so that the tolerance must cover it.
+	DropRest bool
+}
+
+// NewUnseen returns a sampler at whatever rates are set.
+func (r *Rates) NewUnseen(opt UnseenOptions) *Unseen {
+	dim := r.model.Dim
+	return &Unseen{UnseenOptions: opt, rates: r, LogTotals: make([]float64, dim), LogRest: make([]float64, dim), logs: make([]float64, dim)}
+}
+
+// Draw makes a draw at the given mass.
+func (u *Unseen) Draw(mass float64, random *rand.Rand) error {
+	m := u.rates.model
+	vanish(u.LogTotals)
+	vanish(u.LogRest)
+	u.LogAtoms = u.LogAtoms[:0]
+	for k, c := range m.components {
+		if law, ok := c.law.(kernel.TiltedConvolution); ok {
+			if err := u.drawConvolution(c, law, u.rates.states[k].logRates, mass, random); err != nil {
+				return err
+			}
+		}
+	}
+	for k := range m.parts {
+		part := &m.parts[k]
+		if _, ok := part.Kernel.(kernel.Convolution); ok {
+			continue
+		}
+		for _, group := range part.Groups {
+			if err := u.drawJumps(part, group, mass, random); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func vanish(logs []float64) {
+	for i := range logs {
+		logs[i] = math.Inf(-1)
+	}
+}
+
+// keep adds the jump in u.logs to the draw.
+func (u *Unseen) keep(group []int) {
+	for _, i := range group {
+		u.LogTotals[i] = special.LogAdd(u.LogTotals[i], u.logs[i])
+	}
+	if u.ListAtoms {
+		u.LogAtoms = append(u.LogAtoms, u.logs...)
+	}
+}
+
+// drawConvolution thins the sizes alone, since a size v shows no count with the chance e^(−v·w).
+// The sum of some sizes then gives the sum of their jumps in one step.
+func (u *Unseen) drawConvolution(c *component, law kernel.TiltedConvolution, logRates []float64, mass float64, random *rand.Rand) error {
+	logW := math.Inf(-1)
+	for _, logRate := range logRates {
+		logW = special.LogAdd(logW, law.LogExponent(logRate))
+	}
+	vanish(u.logs)
+	logRest := math.Inf(-1)
+	if t := c.term; t.Tempered && t.Sigma == 0 && !u.ListAtoms {
+		logRest = variate.LogGamma(mass*t.Weight, random) + t.LogScale - special.Softplus(logW+t.LogScale)
+	} else {
+		sizes := levy.New(t.Shape, t.Weight*mass, t.Scale)
+		logSquares, logMean := math.Inf(-1), math.Inf(-1)
+		err := u.series(sizes, random, func(_, logSize float64) {
+			if random.ExpFloat64() < math.Exp(logSize+logW) {
+				return
+			}
+			logSquares = special.LogAdd(logSquares, 2*logSize)
+			if !u.ListAtoms {
+				logRest = special.LogAdd(logRest, logSize)
+				return
+			}
+			c.drawCoordinates(logRates, logSize, nil, random, u.logs)
+			u.keep(c.group)
+		}, func(logSize float64) bool {
+			logMean = sizes.LogMomentBelow(1, logSize)
+			return u.withinTolerance(logMean, sizes.LogMomentBelow(2, logSize), logW, logSquares)
+		})
+		if err != nil {
+			return err
+		}
+		logRest = special.LogAdd(logRest, logMean)
+	}
+	c.drawCoordinates(logRates, logRest, nil, random, u.logs)
+	for _, i := range c.group {
+		u.LogRest[i] = special.LogAdd(u.LogRest[i], u.logs[i])
+	}
+	return nil
+}
+
+// drawJumps thins the series of one of a part's groups.
+func (u *Unseen) drawJumps(part *vector.Part, group []int, mass float64, random *rand.Rand) error {
+	logRates, logSumOfRates := make([]float64, len(group)), math.Inf(-1)
+	for place, i := range group {
+		logRates[place] = u.rates.logRates[i] + math.Log(part.Factor(place))
+		logSumOfRates = special.LogAdd(logSumOfRates, logRates[place])
+	}
+	uniforms, logJump := make([]float64, part.Kernel.Uniforms()), make([]float64, len(group))
+	logSquares, logMean := slices.Repeat([]float64{math.Inf(-1)}, len(group)), math.Inf(-1)
+	vanish(u.logs)
+	err := u.series(part.Sizes().Times(mass), random, func(time, logSize float64) {
+		stream.Fill(random, uniforms, 1)
+		part.Kernel.FillLog(time/(mass*part.Weight), logSize, uniforms, logJump)
+		sum := 0.0
+		for place, i := range group {
+			u.logs[i] = logJump[place] + logRates[place]
+			sum += math.Exp(u.logs[i])
+		}
+		if random.ExpFloat64() < sum {
+			return
+		}
+		for place, logValue := range logJump {
+			logSquares[place] = special.LogAdd(logSquares[place], 2*logValue)
+		}
+		u.keep(group)
+	}, func(logSize float64) bool {
+		logMean = math.Log(mass) + part.LogMomentBelow(1, logSize)
+		return u.withinTolerance(logMean, math.Log(mass)+part.LogMomentBelow(2, logSize), logSumOfRates, slices.Min(logSquares))
+	})
+	for place, i := range group {
+		u.LogRest[i] = special.LogAdd(u.LogRest[i], logMean+logRates[place])
+	}
+	return err
+}
+
+// withinTolerance takes the prior's mean and variance of the rest. Thinning at a rate lowers
+// that mean by at most the rate times the variance.
+func (u *Unseen) withinTolerance(logMean, logVariance, logRate, logSquares float64) bool {
+	logError := special.LogAdd(logVariance/2, logRate+logVariance)
+	if u.DropRest {
+		logError = special.LogAdd(logError, logMean)
+	}
+	return logError <= math.Log(u.Tolerance)+logSquares/2
+}
+
+// series visits a Poisson process from its largest size down. Now and then it asks whether the
+// sizes below the last may be left, and it ends with such a question, at −Inf if no size is left.
+func (u *Unseen) series(sizes levy.Measure, random *rand.Rand, visit func(time, logSize float64), enough func(logSize float64) bool) error {
+	const spacing = 4 // a question comes after each quarter more of jumps
+	time, nextQuestion := 0.0, 1
+	for count := 1; count <= mostJumps; count++ {
+		time += random.ExpFloat64()
+		logSize := sizes.LogInverseTail(time)
+		if math.IsInf(logSize, -1) {
+			enough(logSize)
+			return nil
+		}
+		u.Jumps++
+		visit(time, logSize)
+		if count == nextQuestion {
+			if enough(logSize) {
+				return nil
+			}
+			nextQuestion += 1 + count/spacing
+		}
+	}
+	return stream.TooManyJumps(fmt.Sprintf("the unseen atoms of a draw take over %d jumps: raise the tolerance", mostJumps))
+}

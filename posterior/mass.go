@@ -1,0 +1,42 @@
+package posterior
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/variate"
+)
+
+// A massLaw is a fixed mass or, if it has a shape, a gamma variable. Its methods take the number
+// of species that were seen, and the Laplace exponent at mass 1.
+type massLaw struct{ fixed, shape, rate float64 }
+
+func massOf(model crv.Model) (massLaw, error) {
+	return massLaw{fixed: model.Mass()}, model.Validate()
+}
+
+// logFactor returns log E[massᵏ · e^(−mass·ψ)].
+func (m massLaw) logFactor(seen, exponent float64) float64 {
+	if m.shape == 0 {
+		return seen*math.Log(m.fixed) - m.fixed*exponent
+	}
+	return special.LogGammaRatio(m.shape, seen) - seen*math.Log(m.rate) - (m.shape+seen)*math.Log1p(exponent/m.rate)
+}
+
+// mean returns the posterior mean of the mass.
+func (m massLaw) mean(seen, exponent float64) float64 {
+	if m.shape == 0 {
+		return m.fixed
+	}
+	return (m.shape + seen) / (m.rate + exponent)
+}
+
+func (m massLaw) draw(seen, exponent float64, random *rand.Rand) float64 {
+	if m.shape == 0 {
+		return m.fixed
+	}
+	const least = 1e-300 // so that the series can be scaled by it
+	return max(math.Exp(variate.LogGamma(m.shape+seen, random))/(m.rate+exponent), least)
+}

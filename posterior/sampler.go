@@ -1,0 +1,79 @@
+package posterior
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/posterior/internal/counts"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// A Sampler makes independent posterior draws. A row holds the first species' coordinates, then
+// the second's, and so on, and last the total of all unseen species. It is safe for concurrent use.
+type Sampler struct{ *draws }
+
+// NewSampler prepares to draw rows. They are normalized, unless the data have an exposure and the
+// options do not ask for that. Of a truncation, it takes the Tolerance.
+func (p *Posterior) NewSampler(ctx context.Context, opt sim.Options) (*Sampler, error) {
+	if opt.RemainderRow {
+		return nil, errors.New("a row for the remainder needs atoms")
+	}
+	d, err := p.newDraws(ctx, opt, counts.UnseenOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return &Sampler{d}, nil
+}
+
+// Width returns the number of values in a row.
+func (s *Sampler) Width() int { return (len(s.data.Counts) + 1) * len(s.observations) }
+
+func (s *Sampler) newRowMaker() stream.RowMaker {
+	w := s.newDrawer()
+	return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
+		random := rand.New(source)
+		for range count {
+			if err := w.draw(random); err != nil {
+				return nil, err
+			}
+			rows = w.appendValues(rows, w.species)
+			for i, logUnit := range w.logUnits {
+				rows = append(rows, math.Exp(w.unseen.LogTotals[i]-logUnit)+math.Exp(w.unseen.LogRest[i]-logUnit))
+			}
+		}
+		return rows, nil
+	}
+}
+
+// Sample returns n draws, row after row.
+func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
+	if err := s.schedule.Check(n); err != nil {
+		return nil, err
+	}
+	width := s.Width()
+	if n > sim.MaxHeld/width {
+		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them", n, width, sim.MaxHeld)
+	}
+	rows := make([]float64, n*width)
+	err := s.schedule.Run(ctx, n, func() stream.Worker {
+		makeRows := s.newRowMaker()
+		return func(source rand.Source, first, count int) func() error {
+			_, err := makeRows(source, first, count, rows[first*width:first*width])
+			return func() error { return err }
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+// Stream writes the same n draws as Sample to w, in constant memory.
+func (s *Sampler) Stream(ctx context.Context, n int, encode sim.Encoder, w io.Writer) error {
+	return s.schedule.Write(ctx, n, encode, w, s.newRowMaker)
+}
