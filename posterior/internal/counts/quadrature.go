@@ -183,7 +183,11 @@ func (q *quadrature) addTail(side int) (ended bool) {
 
 // sum adds up the pieces that matter.
 func (q *quadrature) sum() {
-	q.total = 0
+	// The halves of a panel can have lower nodes than it had, beside a narrow peak.
+	q.total, q.logUnit = 0, math.Inf(-1)
+	for k := range q.pieces {
+		q.logUnit = max(q.logUnit, q.pieces[k].top)
+	}
 	for k := range q.pieces {
 		s := &q.pieces[k]
 		s.scale = 0
