@@ -27,8 +27,10 @@ type IndexResult struct {
 
 // Index returns the Wasserstein index of dependence of a vector (Propositions 3
 // to 5). There is none in one dimension, when the marginals differ, or when the
-// second moment is infinite.
+// second moment is infinite. A random mass leaves the index as it is, and the squared
+// distances are then their means, which are those at the mean mass.
 func Index(m crv.Model) (IndexResult, error) {
+	m = m.AtMeanMass()
 	if err := m.Validate(); err != nil {
 		return IndexResult{}, err
 	}

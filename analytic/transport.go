@@ -1,6 +1,7 @@
 package analytic
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -150,7 +151,7 @@ func sameDimension(a, b crv.Model) error {
 	case a.Dim() != b.Dim():
 		return fmt.Errorf("the models have dimensions %d and %d; they must be the same", a.Dim(), b.Dim())
 	}
-	return nil
+	return cmp.Or(a.Validate(), b.Validate())
 }
 
 // finiteMoment returns an error that says why a quantity does not exist when the

@@ -18,8 +18,8 @@ import (
 // and the laws of X̄ and Y come from their Lévy measures by FFT. At masses from
 // 0.01 to 1e4 the relative error is usually below 1e-4; the result states it.
 func TrueDistanceSq(ctx context.Context, m crv.Model) (Estimate, error) {
-	if m.Dim() == 0 {
-		return Estimate{}, errEmptyModel
+	if err := m.Validate(); err != nil {
+		return Estimate{}, err
 	}
 	if err := finiteMoment(m, 2, "distance of order 2"); err != nil {
 		return Estimate{}, err

@@ -93,6 +93,9 @@ func Run(ctx context.Context, model, other crv.Model, opt RunOptions) (RunResult
 	if other.Dim() == 0 {
 		other = model.Comonotone()
 	}
+	if err := other.Validate(); err != nil {
+		return RunResult{}, err
+	}
 	plan, err := paired.NewPlan(ctx, model, other, paired.Options{
 		Order: opt.Order, Level: opt.Level, Resolution: opt.Resolution, Claim: opt.Claim, Draws: opt.Draws,
 		Truncation: sim.Truncation{Jumps: opt.Jumps, Threshold: opt.Threshold}, Workers: opt.Workers, Progress: opt.Progress,

@@ -15,10 +15,13 @@ const MaxStudyGrid = study.MaxGrid
 
 var errNothingToStudy = errors.New("there is no model to study")
 
-// prepare refuses the zero model, and builds the tables of any other.
+// prepare refuses the zero model and a random mass, and builds the tables of any other.
 func prepare(ctx context.Context, model crv.Model) error {
 	if model.Dim() == 0 {
 		return errNothingToStudy
+	}
+	if err := model.Validate(); err != nil {
+		return err
 	}
 	return model.Prepare(ctx)
 }

@@ -22,7 +22,8 @@ type boundTerm struct {
 	scale                       []float64
 	density                     formula.Formula
 	measureValues, kernelValues []quantity // of the parameters of the two families
-	mass                        quantity
+	mass                        quantity   // its mean, if it is random
+	massLaw                     massLaw
 }
 
 // parseTerms parses a model string, and binds each term to its families.
@@ -57,6 +58,13 @@ func bind(term syntax.Term) (boundTerm, error) {
 		if !slices.Contains(allowed, s.Key) {
 			return boundTerm{}, s.AtKey(fmt.Errorf("unknown key %.40q: %s takes %s", s.Key, t.title(), strings.Join(allowed, ", ")))
 		}
+		if s.IsLaw() && s.Key != syntax.MassKey {
+			return boundTerm{}, s.AtKey(fmt.Errorf("%s cannot be random: only the mass can, as in mass~gamma(2,1)", s.Key))
+		}
+	}
+	if marginal.mass != nil && vector.key() != marginalKey {
+		err := fmt.Errorf("%s cannot be the %s of %s: it sets the mass of the whole model", marginal.name, vector.key(), vector.name)
+		return boundTerm{}, term.Get(vector.key(), "").AtValue(err)
 	}
 	return t, nil
 }
@@ -110,7 +118,11 @@ func (t boundTerm) allowedKeys() (keys []string) {
 	if t.marginal.typed {
 		keys = append(keys, densityKey)
 	}
-	return slices.Concat(keys, keysOf(t.marginal.parameters), []string{syntax.MassKey, syntax.OnKey, syntax.ScaleKey})
+	keys = append(keys, keysOf(t.marginal.parameters)...)
+	if t.marginal.mass == nil {
+		keys = append(keys, syntax.MassKey)
+	}
+	return append(keys, syntax.OnKey, syntax.ScaleKey)
 }
 
 // title names the term's families in an error.

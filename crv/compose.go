@@ -93,7 +93,10 @@ func sumOf(dim int, parts []vector.Part, summands []syntax.Summand) (Model, erro
 
 // complete checks the term, and writes On and Scale out in full.
 func (t *Term) complete() error {
-	if err := t.Model.Validate(); err != nil {
+	if t.Model.law.random() {
+		return errRandomMassInSum
+	}
+	if err := t.Model.built(); err != nil {
 		return err
 	}
 	dim := t.Model.Dim()

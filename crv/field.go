@@ -93,7 +93,7 @@ func (t fieldTerm) forLocator() location.Term {
 
 // atUnitMass returns the model's vector as a model of mass 1, on all the locations.
 func (m Model) atUnitMass() Model {
-	m.mass, m.wholeMass, m.from, m.to = 1, 1, 0, 1
+	m.mass, m.wholeMass, m.from, m.to, m.law = 1, 1, 0, 1, massLaw{}
 	return m
 }
 

@@ -33,7 +33,7 @@ func (m Model) Breaks() []float64 {
 // On returns the model evaluated on the locations from a to b, whatever its Set
 // was. The base measure is uniform on (0, 1), unless the mass is a formula.
 func (m Model) On(a, b float64) (Model, error) {
-	if err := m.Validate(); err != nil {
+	if err := m.built(); err != nil {
 		return Model{}, err
 	}
 	if !(a >= 0 && b-a >= location.NarrowestSet && b <= 1) {
@@ -60,7 +60,7 @@ func (m Model) On(a, b float64) (Model, error) {
 // At returns the homogeneous model on (0, 1) that has everywhere the intensity
 // that this one has at x. It is an error if some coordinate has no jumps there.
 func (m Model) At(x float64) (Model, error) {
-	if err := m.Validate(); err != nil {
+	if err := m.built(); err != nil {
 		return Model{}, err
 	}
 	if !(x >= 0 && x <= 1) {
@@ -94,6 +94,9 @@ func (m Model) intensity(x float64) (Model, error) {
 	}
 	local.mass *= m.wholeMass
 	local.wholeMass = local.mass
+	if m.law.random() && local.origin != nil {
+		local.law = massLaw{m.law.shape, m.law.rate * (m.wholeMass / local.mass)}
+	}
 	return local, nil
 }
 

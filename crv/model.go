@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/kernel"
@@ -17,6 +18,10 @@ import (
 // on the d-dimensional orthant, times the mass α(A). Everything that a Model
 // returns includes the mass. It is immutable and safe for concurrent use.
 //
+// If the mass is random (see RandomMass), the model is such a vector given its mass. Its Lévy
+// measures are then those at the mean mass, which count the expected jumps, and its Covariance
+// and LaplaceExponent are those of the mixture.
+//
 // The zero value is not a model. Its Dim is 0, its String is empty, methods that
 // return an error or a Model return one that says so, and the others panic.
 type Model struct {
@@ -25,6 +30,8 @@ type Model struct {
 	// mass is that of the set from..to, and wholeMass that of (0, 1).
 	mass, wholeMass float64
 	from, to        float64
+	// law is that of wholeMass if it is random. The two masses are then means.
+	law massLaw
 }
 
 type holder = vector.Holder
@@ -42,8 +49,17 @@ var ErrNoTotal = kernel.ErrNoSum
 
 var errZeroModel = errors.New("the model is empty; build one with crv.Parse or a constructor of package crv")
 
-// Validate returns an error for the zero Model, and nil for any other.
+// Validate returns an error unless the model is a completely random vector: for the zero Model,
+// and ErrRandomMass if its mass is random. Code that handles a random mass validates AtMeanMass.
 func (m Model) Validate() error {
+	if m.law.random() {
+		return fmt.Errorf("%v has a random mass, and %w", m, ErrRandomMass)
+	}
+	return m.built()
+}
+
+// built returns an error for the zero Model.
+func (m Model) built() error {
 	if m.origin == nil {
 		return errZeroModel
 	}
@@ -63,12 +79,13 @@ func (m Model) marginals() vector.Marginals {
 	return marginals
 }
 
-// WithMass returns the model on a set to which the base measure gives that mass.
+// WithMass returns the model on a set to which the base measure gives that mass,
+// which is then fixed.
 func (m Model) WithMass(mass float64) (Model, error) {
-	if err := errors.Join(m.Validate(), massParameter.check(mass)); err != nil {
+	if err := errors.Join(m.built(), massParameter.check(mass)); err != nil {
 		return Model{}, err
 	}
-	m.mass, m.wholeMass = mass, mass/(m.to-m.from)
+	m.mass, m.wholeMass, m.law = mass, mass/(m.to-m.from), massLaw{}
 	return m, nil
 }
 
@@ -80,8 +97,8 @@ func (m Model) Dim() int {
 	return m.vector().Dim
 }
 
-// Mass returns α(A). The masses of the terms of a sum, and a mass that is a
-// formula, count as part of the Lévy measure instead.
+// Mass returns α(A), or its mean if it is random. The masses of the terms of a sum, and a mass
+// that is a formula, count as part of the Lévy measure instead.
 func (m Model) Mass() float64 { return m.mass }
 
 // String returns the model string in full; the Set is no part of it. Parse reads
@@ -92,7 +109,10 @@ func (m Model) String() string {
 	}
 	var tree syntax.Tree
 	for _, s := range m.summands {
-		s.Mass *= m.wholeMass
+		s.MassShape, s.MassRate = m.law.shape, m.law.rate
+		if !m.law.random() {
+			s.Mass *= m.wholeMass
+		}
 		tree = append(tree, s.Term())
 	}
 	return tree.String()
@@ -116,7 +136,7 @@ func (m Model) mustHave(i int) {
 
 // EqualMarginals returns an error unless all coordinates have the same Lévy measure.
 func (m Model) EqualMarginals() error {
-	if err := m.Validate(); err != nil || m.marginals().Which == nil {
+	if err := m.built(); err != nil || m.marginals().Which == nil {
 		return err
 	}
 	other := slices.Index(m.marginals().Which, 1)
@@ -126,7 +146,7 @@ func (m Model) EqualMarginals() error {
 // Prepare builds the tables that can take seconds, those of a Clayton vector, and
 // stops if the context ends. Without it they are built on first use.
 func (m Model) Prepare(ctx context.Context) error {
-	if err := m.Validate(); err != nil {
+	if err := m.built(); err != nil {
 		return err
 	}
 	for _, p := range m.vector().Parts {
@@ -141,7 +161,7 @@ func (m Model) Prepare(ctx context.Context) error {
 
 // Total returns ν⁺, the Lévy measure of the sum of the coordinates. See ErrNoTotal.
 func (m Model) Total() (Measure, error) {
-	if err := m.Validate(); err != nil {
+	if err := m.built(); err != nil {
 		return Measure{}, err
 	}
 	total, err := m.vector().Total()
@@ -152,6 +172,9 @@ func (m Model) Total() (Measure, error) {
 // panics if there is no such coordinate.
 func (m Model) Covariance(i, j int) float64 {
 	m.mustHave(j)
+	if m.law.random() {
+		return m.AtMeanMass().Covariance(i, j) + m.MarginalOf(i).Moment(1)*m.MarginalOf(j).Moment(1)/m.law.shape
+	}
 	if i == j {
 		return m.MarginalOf(i).Moment(2)
 	}
@@ -168,11 +191,15 @@ func (m Model) LaplaceExponent(lambda []float64) float64 {
 	if least := slices.Min(lambda); !(least >= 0) {
 		panic(fmt.Sprintf("crv: lambda holds %g; its numbers must not be negative", least))
 	}
-	return m.mass * m.vector().LaplaceExponent(lambda)
+	exponent := m.mass * m.vector().LaplaceExponent(lambda)
+	if m.law.random() {
+		return m.law.shape * math.Log1p(exponent/m.law.shape)
+	}
+	return exponent
 }
 
 // Scatter returns ∫ ‖s − s̄·1‖² dν, where s̄ is the mean of a jump's coordinates:
-// the trace of the covariance across the diagonal.
+// at a fixed mass, the trace of the covariance across the diagonal.
 func (m Model) Scatter() float64 { return m.mass * m.vector().Scatter() }
 
 // ScatterVariance returns an upper bound on ∫ ‖s − s̄·1‖⁴ dν, the variance of the
@@ -189,6 +216,9 @@ func (m Model) IsComonotone() bool { return m.vector().IsComonotone() }
 func (m Model) Equal(other Model) bool {
 	if m.Dim() != other.Dim() || m.Dim() == 0 {
 		return m.Dim() == other.Dim()
+	}
+	if m.law.shape != other.law.shape {
+		return false
 	}
 	if !m.Homogeneous() || !other.Homogeneous() {
 		return m.equalEverywhere(other)
@@ -207,7 +237,8 @@ func (m Model) Comonotone() Model {
 	return m.recast(Model.Comonotone, v, describeComonotone(m.summands, dim))
 }
 
-// Independent returns the independent vector with the same marginals.
+// Independent returns the independent vector with the same marginals. Its coordinates still
+// share a random mass, and are then independent only given that.
 func (m Model) Independent() Model {
 	dim := m.Dim()
 	if dim <= 1 {

@@ -15,6 +15,8 @@ var (
 		betaFamily,
 		stableBetaFamily,
 		typedDensityFamily,
+		dirichletFamily,
+		pitmanYorFamily,
 	}
 	vectorFamilies = []vectorFamily{
 		independentFamily,
@@ -41,6 +43,8 @@ type marginalFamily struct {
 	typed bool
 	// build gets the values of the parameters in order, and the text of the density if typed.
 	build func(values []float64, density string) (Measure, error)
+	// mass, if set, gives the mass from those values, and the family takes no key for it.
+	mass func(values []float64) (mean float64, law massLaw)
 }
 
 // A vectorFamily is a dependence that the model string can name.

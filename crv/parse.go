@@ -9,10 +9,11 @@ import (
 
 // Parse reads a model string: independent terms joined by semicolons, each
 // name:key=value,key=value. The name is a marginal (gamma, gengamma, beta,
-// stable-beta, levy) or a dependence (independent, comonotone, additive, blocks,
-// thinned, compound, scored, hierarchical, clayton). The defaults are d=2,
+// stable-beta, levy, dirichlet, pitman-yor) or a dependence (independent, comonotone,
+// additive, blocks, thinned, compound, scored, hierarchical, clayton). The defaults are d=2,
 // marginal=gamma, rate=1 and mass=1. A real parameter may be a formula in the
-// location x. docs/models.md has the whole syntax.
+// location x, and the mass of a single term random: mass~gamma(shape,rate).
+// docs/models.md has the whole syntax.
 func Parse(text string) (Model, error) {
 	terms, err := parseTerms(text)
 	if err != nil {
@@ -38,13 +39,13 @@ func buildSum(terms []boundTerm) (Model, error) {
 		if err != nil {
 			return Model{}, t.atCause(err)
 		}
+		if t.massLaw.random() && len(terms) > 1 {
+			return Model{}, t.Get(syntax.MassKey, "").AtKey(errRandomMassInSum)
+		}
 		dim = max(dim, slices.Max(placed[k].On)+1)
 	}
 	if len(terms) == 1 {
-		if !terms[0].Has(syntax.OnKey) && !terms[0].Has(syntax.ScaleKey) {
-			return placed[0].Model, nil
-		}
-		return placeAlone(placed[0])
+		return terms[0].alone(placed[0])
 	}
 	for k, t := range terms {
 		if !t.Has(syntax.OnKey) && placed[k].Model.Dim() == 1 && dim > 1 {
@@ -52,6 +53,18 @@ func buildSum(terms []boundTerm) (Model, error) {
 		}
 	}
 	return compose(placed)
+}
+
+// alone returns the model of a string that has only this term.
+func (t boundTerm) alone(placed Term) (m Model, err error) {
+	m = placed.Model
+	if t.Has(syntax.OnKey) || t.Has(syntax.ScaleKey) {
+		m, err = placeAlone(placed)
+	}
+	if err != nil || !t.massLaw.random() {
+		return m, err
+	}
+	return m.WithRandomMass(t.massLaw.shape, t.massLaw.rate)
 }
 
 // placeAlone is compose for a single term, which keeps its mass as the model's own.

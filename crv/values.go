@@ -44,7 +44,19 @@ func (t *boundTerm) readParameters() (err error) {
 	if err != nil {
 		return err
 	}
-	t.mass, err = readQuantity(t.Term, massDensity, formula.Location)
+	return t.readMass()
+}
+
+func (t *boundTerm) readMass() (err error) {
+	switch source := t.Get(syntax.MassKey, ""); {
+	case t.marginal.mass != nil:
+		t.mass.number, t.massLaw = t.marginal.mass(valuesAt(t.measureValues, 0))
+	case source.IsLaw():
+		t.massLaw, err = readMassLaw(source)
+		t.mass.number = t.massLaw.shape / t.massLaw.rate
+	default:
+		t.mass, err = readQuantity(t.Term, massDensity, formula.Location)
+	}
 	return err
 }
 

@@ -40,7 +40,7 @@ func parseTerm(source span) (Term, error) {
 	name, settings, _ := source.cut(":")
 	term := Term{Name: name.text, offset: name.offset}
 	for _, setting := range settings.split(',') {
-		key, value, found := setting.cut("=")
+		key, value, found := setting.cutSetting()
 		if !found {
 			const advice = "write name:key=value,key=value, with a point in decimals"
 			return Term{}, errorAt(setting.offset, fmt.Errorf("%.40q is not key=value (%s)", setting.text, advice))

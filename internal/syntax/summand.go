@@ -21,8 +21,10 @@ type Summand struct {
 	Mass   float64
 	// MassFormula, unless it is empty, is a formula in x that multiplies the Mass.
 	MassFormula string
-	On          []int     // counted from 0; nil for the first Dim coordinates
-	Scale       []float64 // nil, or a factor for each coordinate
+	// MassShape, unless it is 0, says that the mass is random: the Mass times a Gamma(MassShape, MassRate) variable.
+	MassShape, MassRate float64
+	On                  []int     // counted from 0; nil for the first Dim coordinates
+	Scale               []float64 // nil, or a factor for each coordinate
 }
 
 // Coordinates returns those that the summand occupies.
@@ -51,6 +53,8 @@ func (s Summand) Term() Term {
 
 func (s Summand) massText() string {
 	switch {
+	case s.MassShape > 0:
+		return lawSign + "gamma(" + Number(s.MassShape) + "," + Number(s.MassRate/s.Mass) + ")"
 	case s.MassFormula == "":
 		return Number(s.Mass)
 	case s.Mass == 1:

@@ -24,7 +24,7 @@ type Term struct {
 	offset   int // of the name in the string, in bytes
 }
 
-// A Setting is key=value.
+// A Setting is key=value, or key~law.
 type Setting struct {
 	Key, Value             string
 	keyOffset, valueOffset int
@@ -40,7 +40,12 @@ func (t Term) String() string {
 	return t.Name + ":" + strings.Join(slice.Map(t.Settings, Setting.String), ",")
 }
 
-func (s Setting) String() string { return s.Key + "=" + s.Value }
+func (s Setting) String() string {
+	if s.IsLaw() {
+		return s.Key + s.Value
+	}
+	return s.Key + "=" + s.Value
+}
 
 // Index returns the place of a key among the settings, or −1.
 func (t Term) Index(key string) int {
