@@ -17,6 +17,9 @@
 // fields of [Options] have the same names. A cell that is not a finite number is
 // an error that names the file, row and column.
 //
+// [ReadCounts] and [ReadCountsFile] take a table of counts from the same kinds of
+// file, and keep the names of its species and groups.
+//
 // # Writing
 //
 // An [Encoder] turns rows into CSV or .npy bytes, a block at a time, so that

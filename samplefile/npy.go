@@ -16,18 +16,24 @@ import (
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
-func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
-	h, err := readNPYHeader(r)
+// readArray returns an array's shape, once transposed if opt asks, and what readData does.
+func readArray(ctx context.Context, r source, opt Options) (h npyHeader, data []float64, sum float64, err error) {
+	h, err = readNPYHeader(r)
 	if err != nil {
-		return nil, err
+		return h, nil, 0, err
 	}
 	if isYes(opt.Transpose) {
 		h.rows, h.cols, h.fortran, h.names = h.cols, h.rows, !h.fortran, nil
 	}
 	if err := h.checkShape(); err != nil {
-		return nil, err
+		return h, nil, 0, err
 	}
-	data, sum, err := h.readData(ctx, r)
+	data, sum, err = h.readData(ctx, r)
+	return h, data, sum, err
+}
+
+func readNPY(ctx context.Context, r source, opt Options) (*Table, error) {
+	h, data, sum, err := readArray(ctx, r, opt)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,10 @@ type Options struct {
 	// and its jump. The number of the draw is then kept as a coordinate. Unless
 	// Columns is given, the columns named draw and location come first.
 	Atoms bool
+
+	// Long says whether a table of counts has a row for each observation or cell,
+	// and not for each species; nil if unknown. Only [ReadCounts] uses it.
+	Long *bool
 }
 
 func isYes(answer *bool) bool { return answer != nil && *answer }
@@ -76,15 +80,19 @@ func (t *Table) Len() int { return len(t.Values) / t.Dim }
 
 // ReadFile reads the sample at path, or standard input if path is "-".
 func ReadFile(ctx context.Context, path string, opt Options) (*Table, error) {
+	return readPath(path, func(r io.Reader, name string) (*Table, error) { return Read(ctx, r, name, opt) })
+}
+
+func readPath[T any](path string, read func(r io.Reader, name string) (*T, error)) (*T, error) {
 	if path == "-" {
-		return Read(ctx, os.Stdin, "standard input", opt)
+		return read(os.Stdin, "standard input")
 	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // The file is only read.
-	return Read(ctx, f, path, opt)
+	return read(f, path)
 }
 
 // Read reads a sample from r, on all cores. Errors begin with name.
@@ -92,11 +100,15 @@ func ReadFile(ctx context.Context, path string, opt Options) (*Table, error) {
 // When ctx is cancelled Read returns at once, even if r is waiting for a
 // terminal or a pipe. A last read from r may then still be under way.
 func Read(ctx context.Context, r io.Reader, name string, opt Options) (*Table, error) {
-	var t *Table
+	return untilCancelled(ctx, name, func() (*Table, error) { return read(ctx, r, opt) })
+}
+
+func untilCancelled[T any](ctx context.Context, name string, read func() (*T, error)) (*T, error) {
+	var t *T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		t, err = read(ctx, r, opt)
+		t, err = read()
 		done <- err
 	}()
 	var err error
@@ -112,24 +124,31 @@ func Read(ctx context.Context, r io.Reader, name string, opt Options) (*Table, e
 }
 
 func read(ctx context.Context, r io.Reader, opt Options) (*Table, error) {
-	if opt.Header != HeaderAuto && opt.Header != HeaderYes && opt.Header != HeaderNo {
-		return nil, fmt.Errorf("--header is %q, but must be yes or no", opt.Header)
-	}
-	in, err := open(r).unpack()
-	if err != nil {
+	in, isNPY, err := openContent(r, opt)
+	switch {
+	case err != nil:
 		return nil, err
+	case isNPY:
+		return readNPY(ctx, in, opt)
+	}
+	return readText(ctx, in, opt)
+}
+
+// openContent unpacks r, and tells an array from text.
+func openContent(r io.Reader, opt Options) (in source, isNPY bool, err error) {
+	if opt.Header != HeaderAuto && opt.Header != HeaderYes && opt.Header != HeaderNo {
+		return in, false, fmt.Errorf("--header is %q, but must be yes or no", opt.Header)
+	}
+	in, err = open(r).unpack()
+	if err != nil {
+		return in, false, err
 	}
 	start, err := in.start()
 	switch {
 	case err != nil:
-		return nil, err
+		return in, false, err
 	case in.size > MaxBytes:
-		return nil, errTooManyBytes
-	case strings.HasPrefix(start, npyMagic):
-		return readNPY(ctx, in, opt)
+		return in, false, errTooManyBytes
 	}
-	if err := refuseForeign(start); err != nil {
-		return nil, err
-	}
-	return readText(ctx, in, opt)
+	return in, strings.HasPrefix(start, npyMagic), refuseForeign(start)
 }

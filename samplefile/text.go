@@ -15,8 +15,12 @@ import (
 	"github.com/crvsim/crvsim/internal/blocks"
 )
 
+func newTextChunker(r source) *chunker {
+	return newChunker(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+}
+
 func readText(ctx context.Context, r source, opt Options) (*Table, error) {
-	in := newChunker(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	in := newTextChunker(r)
 	if !isYes(opt.Transpose) {
 		return readRows(ctx, in, r.size, anyDelimiter, opt)
 	}
