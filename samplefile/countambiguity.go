@@ -64,8 +64,8 @@ func chanceOfSum(k, lines, cells int, at func(line, cell int) int) float64 {
 		}
 		chance /= 1 + float64(sum)
 	}
-	if copied && lines <= fewRows {
-		return 1
+	if copied && lines <= fewRows { // such as 50,0 and 0,50 and 50,50 in an invented table
+		return max(chance, rareSum)
 	}
 	return chance
 }

@@ -190,25 +190,30 @@ var deliveryFlags = []string{"format", "out", "plot", "plan", "potentials", "wor
 func commandLine(cmd *cobra.Command, args []string) string {
 	words := append(strings.Fields(cmd.CommandPath()), args...)
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if slices.Contains(deliveryFlags, f.Name) {
-			return
-		}
-		values := []string{f.Value.String()}
-		if list, ok := f.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			switch {
-			case f.Value.Type() != "bool":
-				words = append(words, flagName(f), value)
-			case value == "true":
-				words = append(words, flagName(f))
-			default:
-				words = append(words, "--"+f.Name+"=false")
-			}
+		if !slices.Contains(deliveryFlags, f.Name) {
+			words = append(words, flagWords(f)...)
 		}
 	})
 	return shellLine(words...)
+}
+
+// flagWords spells a flag that was given.
+func flagWords(f *pflag.Flag) (words []string) {
+	values := []string{f.Value.String()}
+	if list, ok := f.Value.(pflag.SliceValue); ok {
+		values = list.GetSlice()
+	}
+	for _, value := range values {
+		switch {
+		case f.Value.Type() != "bool":
+			words = append(words, flagName(f), value)
+		case value == "true":
+			words = append(words, flagName(f))
+		default:
+			words = append(words, "--"+f.Name+"=false")
+		}
+	}
+	return words
 }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
