@@ -30,7 +30,8 @@ func buildSum(terms []boundTerm) (Model, error) {
 		allowedMass = massParameter
 	}
 	placed, dim := make([]Term, len(terms)), 0
-	for k, t := range terms {
+	for k := range terms {
+		t := &terms[k]
 		err := t.readValues()
 		if err != nil {
 			return Model{}, err
