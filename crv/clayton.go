@@ -49,6 +49,7 @@ type claytonKernel struct {
 
 	copula   func() *clayton.Copula
 	spreader func() *clayton.JumpSampler
+	tilted   func() (Measure, kernel.Tilted)
 	// extremal is the extremal coefficient: the tail of the largest coordinate over that of the marginal.
 	extremal                             func() float64
 	covariance, scatter, scatterVariance func() float64
@@ -71,6 +72,7 @@ func newClaytonKernel(marginal Measure, dim int, theta float64) *claytonKernel {
 	c := &claytonKernel{common: marginal, dim: dim, theta: theta, turn: make(chan struct{}, 1), exponents: map[string]float64{}}
 	c.copula = sync.OnceValue(func() *clayton.Copula { return clayton.New(claytonMarginal{marginal, dim}, dim, theta) })
 	c.spreader = sync.OnceValue(func() *clayton.JumpSampler { return c.copula().JumpSampler() })
+	c.tilted = sync.OnceValues(func() (Measure, kernel.Tilted) { return newClaytonTilt(marginal, theta) })
 	c.extremal = sync.OnceValue(func() float64 { return c.copula().ExtremalCoefficient() })
 	c.covariance = sync.OnceValue(func() float64 { return c.copula().Covariance() })
 	c.scatter = sync.OnceValue(func() float64 { return c.copula().Scatter() })

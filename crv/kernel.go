@@ -2,6 +2,7 @@ package crv
 
 import (
 	"fmt"
+	"math/rand/v2"
 
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/syntax"
@@ -24,6 +25,19 @@ type Kernel interface {
 	// Laplace returns 1 − E exp(−λ·s) as a function of the size of the jump s. It
 	// should keep its digits where it is small, as math.Expm1 does.
 	Laplace(lambda []float64) func(size float64) float64
+}
+
+// A TiltedKernel is a Kernel that package posterior can give data. Its coordinates
+// must be independent given the size, and it states the law of one of them, s, tilted by
+// sⁿ·exp(−rate·s). The logarithms that it takes may lie far outside the range of float64.
+// FromKernel checks both methods against Laplace and Moment.
+type TiltedKernel interface {
+	Kernel
+	// LogTiltedMoment returns log E sⁿ·exp(−rate·s), to nearly all digits: at n = 0 also
+	// where that is near 0, as math.Log1p does.
+	LogTiltedMoment(logSize, logRate float64, n int) float64
+	// LogTiltedDraw draws log s from the tilted law.
+	LogTiltedDraw(logSize, logRate float64, n int, random *rand.Rand) float64
 }
 
 // FromKernel returns the vector whose jumps the kernel makes, in dim coordinates,

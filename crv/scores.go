@@ -3,6 +3,7 @@ package crv
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/crvsim/crvsim/crv/internal/location"
@@ -98,6 +99,9 @@ func LognormalScores(sdlog float64) (Scores, error) {
 		moment:   func(order float64) float64 { return math.Exp(order * order * law.LogMean) },
 		exponent: tabulatedExponent(normal, logScore, law.LogMean),
 		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(cumul.Density{Log: normal}, logScore, 1) }),
+		tilted: tiltedScore(&levy.Shape{Density: cumul.Density{Log: law.Log}}, 0, law.LogMean, func(random *rand.Rand) float64 {
+			return logScore(random.NormFloat64())
+		}),
 		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			return smoothProduct(weightedSum(factors, counts, law.Scaled, mixture.Law.Plus))
 		},

@@ -3,6 +3,7 @@ package crv
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -37,6 +38,9 @@ func BetaScores(a, b float64) (Scores, error) {
 		moment:   func(order float64) float64 { return risingPower(a, order) / risingPower(a+b, order) },
 		exponent: tabulatedExponent(l.Density.Log, l.LogSize, l.logMean),
 		inverse:  sync.OnceValue(func() *variate.Inverse { return variate.NewInverse(l.Density, l.LogSize, a) }),
+		tilted: tiltedScore(l.Shape, l.mode, l.logMean, func(random *rand.Rand) float64 {
+			return l.LogSize(variate.LogGamma(a, random) - variate.LogGamma(b, random))
+		}),
 		product: func(factors, counts []float64) func(*levy.Shape) (*levy.Shape, error) {
 			if len(factors) == 1 && counts[0] == 1 {
 				return l.product

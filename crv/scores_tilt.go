@@ -4,7 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/crvsim/crvsim/crv/internal/tilt"
 	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
@@ -57,4 +59,18 @@ func (l tiltedGammaScore) LogTypicalSize(logRate float64) float64 {
 
 func (l tiltedGammaScore) LogDraw(logRate, logSize, count float64, random *rand.Rand) float64 {
 	return variate.LogGamma(l.shape+count, random) - special.Softplus(-logRate-logSize)
+}
+
+// tiltedScore is the law of the size times a score with a density, in the shape's coordinate.
+// That density has its peak at the mode, and draw returns the logarithm of a score.
+func tiltedScore(score *levy.Shape, mode, logMean float64, draw func(random *rand.Rand) float64) kernel.Tilted {
+	const tolerance = 2e-12
+	return tilt.New(tilt.Density{
+		At: func(y float64) tilt.Point {
+			return tilt.Point{LogValue: score.LogSize(y), LogDensity: score.Density.Log(y)}
+		},
+		Coordinate: score.CoordinateAtLog, Breaks: []float64{mode}, Tolerance: tolerance,
+		Draw:        func(_ float64, random *rand.Rand) float64 { return draw(random) },
+		TypicalSize: func(logRate float64) float64 { return -logRate - logMean },
+	})
 }

@@ -46,7 +46,7 @@ func NewCustom(law Joint, dim int, sizes levy.Measure) (Kernel, error) {
 	}
 	k := custom{Joint: law, number: customs.Add(1), dim: dim, marginal: marginal}
 	k.exchanged = sync.OnceValue(func() [][]int { return tryExchanges(law, dim, sizes) })
-	return k, k.consistent(sizes)
+	return k, cmp.Or(k.consistent(sizes), k.consistentTilt(sizes))
 }
 
 func (k custom) Key() Key { return Key{"custom", fmt.Sprint(k.number)} }

@@ -43,6 +43,15 @@ type TiltedConvolution interface {
 	LogRate(logExponent float64) (logRate, logSlope float64)
 }
 
+// TiltedNumerically is a Tilted law that has no closed form.
+type TiltedNumerically interface {
+	// Error bounds that of the logarithm of a count's chance: by an absolute part, plus a part
+	// relative to that logarithm.
+	Error() (absolute, relative float64)
+	// Work returns about how many nanoseconds TiltedMoments takes for each count.
+	Work() float64
+}
+
 // Tilted implements Tilter.
 func (Ray) Tilted(source levy.Measure) (levy.Measure, Tilted) { return source, tiltedSize{} }
 

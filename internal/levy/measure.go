@@ -48,7 +48,7 @@ func (m Measure) sum(f func(Term) float64) float64 {
 	return total
 }
 
-func (t Term) atLog(logX float64) float64 { return t.coordinateAtLog(logX - t.LogScale) }
+func (t Term) atLog(logX float64) float64 { return t.CoordinateAtLog(logX - t.LogScale) }
 
 // Density returns the Lévy density at x; it is zero outside the support.
 func (m Measure) Density(x float64) float64 {

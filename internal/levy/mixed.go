@@ -86,7 +86,7 @@ func (s *Shape) Mixture(shift float64, logDensity func(logSize, logX float64) fl
 				return own
 			}
 			return own + logDensity(s.LogSize(y), logX)
-		}, append(marks[:len(marks):len(marks)], s.coordinateAtLog(logX-shift))...)
+		}, append(marks[:len(marks):len(marks)], s.CoordinateAtLog(logX-shift))...)
 	}
 }
 

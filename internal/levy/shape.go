@@ -127,7 +127,8 @@ func (s *Shape) Coordinate(x, scale float64) float64 {
 	return special.Log(x) - math.Log(scale)
 }
 
-func (s *Shape) coordinateAtLog(logX float64) float64 {
+// CoordinateAtLog is the y of the size exp(logX).
+func (s *Shape) CoordinateAtLog(logX float64) float64 {
 	if s.Bounded {
 		return logX - math.Log(-math.Expm1(min(logX, 0)))
 	}
@@ -154,7 +155,7 @@ func (s *Shape) Moment(order float64) float64 {
 
 // LogDensityAtLog is the logarithm of the density of log x.
 func (s *Shape) LogDensityAtLog(logX float64) float64 {
-	y := s.coordinateAtLog(logX)
+	y := s.CoordinateAtLog(logX)
 	switch {
 	case math.IsInf(y, 0):
 		return math.Inf(-1)
