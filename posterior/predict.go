@@ -44,6 +44,8 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 	if err == nil {
 		result.LogEvidence, result.EvidenceError = rule.LogIntegral, rule.Error+l.noise()
 		err = l.addChances(ctx, rule, l.free, &result)
+		unlikely := l.unlikelyError(rule)
+		result.Error, result.EvidenceError = result.Error+unlikely, result.EvidenceError+unlikely
 	}
 	for i := 0; i < dim && err == nil; i++ {
 		if !p.isLatent(i) {
@@ -57,6 +59,13 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 		return Prediction{}, err
 	}
 	return result, nil
+}
+
+// unlikelyError returns Rates.UnlikelyError at the rule's heaviest point.
+func (l *latent) unlikelyError(rule *cubature.Rule) float64 {
+	p := l.newPoint()
+	p.Log(rule.Points[slices.Index(rule.Weights, slices.Max(rule.Weights))])
+	return p.rates.UnlikelyError()
 }
 
 // addNext adds the chances of a group whose rate is known, by one more integral.

@@ -41,6 +41,7 @@ func (l tiltedCustom) Moments(counts []float64) TiltedMoments {
 				}
 			}
 		}
+		MarkFailures(logs)
 	}
 }
 

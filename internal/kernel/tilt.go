@@ -31,8 +31,20 @@ type Nodes = [16]float64
 
 // TiltedMoments sets logs[0] to log E e⁻ˣ, which must keep its digits near 0, and for each
 // further count n sets logs[k] to log(E xⁿe⁻ˣ / E e⁻ˣ). Unless means is nil, it sets means[k]
-// to the mean of x under the tilted law. It must be safe for concurrent use.
+// to the mean of x under the tilted law. If a moment cannot be computed, logs[0] is NaN at that
+// node. It must be safe for concurrent use.
 type TiltedMoments func(logRate float64, logSizes *Nodes, logs, means []Nodes)
+
+// MarkFailures moves the NaNs among some TiltedMoments to where callers look for them.
+func MarkFailures(logs []Nodes) {
+	for k := 1; k < len(logs); k++ {
+		for node, value := range &logs[k] {
+			if math.IsNaN(value) {
+				logs[0][node] = value
+			}
+		}
+	}
+}
 
 // A TiltedConvolution is the Tilted law of a Convolution kernel: E e⁻ˣ = exp(−size·w), where
 // the exponent w depends on the rate alone.
@@ -45,9 +57,8 @@ type TiltedConvolution interface {
 
 // TiltedNumerically is a Tilted law that has no closed form.
 type TiltedNumerically interface {
-	// Error bounds that of the logarithm of a count's chance: by an absolute part, plus a part
-	// relative to that logarithm.
-	Error() (absolute, relative float64)
+	// Error bounds that of the logarithm of a count's chance, where that logarithm is −depth.
+	Error(depth float64) float64
 	// Work returns about how many nanoseconds TiltedMoments takes for each count.
 	Work() float64
 }

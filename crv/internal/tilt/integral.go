@@ -156,8 +156,10 @@ func (q *integrals) refine() (halved bool) {
 		}
 	}
 	// The tolerance is relative to the logarithm, but a peak must still be found.
-	const loosest = 1e-3
-	tolerance := q.tolerance * (offset + math.Abs(q.logUnit)) / 8
+	// Its depth is not yet known for sure, nor the least depth of its patch: hence the margin.
+	const loosest, looser = 1e-3, 1000
+	depth := math.Abs(q.logUnit)
+	tolerance := max(q.tolerance, q.toleranceAt(depth)/looser) * (offset + depth) / 8
 	for k := range len(q.pieces) {
 		s := &q.pieces[k]
 		unresolved := s.scale*s.absErr > min(tolerance, loosest)*q.total

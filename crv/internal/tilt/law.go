@@ -80,7 +80,17 @@ const untilted = -38
 func (l *Law) LogTypicalSize(logRate float64) float64 { return l.TypicalSize(logRate) }
 
 // Error implements kernel.TiltedNumerically.
-func (l *Law) Error() (absolute, relative float64) { return 2 * offset * l.Tolerance, l.Tolerance }
+func (l *Law) Error(depth float64) float64 { return (2*offset + depth) * l.toleranceAt(depth) }
+
+// toleranceAt loosens the Tolerance where a moment is below exp(−depth) of its largest value.
+// Most of a surface is such, and it seldom counts in an integral.
+func (l *Law) toleranceAt(depth float64) float64 {
+	const usualDepth, loosest = 200, 1e-3
+	if l.Sized == nil {
+		return l.Tolerance
+	}
+	return max(l.Tolerance, min(l.Tolerance*math.Pow(depth/usualDepth, 3), loosest))
+}
 
 // Work implements kernel.TiltedNumerically.
 func (l *Law) Work() float64 {
@@ -118,6 +128,7 @@ func (l *Law) Moments(counts []float64) kernel.TiltedMoments {
 				logs[k][node] = logRatio(logMoment, logs[0][node]) + own[k].logPeak
 			}
 		}
+		kernel.MarkFailures(logs)
 	}
 }
 

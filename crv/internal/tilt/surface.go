@@ -182,7 +182,8 @@ func (p *patch) fit() {
 		}
 	}
 	values := p.integrate(nodes[bySize], nodes[byRate])
-	if p.isZero = math.IsInf(slices.Max(values), -1); p.isZero {
+	depth := -slices.Max(values)
+	if p.isZero = math.IsInf(depth, 1); p.isZero {
 		return
 	}
 	for k, value := range values {
@@ -194,7 +195,7 @@ func (p *patch) fit() {
 		worse = byRate
 	}
 	switch {
-	case !(errs[bySize]+errs[byRate] <= p.Tolerance):
+	case !(errs[bySize]+errs[byRate] <= p.toleranceAt(depth)):
 		if p.halvings < mostHalvings {
 			p.split(worse, p.box[worse].Point(0), p.halvings+1)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNoTilt is the error of a kernel that cannot be conditioned on counts.
-var ErrNoTilt = errors.New("a kernel of the model has no tilted law, so it cannot be given data")
+var ErrNoTilt = errors.New("a kernel of the model does not implement crv.TiltedKernel, so it cannot be given data")
 
 // A Model is a vector at mass 1, with the rows of counts that it will be asked about. It is safe
 // for concurrent use.
@@ -128,7 +128,7 @@ func (m *Model) Accuracy() float64 {
 	worst := rounding
 	for _, c := range m.components {
 		if !c.part.OnRay() || !c.term.Tempered {
-			worst = max(worst, m.tolerance+c.term.Density.Noise+c.term.Density.SmoothError)
+			worst = max(worst, m.tolerance+c.term.Density.Noise+c.term.Density.SmoothError+c.lawError(0))
 		}
 	}
 	return worst

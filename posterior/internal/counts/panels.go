@@ -27,6 +27,7 @@ type panels struct {
 	*quadraturePlan
 	logRates  []float64
 	withMeans bool
+	failed    bool // the kernel could not compute a moment
 	// middle spans all the features of the density and of the kernel. tails go on from its two ends.
 	middle []*panel
 	tails  [2][]*panel
@@ -53,7 +54,7 @@ func shapeMarks(s *levy.Shape) (marks []float64) {
 }
 
 func (p *panels) reset(logRates []float64, withMeans bool) {
-	p.logRates, p.withMeans, p.used = logRates, withMeans, 0
+	p.logRates, p.withMeans, p.used, p.failed = logRates, withMeans, 0, false
 	p.middle, p.tails[0], p.tails[1] = p.middle[:0], p.tails[0][:0], p.tails[1][:0]
 
 	p.marks = append(p.marks[:0], p.centre, p.centre+firstWidth)
@@ -148,6 +149,7 @@ func (p *panels) newPanel(from, to float64) *panel {
 		moments(p.logRates[place], &logSizes, n.logs[first:end], means)
 		add(&n.logEmpty, &n.logs[first])
 	}
+	p.failed = p.failed || slices.ContainsFunc(n.logEmpty[:], math.IsNaN)
 	return n
 }
 

@@ -56,6 +56,9 @@ func prepareQuadrature(c *component, all []Row, tolerance float64) {
 	}
 	const usualPanels, perPlace, perSlot, perRow, perCell = 15, 500, 20, 100, 6
 	c.work = usualPanels * float64(perPlace*len(c.group)+perSlot*plan.slots+perRow*len(c.rows)+perCell*cells)
+	if law, ok := c.law.(kernel.TiltedNumerically); ok {
+		c.work += usualPanels * law.Work() * float64(plan.slots)
+	}
 	c.newIntegrator = func() integrator { return &quadrature{panels: panels{quadraturePlan: plan}} }
 }
 
@@ -107,16 +110,16 @@ func (q *quadrature) integrate(row int) float64 {
 	for _, p := range q.middle {
 		q.addPiece(p)
 	}
-	if !q.addTail(0) || !q.addTail(1) {
+	if !q.addTail(0) || !q.addTail(1) || q.failed {
 		return math.NaN()
 	}
 	if math.IsInf(q.logUnit, -1) {
 		return q.logUnit
 	}
 	mostPieces := 400 + 8*len(q.pieces)
-	for round := 0; round < mostRounds && len(q.pieces) < mostPieces; round++ {
+	for round := 0; round < mostRounds && !q.failed && len(q.pieces) < mostPieces; round++ {
 		q.sum()
-		if !q.refine() {
+		if !q.refine() && !q.failed {
 			return q.logUnit + math.Log(q.total)
 		}
 	}
