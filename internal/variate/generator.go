@@ -1,0 +1,118 @@
+package variate
+
+import (
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/crvsim/crvsim/internal/lookup"
+	"github.com/crvsim/crvsim/internal/vec"
+)
+
+// bufferSize is the number of variates of one kind that are made at a time.
+const bufferSize = 256
+
+// A Generator makes gamma variates of any shapes in a few nanoseconds each, from buffers that
+// vector instructions fill. It is not safe for concurrent use. Seed it before use.
+type Generator struct {
+	// Rand draws from the seed's source itself, for all other laws.
+	*rand.Rand
+
+	lanes vec.Random
+	// The buffers are used from the end, and so many of their values are left.
+	normals, uniforms, exponentials [bufferSize]float64
+	pairsLeft, exponentialsLeft     int
+}
+
+// tableError is the absolute error of a tabulated normal or exponential variate.
+func tableError(float64) float64 { return 1e-12 }
+
+var normalQuantiles = sync.OnceValue(func() *vec.Table {
+	return lookup.Quantiles(func(end float64) float64 {
+		return math.Copysign(mathext.NormalQuantile(math.Abs(end)), -end)
+	}, tableError)
+})
+
+var exponentialQuantiles = sync.OnceValue(func() *vec.Table {
+	return lookup.Quantiles(func(end float64) float64 {
+		if end < 0 {
+			return -math.Log(-end)
+		}
+		return -math.Log1p(-end)
+	}, tableError)
+})
+
+// Seed makes all further variates depend on the source alone.
+func (g *Generator) Seed(source rand.Source) {
+	g.Rand, g.pairsLeft, g.exponentialsLeft = rand.New(source), 0, 0
+	g.lanes.Seed(source)
+}
+
+func (g *Generator) fill(buffer *[bufferSize]float64, quantiles *vec.Table) {
+	var uniforms [bufferSize]float64
+	g.lanes.Uniforms(uniforms[:])
+	quantiles.Map(buffer[:], uniforms[:])
+}
+
+// Gammas replaces each shape ≥ 0 by a gamma variate of that shape and rate 1. The method is that
+// of Gamma. A variate of a small shape can underflow: see LogGamma.
+func (g *Generator) Gammas(shapes []float64) {
+	for len(shapes) > 0 {
+		if g.pairsLeft == 0 {
+			g.fill(&g.normals, normalQuantiles())
+			g.lanes.Uniforms(g.uniforms[:])
+			g.pairsLeft = bufferSize
+		}
+		count := min(len(shapes), g.pairsLeft)
+		g.pairsLeft -= count
+		normals, uniforms := g.normals[g.pairsLeft:][:count], g.uniforms[g.pairsLeft:][:count]
+		for k, shape := range shapes[:count] {
+			raised := shape
+			if shape < 1 {
+				raised++
+			}
+			value, sure := proposeGamma(raised, normals[k], uniforms[k])
+			if !sure && !acceptGamma(raised, normals[k], uniforms[k]) {
+				value = Gamma(raised, 0, g.Rand)
+			}
+			if shape < 1 {
+				value *= g.uniformRoot(shape)
+			}
+			shapes[k] = value
+		}
+		shapes = shapes[count:]
+	}
+}
+
+// uniformRoot returns U^(1/shape) for a uniform U.
+func (g *Generator) uniformRoot(shape float64) float64 {
+	const underflow = 745
+	if g.exponentialsLeft == 0 {
+		g.fill(&g.exponentials, exponentialQuantiles())
+		g.exponentialsLeft = bufferSize
+	}
+	g.exponentialsLeft--
+	if exponential := g.exponentials[g.exponentialsLeft]; exponential < underflow*shape {
+		return math.Exp(-exponential / shape)
+	}
+	return 0
+}
+
+// proposeGamma returns the candidate of Marsaglia and Tsang for a shape ≥ 1, and whether a squeeze
+// accepts it. The logarithm of its chance is 3d times the terms of log(1 + t) from the fourth power
+// on, which is at least −3d·t⁴/(4·min(1, 1 + t)).
+func proposeGamma(shape, normal, uniform float64) (value float64, sure bool) {
+	d := shape - 1.0/3
+	t := normal / math.Sqrt(9*d)
+	root, product := 1+t, normal*t
+	return d * root * root * root, 6*uniform*(1+root-math.Abs(t)) > product*product
+}
+
+// acceptGamma is the exact test of proposeGamma's candidate.
+func acceptGamma(shape, normal, uniform float64) bool {
+	d := shape - 1.0/3
+	t := normal / math.Sqrt(9*d)
+	return t > -1 && math.Log(1-uniform) < 3*d*(math.Log1p(t)-t*(1-t*(0.5-t/3)))
+}
