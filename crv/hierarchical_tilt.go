@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
@@ -16,8 +18,8 @@ func (g gammaMasses) Tilted(root Measure) (Measure, kernel.Tilted) { return root
 func (l gammaMass) Moments(counts []float64) kernel.TiltedMoments {
 	logAlpha := math.Log(l.alpha)
 	return func(logRate float64, logSizes *kernel.Nodes, logs, means []kernel.Nodes) {
-		logExponent, logShare := l.LogExponent(logRate), -special.Softplus(-logRate)
-		share := math.Exp(logShare) // rate/(1 + rate)
+		logExponent, logShare := l.LogExponent(logRate), l.LogShare(logRate)
+		share := math.Exp(logShare)
 		for node, logSize := range logSizes {
 			logs[0][node] = -math.Exp(logExponent + logSize)
 			logShape := logAlpha + logSize
@@ -43,7 +45,20 @@ func logRisingPower(a, logA, n float64) float64 {
 func (l gammaMass) LogTypicalSize(logRate float64) float64 { return -l.LogExponent(logRate) }
 
 func (l gammaMass) LogDraw(logRate, logSize, count float64, random *rand.Rand) float64 {
-	return variate.LogGamma(l.alpha*math.Exp(logSize)+count, random) - special.Softplus(-logRate)
+	return variate.LogGamma(l.alpha*math.Exp(logSize)+count, random) + l.LogShare(logRate)
+}
+
+// LogShare implements kernel.TiltedSeparable: the share is rate/(1 + rate).
+func (gammaMass) LogShare(logRate float64) float64 { return -special.Softplus(-logRate) }
+
+func (l gammaMass) Mean(logRate, logUnit float64) (perSize, perCount float64) {
+	logShare := l.LogShare(logRate)
+	return l.alpha * math.Exp(logUnit+logShare), math.Exp(logShare)
+}
+
+func (l gammaMass) Draws(logRate, logUnit float64, sizes, counts, xs []float64, random *variate.Generator) {
+	random.Gammas(floats.AddScaledTo(xs, counts, l.alpha*math.Exp(logUnit), sizes))
+	floats.Scale(1/(1+math.Exp(-logRate)), xs)
 }
 
 // linearBelow is the log(rate) below which log(1 + rate) is the rate, in float64.

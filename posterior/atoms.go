@@ -35,8 +35,8 @@ func (p *Posterior) NewAtomSampler(ctx context.Context, opt sim.Options) (*AtomS
 }
 
 // draw reuses the slices of the atoms.
-func (s *AtomSampler) draw(w *drawer, random *rand.Rand, atoms *sim.Atoms) error {
-	if err := w.draw(random); err != nil {
+func (s *AtomSampler) draw(w *drawer, atoms *sim.Atoms) error {
+	if err := w.drawLogs(); err != nil {
 		return err
 	}
 	dim := len(s.observations)
@@ -47,7 +47,7 @@ func (s *AtomSampler) draw(w *drawer, random *rand.Rand, atoms *sim.Atoms) error
 	}
 	atoms.Jumps = w.appendValues(atoms.Jumps, w.unseen.LogAtoms)
 	for range len(w.unseen.LogAtoms) / dim {
-		atoms.Locations = append(atoms.Locations, stream.Uniform(random))
+		atoms.Locations = append(atoms.Locations, w.random.Uniform())
 	}
 	if !s.unseen.DropRest {
 		atoms.Remainder = w.appendValues(atoms.Remainder[:0], w.unseen.LogRest)
@@ -65,10 +65,10 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]sim.Atoms, error) {
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		w := s.newDrawer()
 		return func(source rand.Source, first, count int) func() error {
-			random := rand.New(source)
+			w.random.Seed(source)
 			var err error
 			for k := first; k < first+count && err == nil; k++ {
-				err = s.draw(w, random, &all[k])
+				err = s.draw(w, &all[k])
 			}
 			return func() error { return err }
 		}
@@ -85,9 +85,9 @@ func (s *AtomSampler) Stream(ctx context.Context, n int, encode sim.Encoder, w i
 		drawer := s.newDrawer()
 		var atoms sim.Atoms
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {
-			random := rand.New(source)
+			drawer.random.Seed(source)
 			for k := range count {
-				if err := s.draw(drawer, random, &atoms); err != nil {
+				if err := s.draw(drawer, &atoms); err != nil {
 					return nil, err
 				}
 				rows = atoms.AppendRows(rows, first+k+1)

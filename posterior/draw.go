@@ -11,6 +11,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/posterior/internal/counts"
 	"github.com/crvsim/crvsim/posterior/internal/cubature"
 	"github.com/crvsim/crvsim/sim"
@@ -22,7 +23,9 @@ type draws struct {
 	rates     *cubature.Sampler // nil if all are known
 	unseen    counts.UnseenOptions
 	normalize bool
-	schedule  stream.Schedule
+	// linear says that draws are made without logarithms.
+	linear   bool
+	schedule stream.Schedule
 }
 
 func (p *Posterior) newDraws(ctx context.Context, opt sim.Options, unseen counts.UnseenOptions) (*draws, error) {
@@ -41,7 +44,9 @@ func (p *Posterior) newDraws(ctx context.Context, opt sim.Options, unseen counts
 	unseen.Tolerance = cmp.Or(cut.Tolerance, sim.DefaultTolerance)
 	d := &draws{latent: p.newLatent(noGroup), unseen: unseen, normalize: opt.Normalize || p.data.Exposure == nil}
 	d.schedule = stream.Schedule{Seed: stream.ChooseSeed(opt.Seed, opt.FixedSeed), Workers: opt.Workers, Progress: opt.Progress}
-	if len(d.free) > 0 {
+	d.linear = !unseen.ListAtoms && p.counts.HasBatches() && d.totalsAreModerate()
+	anyRatesServe := p.counts.IsDirichlet() && p.mass.shape == 0 && !unseen.ListAtoms
+	if len(d.free) > 0 && !anyRatesServe {
 		peak, err := d.findPeak(ctx)
 		if err != nil {
 			return nil, err
@@ -53,19 +58,35 @@ func (p *Posterior) newDraws(ctx context.Context, opt sim.Options, unseen counts
 	return d, d.measureWork()
 }
 
+// totalsAreModerate reports whether a value of uᵢ·sᵢ that underflows would be as good as 0 in
+// a draw too. Under a latent rate, a group's values add up to a gamma variable of shape Nᵢ.
+func (d *draws) totalsAreModerate() bool {
+	const leastExposure = 1e-6
+	if d.normalize {
+		return len(d.free) == len(d.observations)
+	}
+	return slices.Min(d.data.Exposure) >= leastExposure
+}
+
 // measureWork counts the jumps of a few draws, from a stream of their own.
 func (d *draws) measureWork() error {
 	const trials, enough = 16, 1e5
-	const perValue, perJump, perNumber = 60, 100, 8 // nanoseconds; the last is that of the schedule's unit
-	drawer, random, made := d.newDrawer(), rand.New(stream.New(0, 0)), 0.0
+	const perValue, perLinearValue, perJump, perNumber = 60, 8, 100, 8 // nanoseconds; the last is that of the schedule's unit
+	drawer, made := d.newDrawer(), 0.0
+	drawer.random.Seed(stream.New(0, 0))
+	row := make([]float64, len(d.observations)*(len(d.data.Counts)+1))
 	for ; made < trials && drawer.unseen.Jumps < enough; made++ {
-		if err := drawer.draw(random); err != nil {
+		if err := drawer.drawRow(row); err != nil {
 			return err
 		}
 	}
 	dim := float64(len(d.observations))
 	d.schedule.Jumps = d.seen + float64(drawer.unseen.Jumps)/made
-	work := perValue*dim*float64(len(d.data.Counts)+1) + (perJump+perValue*dim)*float64(drawer.unseen.Jumps)/made + d.counts.Work()
+	work := perValue*float64(len(row)) + d.counts.Work()
+	if d.linear {
+		work = perLinearValue*float64(len(row)) + perValue*dim
+	}
+	work += (perJump + perValue*dim) * float64(drawer.unseen.Jumps) / made
 	if d.rates != nil {
 		work += d.rates.Work()
 	}
@@ -91,37 +112,85 @@ func (d *draws) LatentError() float64 {
 	return d.rates.Error
 }
 
-// A drawer makes draws in logarithms, and in each group's own unit: log(uᵢ·sᵢ).
+// A drawer makes draws in each group's own unit, uᵢ·sᵢ, and unless they are linear in logarithms.
 type drawer struct {
 	*draws
+	random    variate.Generator
 	point     *point
 	drawRates func(random *rand.Rand)
-	// species holds a row for each species.
+	unseen    *counts.Unseen
+	// batches makes the linear draws, and factors turns them into jumps or weights.
+	batches *counts.Batches
+	factors []float64
+	// species holds a row of logarithms for each species.
 	species []float64
-	unseen  *counts.Unseen
 	// logUnits turns the logarithms into those of the jumps or, normalized, of the weights.
 	logUnits []float64
 }
 
 func (d *draws) newDrawer() *drawer {
 	dim := len(d.observations)
-	w := &drawer{draws: d, point: d.newPoint(), species: make([]float64, len(d.data.Counts)*dim), logUnits: make([]float64, dim)}
-	w.unseen, w.drawRates = w.point.rates.NewUnseen(d.unseen), func(*rand.Rand) {}
+	w := &drawer{draws: d, point: d.newPoint(), drawRates: func(*rand.Rand) {}}
+	w.unseen = w.point.rates.NewUnseen(d.unseen)
+	if d.linear {
+		w.batches, w.factors = w.unseen.NewBatches(len(d.data.Counts)), make([]float64, dim)
+	} else {
+		w.species, w.logUnits = make([]float64, len(d.data.Counts)*dim), make([]float64, dim)
+	}
 	if d.rates != nil {
 		w.drawRates = d.rates.NewDrawer(w.point)
 	} else {
-		w.point.Log(nil)
+		w.point.Log(d.start)
 	}
 	return w
 }
 
-func (w *drawer) draw(random *rand.Rand) error {
-	w.drawRates(random)
+// drawLatent draws the rates, and returns a draw of the mass.
+func (w *drawer) drawLatent() float64 {
+	w.drawRates(w.random.Rand)
+	return w.mass.draw(w.seen, w.point.rates.Exponent, w.random.Rand)
+}
+
+// drawRow makes a row of a Sampler.
+func (w *drawer) drawRow(row []float64) error {
+	if w.linear {
+		return w.drawLinear(row)
+	}
+	if err := w.drawLogs(); err != nil {
+		return err
+	}
+	unseen := row[len(w.appendValues(row[:0], w.species)):]
+	for i, logUnit := range w.logUnits {
+		unseen[i] = math.Exp(w.unseen.LogTotals[i]-logUnit) + math.Exp(w.unseen.LogRest[i]-logUnit)
+	}
+	return nil
+}
+
+func (w *drawer) drawLinear(row []float64) error {
+	if err := w.batches.Draw(w.drawLatent(), &w.random); err != nil {
+		return err
+	}
+	for i, total := range w.batches.Totals {
+		if w.normalize {
+			w.factors[i] = 1 / total
+		} else {
+			w.factors[i] = 1 / w.data.Exposure[i]
+		}
+		if !(total*w.factors[i] < math.Inf(1)) {
+			return w.explain(context.Background(), cubature.ErrRange)
+		}
+	}
+	w.batches.Write(row, w.factors)
+	return nil
+}
+
+func (w *drawer) drawLogs() error {
+	mass := w.drawLatent()
 	for k := range w.species {
 		w.species[k] = math.Inf(-1)
 	}
-	w.point.rates.DrawSpecies(random, w.species)
-	if err := w.unseen.Draw(w.mass.draw(w.seen, w.point.rates.Exponent, random), random); err != nil {
+	w.point.rates.DrawSpecies(&w.random, w.species)
+	if err := w.unseen.Draw(mass, w.random.Rand); err != nil {
 		return err
 	}
 	return w.setUnits()

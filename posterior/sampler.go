@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/posterior/internal/counts"
@@ -36,14 +36,12 @@ func (s *Sampler) Width() int { return (len(s.data.Counts) + 1) * len(s.observat
 func (s *Sampler) newRowMaker() stream.RowMaker {
 	w := s.newDrawer()
 	return func(source rand.Source, _, count int, rows []float64) ([]float64, error) {
-		random := rand.New(source)
-		for range count {
-			if err := w.draw(random); err != nil {
+		w.random.Seed(source)
+		first, end := len(rows), len(rows)+count*s.Width()
+		rows = slices.Grow(rows, end-first)[:end]
+		for row := range slices.Chunk(rows[first:], s.Width()) {
+			if err := w.drawRow(row); err != nil {
 				return nil, err
-			}
-			rows = w.appendValues(rows, w.species)
-			for i, logUnit := range w.logUnits {
-				rows = append(rows, math.Exp(w.unseen.LogTotals[i]-logUnit)+math.Exp(w.unseen.LogRest[i]-logUnit))
 			}
 		}
 		return rows, nil

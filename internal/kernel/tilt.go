@@ -4,7 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // A Tilter is a kernel that can be conditioned on counts. Given a latent size, its coordinates
@@ -63,6 +66,19 @@ type TiltedNumerically interface {
 	Work() float64
 }
 
+// A TiltedSeparable is a TiltedConvolution in which the rate scales x and nothing else: given the
+// size and the count, x over a share that depends on the rate alone has a law that does not.
+// Its sizes come as multiples of a unit.
+type TiltedSeparable interface {
+	TiltedConvolution
+	// LogShare returns the logarithm of the share.
+	LogShare(logRate float64) float64
+	// Mean returns the coefficients of the mean of x, which is linear in the size and the count.
+	Mean(logRate, logUnit float64) (perSize, perCount float64)
+	// Draws sets an x for each size and count. It is LogDraw without the logarithm, so it can underflow.
+	Draws(logRate, logUnit float64, sizes, counts, xs []float64, random *variate.Generator)
+}
+
 // Tilted implements Tilter.
 func (Ray) Tilted(source levy.Measure) (levy.Measure, Tilted) { return source, tiltedSize{} }
 
@@ -94,3 +110,13 @@ func (tiltedSize) LogDraw(logRate, logSize, _ float64, _ *rand.Rand) float64 {
 func (tiltedSize) LogExponent(logRate float64) float64 { return logRate }
 
 func (tiltedSize) LogRate(logExponent float64) (logRate, logSlope float64) { return logExponent, 0 }
+
+func (tiltedSize) LogShare(logRate float64) float64 { return logRate }
+
+func (tiltedSize) Mean(logRate, logUnit float64) (perSize, perCount float64) {
+	return math.Exp(logRate + logUnit), 0
+}
+
+func (tiltedSize) Draws(logRate, logUnit float64, sizes, _, xs []float64, _ *variate.Generator) {
+	floats.ScaleTo(xs, math.Exp(logRate+logUnit), sizes)
+}

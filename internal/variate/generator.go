@@ -22,8 +22,8 @@ type Generator struct {
 
 	lanes vec.Random
 	// The buffers are used from the end, and so many of their values are left.
-	normals, uniforms, exponentials [bufferSize]float64
-	pairsLeft, exponentialsLeft     int
+	normals, uniforms, exponentials, singles [bufferSize]float64
+	pairsLeft, exponentialsLeft, singlesLeft int
 }
 
 // tableError is the absolute error of a tabulated normal or exponential variate.
@@ -46,7 +46,7 @@ var exponentialQuantiles = sync.OnceValue(func() *vec.Table {
 
 // Seed makes all further variates depend on the source alone.
 func (g *Generator) Seed(source rand.Source) {
-	g.Rand, g.pairsLeft, g.exponentialsLeft = rand.New(source), 0, 0
+	g.Rand, g.pairsLeft, g.exponentialsLeft, g.singlesLeft = rand.New(source), 0, 0, 0
 	g.lanes.Seed(source)
 }
 
@@ -54,6 +54,20 @@ func (g *Generator) fill(buffer *[bufferSize]float64, quantiles *vec.Table) {
 	var uniforms [bufferSize]float64
 	g.lanes.Uniforms(uniforms[:])
 	quantiles.Map(buffer[:], uniforms[:])
+}
+
+// Uniform draws from the open interval (0, 1).
+func (g *Generator) Uniform() float64 {
+	if g.singlesLeft == 0 {
+		g.fillSingles()
+	}
+	g.singlesLeft--
+	return g.singles[g.singlesLeft]
+}
+
+func (g *Generator) fillSingles() {
+	g.lanes.Uniforms(g.singles[:])
+	g.singlesLeft = bufferSize
 }
 
 // Gammas replaces each shape ≥ 0 by a gamma variate of that shape and rate 1. The method is that

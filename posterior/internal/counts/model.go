@@ -8,6 +8,7 @@ import (
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
@@ -33,7 +34,10 @@ type Model struct {
 type component struct {
 	part       *vector.Part
 	term       levy.Term // with the part's weight
+	logWeight  float64   // of the term
 	law        kernel.Tilted
+	separable  kernel.TiltedSeparable // the law again, or nil
+	total      variate.Tempered       // of the sizes, if the term is tempered
 	group      []int
 	logFactors []float64
 	rows       []int // those that it can make
@@ -73,11 +77,7 @@ func (m *Model) addPart(part *vector.Part) error {
 	for g, rows := range m.rowsWithin(part.Groups) {
 		for _, term := range levy.Terms(latent.Times(part.Weight)) {
 			c := &component{part: part, term: term, law: law, group: part.Groups[g], logFactors: logFactors, rows: rows}
-			if part.OnRay() && term.Tempered {
-				prepareTempered(c, m.Rows)
-			} else {
-				prepareQuadrature(c, m.Rows, m.tolerance)
-			}
+			m.prepare(c)
 			for k, row := range rows {
 				m.makers[row] = append(m.makers[row], maker{len(m.components), k})
 			}
@@ -85,6 +85,23 @@ func (m *Model) addPart(part *vector.Part) error {
 		}
 	}
 	return nil
+}
+
+// prepare chooses a component's integrator.
+func (m *Model) prepare(c *component) {
+	c.logWeight = math.Log(c.term.Weight)
+	c.separable, _ = c.law.(kernel.TiltedSeparable)
+	if c.term.Tempered {
+		c.total = variate.NewTempered(c.term.Sigma)
+	}
+	switch {
+	case c.part.OnRay() && c.term.Tempered:
+		prepareTempered(c, m.Rows)
+	case c.separable != nil:
+		prepareFitted(c, m.Rows, m.tolerance)
+	default:
+		prepareQuadrature(c, m.Rows, m.tolerance)
+	}
 }
 
 // rowsWithin lists, for each group, the rows that have no count outside it.
@@ -113,6 +130,15 @@ func (c *component) place(coordinate int) int {
 
 // CanMake reports whether some atom can show a row's counts.
 func (m *Model) CanMake(row int) bool { return len(m.makers[row]) > 0 }
+
+// IsDirichlet reports whether each coordinate lies on a single ray of gamma sizes. At a fixed
+// mass, the rates then change no normalized draw.
+func (m *Model) IsDirichlet() bool {
+	shared := slices.ContainsFunc(m.makers[m.Given:], func(makers []maker) bool { return len(makers) > 1 })
+	return !shared && !slices.ContainsFunc(m.components, func(c *component) bool {
+		return !c.part.OnRay() || !c.term.Tempered || c.term.Sigma != 0
+	})
+}
 
 // Work returns about how many nanoseconds Rates.Set takes. It depends on the model and the rows alone.
 func (m *Model) Work() (work float64) {

@@ -12,7 +12,6 @@ type quadraturePlan struct {
 	*component
 	tolerance  float64
 	negligible float64 // the logarithm of a panel's share that may be left out
-	logWeight  float64
 	centre     float64
 	features   []float64
 	moments    []kernel.TiltedMoments // by place
@@ -26,7 +25,7 @@ type placeAndSlot struct{ place, slot int }
 func prepareQuadrature(c *component, all []Row, tolerance float64) {
 	plan := &quadraturePlan{
 		component: c, tolerance: tolerance, negligible: math.Log(tolerance) - 8,
-		logWeight: math.Log(c.term.Weight), centre: c.term.Centre(), features: shapeMarks(c.term.Shape),
+		centre: c.term.Centre(), features: shapeMarks(c.term.Shape),
 	}
 	counts := slices.Repeat([][]float64{{0}}, len(c.group))
 	cells := 0

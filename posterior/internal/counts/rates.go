@@ -2,9 +2,9 @@ package counts
 
 import (
 	"math"
-	"math/rand/v2"
 
 	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // LogNoRate stands for the logarithm of a rate of 0: e⁻ˣ is then 1, and x still gives the jump.
@@ -21,7 +21,7 @@ type integrator interface {
 }
 
 type sizeSampler interface {
-	drawLogSize(random *rand.Rand) float64
+	drawLogSize(random *variate.Generator) float64
 }
 
 // Rates evaluates a Model at some rates. It is not safe for concurrent use.

@@ -3,11 +3,13 @@ package counts
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // DrawSpecies draws the jumps of the atoms that showed the given rows. It sets log x in the
 // rows of logs that Row.Species names, each of Dim numbers, where x is above 0.
-func (r *Rates) DrawSpecies(random *rand.Rand, logs []float64) {
+func (r *Rates) DrawSpecies(random *variate.Generator, logs []float64) {
 	m := r.model
 	for row, makers := range m.makers[:m.Given] {
 		var sizes sizeSampler
@@ -18,17 +20,17 @@ func (r *Rates) DrawSpecies(random *rand.Rand, logs []float64) {
 			if k != last {
 				sizes, last = s.sizes(makers[k].row), k
 			}
-			c.drawCoordinates(s.logRates, sizes.drawLogSize(random), m.Rows[row].Cells, random, logs[species*m.Dim:])
+			c.drawCoordinates(s.logRates, sizes.drawLogSize(random), m.Rows[row].Cells, random.Rand, logs[species*m.Dim:])
 		}
 	}
 }
 
-func (r *Rates) chooseMaker(row int, random *rand.Rand) (k int) {
+func (r *Rates) chooseMaker(row int, random *variate.Generator) (k int) {
 	makers := r.model.makers[row]
 	if len(makers) == 1 {
 		return 0
 	}
-	for rest := random.Float64(); k < len(makers)-1; k++ {
+	for rest := random.Uniform(); k < len(makers)-1; k++ {
 		if rest -= r.share(row, makers[k]); rest < 0 {
 			break
 		}
@@ -53,7 +55,7 @@ func (q *quadrature) sizes(row int) sizeSampler {
 }
 
 // drawLogSize chooses a piece, and draws from its interpolant by rejection.
-func (q *quadrature) drawLogSize(random *rand.Rand) float64 {
+func (q *quadrature) drawLogSize(random *variate.Generator) float64 {
 	var s *piece
 	rest := random.Float64() * q.total
 	for k := 0; k < len(q.pieces) && rest >= 0; k++ {
@@ -64,14 +66,13 @@ func (q *quadrature) drawLogSize(random *rand.Rand) float64 {
 	if s == nil {
 		return math.NaN()
 	}
-	return q.term.LogScale + q.term.LogSize(s.from+(s.to-s.from)*s.draw(random))
+	return q.term.LogScale + q.term.LogSize(s.from+(s.to-s.from)*s.draw(random.Rand))
 }
 
 // draw returns a position on the piece's panel, from 0 to 1, or beyond it.
 func (s *piece) draw(random *rand.Rand) float64 {
 	if s.beyond > 0 && random.Float64()*(s.integral+s.beyond) < s.beyond {
-		rise := s.logs[nodeCount-1] - s.logs[0]
-		return lobatto.nodes[s.endNode] - random.ExpFloat64()/rise
+		return s.drawBeyond(random)
 	}
 	const overshoot = 1.25 // a resolved integrand rises by less between two nodes
 	for {
@@ -80,4 +81,9 @@ func (s *piece) draw(random *rand.Rand) float64 {
 			return t
 		}
 	}
+}
+
+func (s *piece) drawBeyond(random *rand.Rand) float64 {
+	rise := s.logs[nodeCount-1] - s.logs[0]
+	return lobatto.nodes[s.endNode] - random.ExpFloat64()/rise
 }

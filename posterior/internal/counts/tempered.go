@@ -2,7 +2,6 @@ package counts
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/variate"
@@ -13,6 +12,7 @@ import (
 type tempered struct {
 	*component
 	rows []temperedRow
+	mean float64 // of the sum of all sizes, at the shape's own scale
 	// logShares and shares are each place's u/(1 + Σu), and logRate is log(1 + Σu), at the shape's own scale.
 	logShares, shares []float64
 	logRate           float64
@@ -30,18 +30,18 @@ func prepareTempered(c *component, all []Row) {
 	rows := make([]temperedRow, len(c.rows))
 	c.work = perComponent + perPlace*float64(len(c.group))
 	for k, row := range c.rows {
-		r := temperedRow{shape: -c.term.Sigma}
-		for _, cell := range all[row].Cells {
-			r.cells = append(r.cells, Cell{c.place(cell.Coordinate), cell.Count})
-			r.shape += cell.Count
-		}
+		cells, total := c.byPlace(all[row].Cells)
+		r := temperedRow{cells: cells, shape: total - c.term.Sigma}
 		logGamma, _ := math.Lgamma(r.shape)
-		r.logConstant = math.Log(c.term.Weight) + logGamma
+		r.logConstant = c.logWeight + logGamma
 		rows[k] = r
 		c.work += perRow + perCell*float64(len(r.cells))
 	}
 	c.newIntegrator = func() integrator {
-		return &tempered{component: c, rows: rows, logShares: make([]float64, len(c.group)), shares: make([]float64, len(c.group))}
+		return &tempered{
+			component: c, rows: rows, mean: c.term.Weight * math.Gamma(1-c.term.Sigma),
+			logShares: make([]float64, len(c.group)), shares: make([]float64, len(c.group)),
+		}
 	}
 }
 
@@ -63,7 +63,7 @@ func (t *tempered) set(logRates []float64, _ bool) float64 {
 	if math.Abs(sigma) < 1e-30 {
 		return t.term.Weight * t.logRate
 	}
-	return t.term.Weight * math.Gamma(1-sigma) * math.Expm1(sigma*t.logRate) / sigma
+	return t.mean * math.Expm1(sigma*t.logRate) / sigma
 }
 
 func (t *tempered) logIntegral(row int, means []float64) float64 {
@@ -83,6 +83,17 @@ func (t *tempered) sizes(row int) sizeSampler {
 	return t
 }
 
-func (t *tempered) drawLogSize(random *rand.Rand) float64 {
-	return variate.LogGamma(t.rows[t.drawn].shape, random) + t.term.LogScale - t.logRate
+func (t *tempered) drawLogSize(random *variate.Generator) float64 {
+	return variate.LogGamma(t.rows[t.drawn].shape, random.Rand) + t.logUnit()
+}
+
+func (t *tempered) logUnit() float64 { return t.term.LogScale - t.logRate }
+
+func (t *tempered) logTilt() float64 { return t.logRate }
+
+func (t *tempered) drawSizes(rows []int, sizes []float64, random *variate.Generator) {
+	for k, row := range rows {
+		sizes[k] = t.rows[row].shape
+	}
+	random.Gammas(sizes)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
-	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
@@ -55,8 +54,8 @@ func (u *Unseen) Draw(mass float64, random *rand.Rand) error {
 	vanish(u.LogRest)
 	u.LogAtoms = u.LogAtoms[:0]
 	for k, c := range m.components {
-		if law, ok := c.law.(kernel.TiltedConvolution); ok {
-			if err := u.drawConvolution(c, law, u.rates.states[k].logRates, mass, random); err != nil {
+		if _, ok := c.law.(kernel.TiltedConvolution); ok {
+			if err := u.drawConvolution(c, &u.rates.states[k], mass, random); err != nil {
 				return err
 			}
 		}
@@ -91,45 +90,56 @@ func (u *Unseen) keep(group []int) {
 	}
 }
 
-// drawConvolution thins the sizes alone, since a size v shows no count with the chance e^(−v·w).
-// The sum of some sizes then gives the sum of their jumps in one step.
-func (u *Unseen) drawConvolution(c *component, law kernel.TiltedConvolution, logRates []float64, mass float64, random *rand.Rand) error {
-	logW := math.Inf(-1)
-	for _, logRate := range logRates {
-		logW = special.LogAdd(logW, law.LogExponent(logRate))
-	}
+// drawConvolution draws sizes alone, since the sum of some sizes gives the sum of their jumps in one step.
+func (u *Unseen) drawConvolution(c *component, s *state, mass float64, random *rand.Rand) error {
 	vanish(u.logs)
-	logRest := math.Inf(-1)
-	if t := c.term; t.Tempered && t.Sigma == 0 && !u.ListAtoms {
-		logRest = variate.LogGamma(mass*t.Weight, random) + t.LogScale - special.Softplus(logW+t.LogScale)
-	} else {
-		sizes := levy.New(t.Shape, t.Weight*mass, t.Scale)
-		logSquares, logMean := math.Inf(-1), math.Inf(-1)
-		err := u.series(sizes, random, func(_, logSize float64) {
-			if random.ExpFloat64() < math.Exp(logSize+logW) {
-				return
-			}
-			logSquares = special.LogAdd(logSquares, 2*logSize)
-			if !u.ListAtoms {
-				logRest = special.LogAdd(logRest, logSize)
-				return
-			}
-			c.drawCoordinates(logRates, logSize, nil, random, u.logs)
-			u.keep(c.group)
-		}, func(logSize float64) bool {
-			logMean = sizes.LogMomentBelow(1, logSize)
-			return u.withinTolerance(logMean, sizes.LogMomentBelow(2, logSize), logW, logSquares)
-		})
-		if err != nil {
-			return err
-		}
-		logRest = special.LogAdd(logRest, logMean)
+	logRest, err := u.drawSizes(c, s, mass, random)
+	if err != nil {
+		return err
 	}
-	c.drawCoordinates(logRates, logRest, nil, random, u.logs)
+	c.drawCoordinates(s.logRates, logRest, nil, random, u.logs)
 	for _, i := range c.group {
 		u.LogRest[i] = special.LogAdd(u.LogRest[i], u.logs[i])
 	}
 	return nil
+}
+
+// drawSizes returns the logarithm of the sum of a convolution's sizes, but for those that it keeps
+// as atoms. A size v shows no count with the chance e^(−v·w), which leaves a tempered measure tempered.
+func (u *Unseen) drawSizes(c *component, s *state, mass float64, random *rand.Rand) (logRest float64, err error) {
+	t := &c.term
+	if batch, ok := s.integrator.(batchIntegrator); ok && t.Tempered && !u.ListAtoms {
+		logTilt := batch.logTilt()
+		return c.total.LogDraw(math.Log(mass)+c.logWeight+t.Sigma*logTilt, random) + t.LogScale - logTilt, nil
+	}
+	sizes, logW := levy.New(t.Shape, t.Weight*mass, t.Scale), c.logExponent(s.logRates)
+	logRest, logSquares, logMean := math.Inf(-1), math.Inf(-1), math.Inf(-1)
+	err = u.series(sizes, random, func(_, logSize float64) {
+		if random.ExpFloat64() < math.Exp(logSize+logW) {
+			return
+		}
+		logSquares = special.LogAdd(logSquares, 2*logSize)
+		if !u.ListAtoms {
+			logRest = special.LogAdd(logRest, logSize)
+			return
+		}
+		c.drawCoordinates(s.logRates, logSize, nil, random, u.logs)
+		u.keep(c.group)
+	}, func(logSize float64) bool {
+		logMean = sizes.LogMomentBelow(1, logSize)
+		return u.withinTolerance(logMean, sizes.LogMomentBelow(2, logSize), logW, logSquares)
+	})
+	return special.LogAdd(logRest, logMean), err
+}
+
+// logExponent returns the logarithm of the sum of a convolution's exponents w.
+func (c *component) logExponent(logRates []float64) float64 {
+	law := c.law.(kernel.TiltedConvolution)
+	logW := law.LogExponent(logRates[0])
+	for _, logRate := range logRates[1:] {
+		logW = special.LogAdd(logW, law.LogExponent(logRate))
+	}
+	return logW
 }
 
 // drawJumps thins the series of one of a part's groups.
