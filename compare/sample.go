@@ -10,9 +10,14 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/verdict"
+	"github.com/crvsim/crvsim/posterior"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
+
+// AutoThin, as the Thin of the options, thins a Markov chain until its slowest statistic has
+// forgotten the draw before. If too few draws remain, the verdict is inconclusive.
+const AutoThin = audit.AutoThin
 
 // SampleOptions say how CheckSample works. The zero value is a good default, for
 // a sample whose rows are the totals of the coordinates.
@@ -20,8 +25,12 @@ type SampleOptions struct {
 	// Level bounds the chance that correct draws fail. Zero means DefaultLevel.
 	Level float64
 	// Thin keeps the first draw and every Thin-th after it, as for a Markov chain.
-	// Zero keeps all.
+	// Zero keeps all, and AutoThin chooses the step.
 	Thin int
+	// Given, if set, says that the rows are draws from the posterior given these data, as
+	// posterior.Sampler makes them. Normalized rows may leave out the unseen. Of the options
+	// below, only Normalize and the Tolerance of the Truncation then apply.
+	Given *posterior.Data
 
 	// Sets, Path, Normalize and Truncation say what the rows hold, as in sim.Options.
 	Sets       []float64
@@ -44,13 +53,22 @@ func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	claim := audit.Claim{
 		Law: audit.Prior{Model: model}, Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level,
 	}
-	return claim, cmp.Or(err, verdict.Workers(opt.Workers))
+	if err = cmp.Or(err, verdict.Workers(opt.Workers)); err != nil || opt.Given == nil {
+		return claim, err
+	}
+	law, err := posterior.New(model, *opt.Given, posterior.Options{Workers: opt.Workers})
+	claim.Law = audit.Posterior{Posterior: law}
+	return claim, err
 }
 
 // form names what the rows hold.
 func (opt SampleOptions) form() string {
 	form := "totals"
 	switch {
+	case opt.Given != nil && opt.Given.Exposure == nil:
+		return "normalized posterior"
+	case opt.Given != nil:
+		form = "posterior"
 	case opt.Atoms:
 		form = "atoms"
 	case opt.Path > 0:
@@ -70,6 +88,9 @@ func (opt SampleOptions) Reading(model crv.Model, reading samplefile.Options) sa
 	if opt.Atoms {
 		reading.Dim += 2
 	}
+	if opt.Given != nil {
+		reading.Dim = model.Dim() * (len(opt.Given.Counts) + 1)
+	}
 	return reading
 }
 
@@ -78,12 +99,14 @@ type SampleResult struct {
 	Verdict Verdict `json:"verdict"`
 	// Model is the model in full.
 	Model string `json:"model"`
-	// Form is "totals", "sets", "path" or "atoms", after "normalized" if they are.
+	// Form is "totals", "sets", "path", "atoms" or "posterior", after "normalized" if they are.
 	Form string `json:"form"`
 	// Columns names the columns that CheckTable used.
 	Columns []string `json:"columns"`
 	// Draws counts those that were checked, after any thinning.
-	Draws int     `json:"draws"`
+	Draws int `json:"draws"`
+	// Thin is the step that AutoThin chose, and otherwise zero.
+	Thin  int     `json:"thin,omitempty"`
 	Level float64 `json:"level"`
 	// Checks holds the statistic that is furthest out in each family, which
 	// docs/check.md lists. If "independence" fails, it is the only one.
@@ -93,7 +116,7 @@ type SampleResult struct {
 	Findings []string `json:"findings"`
 	Unseen   Unseen   `json:"unseen"`
 	// NeededDraws is about how many draws would settle an inconclusive verdict.
-	// It is zero for other verdicts, and when no number would do.
+	// With AutoThin it counts them before thinning. It is zero for other verdicts, and when no number would do.
 	NeededDraws int64 `json:"needed_draws,omitempty"`
 	// Empirical is W₂ from the draws to the model's comonotone vector, and Bound
 	// is what theory allows the true distance. Empirical is biased upward and
@@ -126,6 +149,8 @@ type Unseen struct {
 	// the largest gap between their distribution functions, with values that rounding
 	// cannot tell from 0 counted as 0. It is at most 1, and zero for atoms.
 	Distribution float64 `json:"distribution,omitempty"`
+	// Weight is an error in the mean of a posterior weight, which is a predictive chance.
+	Weight float64 `json:"weight,omitempty"`
 }
 
 // CheckSample tests whether sample, made by any program, holds independent draws
@@ -146,17 +171,32 @@ func CheckSample(ctx context.Context, model crv.Model, sample empirical.Sample, 
 	if err != nil {
 		return SampleResult{}, err
 	}
-	result := SampleResult{
-		Verdict: found.Verdict, Model: model.String(), Form: opt.form(), Draws: found.Draws, Level: claim.Level,
-		Checks: found.Checks, Findings: found.Findings, Unseen: Unseen(found.Unseen), NeededDraws: found.NeededDraws,
-	}
+	result := opt.result(model, claim.Level, found)
 	if result.Form == "totals" {
-		result.Empirical, result.Bound = sampleDistance(ctx, model, audit.Thinned(sample, claim.Thin), opt)
+		result.Empirical, result.Bound = sampleDistance(ctx, model, audit.Thinned(sample, cmp.Or(found.Thin, claim.Thin)), opt)
 	}
 	if err := ctx.Err(); err != nil {
 		return SampleResult{}, err
 	}
 	return result, nil
+}
+
+func (opt SampleOptions) result(model crv.Model, level float64, found audit.Outcome) SampleResult {
+	return SampleResult{
+		Verdict: found.Verdict, Model: model.String(), Form: opt.form(), Draws: found.Draws, Thin: found.Thin, Level: level,
+		Checks: found.Checks, Findings: found.Findings, Unseen: Unseen(found.Unseen), NeededDraws: found.NeededDraws,
+	}
+}
+
+// add notes one more check, and its finding if it failed.
+func (r *SampleResult) add(check Check, finding string) {
+	if check.Verdict == Fail {
+		if r.Verdict != Fail {
+			r.Findings, r.NeededDraws = nil, 0
+		}
+		r.Findings = append(r.Findings, finding)
+	}
+	r.Checks, r.Verdict = append(r.Checks, check), r.Verdict.Worse(check.Verdict)
 }
 
 // CheckTable is CheckSample for a file that was read with opt.Reading.
@@ -173,7 +213,7 @@ func CheckTable(ctx context.Context, model crv.Model, table *samplefile.Table, o
 // Arrange returns a table with its columns in the order that CheckSample takes.
 // Only those of atoms may need to move: see [samplefile.Table.Atoms].
 func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {
-	if !opt.Atoms {
+	if !opt.Atoms || opt.Given != nil {
 		return table, nil
 	}
 	atoms, err := table.Atoms(samplefile.AtomOptions{Dim: model.Dim()})

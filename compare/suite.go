@@ -38,7 +38,7 @@ type Suite struct {
 	Level float64
 	Seed  *uint64
 	Cases []Case
-	// Files are the suite's own file, and those of its models and samples.
+	// Files are the suite's own file, and those of its models, samples and counts.
 	Files []string
 }
 
@@ -182,6 +182,9 @@ func (s *Suite) settle(c *Case, folder string) (err error) {
 	if c.File != "" {
 		c.File = locate(c.File)
 	}
+	if c.Given != "" {
+		c.Given = locate(c.Given)
+	}
 	for _, text := range []*string{&c.Model, &c.Other} {
 		if path, ok := strings.CutPrefix(*text, "@"); ok {
 			if *text, err = crv.ReadFile(locate(path)); err != nil {
@@ -191,6 +194,9 @@ func (s *Suite) settle(c *Case, folder string) (err error) {
 	}
 	model, _, err := c.models()
 	if err != nil {
+		return err
+	}
+	if err := c.validateData(model); err != nil {
 		return err
 	}
 	if c.Simulates() {

@@ -8,16 +8,19 @@ import (
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/restrict"
+	"github.com/crvsim/crvsim/posterior"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
 
 // A Case is a model or a pair to validate or, if File is set, a sample to check
 // against a model. With no File, Atoms, Sets or Path asks for such draws to be made and
-// checked. Zero values mean that the suite's options apply.
+// checked. With Given or Counts, it is the posterior that is validated or checked against.
+// Zero values mean that the suite's options apply.
 //
 // A field's key is its name in a suite file, and its flag in the validate command.
-// Some apply only to certain kinds of case: a run, the check of a file, or a simulation.
+// Some apply only to certain kinds of case: a run, the check of a file, a simulation,
+// or the run of a posterior.
 type Case struct {
 	Name  string `key:"name,label"`
 	Model string `key:"model,argument"`
@@ -30,21 +33,35 @@ type Case struct {
 	Threshold float64 `key:"threshold"`
 
 	Order      float64  `key:"order" only:"run"`
-	Resolution float64  `key:"resolution" only:"run"`
+	Resolution float64  `key:"resolution" only:"run posterior"`
 	Claim      *float64 `key:"claim" only:"run"`
-	Draws      int      `key:"n" only:"run simulate"`
+	Draws      int      `key:"n" only:"run simulate posterior"`
 
 	Reference Reference `key:"reference,label" only:"run"`
 	// Means are known from elsewhere: those of a row's columns or, for atoms, of each
 	// coordinate's Σ location·jump.
 	Means []float64 `key:"means,label" only:"simulate"`
 
+	// Given is the file of a table of counts, and Counts such a table, with a row for each species.
+	Given    string    `key:"given" only:"check posterior"`
+	Counts   [][]int   `key:"counts,label" only:"check posterior" zero:"allowed"`
+	Exposure []float64 `key:"exposure" only:"check posterior" zero:"allowed"`
+	// Chances are predictive chances known from elsewhere, to six decimals: a row for each
+	// species, and a last for a new one.
+	Chances [][]float64 `key:"chances,label" only:"posterior" zero:"allowed"`
+
+	GivenColumns   []string `key:"given-columns" only:"check posterior"`
+	GivenHeader    string   `key:"given-header" only:"check posterior"`
+	GivenFooter    *bool    `key:"given-footer" only:"check posterior"`
+	GivenTranspose *bool    `key:"given-transpose" only:"check posterior"`
+	GivenLong      *bool    `key:"given-long" only:"check posterior"`
+
 	Columns   []string `key:"columns" only:"check"`
 	Header    string   `key:"header" only:"check"`
 	Footer    *bool    `key:"footer" only:"check"`
 	Transpose *bool    `key:"transpose" only:"check"`
 
-	Thin      int       `key:"thin" only:"check"`
+	Thin      int       `key:"thin" only:"check" word:"auto"`
 	Sets      []float64 `key:"sets" only:"check simulate"`
 	Path      int       `key:"path" only:"check simulate"`
 	Atoms     bool      `key:"atoms" only:"check simulate"`
@@ -75,9 +92,16 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 	if err != nil {
 		return CaseResult{}, err
 	}
+	data, err := c.data(ctx, model)
+	if err != nil {
+		return CaseResult{}, err
+	}
 	switch {
 	case c.File != "":
-		result, err := c.checkFile(ctx, model, opt)
+		result, err := c.checkFile(ctx, model, data, opt)
+		return CaseResult{Sample: &result}, err
+	case data != nil:
+		result, err := runPosterior(ctx, model, *data, c.Chances, c.over(opt))
 		return CaseResult{Sample: &result}, err
 	case c.Simulates():
 		result, err := c.checkDraws(ctx, model, opt)
@@ -101,11 +125,12 @@ func (c Case) sampleOptions(run RunOptions) (SampleOptions, error) {
 	}, nil
 }
 
-func (c Case) checkFile(ctx context.Context, model crv.Model, run RunOptions) (SampleResult, error) {
+func (c Case) checkFile(ctx context.Context, model crv.Model, data *posterior.Data, run RunOptions) (SampleResult, error) {
 	opt, err := c.sampleOptions(run)
 	if err != nil {
 		return SampleResult{}, err
 	}
+	opt.Given = data
 	reading := samplefile.Options{Columns: c.Columns, Header: samplefile.Header(c.Header), Footer: c.Footer, Transpose: c.Transpose}
 	table, err := samplefile.ReadFile(ctx, c.File, opt.Reading(model, reading))
 	if err != nil {

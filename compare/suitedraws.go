@@ -19,7 +19,9 @@ import (
 const DefaultCaseDraws = 5000
 
 // Simulates reports whether the case makes draws of atoms, sets or a path and checks them.
-func (c Case) Simulates() bool { return c.File == "" && (c.Atoms || c.Path > 0 || len(c.Sets) > 0) }
+func (c Case) Simulates() bool {
+	return c.File == "" && !c.HasData() && (c.Atoms || c.Path > 0 || len(c.Sets) > 0)
+}
 
 // validateDraws checks the settings of a case that simulates.
 func (c Case) validateDraws(model crv.Model) error {
@@ -75,13 +77,8 @@ func (c Case) checkDraws(ctx context.Context, model crv.Model, run RunOptions) (
 		return result, err
 	}
 	check := c.meansCheck(model, rows, level/2)
-	if check.Verdict == Fail {
-		if result.Verdict != Fail {
-			result.Findings, result.NeededDraws = nil, 0
-		}
-		result.Findings = append(result.Findings, "the draws do not have the case's means, in "+check.Note)
-	}
-	result.Level, result.Checks, result.Verdict = level, append(result.Checks, check), result.Verdict.Worse(check.Verdict)
+	result.add(check, "the draws do not have the case's means, in "+check.Note)
+	result.Level = level
 	return result, nil
 }
 

@@ -26,7 +26,9 @@ func caseOf(table map[string]any) (c Case, err error) {
 		if !known {
 			continue
 		}
-		if err := assign(key.Value, table[name]); err != nil {
+		if key.Word != "" && table[name] == key.Word {
+			key.Value.SetInt(suitekey.WordValue)
+		} else if err := assign(key.Value, table[name], key.TakesZero); err != nil {
 			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
 		}
 	}
@@ -49,17 +51,20 @@ func caseOf(table map[string]any) (c Case, err error) {
 	return c, nil
 }
 
-// kindWords describe the kinds of case other than "run". Each is named after its command.
+// kindWords describe the kinds of case other than "run". The first two are named after their commands.
 var kindWords = map[string]string{
-	"check":    "a case with a file",
-	"simulate": "a case that draws atoms, sets or a path",
+	"check":     "a case with a file",
+	"simulate":  "a case that draws atoms, sets or a path",
+	"posterior": "a case with data",
 }
 
-// kind names the command that does such a case.
+// kind names the kind of the case, as the tags of its fields do.
 func (c Case) kind() string {
 	switch {
 	case c.File != "":
 		return "check"
+	case c.HasData():
+		return "posterior"
 	case c.Simulates():
 		return "simulate"
 	}
@@ -84,9 +89,9 @@ func valueText(written any) string {
 	return fmt.Sprint(written)
 }
 
-// assign stores a TOML value in a field. A number may be 0 only behind a pointer,
+// assign stores a TOML value in a field. A number may be 0 only behind a pointer or with takesZero,
 // since otherwise 0 stands for a key that was left out.
-func assign(field reflect.Value, written any) error {
+func assign(field reflect.Value, written any, takesZero bool) error {
 	optional := field.Kind() == reflect.Pointer
 	if optional {
 		field.Set(reflect.New(field.Type().Elem()))
@@ -101,7 +106,7 @@ func assign(field reflect.Value, written any) error {
 		}
 		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 		for i, item := range items {
-			if err := assign(field.Index(i), item); err != nil {
+			if err := assign(field.Index(i), item, takesZero); err != nil {
 				return fmt.Errorf("for each item, %w", err)
 			}
 		}
@@ -121,7 +126,9 @@ func assign(field reflect.Value, written any) error {
 			return errors.New("give a number, without quotes")
 		}
 		switch x := value.Convert(reflect.TypeFor[float64]()).Float(); {
-		case !optional && !(x > 0):
+		case takesZero && !(x >= 0):
+			return errors.New("give a number that is 0 or more")
+		case !optional && !takesZero && !(x > 0):
 			return errors.New("give a number above 0")
 		case field.CanInt() && (x != math.Trunc(x) || x > min(1e15, math.MaxInt)):
 			return fmt.Errorf("give a whole number up to %.15g", min(1e15, math.MaxInt))
@@ -147,7 +154,7 @@ func assignTable(fields reflect.Value, written any) error {
 		if !known {
 			return fmt.Errorf("unknown key %.40q: the table takes %s", name, allowed)
 		}
-		if err := assign(field, table[name]); err != nil {
+		if err := assign(field, table[name], false); err != nil {
 			return fmt.Errorf("for %s, %w", name, err)
 		}
 	}

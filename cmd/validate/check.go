@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -9,7 +11,6 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
-	"github.com/crvsim/crvsim/crv"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -21,17 +22,22 @@ writes, under the same flags: totals, sets, a path or atoms, normalized or not, 
 from a series that is cut as stated. FILE is CSV or other delimited text, or .npy;
 - is standard input.
 
+With --given, the rows are posterior draws, as simulate --given writes them. For the
+output of a Markov chain, drop its burn-in and give --thin auto.
+
 The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 		Example: `  validate check additive:d=3,z=0.5 draws.csv
   validate check gamma:mass=10 chain.csv --columns total --thin 20 --plot check.png
   validate check gamma:mass=3 dirichlet.csv --sets 0.2,0.3,0.5 --normalize
+  validate check hierarchical:alpha=2 chain.npy --given counts.csv --thin auto
   python sampler.py | validate check compound:phi=2 - --atoms --jumps 40`,
 		Args: arguments(2, 2),
 	}
 	level := levelFlag(cmd)
 	form := formFlags(cmd)
 	reading := readingFlags(cmd)
-	thin := wholeFlag(cmd, "thin", "", 1, 1, math.MaxInt32, "keep one draw in so many, as for a Markov chain")
+	given := a.givenFlags(cmd)
+	thin := thinFlag(cmd)
 	a.resultFlags(cmd)
 	a.seedFlag(cmd)
 	a.plotFlag(cmd)
@@ -45,9 +51,15 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 			Level: *level, Thin: *thin, Seed: a.seed, Workers: a.workers,
 			Sets: drawn.Sets, Path: drawn.Path, Normalize: drawn.Normalize, Truncation: drawn.Truncation, Atoms: atoms,
 		}
-		model, err := await(ctx, func() (crv.Model, error) { return a.parseModel(args[0]) })
+		if given.path == "-" && file == "-" {
+			return errors.New("the draws and the counts cannot both come from standard input")
+		}
+		model, data, err := given.load(ctx, args[0], a.set)
 		if err != nil {
 			return err
+		}
+		if given.isSet() {
+			opt.Given = &data
 		}
 		d, err := a.newDelivery(file)
 		if err != nil {
@@ -73,7 +85,26 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 			}
 			return plots.Quantiles(r.Model, quantiles), nil
 		}
-		return d.send(ctx, []results.Record{{Meta: a.meta("check"), Body: results.FromSample(r, file)}})
+		body := results.FromSample(r, file)
+		body.Given = given.path
+		return d.send(ctx, []results.Record{{Meta: a.meta("check"), Body: body}})
 	}
 	return cmd
+}
+
+func thinFlag(cmd *cobra.Command) *int {
+	thin := 1
+	whole := wholeValue(&thin, 1, math.MaxInt32)
+	cmd.Flags().Var(&checkedValue{"N|auto", whole.text, func(text string) (string, error) {
+		if text == "auto" {
+			thin = compare.AutoThin
+			return text, nil
+		}
+		text, err := whole.set(text)
+		if err != nil {
+			return "", fmt.Errorf("%w, or auto", err)
+		}
+		return text, nil
+	}}, "thin", "keep one draw in so many, as for a Markov chain; auto chooses how many")
+	return &thin
 }

@@ -14,13 +14,14 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
 // runSuite runs a suite. Flags win over the file's level and seed, and a case's
 // own settings win over flags.
 func (s runSettings) runSuite(cmd *cobra.Command) error {
-	if err := refuse(cmd, "needs a MODEL: it does not apply to a suite", "vary", "claim"); err != nil {
+	if err := refuse(cmd, "needs a MODEL: it does not apply to a suite", "vary", "claim", "given"); err != nil {
 		return err
 	}
 	suite, err := await(cmd.Context(), func() (compare.Suite, error) {
@@ -42,8 +43,8 @@ func (s runSettings) runSuite(cmd *cobra.Command) error {
 	}
 	tasks := make([]task, len(suite.Cases))
 	for i, c := range suite.Cases {
-		if c.File != "" && s.shard.Holds(i+1) {
-			if _, err := os.Stat(c.File); err != nil {
+		for _, path := range []string{c.File, c.Given} {
+			if _, err := os.Stat(path); err != nil && path != "" && s.shard.Holds(i+1) {
 				return fmt.Errorf("suite %s: case %d: %w", s.suite, i+1, err)
 			}
 		}
@@ -54,6 +55,8 @@ func (s runSettings) runSuite(cmd *cobra.Command) error {
 			tasks[i].meta.Job = string(known)
 		} else if c.Means != nil {
 			tasks[i].meta.Job = fmt.Sprint(c.Means)
+		} else if c.Chances != nil {
+			tasks[i].meta.Job = fmt.Sprint(c.Chances)
 		}
 	}
 	return s.runAll(cmd.Context(), tasks)
@@ -65,6 +68,9 @@ func caseName(c compare.Case) string {
 		return c.Name
 	}
 	name := strings.TrimSpace(c.Model + " " + c.Other + c.File)
+	if c.HasData() {
+		name += " given " + cmp.Or(c.Given, "counts")
+	}
 	if c.Set != "" {
 		name += " on " + c.Set
 	}
@@ -76,6 +82,18 @@ func caseName(c compare.Case) string {
 		name += " p=" + decimal(c.Order)
 	}
 	return name
+}
+
+// withPipedCounts returns a case that reads its counts from standard input, and the start of a pipe that writes them.
+func withPipedCounts(c compare.Case) (_ compare.Case, pipe string) {
+	words := []string{"printf", `%s\n`}
+	for _, row := range c.Counts {
+		words = append(words, strings.Join(slice.Map(row, strconv.Itoa), ","))
+	}
+	no := new(false)
+	c.Given, c.GivenColumns = "-", []string{fmt.Sprintf("1:%d", len(c.Counts[0]))}
+	c.GivenHeader, c.GivenFooter, c.GivenTranspose, c.GivenLong = "no", no, no, no
+	return c, shellLine(words...) + " | "
 }
 
 // task prepares one of so many cases, at its part of the significance level.
@@ -93,22 +111,33 @@ func (s runSettings) task(c compare.Case, cases int) task {
 		judged.File, judged.Draws = "-", 0
 		pipe = shellLine(slices.Concat([]string{"validate", "simulate"}, suitekey.Arguments(c), seedFlag)...) + " | "
 	}
+	if c.Counts != nil {
+		judged, pipe = withPipedCounts(c)
+	}
 	command := "run"
 	if judged.File != "" {
 		command = "check"
 	}
-	words := slices.Concat(suitekey.Arguments(judged), []string{"--level", decimal(level)}, seedFlag)
+	words := slices.Concat(suitekey.Arguments(judged), s.levelAndSeed(level))
+	if command == "run" { // which reads no draws, so the flags for its counts have no prefix
+		words = slice.Map(words, func(word string) string { return strings.Replace(word, "--given-", "--", 1) })
+	}
 
 	meta := s.app.replayMeta("", command, words...)
 	meta.Replay = pipe + meta.Replay
 	meta.Set = c.Set
+	if c.HasData() {
+		meta.Kind = "check"
+	}
 	return task{meta, func(ctx context.Context, workers int, progress func(done, total int64)) (results.Body, error) {
 		r, err := c.Run(ctx, compare.RunOptions{Level: level, Seed: seed, Workers: workers, Progress: progress})
 		if err != nil {
 			return nil, err
 		}
 		if r.Sample != nil {
-			return results.FromSample(*r.Sample, judged.File), nil
+			body := results.FromSample(*r.Sample, judged.File)
+			body.Given = c.Given
+			return body, nil
 		}
 		return &results.Run{RunResult: *r.Run}, nil
 	}}

@@ -16,6 +16,7 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/randmodel"
+	"github.com/crvsim/crvsim/posterior"
 	"github.com/crvsim/crvsim/samplefile"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -44,8 +45,12 @@ func Level(level float64) Option { return func(s *settings) { s.Level = level } 
 // Seed sets the seed. The default is 1, and CRVTEST_SEED overrides either.
 func Seed(seed uint64) Option { return func(s *settings) { s.Seed = seed } }
 
-// Thin keeps one draw in so many, as for a Markov chain.
+// Thin keeps one draw in so many, as for a Markov chain. With compare.AutoThin the step is chosen.
 func Thin(step int) Option { return func(s *settings) { s.Thin = step } }
+
+// Given says that a row is a draw from the posterior given the data: each species'
+// coordinates in turn, and last those of all the unseen.
+func Given(data posterior.Data) Option { return func(s *settings) { s.Given = &data } }
 
 // Sets says that a row holds the measures of disjoint sets with these shares of
 // the locations, set after set.
@@ -158,11 +163,27 @@ func Sample[M Claim](t testing.TB, model M, sample empirical.Sample, options ...
 func Model[M Claim](t testing.TB, model M, options ...Option) compare.RunResult {
 	t.Helper()
 	m, s := resolve(t, model), configure(t, options)
+	if s.Given != nil {
+		t.Fatalf("crvtest: Model takes no data; call Posterior")
+	}
 	result, err := compare.Run(t.Context(), m, crv.Model{}, compare.RunOptions{Level: s.Level, Draws: s.draws, Seed: s.Seed})
 	if err != nil {
 		t.Fatalf("crvtest: %v", err)
 	}
 	report(t, result.Verdict, fmt.Sprintf("%d draws of %s", result.Draws, m), result.Findings, result.Checks, replay(t, s.Seed))
+	return result
+}
+
+// Posterior fails the test unless the model's posterior draws agree with its computed chances.
+func Posterior[M Claim](t testing.TB, model M, data posterior.Data, options ...Option) compare.SampleResult {
+	t.Helper()
+	m, s := resolve(t, model), configure(t, options)
+	result, err := compare.RunPosterior(t.Context(), m, data, compare.RunOptions{Level: s.Level, Draws: s.draws, Seed: s.Seed})
+	if err != nil {
+		t.Fatalf("crvtest: %v", err)
+	}
+	subject := fmt.Sprintf("%d posterior draws of %s", result.Draws, m)
+	report(t, result.Verdict, subject, result.Findings, result.Checks, replay(t, s.Seed))
 	return result
 }
 

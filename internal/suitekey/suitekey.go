@@ -4,25 +4,32 @@ package suitekey
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 )
 
+// WordValue is the value of a key that was given its word.
+const WordValue = math.MinInt32
+
 // A Key is a field of a case, as its tags describe it.
 type Key struct {
 	Name string
-	// Only lists the commands whose cases take the key, unless all do.
+	// Only lists the kinds of case that take the key, unless all do.
 	Only  []string
 	Value reflect.Value
+	// TakesZero says that its numbers may be 0. Word, if set, may stand in for a whole number, and is held as WordValue.
+	TakesZero bool
+	Word      string
 	// role is "argument" for a key that the command takes by position, "label" for
 	// one that it does not take, and empty for a flag.
 	role string
 }
 
-// AppliesTo reports whether a case of that command takes the key.
-func (k Key) AppliesTo(command string) bool {
-	return len(k.Only) == 0 || slices.Contains(k.Only, command)
+// AppliesTo reports whether a case of that kind takes the key.
+func (k Key) AppliesTo(kind string) bool {
+	return len(k.Only) == 0 || slices.Contains(k.Only, kind)
 }
 
 // Of returns the keys of a case, in the order of its fields. Their values can be set.
@@ -30,7 +37,10 @@ func Of[Case any](c *Case) []Key {
 	var keys []Key
 	for field, value := range reflect.ValueOf(c).Elem().Fields() {
 		name, role, _ := strings.Cut(field.Tag.Get("key"), ",")
-		keys = append(keys, Key{Name: name, Only: strings.Fields(field.Tag.Get("only")), Value: value, role: role})
+		keys = append(keys, Key{
+			Name: name, Only: strings.Fields(field.Tag.Get("only")), Value: value, role: role,
+			TakesZero: field.Tag.Get("zero") != "", Word: field.Tag.Get("word"),
+		})
 	}
 	return keys
 }
@@ -47,6 +57,8 @@ func Arguments[Case any](c Case) []string {
 		switch {
 		case key.role == "argument":
 			words = append(words, value.String())
+		case key.Word != "" && value.Int() == WordValue:
+			words = append(words, "--"+key.Name, key.Word)
 		case key.Name == "n":
 			words = append(words, "-n", flagText(value))
 		case value.Kind() != reflect.Bool:

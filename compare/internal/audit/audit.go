@@ -4,7 +4,7 @@
 // draws, it is used: the Laplace transform for totals (package laplace), the Poisson
 // process for the sizes of atoms (arrivals), and moments for normalised weights
 // (weights). For the rest, and for each column's distribution function, the draws are
-// held against reference draws of the model.
+// held against reference draws of the model. Posterior draws are also held against the predictive chances.
 package audit
 
 import (
@@ -26,7 +26,7 @@ type Claim struct {
 	Law Law
 	sim.Options
 	Atoms bool
-	// Thin keeps the first draw and every Thin-th after it. It is at least 1.
+	// Thin keeps the first draw and every Thin-th after it. It is at least 1, or AutoThin.
 	Thin  int
 	Level float64
 
@@ -34,6 +34,8 @@ type Claim struct {
 	given empirical.Sample
 	// refit says that only the verdict is wanted, to confirm the cause of another claim's failure.
 	refit bool
+	// referenceError is how far the chances of reference draws may be off, beyond the default tolerance.
+	referenceError float64
 }
 
 // An Outcome is what an audit found. compare.SampleResult describes the fields.
@@ -44,6 +46,7 @@ type Outcome struct {
 	Findings    []string
 	Unseen      Unseen
 	NeededDraws int64
+	Thin        int
 }
 
 // Fractions of the significance level. What is left goes to the tests of the law.
@@ -55,12 +58,17 @@ const (
 
 // Run tests a sample against a claim.
 func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error) {
+	if c.Thin == AutoThin {
+		return c.runChain(ctx, sample)
+	}
 	if err := c.admit(ctx, sample); err != nil {
 		return Outcome{}, err
 	}
 	c.Seed, c.given = referenceSeed(c.Seed, sample.Points), sample
 	run := c.auditRows
-	if c.Atoms {
+	if _, ok := c.Law.(Posterior); ok {
+		run = c.auditPosterior
+	} else if c.Atoms {
 		run = c.auditAtoms
 	}
 	r, err := run(ctx, sample)
@@ -99,7 +107,7 @@ func (c Claim) admit(ctx context.Context, sample empirical.Sample) error {
 				k/sample.Dim+1, k%sample.Dim+1, x, mostValue)
 		}
 	}
-	return cmp.Or(c.Check(c.Atoms), c.Law.Prepare(ctx))
+	return cmp.Or(c.checkForm(), c.Law.Prepare(ctx))
 }
 
 // roundingOf returns the rounding of some of the sample's values. A sampler may

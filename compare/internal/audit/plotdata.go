@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -31,10 +32,16 @@ const (
 
 // NewView returns the columns of the sample or, for atoms, each coordinate's largest jump.
 func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error) {
+	if c.Thin == AutoThin {
+		c.Thin = 1 // quantiles need no independence
+	}
 	if err := c.admit(ctx, sample); err != nil {
 		return View{}, err
 	}
 	c.Seed = referenceSeed(c.Seed, sample.Points)
+	if law, ok := c.Law.(Posterior); ok {
+		return c.viewPosterior(ctx, law, sample)
+	}
 	if c.Atoms {
 		return c.viewAtoms(ctx, sample)
 	}
@@ -71,6 +78,28 @@ func newView(layout laplace.Layout, prefix string) (v View) {
 		}
 	}
 	return v
+}
+
+// viewPosterior shows the first few pools, which start with each group's unseen.
+func (c Claim) viewPosterior(ctx context.Context, law Posterior, sample empirical.Sample) (View, error) {
+	const mostViewed = 8
+	t, err := c.readPosterior(law, sample)
+	if err != nil {
+		return View{}, err
+	}
+	sampler, err := t.newSampler(ctx)
+	if err != nil {
+		return View{}, err
+	}
+	t.pools = t.pools[:min(len(t.pools), mostViewed)]
+	v := View{Sample: t.summarise(t.sample), Names: slice.Map(t.pools, t.place)}
+	for a, b := range t.pairs {
+		if len(v.Pairs) < mostViewPairs {
+			v.Pairs = append(v.Pairs, NamedPair{v.Names[a] + " and " + v.Names[b], a, b})
+		}
+	}
+	v.Reference, err = t.reference(ctx, sampler, min(viewDraws, referenceDraws(t.sample.Len())))
+	return v, err
 }
 
 func (c Claim) viewAtoms(ctx context.Context, sample empirical.Sample) (View, error) {

@@ -25,6 +25,8 @@ type report struct {
 	proof string
 	// costly says that there were fewer reference draws than the sample called for.
 	costly bool
+	// resolution, if set, is the largest error in a mean weight that a pass may leave unseen.
+	resolution float64
 }
 
 // add notes a statistic under the name of its check, and its finding if it failed.
@@ -76,7 +78,7 @@ func (r *report) outcome() Outcome {
 		o.Verdict, o.Findings = verdict.Pass, []string{"nothing is off; " + r.proof}
 	case r.caveat != "":
 		o.Verdict, o.Findings = verdict.Inconclusive, []string{r.caveat}
-	case o.Verdict == verdict.Pass && o.Unseen.conclusive():
+	case o.Verdict == verdict.Pass && r.conclusive(o.Unseen):
 		o.Findings = append([]string{"nothing is off; " + o.Unseen.words()}, r.remarks...)
 	default:
 		o.Verdict, o.NeededDraws = verdict.Inconclusive, r.neededDraws()

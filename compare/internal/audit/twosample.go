@@ -28,6 +28,9 @@ func referenceSeed(seed uint64, values []float64) uint64 {
 // many widen a margin by an eighth.
 func referenceDraws(n int) int { return max(5000, min(4*n, max(n/2, 400_000))) }
 
+// pilotRows returns how many of m reference rows shape the two-sample tests, and are not counted.
+func pilotRows(m int) int { return max(1, min(m/5, 4000)) }
+
 // affordable lowers a number of draws to a few seconds' work, and 128 MB of values.
 func affordable(n int, work, values float64) int {
 	const mostWork, mostValues = 1e9, 1 << 24
@@ -94,7 +97,7 @@ func (c Claim) allowedChance() float64 {
 	if c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 {
 		return 0
 	}
-	return 2 * sim.DefaultTolerance
+	return 2*sim.DefaultTolerance + c.referenceError
 }
 
 // twoSample holds the features of independent rows against those of reference rows.
@@ -103,7 +106,7 @@ func (c Claim) twoSample(
 ) error {
 	// The cuts must not depend on the rows that are counted.
 	pilot, n, m := reference, sample.Len(), reference.Len()
-	split := max(1, min(m/5, 4000)) * reference.Dim
+	split := pilotRows(m) * reference.Dim
 	pilot.Points, reference.Points = reference.Points[:split], reference.Points[split:]
 	allowed := c.allowedChance()
 	level /= float64(len(features))

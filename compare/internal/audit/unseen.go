@@ -7,7 +7,7 @@ import (
 )
 
 // Unseen gives the smallest errors that are sure to be caught. compare.Unseen describes the fields.
-type Unseen struct{ Scale, Correlation, Mass, Chance, Distribution float64 }
+type Unseen struct{ Scale, Correlation, Mass, Chance, Distribution, Weight float64 }
 
 func (r *report) unseen(times float64) (u Unseen) {
 	for _, effect := range r.effects {
@@ -23,7 +23,11 @@ func (u Unseen) conclusive() bool {
 	const factorOfTwo, grossCorrelation, grossChance = 1, 0.499, 0.25
 	u.Distribution = 0
 	return u != Unseen{} && u.Scale < factorOfTwo && u.Mass < factorOfTwo &&
-		u.Correlation < grossCorrelation && u.Chance < grossChance
+		u.Correlation < grossCorrelation && u.Chance < grossChance && u.Weight < grossChance
+}
+
+func (r *report) conclusive(u Unseen) bool {
+	return u.conclusive() && (r.resolution == 0 || u.Weight <= r.resolution)
 }
 
 func (u Unseen) words() string {
@@ -40,6 +44,9 @@ func (u Unseen) words() string {
 	}
 	if u.Correlation > 0 {
 		errors = append(errors, fmt.Sprintf("an error of up to %s in a correlation", roundUp(u.Correlation)))
+	}
+	if u.Weight > 0 {
+		errors = append(errors, fmt.Sprintf("an error of up to %s in the mean of a weight", roundUp(u.Weight)))
 	}
 	if u.Chance > 0 {
 		errors = append(errors, fmt.Sprintf("an error of up to %s in the chance of an interval", roundUp(u.Chance)))
@@ -77,7 +84,7 @@ func tooFew(o Outcome, costly bool) string {
 func (r *report) neededDraws() int64 {
 	for decade := 1; decade <= 1e8; decade *= 10 {
 		for _, n := range []int{2 * decade, 5 * decade, 10 * decade} {
-			if n > r.draws && r.unseen(float64(n)/float64(r.draws)).conclusive() {
+			if n > r.draws && r.conclusive(r.unseen(float64(n)/float64(r.draws))) {
 				return int64(n)
 			}
 		}

@@ -13,6 +13,8 @@ func init() { Register("check", func() Body { return new(Check) }) }
 type Check struct {
 	compare.SampleResult
 	File string `json:"file"`
+	// Given is the file of the counts, for a posterior.
+	Given string `json:"given,omitempty"`
 	// Order is that of Empirical and Bound.
 	Order float64 `json:"order"`
 	runOnly
@@ -49,7 +51,13 @@ func (c *Check) Row() []Cell {
 // Detail implements Detailed.
 func (c *Check) Detail() string {
 	v := c.Validation()
-	lines := [][]string{{"model", c.Model}, {"file", c.File}}
+	lines := [][]string{{"model", c.Model}}
+	if c.Given != "" {
+		lines = append(lines, []string{"given", c.Given})
+	}
+	if c.File != "" {
+		lines = append(lines, []string{"file", c.File})
+	}
 	if c.Columns != nil {
 		lines = append(lines, []string{"columns", ColumnList(c.Columns)})
 	}
