@@ -23,12 +23,12 @@ Counts = NDArray[np.int64]
 Values = NDArray[np.float64]
 
 
-def compile_all() -> None:
-    """Replace this module's functions by those that Numba compiles from them."""
-    numba = importlib.import_module("numba")
-    for name, value in list(globals().items()):
-        if inspect.isfunction(value) and value.__module__ == __name__ and name != "compile_all":
-            globals()[name] = numba.njit(value)
+def compile_all(module: str = __name__) -> None:
+    """Replace a module's functions, by default this one's, by those that Numba compiles from them."""
+    numba, members = importlib.import_module("numba"), vars(importlib.import_module(module))
+    for name, value in list(members.items()):
+        if inspect.isfunction(value) and value.__module__ == module and value is not compile_all:
+            members[name] = numba.njit(value)
 
 
 def write_row(jumps: Values, row: Values) -> None:
