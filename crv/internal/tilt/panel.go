@@ -112,9 +112,11 @@ func (q *integrals) newPiece(p *panel) piece {
 
 func (q *integrals) sum(s *piece) {
 	a, b := q.terms(s.panel)
+	const margin = 8 // for a peak that is much narrower than a unit
+	least := q.logUnit + q.negligible - margin - max(s.logWidth, 0) - s.top
 	var sum, last, beforeLast float64
 	for node := range nodeCount {
-		if logValue := a[node] + b[node] - s.top; logValue > untilted {
+		if logValue := a[node] + b[node] - s.top; logValue > least {
 			value := math.Exp(logValue)
 			sum += value * rule.weights[node]
 			last += value * rule.last[node]

@@ -89,7 +89,10 @@ func (p *patch) evaluate(logRate float64, logSizes, values *kernel.Nodes) {
 			}
 			continue
 		case curve == nil:
-			copy(values[first:node], p.integrate(slices.Clone(xs[first:node]), []float64{logRate}))
+			integrate := p.integrator(slices.Clone(xs[first:node]), []float64{logRate})
+			for k := first; k < node; k++ {
+				values[k] = integrate(k-first, 0)
+			}
 			continue
 		}
 		for k := first; k < node; k++ {
@@ -118,122 +121,20 @@ func (p *patch) find(at [2]float64) *patch {
 	}
 }
 
-// integrate returns v for each x in turn, at each rate.
-func (s *surface) integrate(xs, logRates []float64) []float64 {
+// integrator returns the function that integrates v at one of the xs and one of the rates.
+func (s *surface) integrator(xs, logRates []float64) func(x, rate int) float64 {
 	if s.Sized == nil {
 		xs, logRates = []float64{0}, xs
 	}
 	q := s.newIntegrals(s.count, xs, logRates, s.Tolerance)
-	values := make([]float64, 0, len(xs)*len(logRates))
-	for size := range xs {
-		for rate := range logRates {
-			value := q.logIntegral(size, rate)
-			if value < vanished {
-				value = math.Inf(-1)
-			}
-			values = append(values, value)
+	return func(x, rate int) float64 {
+		if s.Sized == nil {
+			x, rate = 0, x
 		}
-	}
-	return values
-}
-
-func (p *patch) split(axis int, at float64, halvings int) {
-	p.axis, p.halves = axis, new([2]patch)
-	for k := range p.halves {
-		half := &p.halves[k]
-		half.surface, half.box, half.halvings = p.surface, p.box, halvings
-	}
-	p.halves[0].box[axis].To, p.halves[1].box[axis].From = at, at
-}
-
-// firstSplit divides an interval on the way to the first patches, and reports false for one of those.
-func firstSplit(in poly.Interval) (at float64, ok bool) {
-	const usual = 32 // what lies within this is found in a few steps
-	near, far := min(math.Abs(in.From), math.Abs(in.To)), max(math.Abs(in.From), math.Abs(in.To))
-	switch {
-	case in.From < 0 && in.To > 0:
-		return 0, true
-	case far <= max(2*near, firstWidth):
-		return 0, false
-	case near == 0:
-		at = min(far/2, usual)
-	default:
-		at = 2 * near
-	}
-	return math.Copysign(at, in.From+in.To), true
-}
-
-func (p *patch) fit() {
-	nodes, mostHalvings := [2][]float64{nil, {0}}, mostCurveHalvings
-	axes := p.box[:1]
-	if p.Sized != nil {
-		axes, mostHalvings = p.box[:], mostSurfaceHalvings
-	}
-	for axis, in := range axes {
-		if at, ok := firstSplit(in); ok {
-			p.split(axis, at, 0)
-			return
+		value := q.logIntegral(x, rate)
+		if value < vanished {
+			return math.Inf(-1)
 		}
+		return value
 	}
-	for axis, in := range axes {
-		nodes[axis] = make([]float64, poly.MaxNodes)
-		for k, u := range poly.Fine.Nodes {
-			nodes[axis][k] = in.Point(u)
-		}
-	}
-	values := p.integrate(nodes[bySize], nodes[byRate])
-	depth := -slices.Max(values)
-	if p.isZero = math.IsInf(depth, 1); p.isZero {
-		return
-	}
-	for k, value := range values {
-		values[k] = math.Log(offset - value)
-	}
-	coefficients, errs := interpolate(values)
-	worse := bySize
-	if errs[byRate] > errs[bySize] {
-		worse = byRate
-	}
-	switch {
-	case !(errs[bySize]+errs[byRate] <= p.toleranceAt(depth)):
-		if p.halvings < mostHalvings {
-			p.split(worse, p.box[worse].Point(0), p.halvings+1)
-		}
-	case p.Sized != nil:
-		p.coefficients = coefficients
-	default:
-		p.curve = new(poly.Polynomial)
-		for power := range p.curve {
-			p.curve[power] = coefficients[power][0]
-		}
-	}
-}
-
-// interpolate takes the values for each size in turn, at one rate or at all, and estimates the
-// error along each axis.
-func interpolate(values []float64) (coefficients []poly.Polynomial, errs [2]float64) {
-	const n = poly.MaxNodes
-	rates := len(values) / n
-	coefficients = make([]poly.Polynomial, n)
-	var column, fitted poly.Polynomial
-	for size := range n {
-		coefficients[size][0] = values[size*rates]
-		if rates > 1 {
-			errs[byRate] = max(errs[byRate], poly.Fine.Interpolate(values[size*rates:][:n], coefficients[size][:]))
-		}
-	}
-	for rate := range rates {
-		for size := range n {
-			column[size] = values[size*rates+rate]
-		}
-		errs[bySize] = max(errs[bySize], poly.Fine.Interpolate(column[:], fitted[:]))
-		for size := range n {
-			column[size] = coefficients[size][rate]
-		}
-		poly.Fine.Interpolate(column[:], fitted[:])
-		for power := range n {
-			coefficients[power][rate] = fitted[power]
-		}
-	}
-	return coefficients, errs
 }
