@@ -61,11 +61,13 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 	return result, nil
 }
 
-// unlikelyError returns Rates.UnlikelyError at the rule's heaviest point.
+// unlikelyError is what a very unlikely table adds to the noise, at the rule's heaviest point: by
+// rare rows, and by far more species expected than were seen.
 func (l *latent) unlikelyError(rule *cubature.Rule) float64 {
 	p := l.newPoint()
 	p.Log(rule.Points[slices.Index(rule.Weights, slices.Max(rule.Weights))])
-	return p.rates.UnlikelyError()
+	expected := p.mass.mean(p.seen, p.rates.Exponent) * p.rates.Exponent
+	return p.rates.UnlikelyError() + p.counts.Accuracy()*max(expected-p.seen, 0)
 }
 
 // addNext adds the chances of a group whose rate is known, by one more integral.

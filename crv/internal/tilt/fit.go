@@ -61,9 +61,10 @@ func (p *patch) fitCurve(integrate func(x, rate int) float64) {
 	for k := range values {
 		values[k] = math.Log(offset - integrate(k, 0))
 	}
+	least := slices.Min(values[:])
 	switch err := poly.Fine.Interpolate(values[:], curve[:]); {
-	case math.IsInf(slices.Min(values[:]), 1):
-		p.isZero = true
+	case !(least < math.Inf(1)):
+		p.isFlat, p.flat = true, -least
 	case err <= p.Tolerance:
 		p.curve = &curve
 	case p.halvings < mostCurveHalvings:
@@ -98,18 +99,24 @@ func (p *patch) fitSurface(integrate func(x, rate int) float64) {
 		for _, k := range lines {
 			fitLine(bySize, k)
 			fitLine(byRate, k)
+			if math.IsNaN(least) {
+				p.isFlat, p.flat = true, least
+				return
+			}
 		}
 		if !(errs[bySize]+errs[byRate] <= p.toleranceAt(math.Exp(least)-offset)) {
 			p.halve(errs)
 			return
 		}
 	}
-	if p.isZero = math.IsInf(least, 1); !p.isZero {
-		p.coefficients = interpolate(&values)
+	if math.IsInf(least, 1) {
+		p.isFlat, p.flat = true, -least
+		return
 	}
+	p.coefficients = interpolate(&values)
 }
 
-// halve splits the axis with the larger error. If a value has vanished or failed, the axes take turns.
+// halve splits the axis with the larger error. If a value has vanished, the axes take turns.
 func (p *patch) halve(errs [2]float64) {
 	axis := p.halvings % 2
 	if errs[bySize] > errs[byRate] {

@@ -84,6 +84,9 @@ func (q *integrals) tail(side, k int) *panel {
 // logIntegral returns the logarithm of the mean tilt, or NaN if the panels cannot resolve it.
 func (q *integrals) logIntegral(size, rate int) float64 {
 	const mostRounds = 100
+	if q.hasPole() {
+		return math.NaN()
+	}
 	q.size, q.rate, q.pieces = size, rate, q.pieces[:0]
 	q.logUnit, q.logBelow = math.Inf(-1), math.Inf(-1)
 	for _, p := range q.middle {
@@ -158,6 +161,7 @@ func (q *integrals) refine() (halved bool) {
 	// The tolerance is relative to the logarithm, but a peak must still be found.
 	// Its depth is not yet known for sure, nor the least depth of its patch: hence the margin.
 	const loosest, looser = 1e-3, 1000
+	const finest = 1e-13 // the relative width of a panel whose nodes are still distinct
 	depth := math.Abs(q.logUnit)
 	tolerance := max(q.tolerance, q.toleranceAt(depth)/looser) * (offset + depth) / 8
 	for k := range len(q.pieces) {
@@ -167,7 +171,14 @@ func (q *integrals) refine() (halved bool) {
 			unresolved = unresolved && q.spread(s) > tolerance
 		}
 		mayHidePeak := s.scale == 0 && s.bound > q.logUnit+tolerance
-		if divisible := s.to-s.from > 1e-13*math.Abs(s.to); !divisible || !unresolved && !mayHidePeak {
+		if !unresolved && !mayHidePeak {
+			continue
+		}
+		if s.to-s.from < finest*math.Abs(s.to) {
+			if unresolved && tolerance < loosest {
+				q.total = math.NaN()
+				return false
+			}
 			continue
 		}
 		halved = true

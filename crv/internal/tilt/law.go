@@ -3,6 +3,7 @@ package tilt
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/crvsim/crvsim/internal/kernel"
@@ -43,11 +44,22 @@ type Sized interface {
 // the order of the calls.
 type Law struct {
 	Density
+	hasPole  func() bool
 	surfaces sync.Map // from a count to its *patch
 }
 
 // New returns the tilted law. It does no work yet.
-func New(d Density) *Law { return &Law{Density: d} }
+func New(d Density) *Law {
+	return &Law{Density: d, hasPole: sync.OnceValue(func() bool { return slices.ContainsFunc(d.Breaks, d.isPole) })}
+}
+
+// isPole reports whether the density grows without bound towards a break. Within rounding of y it
+// then has mass that no panel can see.
+func (d Density) isPole(y float64) bool {
+	const near, nearer, rise = 1e-9, 1e-12, 1e-3
+	at := func(distance float64) float64 { return d.At(y + distance*(1+math.Abs(y))).LogDensity }
+	return at(nearer) > at(near)+rise || at(-nearer) > at(-near)+rise
+}
 
 // anyCount stands for the tilt 1 − e⁻ˣ.
 const anyCount = -1

@@ -35,7 +35,7 @@ type surface struct {
 	logPeak, logPeakRatio float64
 }
 
-// A patch is a box of a surface. Once fitted it has halves, or coefficients, or has vanished,
+// A patch is a box of a surface. Once fitted it has halves, or coefficients, or is flat,
 // or was given up.
 type patch struct {
 	*surface
@@ -47,7 +47,9 @@ type patch struct {
 	halves       *[2]patch
 	coefficients []poly.Polynomial // for each power of the size's variable, a polynomial in the rate's
 	curve        *poly.Polynomial  // instead, for a score
-	isZero       bool
+	// isFlat says that v has vanished throughout, or could not be computed somewhere. It is then flat: −Inf or NaN.
+	isFlat bool
+	flat   float64
 }
 
 func (l *Law) surface(count float64) *patch {
@@ -83,9 +85,9 @@ func (p *patch) evaluate(logRate float64, logSizes, values *kernel.Nodes) {
 				collapsed[power] = leaf.coefficients[power].At(u)
 			}
 			curve = &collapsed
-		case leaf.isZero:
+		case leaf.isFlat:
 			for k := first; k < node; k++ {
-				values[k] = math.Inf(-1)
+				values[k] = leaf.flat
 			}
 			continue
 		case curve == nil:
