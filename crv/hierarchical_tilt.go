@@ -24,22 +24,15 @@ func (l gammaMass) Moments(counts []float64) kernel.TiltedMoments {
 			logs[0][node] = -math.Exp(logExponent + logSize)
 			logShape := logAlpha + logSize
 			shape := math.Exp(logShape)
+			rising := newRisingFactorial(shape, logShape)
 			for k := 1; k < len(counts); k++ {
-				logs[k][node] = logRisingPower(shape, logShape, counts[k]) + counts[k]*logShare
+				logs[k][node] = rising.log(counts[k]) + counts[k]*logShare
 			}
 			for k := range means {
 				means[k][node] = (shape + counts[k]) * share
 			}
 		}
 	}
-}
-
-// logRisingPower returns log(Γ(a + n)/Γ(a)) for n ≥ 1, also where a underflows or overflows.
-func logRisingPower(a, logA, n float64) float64 {
-	if n == 1 || math.IsInf(a, 1) {
-		return n * logA
-	}
-	return logA + special.LogGammaRatio(a+1, n-1)
 }
 
 func (l gammaMass) LogTypicalSize(logRate float64) float64 { return -l.LogExponent(logRate) }
@@ -80,4 +73,56 @@ func (l gammaMass) LogRate(logExponent float64) (logRate, logSlope float64) {
 	w := math.Exp(logW)
 	logShare := math.Log(-math.Expm1(-w))
 	return w + logShare, logW - logShare
+}
+
+// risingFactors is the number of factors that are multiplied. Stirling's series gives the rest.
+const risingFactors = 16
+
+// A risingFactorial gives log(Γ(a + n)/Γ(a)) for one a and increasing whole numbers n ≥ 1, by about one
+// logarithm each.
+type risingFactorial struct {
+	a, logA float64
+	// product is that of the factors from the second to the n-th, each over the larger of a and 1.
+	n, product float64
+	// logBase is log(a + risingFactors), once needed, and atBase what the further factors do not change.
+	logBase, atBase float64
+}
+
+// newRisingFactorial takes a with its logarithm, since a may have underflowed or overflowed.
+func newRisingFactorial(a, logA float64) risingFactorial {
+	return risingFactorial{a: a, logA: logA, n: 1, product: 1}
+}
+
+// log returns the value at n, which must be no smaller than the last.
+func (r *risingFactorial) log(n float64) float64 {
+	const huge = 1e100
+	if n == 1 || r.a > huge {
+		return n * r.logA
+	}
+	if n <= risingFactors {
+		return r.multiply(n)
+	}
+	base, further := r.a+risingFactors, n-risingFactors
+	if r.logBase == 0 {
+		r.logBase, r.atBase = math.Log(base), r.multiply(risingFactors)-stirlingSeries(base)
+	}
+	// This is log1p(further/base), by the faster logarithm and the rounding error of its argument.
+	ratio := further / base
+	sum := 1 + ratio
+	logRatio := math.Log(sum) + (ratio-(sum-1))/sum
+	return r.atBase + (base+further-0.5)*logRatio + further*(r.logBase-1) + stirlingSeries(base+further)
+}
+
+func (r *risingFactorial) multiply(n float64) float64 {
+	for unit := 1 / max(r.a, 1); r.n < n; r.n++ {
+		r.product *= (r.a + r.n) * unit
+	}
+	return r.logA + (n-1)*max(r.logA, 0) + math.Log(r.product)
+}
+
+// stirlingSeries returns log Γ(x) less Stirling's formula, to 1e-16 from x = 16 on.
+func stirlingSeries(x float64) float64 {
+	y := 1 / x
+	z := y * y
+	return y * (1.0/12 - z*(1.0/360-z*(1.0/1260-z*(1.0/1680-z*(1.0/1188)))))
 }

@@ -10,10 +10,10 @@ import (
 
 // On each side of 0, the first segments have the same width, and the further ones double.
 const (
-	rootWidth, evenRoots, rootCount = 2, 16, 64
+	rootWidth, evenRoots, rootCount = 2, 2, 50
 	narrowestSegment                = 1.0 / 16
 	// mostHalvings bounds the work that is lost where nothing fits.
-	mostHalvings = 6
+	mostHalvings = 8
 )
 
 // A segment is an interval of log w. When first asked for, it gets either curves or halves, or
@@ -24,14 +24,16 @@ type segment struct {
 	halves *[2]segment
 
 	logExponent poly.Polynomial
-	// logIntegrals and logMeans are by row. The means are those of size·w.
+	// logIntegrals and logMeans are by row. The means are those of size·w. The integrals all have
+	// the share at the segment's middle, which leaves them smoother.
+	logShare               float64
 	logIntegrals, logMeans []poly.Polynomial
 	// tables holds the sizeTables of the rows at evenly spaced points, both ends included, or is empty.
 	tables []atomic.Pointer[[]sizeTable]
 }
 
 // root returns the widest segment that holds log w, or nil, and its interval.
-func (p *fittedPlan) root(logW float64) (*segment, poly.Interval) {
+func (b *band) root(logW float64) (*segment, poly.Interval) {
 	const evenSpan = rootWidth * evenRoots
 	distance := math.Abs(logW)
 	if !(distance < evenSpan<<(rootCount-evenRoots)) {
@@ -43,17 +45,21 @@ func (p *fittedPlan) root(logW float64) (*segment, poly.Interval) {
 		doublings := math.Ilogb(distance / evenSpan)
 		k, near, far = k+doublings, math.Ldexp(evenSpan, doublings), math.Ldexp(evenSpan, doublings+1)
 	}
+	root, in := &b.roots[1][k], poly.Interval{From: near, To: far}
 	if logW < 0 {
-		return &p.roots[0][k], poly.Interval{From: -far, To: -near}
+		root, in = &b.roots[0][k], poly.Interval{From: -far, To: -near}
 	}
-	return &p.roots[1][k], poly.Interval{From: near, To: far}
+	if root.Load() == nil {
+		root.CompareAndSwap(nil, new(segment))
+	}
+	return root.Load(), in
 }
 
 // locate returns the segment whose curves hold log w, or nil, and the position on it from −1 to 1.
-func (f *fitted) locate(logW float64) (*segment, float64) {
-	s, in := f.root(logW)
+func (b *band) locate(logW float64) (*segment, float64) {
+	s, in := b.root(logW)
 	for halvings := 0; s != nil && halvings <= mostHalvings; halvings++ {
-		s.once.Do(func() { f.fit(s, in) })
+		s.once.Do(func() { b.fit(s, in) })
 		middle := in.Point(0)
 		switch {
 		case s.logIntegrals != nil:
@@ -69,19 +75,22 @@ func (f *fitted) locate(logW float64) (*segment, float64) {
 	return nil, 0
 }
 
-func (f *fitted) fit(s *segment, in poly.Interval) {
+func (b *band) fit(s *segment, in poly.Interval) {
 	const rounding = 1e-15
 	const meanSlack = 4 // a mean's error counts once, and an integral's for each species
-	rows := len(f.rows)
+	rows := len(b.rows)
 	logIntegrals, logMeans := make([]poly.Polynomial, rows), make([]poly.Polynomial, rows) // first their values
 	var logExponent poly.Polynomial
+	var q *quadrature
 	largestMean := 0.0
+	s.logShare = b.logPooledShare(in.Point(0))
 	for node, u := range poly.Fine.Nodes {
-		q := f.moveTo(in.Point(u), true)
+		q = b.quadratureAt(q, in.Point(u), true)
 		logExponent[node] = q.integrate(anyCount)
+		toMiddle := s.logShare - b.logPooledShare(in.Point(u))
 		for row := range rows {
 			var mean [1]float64
-			logIntegrals[row][node] = q.logIntegral(row, mean[:])
+			logIntegrals[row][node] = q.logIntegral(row, mean[:]) + b.totals[row]*toMiddle
 			logMeans[row][node], largestMean = math.Log(mean[0]), max(largestMean, mean[0])
 		}
 	}
@@ -91,15 +100,15 @@ func (f *fitted) fit(s *segment, in poly.Interval) {
 		size += math.Abs(values[0]) + math.Abs(in.Point(0))
 		return poly.Fine.Interpolate(values[:], curve[:]) <= tolerance+rounding*size
 	}
-	all := fits(&logExponent, f.tolerance, 0)
+	all := fits(&logExponent, b.tolerance, 0)
 	for row := 0; row < rows && all; row++ {
-		size := f.totals[row] + math.Abs(logIntegrals[row][0])
-		all = fits(&logIntegrals[row], f.tolerance, f.totals[row]) && fits(&logMeans[row], meanSlack*f.tolerance, size)
+		size := b.totals[row] + math.Abs(logIntegrals[row][0])
+		all = fits(&logIntegrals[row], b.tolerance, b.totals[row]) && fits(&logMeans[row], meanSlack*b.tolerance, size)
 	}
 	switch {
 	case all:
 		s.Interval, s.logExponent, s.logIntegrals, s.logMeans = in, logExponent, logIntegrals, logMeans
-		s.tables = make([]atomic.Pointer[[]sizeTable], f.tablePoints(in.Width(), largestMean))
+		s.tables = make([]atomic.Pointer[[]sizeTable], tablePoints(in.Width(), largestMean))
 	case in.Width() > narrowestSegment && !math.IsNaN(largestMean):
 		s.halves = new([2]segment)
 	}

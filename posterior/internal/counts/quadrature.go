@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A quadraturePlan is what the quadratures of a component share. A slot is a place with one of its counts.
@@ -135,9 +136,13 @@ func (q *quadrature) addPiece(p *panel) *piece {
 func (q *quadrature) evaluate(s *piece, p *panel) {
 	s.panel, s.summed, s.beyond, s.logs = p, false, 0, p.logDensity
 	if q.row == anyCount {
-		for node, logEmpty := range &p.logEmpty {
-			s.logs[node] += math.Log(-math.Expm1(logEmpty))
+		chances := s.values[:]
+		vec.Expm1s(chances, p.logEmpty[:])
+		for node, chance := range chances {
+			chances[node] = -chance
 		}
+		vec.Logs(chances, chances)
+		add(&s.logs, &s.values)
 	} else {
 		add(&s.logs, &p.logEmpty)
 		for _, at := range q.rowSlots[q.row] {
@@ -205,11 +210,14 @@ func (q *quadrature) sum() {
 }
 
 func (s *piece) sum() {
-	const vanished = -45
 	for node, value := range &s.logs {
-		s.values[node] = 0
-		if value -= s.top; value > vanished {
-			s.values[node] = math.Exp(value)
+		s.values[node] = value - s.top
+	}
+	vec.Exps(s.values[:], s.values[:])
+	const vanished = 1e-20 // so that an infinite mean counts for nothing where there is no mass
+	for node, value := range &s.values {
+		if !(value > vanished) {
+			s.values[node] = 0
 		}
 	}
 	width := s.to - s.from

@@ -11,10 +11,10 @@ const mostTables = 20_000
 
 // tablePoints returns the number of points on a segment at which sizes are tabulated, or 0 if that
 // would be too many. The variance of size·w is about its mean, which sets how fast its law changes with log w.
-func (p *fittedPlan) tablePoints(width, largestMean float64) int {
+func tablePoints(width, largestMean float64) int {
 	const deviations = 0.7 // between two points
 	steps := math.Ceil(width * max(1, math.Sqrt(largestMean)/deviations))
-	if !((steps+1)*float64(max(p.given, 1)) <= 2*mostTables) {
+	if !(steps*bandRows <= mostTables) {
 		return 0
 	}
 	return int(steps) + 1
@@ -29,79 +29,54 @@ type bracket struct {
 }
 
 // tabulate sets the bracket, and reports whether there is one.
-func (f *fitted) tabulate() bool {
-	s := f.segment
-	if s == nil || len(s.tables) == 0 || f.bracket.below != nil {
-		return f.bracket.below != nil
+func (b *bandState) tabulate() bool {
+	s := b.segment
+	if s == nil || len(s.tables) == 0 {
+		return false
 	}
 	step := s.Width() / float64(len(s.tables)-1)
-	k := min(int((f.logW-s.From)/step), len(s.tables)-2)
+	k := min(int((b.logW-s.From)/step), len(s.tables)-2)
 	from := s.From + float64(k)*step
-	rise, gap := math.Expm1(f.logW-from), math.Expm1(step)
-	f.bracket = bracket{f.tablesAt(k, step), f.tablesAt(k+1, step), rise / gap, gap / (1 + rise)}
+	rise, gap := math.Expm1(b.logW-from), math.Expm1(step)
+	b.bracket = bracket{b.tablesAt(k, step), b.tablesAt(k+1, step), rise / gap, gap / (1 + rise)}
 	return true
 }
 
 // tablesAt returns the tables at one of the segment's points. They are the same whether or not they were kept.
-func (f *fitted) tablesAt(point int, step float64) []sizeTable {
-	if kept := f.segment.tables[point].Load(); kept != nil {
+func (b *bandState) tablesAt(point int, step float64) []sizeTable {
+	if kept := b.segment.tables[point].Load(); kept != nil {
 		return *kept
 	}
-	q, tables := f.moveTo(f.segment.From+float64(point)*step, false), make([]sizeTable, f.given)
-	logShare := f.separable.LogShare(f.pooledRate[0])
+	q, tables := b.quadratureAt(nil, b.segment.From+float64(point)*step, false), make([]sizeTable, len(b.rows))
+	logShare := b.separable.LogShare(q.logRates[0])
 	for row := range tables {
-		tables[row].logNorm = q.integrate(row) - f.totals[row]*logShare
+		tables[row].logNorm = q.integrate(row) - b.totals[row]*logShare
 		tables[row].cover(q)
 	}
-	if f.tabulated.Add(int64(len(tables))) <= mostTables {
-		f.segment.tables[point].Store(&tables)
+	if b.tabulated.Add(int64(len(tables))) <= mostTables {
+		b.segment.tables[point].Store(&tables)
 	}
 	return tables
 }
 
-func (f *fitted) sizes(row int) sizeSampler {
-	if !f.tabulate() {
-		return f.direct().sizes(row)
+// draw returns the logarithm of a row's size, and size·w. It returns NaN if a quadrature failed.
+func (b *bandState) draw(row int, random *variate.Generator) (logSize, scaled float64) {
+	if b.bracket.below == nil && !b.tabulate() {
+		logSize = b.direct().sizes(row).drawLogSize(random)
+		return logSize, math.Exp(logSize + b.logW)
 	}
-	f.drawn = row
-	return f
-}
-
-func (f *fitted) drawLogSize(random *variate.Generator) float64 {
-	logSize, _ := f.drawFromBracket(f.drawn, random)
-	return logSize
-}
-
-func (f *fitted) drawSizes(rows []int, sizes []float64, random *variate.Generator) {
-	if f.tabulate() {
-		for k, row := range rows {
-			_, sizes[k] = f.drawFromBracket(row, random)
-		}
-		return
-	}
-	q := f.direct()
-	for k, row := range rows {
-		if k == 0 || row != rows[k-1] {
-			q.integrate(row)
-		}
-		sizes[k] = math.Exp(q.drawLogSize(random) + f.logW)
-	}
-}
-
-// drawFromBracket returns the logarithm of a size, and size·w. It returns NaN if a quadrature failed.
-func (f *fitted) drawFromBracket(row int, random *variate.Generator) (logSize, scaled float64) {
-	b := &f.bracket
-	below, above := &b.below[row], &b.above[row]
+	p := b.bracket.p
+	below, above := &b.bracket.below[row], &b.bracket.above[row]
 	for logNorms := below.logNorm - above.logNorm; math.Abs(logNorms) < math.Inf(1); {
 		table := below
-		if random.Uniform() < b.p {
+		if random.Uniform() < p {
 			table = above
 		}
-		logSize = f.term.LogScale + f.term.LogSize(table.draw(random))
-		scaled = math.Exp(logSize + f.logW)
-		logRatio, u := logNorms-b.gap*scaled, random.Uniform() // of f₁ to f₀
+		logSize = b.term.LogScale + b.term.LogSize(table.draw(random))
+		scaled = math.Exp(logSize + b.logW)
+		logRatio, u := logNorms-b.bracket.gap*scaled, random.Uniform() // of f₁ to f₀
 		// The squeeze is Hoeffding's lemma.
-		if 8*u > logRatio*logRatio || (1-u)*(1-b.p+b.p*math.Exp(logRatio)) < math.Exp(b.p*logRatio) {
+		if 8*u > logRatio*logRatio || (1-u)*(1-p+p*math.Exp(logRatio)) < math.Exp(p*logRatio) {
 			return logSize, scaled
 		}
 	}
