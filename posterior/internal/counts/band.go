@@ -4,8 +4,9 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/crvsim/crvsim/internal/kernel"
+	"github.com/crvsim/crvsim/internal/poly"
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A band is some rows of similar totals, on the single place of a fitted integrator. They share
@@ -18,24 +19,9 @@ type band struct {
 	tabulated *atomic.Int64                         // the number of sizeTables made by all bands
 }
 
-// pooledLaw gives the mean of size·w in place of that of x.
-type pooledLaw struct{ kernel.Tilted }
-
-func (l pooledLaw) Moments(counts []float64) kernel.TiltedMoments {
-	moments := l.Tilted.Moments(counts)
-	return func(logRate float64, logSizes *kernel.Nodes, logs, means []kernel.Nodes) {
-		moments(logRate, logSizes, logs, nil)
-		for k := range means {
-			for node, logEmpty := range &logs[0] {
-				means[k][node] = -logEmpty
-			}
-		}
-	}
-}
-
 func newBand(c *component, rows []fittedRow, tolerance float64, tabulated *atomic.Int64) *band {
 	pooled := *c
-	pooled.law, pooled.group, pooled.rows = pooledLaw{c.law}, []int{0}, slice.Range(0, len(rows))
+	pooled.pooled, pooled.group, pooled.rows = true, []int{0}, slice.Range(0, len(rows))
 	pooledRows := slice.Map(rows, func(r fittedRow) Row {
 		return Row{Cells: slice.Map(r.cells, func(cell Cell) Cell { return Cell{0, cell.Count} })}
 	})
@@ -46,13 +32,35 @@ func newBand(c *component, rows []fittedRow, tolerance float64, tabulated *atomi
 	}
 }
 
-// quadratureAt sets a quadrature, or a new one for nil, to some log w.
-func (b *band) quadratureAt(q *quadrature, logW float64, withMeans bool) *quadrature {
+// quadratureOn prepares a quadrature, or a new one for nil, for an interval of log w. Its counts
+// have the share at the middle, and it has marks for both ends.
+func (b *band) quadratureOn(q *quadrature, in poly.Interval) *quadrature {
 	if q == nil {
 		q = b.newIntegrator().(*quadrature)
 	}
-	q.reset([]float64{b.logPooledRate(logW)}, withMeans)
+	q.logW = in.Point(0)
+	q.reset([]float64{b.logPooledRate(q.logW), b.logPooledRate(in.From), b.logPooledRate(in.To)}, true)
 	return q
+}
+
+// moveTo changes a pooled quadrature's w. The panels stay, with their costly moments.
+func (p *panels) moveTo(logW float64) {
+	p.logW = logW
+	for _, n := range p.store[:p.used] {
+		p.tilt(n)
+	}
+}
+
+// tilt sets all that depends on w. The mean at the count 0 is that of size·w.
+func (p *panels) tilt(n *panel) {
+	scaled := n.means[0][:]
+	for node, logSize := range &n.logSizes {
+		scaled[node] = logSize + p.logW
+	}
+	vec.Exps(scaled, scaled)
+	for node, value := range scaled {
+		n.logEmpty[node] = -value
+	}
 }
 
 // A bandState is a band at some w, for one goroutine.
@@ -76,7 +84,7 @@ func (b *bandState) set(logW, logShare float64) {
 // direct returns the quadrature at log w.
 func (b *bandState) direct() *quadrature {
 	if !b.ready {
-		b.quadrature, b.ready = b.quadratureAt(b.quadrature, b.logW, b.segment == nil), true
+		b.quadrature, b.ready = b.quadratureOn(b.quadrature, poly.Interval{From: b.logW, To: b.logW}), true
 	}
 	return b.quadrature
 }

@@ -8,12 +8,11 @@ import (
 	"github.com/crvsim/crvsim/internal/poly"
 )
 
-// On each side of 0, the first segments have the same width, and the further ones double.
+// On each side of 0, the first segments have the same width, and the further ones double. They
+// end at 256, since the rounding of a row grows with its total times the width.
 const (
-	rootWidth, evenRoots, rootCount = 2, 2, 50
+	rootWidth, evenRoots, rootCount = 2, 2, 8
 	narrowestSegment                = 1.0 / 16
-	// mostHalvings bounds the work that is lost where nothing fits.
-	mostHalvings = 8
 )
 
 // A segment is an interval of log w. When first asked for, it gets either curves or halves, or
@@ -58,7 +57,7 @@ func (b *band) root(logW float64) (*segment, poly.Interval) {
 // locate returns the segment whose curves hold log w, or nil, and the position on it from −1 to 1.
 func (b *band) locate(logW float64) (*segment, float64) {
 	s, in := b.root(logW)
-	for halvings := 0; s != nil && halvings <= mostHalvings; halvings++ {
+	for s != nil {
 		s.once.Do(func() { b.fit(s, in) })
 		middle := in.Point(0)
 		switch {
@@ -81,16 +80,14 @@ func (b *band) fit(s *segment, in poly.Interval) {
 	rows := len(b.rows)
 	logIntegrals, logMeans := make([]poly.Polynomial, rows), make([]poly.Polynomial, rows) // first their values
 	var logExponent poly.Polynomial
-	var q *quadrature
-	largestMean := 0.0
+	q, largestMean := b.quadratureOn(nil, in), 0.0
 	s.logShare = b.logPooledShare(in.Point(0))
 	for node, u := range poly.Fine.Nodes {
-		q = b.quadratureAt(q, in.Point(u), true)
+		q.moveTo(in.Point(u))
 		logExponent[node] = q.integrate(anyCount)
-		toMiddle := s.logShare - b.logPooledShare(in.Point(u))
 		for row := range rows {
 			var mean [1]float64
-			logIntegrals[row][node] = q.logIntegral(row, mean[:]) + b.totals[row]*toMiddle
+			logIntegrals[row][node] = q.logIntegral(row, mean[:])
 			logMeans[row][node], largestMean = math.Log(mean[0]), max(largestMean, mean[0])
 		}
 	}

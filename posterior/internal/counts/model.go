@@ -41,6 +41,7 @@ type component struct {
 	group      []int
 	logFactors []float64
 	rows       []int // those that it can make
+	pooled     bool  // it is the single place of a band
 	// newIntegrator returns its integrator for one goroutine.
 	newIntegrator func() integrator
 	work          float64 // of one evaluation of all its rows, in nanoseconds, roughly

@@ -17,6 +17,7 @@ type panel struct {
 	from, to, logWidth float64
 	// logDensity is that of the latent measure, and logEmpty the log-chance that all counts are 0.
 	logDensity, logEmpty kernel.Nodes
+	logSizes             kernel.Nodes
 	// logs and means are the kernel's TiltedMoments, for each place in turn.
 	logs, means []kernel.Nodes
 	halves      [2]*panel
@@ -26,6 +27,7 @@ type panel struct {
 type panels struct {
 	*quadraturePlan
 	logRates  []float64
+	logW      float64 // if the component is pooled
 	withMeans bool
 	failed    bool // the kernel could not compute a moment
 	// middle spans all the features of the density and of the kernel. tails go on from its two ends.
@@ -134,20 +136,22 @@ func (p *panels) newPanel(from, to float64) *panel {
 	if p.term.Density.Irregular || len(p.features) > 0 {
 		inset = min(1e-12*(1+math.Abs(from)), (to-from)/1024)
 	}
-	var logSizes kernel.Nodes
 	for node, t := range &lobatto.nodes {
 		y := min(max(from+t*(to-from), from+inset), to-inset)
 		n.logDensity[node] = p.logWeight + p.term.Density.Log(y)
-		logSizes[node] = p.term.LogScale + p.term.LogSize(y)
+		n.logSizes[node] = p.term.LogScale + p.term.LogSize(y)
 	}
 	for place, moments := range p.moments {
 		first, end := p.firstSlots[place], p.firstSlots[place+1]
 		var means []kernel.Nodes
-		if p.withMeans {
+		if p.withMeans && !p.pooled {
 			means = n.means[first:end]
 		}
-		moments(p.logRates[place], &logSizes, n.logs[first:end], means)
+		moments(p.logRates[place], &n.logSizes, n.logs[first:end], means)
 		add(&n.logEmpty, &n.logs[first])
+	}
+	if p.pooled {
+		p.tilt(n)
 	}
 	p.failed = p.failed || slices.ContainsFunc(n.logEmpty[:], math.IsNaN)
 	return n

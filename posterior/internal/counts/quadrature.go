@@ -264,7 +264,7 @@ func (q *quadrature) average(means []float64) {
 		counted := q.rowSlots[q.row]
 		for place := range means {
 			slot := q.firstSlots[place]
-			if len(counted) > 0 && counted[0].place == place {
+			if !q.pooled && len(counted) > 0 && counted[0].place == place {
 				slot, counted = counted[0].slot, counted[1:]
 			}
 			means[place] += weightedMean(&weights, &s.means[slot])

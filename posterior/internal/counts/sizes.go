@@ -47,10 +47,10 @@ func (b *bandState) tablesAt(point int, step float64) []sizeTable {
 	if kept := b.segment.tables[point].Load(); kept != nil {
 		return *kept
 	}
-	q, tables := b.quadratureAt(nil, b.segment.From+float64(point)*step, false), make([]sizeTable, len(b.rows))
-	logShare := b.separable.LogShare(q.logRates[0])
+	q, tables := b.quadratureOn(nil, b.segment.Interval), make([]sizeTable, len(b.rows))
+	q.moveTo(b.segment.From + float64(point)*step)
 	for row := range tables {
-		tables[row].logNorm = q.integrate(row) - b.totals[row]*logShare
+		tables[row].logNorm = q.integrate(row)
 		tables[row].cover(q)
 	}
 	if b.tabulated.Add(int64(len(tables))) <= mostTables {
@@ -85,7 +85,7 @@ func (b *bandState) draw(row int, random *variate.Generator) (logSize, scaled fl
 
 // A sizeTable draws from the interpolant of a quadrature, by rejection from a step function.
 type sizeTable struct {
-	logNorm float64 // the integral, without the shares
+	logNorm float64 // of the integral
 	choice  *variate.Discrete
 	steps   []step
 }
