@@ -101,7 +101,8 @@ func (l *Law) toleranceAt(depth float64) float64 {
 	if l.Sized == nil {
 		return l.Tolerance
 	}
-	return max(l.Tolerance, min(l.Tolerance*math.Pow(depth/usualDepth, 3), loosest))
+	ratio := depth / usualDepth
+	return max(l.Tolerance, min(l.Tolerance*ratio*ratio*ratio, loosest))
 }
 
 // Work implements kernel.TiltedNumerically.
