@@ -14,6 +14,9 @@ import (
 type massLaw struct{ fixed, shape, rate float64 }
 
 func massOf(model crv.Model) (massLaw, error) {
+	if shape, rate, ok := model.RandomMass(); ok {
+		return massLaw{shape: shape, rate: rate}, nil
+	}
 	return massLaw{fixed: model.Mass()}, model.Validate()
 }
 

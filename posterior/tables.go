@@ -103,9 +103,10 @@ const nanosecondsPerWork = 8
 // measureWork makes a few draws, from a stream of their own.
 func (s *TableSampler) measureWork(ctx context.Context) error {
 	const trials, enough, perCell = 16, 5e7, 80 // the last two in nanoseconds
-	u, random, made, cells := s.newUrn(), rand.New(stream.New(0, 0)), 0.0, 0.0
+	u, made, cells := s.newUrn(), 0.0, 0.0
+	u.random.Seed(stream.New(0, 0))
 	for ; made < trials && u.spent+perCell*cells < enough; made++ {
-		if err := u.draw(random); err != nil {
+		if err := u.draw(); err != nil {
 			return err
 		}
 		cells += float64(len(u.table))
@@ -153,9 +154,9 @@ func (s *TableSampler) each(ctx context.Context, n int, visit func(draw int, u *
 	return s.schedule.Run(ctx, n, func() stream.Worker {
 		u := s.newUrn()
 		return func(source rand.Source, first, count int) func() error {
-			random := rand.New(source)
+			u.random.Seed(source)
 			for k := first; k < first+count; k++ {
-				if err := u.draw(random); err != nil {
+				if err := u.draw(); err != nil {
 					return func() error { return err }
 				}
 				visit(k, u)
@@ -190,9 +191,9 @@ func (s *TableSampler) Stream(ctx context.Context, n int, encode sim.Encoder, w 
 	return s.schedule.Write(ctx, n, encode, w, func() stream.RowMaker {
 		u := s.newUrn()
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {
-			random := rand.New(source)
+			u.random.Seed(source)
 			for k := first; k < first+count; k++ {
-				if err := u.draw(random); err != nil {
+				if err := u.draw(); err != nil {
 					return nil, err
 				}
 				u.observed(func(species int, row []int) {

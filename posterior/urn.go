@@ -12,6 +12,7 @@ import (
 	"github.com/crvsim/crvsim/internal/roots"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/posterior/internal/counts"
 	"github.com/crvsim/crvsim/posterior/internal/cubature"
 )
@@ -24,6 +25,7 @@ import (
 // drawn, so nothing is truncated. The groups take turns, and each leaves its rate where it stopped.
 type urn struct {
 	*TableSampler
+	random    variate.Generator
 	point     *point
 	drawRates func(random *rand.Rand)
 	singles   []*counts.Rates // for each group
@@ -55,34 +57,34 @@ func (s *TableSampler) newUrn() *urn {
 }
 
 // draw fills the table, given that each group has something to observe.
-func (u *urn) draw(random *rand.Rand) error {
+func (u *urn) draw() error {
 	const mostTrials = 10_000
 	for range mostTrials {
-		if err := u.try(random); !errors.Is(err, errNoMass) {
+		if err := u.try(); !errors.Is(err, errNoMass) {
 			return err
 		}
 	}
 	return fmt.Errorf("in %d draws of %s, some group always had no mass to observe", mostTrials, u.latent.model)
 }
 
-func (u *urn) try(random *rand.Rand) error {
+func (u *urn) try() error {
 	l := u.latent
-	u.drawRates(random)
+	u.drawRates(u.random.Rand)
 	u.logRates = append(u.logRates[:0], u.point.logRates...)
-	u.drawnMass = l.mass.draw(l.seen, u.point.rates.Exponent, random)
+	u.drawnMass = l.mass.draw(l.seen, u.point.rates.Exponent, u.random.Rand)
 	u.logs, u.table = u.logs[:0], u.table[:0]
 	for range len(l.data.Counts) * len(u.further) {
 		u.logs, u.table = append(u.logs, math.Inf(-1)), append(u.table, 0)
 	}
-	u.point.rates.DrawSpecies(random, u.logs)
+	u.point.rates.DrawSpecies(&u.random, u.logs)
 	for group, wanted := range u.further {
 		if wanted > 0 && l.observations[group] == 0 {
-			if err := u.observeFirst(group, random); err != nil {
+			if err := u.observeFirst(group); err != nil {
 				return err
 			}
 			wanted--
 		}
-		if err := u.observe(group, wanted, random); err != nil {
+		if err := u.observe(group, wanted); err != nil {
 			return err
 		}
 	}
@@ -98,12 +100,12 @@ func (u *urn) setRate(group int, logRate float64) float64 {
 }
 
 // drawAtom draws one that is first observed at the rate that was last set.
-func (u *urn) drawAtom(group int, random *rand.Rand) {
+func (u *urn) drawAtom(group int) {
 	const perPlace, shareOfSet = 60, 0.1
 	for i := range u.atom {
 		u.atom[i] = math.Inf(-1)
 	}
-	u.singles[group].DrawSpecies(random, u.atom)
+	u.singles[group].DrawSpecies(&u.random, u.atom)
 	u.spent += perPlace*float64(len(u.atom)) + shareOfSet*u.TableSampler.singles[group].Work()
 }
 
@@ -116,26 +118,26 @@ func (u *urn) keepAtom(group int) {
 
 // observeFirst makes a group's first observation. Its time can be far outside the range of
 // float64, so it comes from inverting the Laplace exponent.
-func (u *urn) observeFirst(group int, random *rand.Rand) error {
+func (u *urn) observeFirst(group int) error {
 	const solved = 1e-9
 	dim, start := len(u.further), u.logRates[group]
 	logTotal := math.Inf(-1)
 	for k := group; k < len(u.logs); k += dim {
 		logTotal = special.LogAdd(logTotal, u.logs[k])
 	}
-	before, arrival := u.setRate(group, start), random.ExpFloat64()/u.drawnMass
+	before, arrival := u.setRate(group, start), u.random.ExpFloat64()/u.drawnMass
 	axis, typical := u.TableSampler.singles[group].Axis(group)
 	farthest := farthestOn(axis)
 
 	// One of the species so far would come after this further exposure.
-	logWait := math.Log(random.ExpFloat64())
+	logWait := math.Log(u.random.ExpFloat64())
 	logFurther, lastLogRate := start+logWait-logTotal, logRateAt(axis, farthest)
 	gain := u.setRate(group, special.LogAdd(start, min(logFurther, lastLogRate))) - before
 	switch {
 	case gain < arrival && logFurther <= lastLogRate:
 		u.rescale(group, logTotal, special.LogAdd(logTotal, logWait))
 		u.accumulate(group)
-		u.repeat(group, random)
+		u.repeat(group)
 		return nil
 	case gain < arrival && !math.IsInf(u.latent.model.MarginalOf(group).Activity(), 1):
 		return errNoMass
@@ -154,7 +156,7 @@ func (u *urn) observeFirst(group int, random *rand.Rand) error {
 	}
 	u.setRate(group, special.LogAdd(start, logRateAt(axis, z)))
 	u.rescale(group, start, u.logRates[group])
-	u.drawAtom(group, random)
+	u.drawAtom(group)
 	u.keepAtom(group)
 	return nil
 }
@@ -192,9 +194,9 @@ func (u *urn) accumulate(group int) {
 func (u *urn) total() float64 { return u.cumulative[len(u.cumulative)-1] }
 
 // repeat observes one of the species so far.
-func (u *urn) repeat(group int, random *rand.Rand) {
+func (u *urn) repeat(group int) {
 	const perObservation = 60
-	species := sort.SearchFloat64s(u.cumulative[1:], (1-random.Float64())*u.total())
+	species := sort.SearchFloat64s(u.cumulative[1:], (1-u.random.Float64())*u.total())
 	u.table[species*len(u.further)+group]++
 	u.spent += perObservation
 }
@@ -202,7 +204,7 @@ func (u *urn) repeat(group int, random *rand.Rand) {
 // observe makes more observations in a group that has some. Time is the rate, in the unit of its
 // value at the start. New atoms are proposed with their intensity at an earlier time, the anchor,
 // and kept if they would have gone unobserved since. The anchor moves up each time that the rate doubles.
-func (u *urn) observe(group, wanted int, random *rand.Rand) error {
+func (u *urn) observe(group, wanted int) error {
 	start, now := u.logRates[group], 1.0
 	u.accumulate(group)
 	for wanted > 0 {
@@ -214,19 +216,19 @@ func (u *urn) observe(group, wanted int, random *rand.Rand) error {
 		}
 		for wanted > 0 {
 			intensity := proposals + u.total()
-			now += random.ExpFloat64() / intensity
+			now += u.random.ExpFloat64() / intensity
 			if now >= 2*anchor {
 				now = 2 * anchor
 				break
 			}
-			if random.Float64()*intensity >= proposals {
-				u.repeat(group, random)
+			if u.random.Float64()*intensity >= proposals {
+				u.repeat(group)
 				wanted--
 				continue
 			}
-			u.drawAtom(group, random)
+			u.drawAtom(group)
 			jump := math.Exp(u.atom[group]) / anchor
-			if random.ExpFloat64() < jump*(now-anchor) {
+			if u.random.ExpFloat64() < jump*(now-anchor) {
 				continue
 			}
 			if len(u.logs) >= MaxCells {
