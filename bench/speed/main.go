@@ -6,7 +6,7 @@
 //	go run ./bench/speed [-python PATH] [-only REGEXP] [-alone]
 //
 // Run it from the module's root on a quiet machine. The Python needs NumPy,
-// SciPy, mpmath, pandas and POT, and an Rscript beside it or on the path.
+// SciPy, mpmath, pandas, Numba and POT, and an Rscript beside it or on the path.
 package main
 
 import (

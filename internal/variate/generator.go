@@ -11,7 +11,7 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// bufferSize is the number of variates of one kind that are made at a time.
+// bufferSize is the number of variates of one kind that are made at a time. A uint8 indexes them.
 const bufferSize = 256
 
 // A Generator makes gamma variates of any shapes in a few nanoseconds each, from buffers that
@@ -24,10 +24,13 @@ type Generator struct {
 	// The buffers are used from the end, and so many of their values are left.
 	normals, uniforms, exponentials, singles [bufferSize]float64
 	pairsLeft, exponentialsLeft, singlesLeft int
+	// These list the shapes that need a further step.
+	smallPlaces, doubtfulPlaces [bufferSize]int
+	smallShapes, doubtfulShapes [bufferSize]float64
 }
 
 // tableError is the absolute error of a tabulated normal or exponential variate.
-func tableError(float64) float64 { return 1e-12 }
+func tableError(float64) float64 { return 1e-13 }
 
 var normalQuantiles = sync.OnceValue(func() *vec.Table {
 	return lookup.Quantiles(func(end float64) float64 {
@@ -81,47 +84,66 @@ func (g *Generator) Gammas(shapes []float64) {
 		}
 		count := min(len(shapes), g.pairsLeft)
 		g.pairsLeft -= count
-		normals, uniforms := g.normals[g.pairsLeft:][:count], g.uniforms[g.pairsLeft:][:count]
-		for k, shape := range shapes[:count] {
-			raised := shape
-			if shape < 1 {
-				raised++
-			}
-			value, sure := proposeGamma(raised, normals[k], uniforms[k])
-			if !sure && !acceptGamma(raised, normals[k], uniforms[k]) {
-				value = Gamma(raised, 0, g.Rand)
-			}
-			if shape < 1 {
-				value *= g.uniformRoot(shape)
-			}
-			shapes[k] = value
+		small := g.raise(shapes[:count])
+		g.atLeastOne(shapes[:count], g.normals[g.pairsLeft:], g.uniforms[g.pairsLeft:])
+		if small > 0 {
+			g.lower(shapes, small)
 		}
 		shapes = shapes[count:]
 	}
 }
 
-// uniformRoot returns U^(1/shape) for a uniform U.
-func (g *Generator) uniformRoot(shape float64) float64 {
-	const underflow = 745
-	if g.exponentialsLeft == 0 {
+// raise adds 1 to each shape below 1, and lists those. It takes no branch, which might be a coin toss.
+func (g *Generator) raise(shapes []float64) (small int) {
+	for k, shape := range shapes {
+		below := int(math.Float64bits(shape-1) >> 63)
+		g.smallPlaces[uint8(small)], g.smallShapes[uint8(small)] = k, shape
+		shapes[k], small = shape+float64(below), small+below
+	}
+	return small
+}
+
+// atLeastOne is Gammas for shapes ≥ 1. The doubtful candidates wait, so that the main loop has no call.
+func (g *Generator) atLeastOne(shapes, normals, uniforms []float64) {
+	normals, uniforms = normals[:len(shapes)], uniforms[:len(shapes)]
+	doubtful := 0
+	for k, shape := range shapes {
+		value, slack := proposeGamma(shape, normals[k], uniforms[k])
+		g.doubtfulPlaces[uint8(doubtful)], g.doubtfulShapes[uint8(doubtful)] = k, shape
+		shapes[k], doubtful = value, doubtful+int(math.Float64bits(slack)>>63)
+	}
+	for j, k := range g.doubtfulPlaces[:doubtful] {
+		if shape := g.doubtfulShapes[j]; !acceptGamma(shape, normals[k], uniforms[k]) {
+			shapes[k] = Gamma(shape, 0, g.Rand)
+		}
+	}
+}
+
+// lower multiplies the variate of each raised shape by U^(1/shape), for a uniform U.
+func (g *Generator) lower(values []float64, small int) {
+	if g.exponentialsLeft < small {
 		g.fill(&g.exponentials, exponentialQuantiles())
 		g.exponentialsLeft = bufferSize
 	}
-	g.exponentialsLeft--
-	if exponential := g.exponentials[g.exponentialsLeft]; exponential < underflow*shape {
-		return math.Exp(-exponential / shape)
+	g.exponentialsLeft -= small
+	roots := g.smallShapes[:small]
+	for j, exponential := range g.exponentials[g.exponentialsLeft:][:small] {
+		roots[j] = -exponential / roots[j]
 	}
-	return 0
+	vec.Exps(roots, roots)
+	for j, root := range roots {
+		values[g.smallPlaces[j]] *= root
+	}
 }
 
-// proposeGamma returns the candidate of Marsaglia and Tsang for a shape ≥ 1, and whether a squeeze
-// accepts it. The logarithm of its chance is 3d times the terms of log(1 + t) from the fourth power
-// on, which is at least −3d·t⁴/(4·min(1, 1 + t)).
-func proposeGamma(shape, normal, uniform float64) (value float64, sure bool) {
+// proposeGamma returns the candidate of Marsaglia and Tsang for a shape ≥ 1, and a slack that is
+// negative unless a squeeze accepts it. The logarithm of its chance is 3d times the terms of
+// log(1 + t) from the fourth power on, which is at least −3d·t⁴/(4·min(1, 1 + t)).
+func proposeGamma(shape, normal, uniform float64) (value, slack float64) {
 	d := shape - 1.0/3
 	t := normal / math.Sqrt(9*d)
 	root, product := 1+t, normal*t
-	return d * root * root * root, 6*uniform*(1+root-math.Abs(t)) > product*product
+	return d * root * root * root, 6*uniform*(1+root-math.Abs(t)) - product*product
 }
 
 // acceptGamma is the exact test of proposeGamma's candidate.

@@ -39,7 +39,7 @@ func TestGammaSqueezeLiesUnderTheExactTest(t *testing.T) {
 	for _, shape := range []float64{1, 2, 50} {
 		for normal := -8.0; normal < 8; normal += 0.11 {
 			for uniform := 1e-6; uniform < 1; uniform *= 1.1 {
-				if _, sure := proposeGamma(shape, normal, uniform); sure && !acceptGamma(shape, normal, uniform) {
+				if _, slack := proposeGamma(shape, normal, uniform); slack >= 0 && !acceptGamma(shape, normal, uniform) {
 					t.Fatal(shape, normal, uniform)
 				}
 			}

@@ -3,8 +3,8 @@ package counts
 import (
 	"math"
 
-	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // LogNoRate stands for the logarithm of a rate of 0: e⁻ˣ is then 1, and x still gives the jump.
@@ -37,6 +37,9 @@ type Rates struct {
 	model    *Model
 	logRates []float64
 	states   []state
+	// mixed lists the rows that have several makers. shares holds theirs in turn, from firstShares on.
+	mixed, firstShares []int
+	shares, sums       []float64
 }
 
 // A state is a component at the rates.
@@ -50,6 +53,7 @@ type state struct {
 // NewRates returns an evaluator for one goroutine.
 func (m *Model) NewRates() *Rates {
 	r := &Rates{model: m, LogIntegrals: make([]float64, len(m.Rows)), logRates: make([]float64, m.Dim)}
+	r.firstShares = make([]int, len(m.Rows))
 	for _, c := range m.components {
 		r.states = append(r.states, state{
 			integrator: c.newIntegrator(), logRates: make([]float64, len(c.group)), logIntegrals: make([]float64, len(c.rows)),
@@ -70,19 +74,44 @@ func (r *Rates) Set(logRates []float64, withMeans bool) {
 	for k, c := range m.components {
 		r.Exponent += r.states[k].evaluate(c, logRates, rows, withMeans)
 	}
-	for row, makers := range m.makers[:rows] {
-		total := math.Inf(-1)
-		for k, maker := range makers {
-			if own := r.logIntegralOf(maker); k == 0 {
-				total = own
-			} else {
-				total = special.LogAdd(total, own)
-			}
-		}
-		r.LogIntegrals[row] = total
-	}
+	r.addMakers(rows)
 	if withMeans {
 		r.mixMeans()
+	}
+}
+
+// addMakers adds up the integrals of the makers of so many rows, and sets their shares.
+func (r *Rates) addMakers(rows int) {
+	r.mixed, r.shares, r.sums = r.mixed[:0], r.shares[:0], r.sums[:0]
+	for row, makers := range r.model.makers[:rows] {
+		largest := math.Inf(-1)
+		for _, maker := range makers {
+			largest = max(largest, r.logIntegralOf(maker))
+		}
+		r.LogIntegrals[row], r.firstShares[row] = largest, len(r.shares)
+		if len(makers) > 1 {
+			r.mixed = append(r.mixed, row)
+			for _, maker := range makers {
+				r.shares = append(r.shares, r.logIntegralOf(maker)-largest)
+			}
+		}
+	}
+	vec.Exps(r.shares, r.shares)
+	for _, row := range r.mixed {
+		shares, sum := r.sharesOf(row), 0.0
+		for _, share := range shares {
+			sum += share
+		}
+		for k := range shares {
+			shares[k] /= sum
+		}
+		r.sums = append(r.sums, sum)
+	}
+	vec.Logs(r.sums, r.sums)
+	for k, row := range r.mixed {
+		if !math.IsInf(r.LogIntegrals[row], 0) {
+			r.LogIntegrals[row] += r.sums[k]
+		}
 	}
 }
 
@@ -120,8 +149,8 @@ func (r *Rates) mixMeans() {
 	clear(r.Means)
 	for row, makers := range m.makers[:m.Given] {
 		means := r.Means[row*m.Dim:][:m.Dim]
-		for _, maker := range makers {
-			share := r.share(row, maker)
+		for k, maker := range makers {
+			share := r.sharesOf(row)[k]
 			if !(share > 0) {
 				continue
 			}
@@ -134,10 +163,13 @@ func (r *Rates) mixMeans() {
 	}
 }
 
-// share returns the chance that a row's atom comes from one of its makers.
-func (r *Rates) share(row int, m maker) float64 {
-	if len(r.model.makers[row]) == 1 {
-		return 1
+var soleShare = []float64{1}
+
+// sharesOf returns the chance that a row's atom comes from each of its makers.
+func (r *Rates) sharesOf(row int) []float64 {
+	makers := len(r.model.makers[row])
+	if makers <= 1 {
+		return soleShare
 	}
-	return math.Exp(r.logIntegralOf(m) - r.LogIntegrals[row])
+	return r.shares[r.firstShares[row]:][:makers]
 }

@@ -26,12 +26,12 @@ func (r *Rates) DrawSpecies(random *variate.Generator, logs []float64) {
 }
 
 func (r *Rates) chooseMaker(row int, random *variate.Generator) (k int) {
-	makers := r.model.makers[row]
-	if len(makers) == 1 {
+	shares := r.sharesOf(row)
+	if len(shares) == 1 {
 		return 0
 	}
-	for rest := random.Uniform(); k < len(makers)-1; k++ {
-		if rest -= r.share(row, makers[k]); rest < 0 {
+	for rest := random.Uniform(); k < len(shares)-1; k++ {
+		if rest -= shares[k]; rest < 0 {
 			break
 		}
 	}
