@@ -110,7 +110,7 @@ func TestAGibbsSamplerIsJudged(t *testing.T) {
 			row[c] = chain.Points[(k+1001)%chain.Len()*chain.Dim+c]
 		}
 		return row
-	}), r.Thin, Fail, "in group north and the weight of")
+	}), r.Thin, Fail, "that in group south")
 	check(edited(chain, func(_ int, row []float64) []float64 {
 		row[0], row[1] = row[1], row[0]
 		return row

@@ -28,6 +28,8 @@ func TestACaseTakesEveryOptionOfItsCommand(t *testing.T) {
 			key, only := field.Tag.Get("key"), field.Tag.Get("only")
 			if !strings.Contains(key, ",") && (only == "" || strings.Contains(only, name)) {
 				keys = append(keys, key)
+			} else if !strings.Contains(key, ",") && name == "run" && strings.Contains(only, "posterior") {
+				keys = append(keys, strings.TrimPrefix(key, "given-"))
 			}
 		}
 		assert.ElementsMatch(t, flags, keys, name)
@@ -48,6 +50,24 @@ func TestASuiteChecksEveryFormAndReplaysIt(t *testing.T) {
 		inSuite := object(t, "run --suite s.toml")
 		assert.Equal(t, inSuite["checks"], object(t, strings.TrimPrefix(inSuite["replay"].(string), "validate "))["checks"], flags)
 	}
+}
+
+func TestCasesWithDataReplay(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const model = "additive:z=0.3,mass=2"
+	put(t, "s.toml", "[[case]]\nmodel = '"+model+"'\ncounts = [[4, 0], [1, 2], [5, 2]]\nexposure = [2, 0.5]\nn = 6000")
+	inSuite := object(t, "run --suite s.toml")
+	rows, run, piped := strings.Cut(strings.TrimPrefix(inSuite["replay"].(string), `printf '%s\n' `), " | validate ")
+	require.True(t, piped)
+	put(t, "c.csv", strings.ReplaceAll(rows, " ", "\n"))
+	assert.Equal(t, inSuite["checks"], object(t, strings.Replace(run, " - ", " c.csv ", 1))["checks"])
+
+	put(t, "c.csv", "group,oak,ash,elm\nnorth,4,1,0\nsouth,0,2,1\n")
+	succeed(t, "simulate "+model+" --given c.csv --transpose --seed 1 -n 2000 --out x.csv")
+	put(t, "s.toml", "[[case]]\nmodel = '"+model+"'\nfile = 'x.csv'\ngiven = 'c.csv'\ngiven-transpose = true\nthin = 'auto'")
+	inSuite = object(t, "run --suite s.toml")
+	assert.EqualValues(t, 1, inSuite["thin"])
+	assert.Equal(t, inSuite["checks"], object(t, strings.TrimPrefix(inSuite["replay"].(string), "validate "))["checks"])
 }
 
 func TestACaseThatSimulatesReplaysAsAPipe(t *testing.T) {

@@ -192,7 +192,7 @@ func (t *posteriorRows) features(reference empirical.Sample) (features []feature
 		})
 	}
 	for a, b := range t.pairs {
-		first, second := t.name(t.pools[a]), t.name(t.pools[b])
+		first, second := t.name(t.pools[a]), "that in "+t.groupName(t.pools[b].group)
 		product := func(row []float64) tally.Span {
 			x, xError := span(row, a)
 			y, yError := span(row, b)

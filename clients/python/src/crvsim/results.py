@@ -109,6 +109,7 @@ class Unseen(Record):
     mass: float | None
     chance: float | None
     distribution: float | None
+    weight: float | None
 
 
 class Validation(Result):
@@ -118,9 +119,11 @@ class Validation(Result):
     model: str
     other: str | None
     file: str | None
+    given: str | None
     form: str | None
     columns: list[str]
     draws: int
+    thin: int | None
     pairs: int | None
     needed_draws: int | None
     order: float
