@@ -54,7 +54,14 @@ class Form(Drawing, Cut, total=False):
 
 class CheckOptions(Form, Reading, total=False):
     level: float
-    thin: int
+    thin: int | Literal["auto"]
+    given: File
+    exposure: float | Iterable[float]
+    given_columns: Columns
+    given_header: bool
+    given_footer: bool
+    given_transpose: bool
+    given_long: bool
 
 
 class IndexEstimateOptions(Work, Reading, total=False):
@@ -63,7 +70,10 @@ class IndexEstimateOptions(Work, Reading, total=False):
     thin: int
 
 
-class RunOptions(Drawing, Cut, total=False):
+class RunOptions(Drawing, Cut, Reading, total=False):
+    given: File
+    exposure: float | Iterable[float]
+    long: bool
     draws: int
     claim: float
     level: float
