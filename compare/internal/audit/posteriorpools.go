@@ -182,14 +182,19 @@ func (t *posteriorRows) features(reference empirical.Sample) (features []feature
 	span := func(row []float64, k int) (value, errorBound float64) {
 		return row[k], t.errorBound(t.pools[k], row[k])
 	}
-	means := make([]float64, len(t.pools))
+	means, spreads := make([]float64, len(t.pools)), make([]int, len(t.pools))
 	for k, p := range t.pools {
 		values := Column(pilot, k)
-		means[k] = slice.Sum(values) / float64(len(values))
+		means[k], spreads[k] = slice.Sum(values)/float64(len(values)), t.spread(p, values)
 		features = append(features, feature{
-			family: pick(k < t.dim, "unseen", "species"), name: t.name(p), boundsEffect: t.varies(p, values),
+			family: pick(k < t.dim, "unseen", "species"), name: t.name(p),
 			of: func(row []float64) tally.Span { return tally.Around(span(row, k)) },
 		})
+	}
+	// A pool that is nearly always 0 is tested too, but a pass rests on those that vary most.
+	widest := max(1, slices.Max(spreads))
+	for k, spread := range spreads {
+		features[k].boundsEffect = spread == widest
 	}
 	for a, b := range t.pairs {
 		first, second := t.name(t.pools[a]), "that in "+t.groupName(t.pools[b].group)
@@ -211,16 +216,15 @@ func (t *posteriorRows) features(reference empirical.Sample) (features []feature
 	return features
 }
 
-// varies reports whether a pool's values are spread far wider than their rounding. It sorts them.
-// A pool that is nearly always 0 is tested too, but a pass cannot rest on it.
-func (t *posteriorRows) varies(p pool, values []float64) bool {
+// spread sorts a pool's values, and counts the gaps between five quantiles that are far wider than their rounding.
+func (t *posteriorRows) spread(p pool, values []float64) (gaps int) {
 	const parts, roundings = 5, 50
 	slices.Sort(values)
 	quantile := func(k int) float64 { return values[(2*k+1)*len(values)/(2*parts)] }
 	for k := 1; k < parts; k++ {
-		if quantile(k)-quantile(k-1) <= roundings*t.errorBound(p, quantile(k)) {
-			return false
+		if quantile(k)-quantile(k-1) > roundings*t.errorBound(p, quantile(k)) {
+			gaps++
 		}
 	}
-	return true
+	return gaps
 }
