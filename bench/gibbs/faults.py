@@ -1,7 +1,7 @@
 """The chains of samplers.py, each with a bug that is easy to make.
 
 A sweep whose order depends on the state is wrong though each of its steps is right. The bias is small: on
-the table of check.py, it moves a mean weight by 0.01 to 0.02.
+the table of check.py, it moves a mean weight by about 0.01 or 0.02.
 """
 
 import numpy as np
