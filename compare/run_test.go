@@ -31,7 +31,7 @@ func verdictOf(r RunResult, name string) Verdict {
 // Few draws and a coarse resolution keep the test quick, so some laws stay inconclusive.
 func TestBuiltinSuiteFindsNothingWrong(t *testing.T) {
 	for _, c := range BuiltinSuite().Cases {
-		if c.Simulates() {
+		if c.Simulates() || c.HasData() {
 			continue
 		}
 		c.Resolution, c.Draws = 0.3, 0

@@ -194,6 +194,16 @@ func TestASlowChainOfAPriorIsThinned(t *testing.T) {
 	}
 }
 
+func TestBuiltinPosteriorsPass(t *testing.T) {
+	cases := slices.DeleteFunc(BuiltinSuite().Cases, func(c Case) bool { return !c.HasData() })
+	require.NotEmpty(t, cases)
+	for _, c := range cases {
+		r, err := c.Run(t.Context(), RunOptions{Seed: 1, Level: DefaultLevel / 100})
+		require.NoError(t, err, c.Name)
+		assert.Equal(t, Pass, r.Verdict(), "%s: %v", c.Name, r.Sample.Findings)
+	}
+}
+
 func TestKnownChancesDecideACase(t *testing.T) {
 	const start = "[[case]]\nmodel = 'gamma:mass=2'\ncounts = [[6], [0], [2]]\nn = 3000\n"
 	for want, chances := range map[Verdict]string{Pass: "[[0.6], [0], [0.2], [0.2]]", Fail: "[[0.6], [0], [0.2001], [0.1999]]"} {

@@ -119,7 +119,11 @@ func (v Validation) detail(facts [][]string) string {
 	for _, finding := range v.Findings {
 		notes.WriteString(printable(finding) + "\n")
 	}
-	return fmt.Sprintf("%s\n%s\n%sVerdict: %s, at level %.3g.\n", aligned(facts), aligned(checks), &notes, v.Verdict, v.Level)
+	table := ""
+	if len(v.Checks) > 0 {
+		table = aligned(checks) + "\n"
+	}
+	return fmt.Sprintf("%s\n%s%sVerdict: %s, at level %.3g.\n", aligned(facts), table, &notes, v.Verdict, v.Level)
 }
 
 // Verdict returns the gravest verdict among the records, or Pass if they have none.
