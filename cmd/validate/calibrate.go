@@ -16,34 +16,51 @@ import (
 func (a *app) calibrateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "calibrate MODEL [MODEL]",
-		Short: "Find the dependence parameter that gives an index",
+		Short: "Find the parameters that give an index, or a number of species",
 		Long: `Find the dependence parameter (z, phi, theta, keep, alpha, shape, a, b or sdlog) that
-the first model leaves out, so that its index is --index, or that of the second model.`,
+the first model leaves out, so that its index is --index, or that of the second model.
+
+With --species and --observations, find the mass at which one group expects so many
+species in so many observations: alone, or together with the dependence parameter.`,
 		Example: `  validate calibrate additive:d=3 --index 0.8
   validate calibrate compound:d=3 additive:d=3,z=0.5
   validate calibrate hierarchical:d=3 thinned:d=3,keep=0.5
+  validate calibrate hierarchical:d=2 --index 0.5 --species 15 --observations 100
   validate calibrate compound --vary index=0.1:0.9:9`,
 		Args: arguments(1, 2),
 	}
 	indices := between(0, 1)
 	index := numberFlag(cmd, "index", 0, indices, "the index to reach, from 0 to 1")
 	*index = math.NaN() // 0 is an index that can be asked for
+	species := speciesFlags(cmd)
 	j := a.jobFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := species.check(); err != nil {
+			return err
+		}
 		return j.runGrid(cmd, args, sweepable{"index", index, indices}, func(p point) (task, error) {
+			if species.isSet() && math.IsNaN(p.number) && p.other == "" {
+				meta := a.replayMeta(p.set, "calibrate", append([]string{p.model}, species.words()...)...)
+				return task{meta: meta, work: func(ctx context.Context, _ int, _ func(done, total int64)) (results.Body, error) {
+					return species.calibrateMass(ctx, p)
+				}}, p.vet()
+			}
 			if p.swept { // as in vet
 				if _, _, err := p.family(); err != nil {
 					return task{}, err
 				}
 			}
 			if math.IsNaN(p.number) == (p.other == "") {
-				return task{}, errors.New("give one target: --index, --vary index=VALUES, or a second model whose index to match")
+				return task{}, errors.New("give one target: --index, --vary index=VALUES, or a second model whose index to match; or --species")
 			}
 			target := []string{p.model, p.other}
 			if p.other == "" {
 				target = []string{p.model, "--index", decimal(p.number)}
 			}
-			return task{a.replayMeta(p.set, "calibrate", target...), p.calibrate}, nil
+			meta := a.replayMeta(p.set, "calibrate", append(target, species.words()...)...)
+			return task{meta: meta, work: func(ctx context.Context, _ int, _ func(done, total int64)) (results.Body, error) {
+				return p.calibrate(ctx, species)
+			}}, nil
 		})
 	}
 	return cmd
@@ -57,7 +74,7 @@ func (p point) family() (family crv.Family, other crv.Model, err error) {
 	return family, other, err
 }
 
-func (p point) calibrate(context.Context, int, func(done, total int64)) (results.Body, error) {
+func (p point) calibrate(ctx context.Context, species speciesTarget) (results.Body, error) {
 	family, other, err := p.family()
 	if err != nil {
 		return nil, err
@@ -79,13 +96,16 @@ func (p point) calibrate(context.Context, int, func(done, total int64)) (results
 		return nil, err
 	}
 	body.Model, body.Calibration = c.Model.String(), c
+	if species.isSet() {
+		return body, species.match(ctx, c.Model, p.swept, body)
+	}
 	body.Note, err = p.noteOnMarginals(family, c, other)
 	return body, err
 }
 
 // noteOnMarginals warns where an equal index does not make the priors differ in their dependence alone.
 func (p point) noteOnMarginals(family crv.Family, c analytic.Calibration, other crv.Model) (string, error) {
-	const effect = "the index alone is matched, not the law of one coordinate or its number of clusters"
+	const effect = "the index alone is matched, not the law of one coordinate or its number of clusters, which --species sets"
 	if p.other != "" {
 		if analytic.SameMarginal(c.Model, other) {
 			return "", nil

@@ -18,9 +18,9 @@ import (
 func (a *app) studyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "study KIND MODEL",
-		Short: "Study a cut, a sample size, the bound, or a prior",
-		Long: `Answer one of four questions about a model with a table, a row a point, and with
---plot a figure. Each takes a few seconds with no flag but the model.`,
+		Short: "Study a cut, a sample size, the bound, a prior, or posteriors",
+		Long: `Answer one of five questions about a model with a table, a row a point, and with
+--plot a figure. Each takes a few seconds with its default grid.`,
 		Example: `  validate study truncation gengamma:sigma=0.5 --plot truncation.svg
   validate study convergence compound:d=3,phi=1
   validate study tightness independent:d=2 --out tightness.csv
@@ -32,10 +32,10 @@ func (a *app) studyCommand() *cobra.Command {
 			if len(args) > 0 {
 				problem = fmt.Sprintf("%.80q is not a kind of study", args[0])
 			}
-			return fmt.Errorf("%s: give truncation, convergence, tightness or prior, and then a model", problem)
+			return fmt.Errorf("%s: give truncation, convergence, tightness, prior or borrowing, and then a model", problem)
 		},
 	}
-	cmd.AddCommand(a.truncationCommand(), a.convergenceCommand(), a.tightnessCommand(), a.priorCommand())
+	cmd.AddCommand(a.truncationCommand(), a.convergenceCommand(), a.tightnessCommand(), a.priorCommand(), a.borrowingCommand())
 	return cmd
 }
 

@@ -100,7 +100,7 @@ func TestIndexFromAtoms(t *testing.T) {
 
 func TestStudyErrorsNameTheirCause(t *testing.T) {
 	for line, want := range map[string]string{
-		"study":                                        "give truncation, convergence, tightness or prior",
+		"study":                                        "give truncation, convergence, tightness, prior or borrowing",
 		"study truncate gamma --jumps 3":               `"truncate" is not a kind of study`,
 		"study prior additive":                         "exactly one of --prior",
 		"study prior additive --prior normal(0,1)":     "beta(a,b)",

@@ -151,3 +151,17 @@ func (s Series) Compound(slope, pole float64) Series {
 	}
 	return f.trimmed()
 }
+
+// LogLastOfProduct returns the logarithm of the product's coefficient of the highest degree.
+func (s Series) LogLastOfProduct(other Series) float64 {
+	return s.logScale + other.logScale + math.Log(convolved(s.values, other.reversed(), s.degree-s.least-other.least))
+}
+
+// TimesDegrees returns z·s′(z).
+func (s Series) TimesDegrees() Series {
+	s.values = slices.Clone(s.values)
+	for k := range s.values {
+		s.values[k] *= float64(s.least + k)
+	}
+	return s.trimmed()
+}

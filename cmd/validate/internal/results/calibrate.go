@@ -2,6 +2,8 @@ package results
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 
 	"github.com/crvsim/crvsim/analytic"
 )
@@ -19,6 +21,12 @@ type Calibration struct {
 	Index      float64 `json:"index"`
 	IndexError float64 `json:"index_error"`
 	Other      string  `json:"other,omitempty"`
+	// At the Mass, one group expects so many Species in so many Observations. If that is the only
+	// target, the Parameter is the mass, and the Index is NaN.
+	Species      float64 `json:"species,omitempty"`
+	Observations int     `json:"observations,omitempty"`
+	Mass         float64 `json:"mass,omitempty"`
+	MassError    float64 `json:"mass_error,omitempty"`
 	// Problem says why a case of a sweep has no Value. Model is then the family.
 	Problem string `json:"problem,omitempty"`
 	// Note says that the marginals are not those of Other, or change with Parameter.
@@ -33,6 +41,9 @@ func (c *Calibration) Row() []Cell {
 	}
 	if c.Other != "" {
 		cells = append(cells, Cell{"index", Within(c.Index, c.IndexError), valueWidth})
+	}
+	if c.Species > 0 && !math.IsNaN(c.Index) {
+		cells = append(cells, Cell{"mass", Within(cmp.Or(c.Mass, math.NaN()), c.MassError), valueWidth})
 	}
 	return cells
 }
@@ -51,11 +62,16 @@ func (c *Calibration) Detail() string {
 	if c.Other != "" {
 		target = Within(c.Index, c.IndexError) + ", that of " + c.Other
 	}
-	lines := [][]string{
-		{"index", target},
-		{c.Parameter, withError(c.Value, c.Error)},
-		{"model", c.Model},
+	var lines [][]string
+	if !math.IsNaN(c.Index) {
+		lines = [][]string{{"index", target}, {c.Parameter, withError(c.Value, c.Error)}}
 	}
+	if c.Species > 0 {
+		lines = append(lines,
+			[]string{"species", fmt.Sprintf("%s in %d observations", Exact(c.Species), c.Observations)},
+			[]string{"mass", withError(c.Mass, c.MassError)})
+	}
+	lines = append(lines, []string{"model", c.Model})
 	if c.Note != "" {
 		lines = append(lines, []string{"note", c.Note})
 	}

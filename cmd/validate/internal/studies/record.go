@@ -22,6 +22,7 @@ const (
 	ConvergenceKind = "study convergence"
 	TightnessKind   = "study tightness"
 	PriorKind       = "study prior"
+	BorrowingKind   = "study borrowing"
 )
 
 func init() {
@@ -29,6 +30,7 @@ func init() {
 	results.Register(ConvergenceKind, func() results.Body { return new(Convergence) })
 	results.Register(TightnessKind, func() results.Body { return new(Tightness) })
 	results.Register(PriorKind, func() results.Body { return new(Prior) })
+	results.Register(BorrowingKind, func() results.Body { return new(Borrowing) })
 }
 
 // bodies returns the bodies of one type in a job.
