@@ -67,7 +67,7 @@ func (l *latent) noise() float64 {
 func (l *latent) findPeak(ctx context.Context) (*cubature.Peak, error) {
 	peak, err := cubature.FindPeak(ctx, cubature.Density{
 		New:   func() cubature.Function { return l.newPoint() },
-		Start: l.start, Noise: l.noise(), Work: l.counts.Work(), Workers: l.workers,
+		Start: l.start, Noise: l.noise(), Finest: l.counts.Finest(), Work: l.counts.Work(), Workers: l.workers,
 	})
 	return peak, l.explain(ctx, err)
 }

@@ -52,9 +52,6 @@ func TestPredictMatchesTheReferenceTable(t *testing.T) {
 	require.Len(t, records, 29)
 	var p Prediction
 	for _, record := range records[1:] {
-		if strings.ContainsAny(record[0], "~") || strings.HasPrefix(record[0], "pitman") { //TMP
-			continue //TMP
-		} //TMP
 		number := func(column int) float64 {
 			value, err := strconv.ParseFloat(record[column], 64)
 			require.NoError(t, err)
@@ -140,4 +137,28 @@ func TestNewNamesWhatIsWrong(t *testing.T) {
 		_, err = New(model, c.data, Options{})
 		assert.ErrorContains(t, err, c.want)
 	}
+}
+
+// A narrow bell among the sizes puts a spike on the density of the latent rate. A fine plain rule sees it.
+func TestPredictSeesASpikeInTheLatentRate(t *testing.T) {
+	const n, centre, width, share = 30000, 6.0, 0.004, 0.05
+	bell := func(f func(size float64) float64) (sum float64) {
+		for z := -8.0; z <= 8; z += 0.5 {
+			sum += 0.5 * share * math.Exp(-z*z/2) * f(centre*math.Exp(width*z))
+		}
+		return sum
+	}
+	logGammaOfN, want := logGamma(n), 0.0
+	const step = 0.005
+	for logU := 0.0; logU < 24; logU += step {
+		u := math.Exp(logU)
+		exponent := 2*math.Log1p(u) + 2*bell(func(size float64) float64 { return -math.Expm1(-u * size) })
+		atoms := math.Pow(u/(1+u), n)
+		if math.Abs(math.Log(u*centre/n)) < 0.3 {
+			atoms += bell(func(size float64) float64 { return math.Exp(n*math.Log(u*size) - u*size - logGammaOfN) })
+		}
+		want += step * 2 * atoms * math.Exp(-exponent)
+	}
+	p := predict(t, "levy:density=(exp(-s)+0.05*exp(-(log(s/6)/0.004)^2/2)/0.004)/s,mass=2", Data{Counts: [][]int{{n}}})
+	assert.InDelta(t, math.Log(want), p.LogEvidence, p.EvidenceError+1e-8)
 }

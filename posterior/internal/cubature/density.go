@@ -17,6 +17,9 @@ type Density struct {
 	Start []float64
 	// Noise is the error of the logarithm.
 	Noise float64
+	// Finest is the width of the narrowest spike that may stand on the density, or +Inf. A rule and
+	// its coarser twin could both step over it.
+	Finest float64
 	// Work is about how many nanoseconds a value takes.
 	Work    float64
 	Workers int

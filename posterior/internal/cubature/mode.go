@@ -149,8 +149,9 @@ func (p *Peak) searchLine(f Function, step []float64) (gain float64) {
 
 // scan returns a point that is higher than the mode, if it finds one. Otherwise it sets the valley.
 func (p *Peak) scan(functions *pool) (higher []float64) {
-	const steps, firstStep, growth, matters = 30, 0.4, 1.08, 20
-	dim := len(p.mode)
+	const matters = 20
+	dim, distances := len(p.mode), p.scanDistances()
+	steps := len(distances)
 	directions := [][]float64{slices.Repeat([]float64{1}, dim)}
 	for i := 0; i < dim && 1 < dim && dim <= mostNested; i++ {
 		directions = append(directions, make([]float64, dim))
@@ -158,8 +159,8 @@ func (p *Peak) scan(functions *pool) (higher []float64) {
 	}
 	points, values := make([][]float64, 2*len(directions)*steps), make([]float64, 2*len(directions)*steps)
 	functions.each(len(points), 1, func(f Function, k int) {
-		ray, step := k/steps, float64(k%steps+1)
-		distance := firstStep * (math.Pow(growth, step) - 1) / (growth - 1) * float64(1-2*(ray%2))
+		ray := k / steps
+		distance := distances[k%steps] * float64(1-2*(ray%2))
 		points[k] = slices.Clone(p.mode)
 		for i, along := range directions[ray/2] {
 			points[k][i] += distance * along
@@ -180,4 +181,18 @@ func (p *Peak) scan(functions *pool) (higher []float64) {
 		}
 	}
 	return nil
+}
+
+// scanDistances returns distances that grow apart, but nearby do not step over a spike.
+func (p *Peak) scanDistances() (distances []float64) {
+	const firstStep, growth, farthest, leastStep = 0.4, 0.08, 45, 1e-3
+	for distance := 0.0; distance < farthest; {
+		step := firstStep + growth*distance
+		if distance < 2*spikeRange {
+			step = max(min(step, spikeStep*p.Finest), leastStep)
+		}
+		distance += step
+		distances = append(distances, distance)
+	}
+	return distances
 }

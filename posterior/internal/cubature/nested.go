@@ -21,7 +21,10 @@ const (
 	usualSpan = 16
 	// deepestValley is the most that a line crosses for sure.
 	deepestValley   = 12
-	mostEvaluations = 1 << 24
+	// Within spikeRange of its centre, a line's steps are at most spikeStep times the finest width.
+	spikeRange, spikeStep = 6, 3
+	// The integration stops after so many points, or nanoseconds of work.
+	mostEvaluations, mostWork = 1 << 23, 2e11
 )
 
 // An integral is that over the last coordinates, with the first ones fixed. Its numbers are
@@ -85,7 +88,7 @@ func (in *integral) visit(weight float64, visitor func(point []float64, weight f
 }
 
 func (n *nested) stopped() bool {
-	return n.evaluations.Load() > mostEvaluations || n.outOfRange.Load() || n.functions.ctx.Err() != nil
+	return float64(n.evaluations.Load()) > min(mostEvaluations, mostWork/n.Work) || n.outOfRange.Load() || n.functions.ctx.Err() != nil
 }
 
 func (n *nested) scale(i int) float64 { return min(n.factor.At(i, i), widestScale) }
@@ -173,7 +176,7 @@ type trapezoid struct {
 // line integrates over the coordinates after the first ones, to an absolute tolerance. The error
 // that it states is that of the rule with twice the step.
 func (n *nested) line(f Function, first []float64, tolerance float64) integral {
-	const mostHalvings = 9
+	const mostHalvings = 12
 	t := trapezoid{nested: n, f: f, first: first, centre: n.mode[0], scale: n.scale(0), tolerance: tolerance}
 	top := n.top
 	if len(first) > 0 {
@@ -197,8 +200,11 @@ func (n *nested) line(f Function, first []float64, tolerance float64) integral {
 		}
 		whole.value = sums[0] + sums[1]
 		difference := math.Abs(sums[0] - sums[1])
-		if difference <= tolerance+n.Noise*whole.value || halvings == mostHalvings || n.stopped() {
+		if difference <= tolerance+n.Noise*whole.value && t.seesSpikes() || halvings == mostHalvings || n.stopped() {
 			n.evaluations.Add(int64(len(t.nodes)))
+			if !t.seesSpikes() {
+				whole.absErr += whole.value
+			}
 			for k := range t.nodes {
 				t.nodes[k].weight *= t.step
 			}
@@ -207,6 +213,11 @@ func (n *nested) line(f Function, first []float64, tolerance float64) integral {
 		}
 		t.halve()
 	}
+}
+
+func (t *trapezoid) seesSpikes() bool {
+	widest := min(max(t.nodes[0].weight, t.nodes[len(t.nodes)-1].weight), math.Hypot(t.scale, spikeRange/float64(bend)))
+	return t.step*widest <= spikeStep*t.Finest
 }
 
 func (n *node) weighted() float64 { return n.weight * n.value }

@@ -104,7 +104,7 @@ type Sampler struct {
 
 // NewSampler fits the proposal and bounds its weights.
 func (p *Peak) NewSampler(ctx context.Context) (*Sampler, error) {
-	const margin, aim, worst, firstCount, mostWork = 1.1, 1e-3, 0.02, 128, 2e10
+	const margin, aim, worst, firstCount, pilotWork = 1.1, 1e-3, 0.02, 128, 2e10
 	q, functions, err := p.fitProposal(ctx)
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (p *Peak) NewSampler(ctx context.Context) (*Sampler, error) {
 		_, logLargest, sum := pilot.weights()
 		points := float64(len(pilot.logWeights))
 		s := &Sampler{Trials: margin * points / sum, Error: 1 / sum, proposal: q, logBound: logLargest + math.Log(margin)}
-		if s.Error > aim && points*p.pointWork() < mostWork && points < 1<<20 {
+		if s.Error > aim && points*p.pointWork() < pilotWork && points < 1<<20 {
 			continue
 		}
 		if s.Error > worst {
