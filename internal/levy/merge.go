@@ -11,9 +11,9 @@ import (
 	"github.com/crvsim/crvsim/internal/special"
 )
 
-// Merged returns the same measure in fewer terms, for work that is dear by the term. An
-// average over the location has one for each node. Only smooth terms that overlap widely
-// are joined, so that their sum has no separate peaks for a quadrature to miss.
+// Merged returns the same measure in fewer terms, for work whose cost grows with their number: a
+// measure that is averaged over the locations has a term for each quadrature node. Only smooth terms
+// that overlap widely are joined, so that their sum has no separate peaks for a quadrature to miss.
 func Merged(m Measure) Measure {
 	if len(m.terms) == 1 {
 		return m
@@ -29,10 +29,10 @@ func Merged(m Measure) Measure {
 	return Measure{}.Plus(slice.Map(groups, joined)...)
 }
 
-// overlap reports whether two smooth terms share a coordinate y, up to a shift, and
+// overlap reports whether two smooth terms share a scale y of sizes (log or logit), up to a shift, and
 // each has a fair density where the other has its bulk.
 func overlap(a, b Term) bool {
-	const mostFall = 8 // in the logarithm of the density of the variance
+	const mostFall = 8 // in the logarithm of s² times the Lévy density
 	smooth := func(t Term) bool { return !t.Density.Irregular && len(t.Kinks) == 0 && len(t.Density.Breaks) == 0 }
 	if !smooth(a) || !smooth(b) || a.Bounded != b.Bounded || a.Bounded && a.Scale != b.Scale {
 		return false

@@ -23,7 +23,7 @@ func (m Measure) Mixed(logDensity func(logSize, logX float64) float64) (Measure,
 type Mixing struct {
 	// LogDensity is the logarithm of the density of log x, the new jump, given the old one's size.
 	LogDensity func(logSize, logX float64) float64
-	// New jumps spread to LeastScale however small the old are, and equal them above ExactAbove.
+	// LeastScale is a lower bound on the scale of the new jumps. Above ExactAbove they equal the old.
 	LeastScale, ExactAbove float64
 	// Annotate adds closed forms to the image of a term.
 	Annotate func(source, image Term)
@@ -60,7 +60,7 @@ func Mix(m Measure, how Mixing) (Measure, error) {
 	return Measure{}.Plus(images...), nil
 }
 
-// Centre returns a coordinate in the midst of the sizes that make up the variance,
+// Centre returns a y (the log or logit of a size) in the midst of the sizes that make up the variance,
 // or 0 if that is infinite.
 func (s *Shape) Centre() float64 {
 	const widest = 100.0 // the |y| up to which it is sought
@@ -90,7 +90,7 @@ func (s *Shape) Mixture(shift float64, logDensity func(logSize, logX float64) fl
 	}
 }
 
-// straddled returns a pair of marks round each place.
+// straddled returns a pair of marks, which are breakpoints for a quadrature, round each place.
 func straddled(places []float64) (marks []float64) {
 	for _, y := range places {
 		marks = append(marks, y-mixture.StepWidth/2, y+mixture.StepWidth/2)
@@ -98,7 +98,7 @@ func straddled(places []float64) (marks []float64) {
 	return marks
 }
 
-// Steps returns a pair of marks round each step of the density. Those of a formula are
+// Steps returns a pair of marks round each discontinuity of the density. Those of a formula are
 // known, and the table of a Go function has closed in on them with ever narrower panels.
 func (s *Shape) Steps() (marks []float64) {
 	if s.Typed {

@@ -1,3 +1,3 @@
 // Package special holds special functions in forms that keep their digits at
-// extreme arguments: log-gamma ratios, gamma quantiles, and sums in logarithms.
+// extreme arguments: log(Γ(a)/Γ(b)), gamma quantiles, and log-sum-exp.
 package special

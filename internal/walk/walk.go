@@ -1,4 +1,4 @@
-// Package walk sends random requests to the validate command, and holds each answer
+// Package walk is property-based testing of the validate command. It sends random requests, and holds each answer
 // against what is known by an identity or in closed form.
 //
 // A request is one property of random models, such as "a model against itself with its

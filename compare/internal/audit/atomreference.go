@@ -18,18 +18,19 @@ type drawFeature struct {
 	of func(a *atoms, draw int) tally.Span
 }
 
-// referenceAtoms draws up to n measures of the claim.
+// referenceAtoms draws up to n measures from the law that the sample is said to follow.
 func (m atomSample) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
 	sampler, err := m.Law.NewAtomSampler(m.cheapest())
 	if err != nil {
 		return nil, fmt.Errorf("the reference draws: %w", err)
 	}
-	values := sampler.JumpsPerDraw()*float64(m.width()) + 8
-	draws, err := sampler.Sample(ctx, affordable(n, 100*values, values))
+	const valuesPerDraw, workPerValue = 8, 100 // a draw's own overhead, and that of sorting and testing
+	values := sampler.JumpsPerDraw()*float64(m.width()) + valuesPerDraw
+	draws, err := sampler.Sample(ctx, affordable(n, workPerValue*values, values))
 	return m.like(draws, m.rankedSeries.size), err
 }
 
-// byDraws holds features of whole draws against those of reference draws.
+// byDraws compares features of whole draws with those of reference draws, by two-sample tests.
 func (m atomSample) byDraws(ctx context.Context, r *report, level float64) error {
 	reference, err := m.referenceAtoms(ctx, referenceDraws(m.draws()))
 	if err != nil {

@@ -1,7 +1,8 @@
-// Package weights tests normalised weights against their exact moments.
+// Package weights tests normalised weights against their exact moments. A set's weight is its
+// measure over X, the total of the coordinate.
 //
-// With X the total of a coordinate, X⁻ᵏ = ∫ uᵏ e^(−uX) d(log u) / Γ(k). Under the
-// weight e^(−uX), the measure of a set, times u, has the cumulants
+// Write X⁻ᵏ = ∫ uᵏ e^(−uX) d(log u) / Γ(k). Under the
+// tilt e^(−uX), the measure of a set, times u, has the cumulants
 // gⱼ(u) = ∫ (us)ʲ e^(−us) dν. So a moment of the set's weight is one integral of
 // a polynomial in them against e^(−ψ(u)), and so is one of the atoms' squared weights.
 package weights
@@ -29,7 +30,7 @@ type Coordinate struct {
 	once    sync.Once
 	rule    rule
 	ok      bool
-	table   [][4]float64
+	table   [][4]float64 // g₁ to g₄, at each node of the rule
 }
 
 // NewCoordinate returns the coordinate with a Lévy measure on the whole space.
@@ -45,7 +46,7 @@ type Column struct {
 	Set    *crv.Measure
 	Share  float64
 	Values []float64
-	// Cut is the tolerance of the series, and Rounding bounds a value's error.
+	// Cut is the tolerance to which the draws were truncated, and Rounding bounds a value's error.
 	Cut, Rounding float64
 }
 
@@ -54,8 +55,8 @@ type Result struct {
 	verdict.Statistic
 	// MassFactor, unless it is zero, is a factor on the mass at which the moments would pass.
 	MassFactor float64
-	// Mass returns the error in the mass that so many times the draws are sure to
-	// catch, as a share of it, or 1 if there is none.
+	// Mass returns the smallest relative error in the mass that a sample so many times as
+	// large would catch 9 times in 10, or 1 if there is none.
 	Mass func(times float64) float64
 }
 
@@ -111,9 +112,9 @@ func massFit(worst *momentTest, all []*momentTest) float64 {
 // A momentTest tests the mean of a column's values, or of their squared distances from a centre.
 type momentTest struct {
 	*Column
-	table   [][4]float64
-	squared bool
-	centre  float64
+	table      [][4]float64
+	ofVariance bool
+	centre     float64
 
 	// For correct draws, the mean is within bias of Target, and the root mean
 	// square about that is at most spread.
@@ -122,7 +123,7 @@ type momentTest struct {
 }
 
 func (s *momentTest) String() string {
-	if s.squared {
+	if s.ofVariance {
 		return "variance of " + s.Name
 	}
 	return "mean of " + s.Name
@@ -132,7 +133,7 @@ func (s *momentTest) String() string {
 func (s *momentTest) law(factor float64) (mean, variance float64) {
 	m, c := s.rule.moments(s.table, factor), s.centre
 	mean, square := m.squares[1], m.squares[2]
-	if w := m.weight; s.squared {
+	if w := m.weight; s.ofVariance {
 		mean, square = w[2]-2*c*w[1]+c*c, w[4]-4*c*w[3]+6*c*c*w[2]-4*c*c*c*w[1]+c*c*c*c
 		square += 16 * s.rule.err * w[4] // sixteen terms cancel, none above E w⁴
 	} else if !s.Squares {
@@ -169,13 +170,13 @@ func (c *Column) statistics(ctx context.Context, sideLevel float64) []*momentTes
 	}
 	mean.estimate(centre, deviation, cut*deviation+c.Rounding+rule.err*centre)
 
-	spread := &momentTest{Column: c, table: table, squared: true, centre: centre, sideLevel: sideLevel}
-	second, variance := spread.law(1)
+	varianceTest := &momentTest{Column: c, table: table, ofVariance: true, centre: centre, sideLevel: sideLevel}
+	second, variance := varianceTest.law(1)
 	// By Minkowski's inequality, in the fourth mean.
 	size := math.Pow(variance+second*second, 0.25)
 	moved := cut*size + c.Rounding
-	spread.estimate(second, math.Sqrt(variance), moved*(2*size+moved)+4*rule.err*(second+centre*centre))
-	return []*momentTest{mean, spread}
+	varianceTest.estimate(second, math.Sqrt(variance), moved*(2*size+moved)+4*rule.err*(second+centre*centre))
+	return []*momentTest{mean, varianceTest}
 }
 
 // estimate takes Catoni's estimate, for values that may have been moved by a root mean square of bias.
@@ -183,7 +184,7 @@ func (s *momentTest) estimate(mean, deviation, bias float64) {
 	s.bias, s.spread = bias, deviation+bias
 	test, sum := catoni.New(mean, s.spread*s.spread, len(s.Values), s.sideLevel), 0.0
 	for _, x := range s.Values {
-		if s.squared {
+		if s.ofVariance {
 			x = (x - s.centre) * (x - s.centre)
 		}
 		sum += test.Score(x)

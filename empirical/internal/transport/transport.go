@@ -15,7 +15,8 @@ import (
 
 // Solve finds the cheapest way to move a onto b. The caller has checked that the
 // dimensions agree, that all numbers are finite, that no weight is negative and
-// that, unless the problem is extended, each side has some weight.
+// that, unless the problem is extended, each side has some weight. In an extended problem the
+// totals may differ: the origin, a reservoir, supplies or absorbs any mass.
 func Solve(ctx context.Context, a, b Cloud, opt Options) (Result, error) {
 	if opt.Workers == 0 || opt.Workers > runtime.GOMAXPROCS(0) {
 		opt.Workers = runtime.GOMAXPROCS(0)

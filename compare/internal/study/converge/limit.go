@@ -13,7 +13,7 @@ import (
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
-// The size of the study of Proposition 1.
+// The size of finiteLimit.
 const (
 	limitWork          = 4e6        // in coordinates of jumps
 	minNodes, maxNodes = 50, 20_000 // in the grid of one part
@@ -21,13 +21,16 @@ const (
 	minDiagonalNodes = 5000
 )
 
-// finiteLimit is the study of Proposition 1. Each cut measure is stood in for by
+// finiteLimit illustrates Proposition 1 of Catalano, Lavenant, Lijoi and Prünster (2021): cut two Lévy
+// measures to the mass r and normalise them, and √r·W₂ tends to their extended distance as r grows.
+//
+// The two are the model's and the comonotone one. Each cut measure is stood in for by
 // weighted jumps on a fine grid of arrival times. Only the directions of jumps
-// are random, so a model on rays needs just one replicate.
+// are random, so a model whose jumps have fixed directions needs just one replicate.
 func (s *engine) finiteLimit(ctx context.Context) ([]Point, error) {
 	series := series.New(s.model, false)
 	if !math.IsInf(s.model.Marginal().Activity(), 1) {
-		return skipped("Proposition 1 needs infinitely many jumps, and this model has finitely many", Limit), nil
+		return skipped("the limit in r needs infinitely many jumps, and this model has finitely many", Limit), nil
 	}
 	radii := s.opt.Radii
 	if len(radii) == 0 {
@@ -63,7 +66,7 @@ type cutMeasures struct {
 	r        float64
 	dim      int
 	parts    []series.Part
-	grids    []arrivalGrid // of one series of each part: the diagonal sees no difference between them
+	grids    []arrivalGrid // a part's groups are equally far from the diagonal, so one stands for all
 	weights  []float64     // of all the grids' jumps
 	diagonal empirical.Sample
 }
