@@ -62,6 +62,11 @@ func (f *form) options() (opt sim.Options, atoms bool, err error) {
 		opt.Truncation.Tolerance = *f.tolerance
 	}
 	switch {
+	case given("given") && f.remainder == "law":
+		err = errors.New("--remainder law does not apply to --given: a posterior's cut adds the mean or, with --atoms, may drop it")
+	case given("given"):
+		err = refuse(f.cmd, "does not apply to --given: a posterior's sets are its species, and its cut is a --tolerance",
+			"sets", "path", "jumps", "threshold")
 	case series && given("tolerance") || given("jumps") && given("threshold"):
 		err = errors.New("give only one of --tolerance, --jumps and --threshold")
 	case f.remainder == "law" && (series || *f.atoms):

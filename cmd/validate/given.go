@@ -122,6 +122,15 @@ func (g *countsFile) load(ctx context.Context, text, set string) (crv.Model, pos
 	return model, data, err
 }
 
+// posterior returns the model that load does, given its data.
+func (g *countsFile) posterior(ctx context.Context, text, set string, workers int) (*posterior.Posterior, error) {
+	model, data, err := g.load(ctx, text, set)
+	if err != nil {
+		return nil, err
+	}
+	return await(ctx, func() (*posterior.Posterior, error) { return posterior.New(model, data, posterior.Options{Workers: workers}) })
+}
+
 // fit is load for a model string of dimension dim that need not be complete. If the string
 // leaves d to its default, and the table is clear about its groups, the one returned has their number.
 func (g *countsFile) fit(ctx context.Context, text string, dim int) (string, posterior.Data, error) {

@@ -52,7 +52,7 @@ func (j *job) runAlone(cmd *cobra.Command, t task) error {
 	if err := refuse(cmd, "applies only to several cases, as from --vary", "shard", "resume"); err != nil {
 		return err
 	}
-	if t.meta.Kind != "run" {
+	if cmd.Name() != "run" && cmd.Name() != "predict" {
 		if err := refuse(cmd, "needs --vary: one value makes no plot", "plot"); err != nil {
 			return err
 		}

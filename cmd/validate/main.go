@@ -136,7 +136,7 @@ Exit status: 0 pass or done, 1 a check failed, 2 an error, 3 inconclusive.`,
 	})
 	root.AddCommand(
 		a.runCommand(), a.indexCommand(), a.distanceCommand(), a.calibrateCommand(),
-		a.simulateCommand(), a.wassersteinCommand(), a.checkCommand(),
+		a.predictCommand(), a.simulateCommand(), a.wassersteinCommand(), a.checkCommand(),
 		a.studyCommand(), a.figuresCommand(), a.reportCommand(),
 	)
 	a.setFlags(root)

@@ -21,14 +21,20 @@ type simulation struct {
 	draws *int
 	opt   sim.Options
 	atoms bool
+	given *countsFile
+}
+
+// A rowSource is any sampler, of a prior or a posterior.
+type rowSource interface {
+	Stream(ctx context.Context, n int, encode sim.Encoder, w io.Writer) error
+	JumpsPerDraw() float64
+	Seed() uint64
 }
 
 // A drawer is a sim.Sampler or a sim.AtomSampler.
 type drawer interface {
-	Stream(ctx context.Context, n int, encode sim.Encoder, w io.Writer) error
-	JumpsPerDraw() float64
+	rowSource
 	RelativeError() float64
-	Seed() uint64
 	Seconds(n int, perValue float64) float64
 }
 
@@ -40,16 +46,21 @@ func (a *app) simulateCommand() *cobra.Command {
 a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
 --threshold, --remainder says what stands in for the rest, and the error that
 remains is reported on standard error. So is the seed, which is a fresh one unless
---seed gives it.`,
+--seed gives it.
+
+With --given, the draws are of the posterior. A row holds each species' weight in each
+group, and last that of all the unseen; with --atoms, a species' location is its number.`,
 		Example: `  validate simulate additive:d=3,z=0.5 -n 1e6 --out draws.npy
   validate simulate gamma:mass=10 --jumps 100 --remainder drop
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
   validate simulate beta:c=1+x --path 40 -n 20
-  validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png`,
+  validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png
+  validate simulate hierarchical:alpha=2 --given counts.csv -n 1e4`,
 		Args: arguments(1, 1),
 	}
 	s := &simulation{app: a, draws: wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default 1000, or 1 with --atoms)")}
 	form := formFlags(cmd)
+	s.given = a.givenFlags(cmd)
 	choiceFlag(cmd, &a.format, "format", []string{"csv", "npy"}, "how to write draws (default: by the ending of --out, else csv)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	textFlag(cmd, &a.plot, "plot", "FILE", "with --atoms, draw the first draw in this .svg, .png or .pdf file")
@@ -68,6 +79,9 @@ remains is reported on standard error. So is the seed, which is a fresh one unle
 func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
 	s.opt, s.atoms, err = form.options()
 	if err != nil {
+		return err
+	}
+	if err := s.given.settle(); err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("seed") {
@@ -97,13 +111,16 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	if s.format == "npy" && s.atoms && (d.out == nil || d.out.isStream()) {
 		return errors.New("--atoms as .npy needs --out with a file: the number of rows is known only at the end")
 	}
+	if s.given.isSet() {
+		return s.runGiven(ctx, d, text)
+	}
 	var model crv.Model
 	sampler, err := await(ctx, func() (_ drawer, err error) {
 		model, err = s.parseModel(text)
 		if err != nil {
 			return nil, err
 		}
-		return s.newDrawer(model, d.out != nil || !isTerminal(s.screen()))
+		return s.newDrawer(model, s.options(d))
 	})
 	if err != nil {
 		return s.withFlags(err)
@@ -130,13 +147,17 @@ func (s *simulation) run(ctx context.Context, text string) error {
 	return nil
 }
 
-// newDrawer prepares the draws. A bar would garble rows that go to the screen.
-func (s *simulation) newDrawer(model crv.Model, withBar bool) (drawer, error) {
+// options returns those of the sampler. A bar would garble rows that go to the screen.
+func (s *simulation) options(d *delivery) sim.Options {
 	opt := s.opt
 	opt.Workers = s.workers
-	if withBar {
+	if d.out != nil || !isTerminal(s.screen()) {
 		opt.Progress = s.progress.update
 	}
+	return opt
+}
+
+func (s *simulation) newDrawer(model crv.Model, opt sim.Options) (drawer, error) {
 	const manySets = 50
 	if sets := max(len(opt.Sets), opt.Path); sets >= manySets && !model.Homogeneous() && !s.quiet {
 		s.say("each of the %d sets needs tables of its own, which may take some seconds; "+

@@ -8,13 +8,16 @@ import (
 
 // admitRows stops the default cut from writing far more atoms than a user can have
 // expected. It only warns where their number comes from that of the draws.
-func (s *simulation) admitRows(sampler drawer) error {
+func (s *simulation) admitRows(sampler rowSource) error {
 	const manyRows, longDraw = 1e7, 1000
 	cut, rows := s.opt.Truncation, float64(*s.draws)*sampler.JumpsPerDraw()
 	if !s.atoms || cut.Tolerance > 0 || cut.Jumps > 0 || cut.Threshold > 0 || rows <= manyRows {
 		return nil
 	}
 	advice := "--jumps, --threshold or a larger --tolerance"
+	if s.given.isSet() {
+		advice = "a larger --tolerance"
+	}
 	if !cut.Mean {
 		advice = "--remainder mean, " + advice
 	}

@@ -18,6 +18,9 @@ import (
 func (s *simulation) withFlags(err error) error {
 	var tooMany stream.TooManyJumps
 	cut, flags := s.opt.Truncation, "--tolerance and --jumps"
+	if s.given.isSet() {
+		flags = "--tolerance"
+	}
 	switch {
 	case !errors.As(err, &tooMany):
 		return err
@@ -66,7 +69,7 @@ func roughly(seconds float64) time.Duration {
 	return time.Duration(math.Round(seconds/unit)*unit) * time.Second
 }
 
-func jumpsPerDraw(sampler drawer) string {
+func jumpsPerDraw(sampler rowSource) string {
 	jumps := sampler.JumpsPerDraw()
 	if jumps < 1 {
 		return strconv.FormatFloat(jumps, 'g', 2, 64)

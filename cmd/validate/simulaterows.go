@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
@@ -11,11 +12,13 @@ import (
 	"github.com/crvsim/crvsim/samplefile"
 )
 
+var atomColumns = []string{"draw", "location"}
+
 // columns returns the header of the rows that simulate writes.
 func (s *simulation) columns(dim int) []string {
 	var names []string
 	if s.atoms {
-		names = []string{"draw", "location"}
+		names = slices.Clone(atomColumns)
 	}
 	for set := range max(1, len(s.opt.Sets), s.opt.Path) {
 		prefix := "x"
@@ -32,7 +35,7 @@ func (s *simulation) columns(dim int) []string {
 }
 
 // stream writes the draws as CSV or .npy.
-func (s *simulation) stream(ctx context.Context, sampler drawer, names []string, w io.Writer) error {
+func (s *simulation) stream(ctx context.Context, sampler rowSource, names []string, w io.Writer) error {
 	format := samplefile.CSV
 	if s.format == "npy" {
 		format = samplefile.NPY

@@ -70,11 +70,15 @@ func Sweep(title string, keys, quantities []string, points []SweepPoint) (chart.
 
 // valueAxis is logarithmic if the larger two thirds of the values span decades:
 // a few that are zero but for rounding do not count. A linear axis starts at 0,
-// or a constant would fill it with its last digits.
+// or a constant would fill it with its last digits; but not for logarithms, which are negative.
 func valueAxis(label string, values []float64) chart.Axis {
 	slices.Sort(values)
 	if values[0] > 0 && chart.SuitLogAxis(values[len(values)/3:]) {
 		return chart.Axis{Label: label, Log: true}
+	}
+	if low, high := values[0], values[len(values)-1]; high < 0 {
+		const leastSpan = 1e-3
+		return chart.Axis{Label: label, Include: []float64{min(low, high-leastSpan)}}
 	}
 	return chart.Axis{Label: label, Include: []float64{0}}
 }

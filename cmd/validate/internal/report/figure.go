@@ -5,6 +5,8 @@ import (
 	"errors"
 	"regexp"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
@@ -28,6 +30,9 @@ func Figure(job []results.Record) (chart.Figure, error) {
 		return first.Figure(job), nil
 	case results.Validated:
 		return runFigure(job), nil
+	case *results.Prediction:
+		title := first.Model + " given " + first.Given
+		return plots.Chances(title, first.Prediction, first.Likeliest(plots.MaxSpecies, first.Chances)), nil
 	}
 	return chart.Figure{}, ErrNoFigure
 }
@@ -54,6 +59,9 @@ func swept(body results.Body) (names []string, values []float64) {
 		return names, []float64{b.Extended, b.Lower, b.Bound, results.Optional(b.SupLower), results.Optional(b.SupUpper)}
 	case *results.Calibration:
 		return []string{b.Parameter}, []float64{b.Value}
+	case *results.Prediction:
+		mean := floats.Sum(b.New) / float64(len(b.New))
+		return []string{"log-evidence", "chance of a new species (mean of groups)"}, []float64{b.LogEvidence, mean}
 	case results.Validated:
 		v := b.Validation()
 		names = []string{"empirical W", "upper bound on W", "worst miss / its margin"}

@@ -142,8 +142,17 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 	if r.Body, err = emptyBody(r.Kind); err != nil {
 		return err
 	}
-	return unmarshal(data, r.Body)
+	if err := unmarshal(data, r.Body); err != nil {
+		return err
+	}
+	if body, ok := r.Body.(shaped); ok {
+		return body.checkShape()
+	}
+	return nil
 }
+
+// A shaped body has lists whose lengths must agree before it can be shown.
+type shaped interface{ checkShape() error }
 
 var errNotResult = errors.New("this is not a result that validate wrote with --format json or --format csv")
 

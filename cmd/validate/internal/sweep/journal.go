@@ -81,7 +81,7 @@ func mismatch(found results.Meta, remaining []results.Record) string {
 	case found.Shard != want.Shard:
 		return "it comes from --shard " + found.Shard.String()
 	case found.Job != want.Job:
-		return "the cases have changed since it was written"
+		return "the cases have changed since it was written, as when a suite or a table of counts is edited"
 	case found.Case != want.Case:
 		return fmt.Sprintf("it has case %d where case %d belongs", found.Case, want.Case)
 	}
