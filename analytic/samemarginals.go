@@ -10,6 +10,10 @@ import (
 // included, however they were built. It compares their Laplace exponents to six digits,
 // from the large jumps to the small. Unequal coordinates count by their average.
 func SameMarginal(a, b crv.Model) bool {
+	shapeA, _, _ := a.RandomMass()
+	if shapeB, _, _ := b.RandomMass(); shapeA != shapeB {
+		return false
+	}
 	first, second := a.Marginal(), b.Marginal()
 	if crv.Scalar(first).Equal(crv.Scalar(second)) {
 		return true

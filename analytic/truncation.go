@@ -28,9 +28,9 @@ type TruncationError struct {
 }
 
 // NewTruncation describes the model's series, with the remainder dropped or
-// with its mean added.
+// with its mean added. Errors are averaged over a random mass.
 func NewTruncation(m crv.Model, drop bool) (Truncation, error) {
-	if err := m.Validate(); err != nil {
+	if err := m.AtMeanMass().Validate(); err != nil {
 		return Truncation{}, err
 	}
 	return Truncation{series.New(m, drop)}, nil

@@ -50,11 +50,12 @@ type SampleOptions struct {
 
 func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	level, err := verdict.Level(opt.Level)
-	claim := audit.Claim{
-		Law: audit.Prior{Model: model}, Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level,
-	}
-	if err = cmp.Or(err, verdict.Workers(opt.Workers)); err != nil || opt.Given == nil {
+	claim := audit.Claim{Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level}
+	if err = cmp.Or(err, verdict.Workers(opt.Workers)); err != nil {
 		return claim, err
+	}
+	if opt.Given == nil {
+		return claim.Of(model)
 	}
 	law, err := posterior.New(model, *opt.Given, posterior.Options{Workers: opt.Workers})
 	claim.Law = audit.Posterior{Posterior: law}

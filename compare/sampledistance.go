@@ -16,7 +16,7 @@ import (
 // sampleDistance returns W₂ from the sample to the model's comonotone vector,
 // and its bound. They only inform, so one that cannot be had is nil.
 func sampleDistance(ctx context.Context, model crv.Model, sample empirical.Sample, opt SampleOptions) (distance, bound *float64) {
-	if math.IsInf(model.Marginal().Moment(2), 1) {
+	if model.Validate() != nil || math.IsInf(model.Marginal().Moment(2), 1) {
 		return nil, nil
 	}
 	if _, err := model.Total(); err == nil { // without it, the bound would take seconds

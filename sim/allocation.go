@@ -110,7 +110,7 @@ type binomialAllocation struct {
 }
 
 func (a *binomialAllocation) allocate(d *drawer) {
-	for draw, last := range d.lastArrivals {
+	for draw, last := range d.stops {
 		a.placeEarlier(d, draw, last)
 		if last < a.activity {
 			a.placeLast(d, draw, last)

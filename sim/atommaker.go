@@ -34,6 +34,7 @@ func (m *atomMaker) find() {
 	d := &m.drawer
 	m.found, m.logs = m.found[:0], m.logs[:0]
 	clear(m.rest)
+	d.drawFactors(m.set.series.Factor)
 	d.open(m.set)
 	for i := range d.parts {
 		d.walkLogs(i, func(group int, arrival, logSize float64) {

@@ -75,13 +75,13 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	}
 	const copies = 32           // sorting and encoding hold each number several times over
 	width := float64(s.dim + 2) // with the draw's number and the location
-	if limit := MaxHeld / copies / width; set.jumps > limit {
+	if atoms, limit := max(set.jumps, set.mostJumps), MaxHeld/copies/width; atoms > limit {
 		advice := fewerJumps
 		if r.Drop {
 			advice = "keep the remainder's mean, " + advice
 		}
 		const format = "a draw would have %.3g atoms, and the limit for this model is %.3g: %s"
-		return nil, stream.TooManyJumps(fmt.Sprintf(format, set.jumps, limit, advice))
+		return nil, stream.TooManyJumps(fmt.Sprintf(format, atoms, limit, advice))
 	}
 	s.set, s.schedule.Jumps, s.schedule.Work = set, set.jumps, set.work+set.jumps*width
 	set.prepare(1, 1)

@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -58,7 +57,7 @@ type CoupledBlock struct {
 // where T is the optimal map of Proposition 3. In one dimension that feeds the same
 // arrival times to both inverse tails.
 func NewCoupled(model, partner crv.Model, opt CoupledOptions) (*Coupled, error) {
-	if err := errors.Join(checkRequest(model, Options{}), checkRequest(partner, Options{})); err != nil {
+	if err := cmp.Or(model.Validate(), partner.Validate(), checkRequest(model, Options{}), checkRequest(partner, Options{})); err != nil {
 		return nil, err
 	}
 	if !(opt.Horizon >= 0) {

@@ -17,10 +17,13 @@ type drawer struct {
 	spare  [64]float64 // uniform numbers, of which the first few are unused
 	unused int
 
+	// factors holds the series.Factor of each draw of the batch. It is empty at a fixed mass.
+	factors []float64
+
 	// The set that is being drawn.
 	*truncated
-	windows      []window
-	lastArrivals []float64 // of each draw, under largestCut
+	windows []window
+	stops   []float64 // the time of each draw, under a commonStop
 
 	// A chunk of jumps.
 	owners              [chunkJumps]int32

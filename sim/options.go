@@ -97,7 +97,7 @@ func (opt Options) schedule() stream.Schedule {
 
 // checkRequest refuses a model that cannot be drawn with the options.
 func checkRequest(model crv.Model, opt Options) error {
-	if err := model.Validate(); err != nil {
+	if err := model.AtMeanMass().Validate(); err != nil {
 		return err
 	}
 	if err := opt.layout(false).CheckWidth(model.Dim()); err != nil {

@@ -45,6 +45,7 @@ func (f *filler) fill(source rand.Source, rows []float64) error {
 // drawBatch sets values to a batch of draws on all the sets.
 func (f *filler) drawBatch(values []float64) {
 	full := f.dim * len(f.sets)
+	f.drawer.drawFactors(f.factor)
 	if f.inLogs {
 		f.logs = resized(f.logs, len(values))
 		clear(f.logs)

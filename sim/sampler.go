@@ -12,6 +12,7 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/layout"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -30,7 +31,8 @@ type Sampler struct {
 	batch, dim int
 	layout     layout.Row
 	sets       []*truncated // one for each of the layout's Shares
-	inLogs     bool         // normalize from log-jumps
+	factor     series.Factor
+	inLogs     bool // normalize from log-jumps
 }
 
 // New prepares to draw from the model. It refuses a truncation that would take
@@ -39,7 +41,7 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	if err := errors.Join(checkRequest(model, opt), opt.Check(false)); err != nil {
 		return nil, err
 	}
-	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), layout: opt.layout(false)}
+	s := &Sampler{schedule: opt.schedule(), dim: model.Dim(), layout: opt.layout(false), factor: series.FactorOf(model)}
 	distinct, err := s.truncateSets(model, opt)
 	if err != nil {
 		return nil, err

@@ -21,6 +21,7 @@ type truncated struct {
 	sizes       []sizeLookup // for each part
 	mean        []float64    // by coordinate, of the remainder, if it is the same in every draw
 	jumps, work float64      // expected in a draw
+	mostJumps   float64      // expected in a draw whose random mass is as large as may happen, or else 0
 	byLaw       bool         // some remainder is drawn from its law
 	error       func() series.Error
 }
@@ -61,15 +62,22 @@ func truncate(model crv.Model, r request) (*truncated, error) {
 	}
 	switch a := r.Approximation().(type) {
 	case series.LargestJumps:
-		err := s.setCut(&largestCut{series: s.series, n: r.Jumps, drop: r.Drop}, r, "")
+		err := s.setCut(&largestCut{commonStop: commonStop{series: s.series, drop: r.Drop}, n: r.Jumps}, r, "")
 		s.jumps = a.Jumps(s.series)
 		return s, cmp.Or(err, s.series.CheckJumps(s.jumps))
 	case series.Tolerance:
 		r.Tolerance = float64(a)
+		if s.series.Factor.Random() {
+			return s, s.setMixedPoissonCut(s.series.StopsWithin(r.Tolerance, r.layout.Normalize), r, toleranceAdvice(r))
+		}
 		return s, s.setThresholdCut(cutWithin(s.series, r), r, toleranceAdvice(r))
 	case series.Threshold:
+		const advice = "raise the threshold"
+		if s.series.Factor.Random() {
+			return s, s.setMixedPoissonCut(s.series.StopsAbove(r.Threshold), r, advice)
+		}
 		c := newThresholdCut(s.series, a.LogThresholds(s.series, 0), r.Drop)
-		return s, s.setThresholdCut(c, r, "raise the threshold")
+		return s, s.setThresholdCut(c, r, advice)
 	default:
 		return nil, fmt.Errorf("there is no sampler for the approximation %T", a)
 	}

@@ -101,7 +101,7 @@ func (r Row) Shares() []float64 {
 
 // Models returns ModelOn for each of the Shares.
 func (r Row) Models(model crv.Model) ([]crv.Model, error) {
-	if err := errors.Join(model.Validate(), r.Check(), r.CheckWidth(model.Dim())); err != nil {
+	if err := errors.Join(model.AtMeanMass().Validate(), r.Check(), r.CheckWidth(model.Dim())); err != nil {
 		return nil, err
 	}
 	models := make([]crv.Model, len(r.Shares()))

@@ -13,7 +13,8 @@ import (
 )
 
 // This file gives the error of the n largest jumps: that of the remainder after an arrival time,
-// averaged over the Gamma(n) law of the last arrival.
+// averaged over the Gamma(n) law of the last arrival. Under a random mass that time is divided by
+// the Factor, whose law given the time is a gamma law again.
 
 // CheckJumps refuses a number of largest jumps whose last may be a tie that
 // After cannot allow for.
@@ -25,12 +26,20 @@ func (s *Representation) CheckJumps(n float64) error {
 		logEnd := math.Log(end)
 		before, after := s.Sizes.TailAtLog(logEnd), s.Sizes.TailAtLog(logEnd-1e-300-1e-15*math.Abs(logEnd))
 		// The sizes that arrive between those two times round to the end.
-		if after > before && mathext.GammaIncReg(n, after)-mathext.GammaIncReg(n, before) > 1e-9 {
+		if after > before && s.Factor.arrivedBy(n, after)-s.Factor.arrivedBy(n, before) > 1e-9 {
 			const advice = "keep more jumps, or use a threshold"
 			return fmt.Errorf("the last of the %g largest jumps may be too close to %g to rank: %s", n, end, advice)
 		}
 	}
 	return nil
+}
+
+// arrivedBy returns the chance that n jumps have arrived by a time.
+func (f Factor) arrivedBy(n, time float64) float64 {
+	if !f.Random() {
+		return mathext.GammaIncReg(n, time)
+	}
+	return mathext.RegIncBeta(n, f.Shape, 1/(1+f.Rate/time))
 }
 
 // negligibleError is a mean squared error so near underflow that its own digits do not count.
@@ -43,9 +52,9 @@ func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 	known := map[float64][]float64{} // the classes' quadratures fraction most of their nodes
 	logErrors := make([]float64, len(s.classes))
 	for i := range s.classes {
-		value, absErr := overLastArrival(n, breaks, func(arrival float64) float64 {
+		value, absErr := s.Factor.overLastArrival(n, breaks, func(arrival float64) float64 {
 			if known[arrival] == nil {
-				known[arrival] = s.logErrors(s.Missed(s.After(arrival)))
+				known[arrival] = s.logErrors(s.missedGiven(s.Factor.Given(n, arrival), s.After(arrival)))
 			}
 			return known[arrival][i]
 		})
@@ -54,6 +63,9 @@ func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
 	}
 	return s.summed(logErrors), accuracy
 }
+
+// latestLogArrival keeps an arrival time within float64.
+const latestLogArrival = 705
 
 // lastArrivalBreaks splits the range of u, where the n-th jump arrives at n·eᵘ.
 // That is a Gamma(n) time, so u has a deviation near 1/√n, and less than e^−50 of
@@ -65,6 +77,13 @@ func (s *Representation) lastArrivalBreaks(n float64) []float64 {
 	// from early arrivals: those before the sizes fall to a thousandth of the spread.
 	early := max(-30, math.Log(s.Sizes.Tail(s.Spread()/1e3)/10))
 	left, right := min(0, early)-width, math.Log1p(width)
+	if s.Factor.Random() {
+		// An error is at least in proportion to the factor, so the smallest ones count for little.
+		_, high := s.Factor.LogRange()
+		low, _ := s.Factor.Given(1, 0).LogRange()
+		left, right = left-high, min(right-low, -math.Log(n)+latestLogArrival)
+		deviation = math.Hypot(deviation, s.Factor.LogDeviation())
+	}
 	var inside []float64
 	for u := -16 * deviation; u < right; u += 2 * deviation {
 		inside = append(inside, u)
@@ -81,14 +100,16 @@ func (s *Representation) lastArrivalBreaks(n float64) []float64 {
 }
 
 // overLastArrival averages an error, given by its logarithm, over the n-th arrival.
-func overLastArrival(n float64, breaks []float64, logError func(arrival float64) float64) (value, absErr float64) {
-	if n > 1e13 { // the arrival is n to seven digits, and its first-order effect averages out
+func (f Factor) overLastArrival(n float64, breaks []float64, logError func(arrival float64) float64) (value, absErr float64) {
+	if n > 1e13 && !f.Random() { // the arrival is n to seven digits, and its first-order effect averages out
 		value = math.Exp(logError(n))
 		return value, 1e-10 * value
 	}
-	peak := special.LogGammaPeak(n)
-	integrand := func(u float64) float64 { return math.Exp(peak + n*(u-math.Expm1(u)) + logError(n*math.Exp(u))) }
+	integrand := func(u float64) float64 { return math.Exp(f.LogArrivalDensity(n, u) + logError(n*math.Exp(u))) }
 	rounding := 1e-14 * math.Sqrt(n) // of the exponent
+	if f.Random() {
+		rounding = 1e-14 * math.Sqrt(min(n, f.Shape))
+	}
 	value, absErr = quad.Adaptive(integrand, breaks, 1e-11+rounding, 1e-300)
 	// Where the series has mostly ended, or its jumps tie, all the error is from rare early arrivals.
 	left := breaks[0]

@@ -26,8 +26,8 @@ func (s *Representation) ShareOf(left Remainder) (share float64) {
 
 // ShareAfter returns the mean of ShareOf for what the n largest jumps leave out.
 func (s *Representation) ShareAfter(n float64) float64 {
-	share, _ := overLastArrival(n, s.lastArrivalBreaks(n), func(arrival float64) float64 {
-		return math.Log(s.ShareOf(s.After(arrival)))
+	share, _ := s.Factor.overLastArrival(n, s.lastArrivalBreaks(n), func(arrival float64) float64 {
+		return math.Log(s.ShareOf(s.After(arrival).times(s.Factor.Given(n, arrival).LogMoment(1))))
 	})
 	return share
 }

@@ -44,7 +44,12 @@ func (s *Representation) LogMeanAfter(part int, time float64) float64 {
 }
 
 // Missed returns what a draw lacks of a remainder: no mean, unless that is dropped.
-func (s *Representation) Missed(left Remainder) Remainder {
+// Under a random mass, the cut must not depend on the mass.
+func (s *Representation) Missed(left Remainder) Remainder { return s.missedGiven(s.Factor, left) }
+
+// missedGiven is Missed for what is known of the factor at the cut.
+func (s *Representation) missedGiven(factor Factor, left Remainder) Remainder {
+	left = factor.averaged(left)
 	return func(part, k int) float64 {
 		if k == 1 && !s.drop {
 			return math.Inf(-1)

@@ -13,6 +13,8 @@ type Representation struct {
 	Parts []Part
 	// Sizes is the measure of the sizes of all the series' jumps together.
 	Sizes crv.Measure
+	// Factor is that of the mass. If it is random, the Parts and the Sizes are those of the mean mass.
+	Factor Factor
 
 	model    crv.Model
 	drop     bool
@@ -24,7 +26,7 @@ type Representation struct {
 
 // New returns the series of a model.
 func New(m crv.Model, drop bool) *Representation {
-	s := &Representation{model: m, drop: drop}
+	s := &Representation{model: m, drop: drop, Factor: FactorOf(m)}
 	s.Parts, s.Sizes = partsAndSizes(m)
 	s.activity = s.Sizes.Activity()
 	s.logEnds = slice.Map(s.Sizes.Kinks(), math.Log)
@@ -38,11 +40,11 @@ func New(m crv.Model, drop bool) *Representation {
 // SpreadOf is what a tolerance is relative to: the standard deviation of a
 // coordinate or, if that is infinite, the size that one jump exceeds on average.
 func (s *Representation) SpreadOf(coordinate int) float64 {
-	return SpreadOfSum(s.model.MarginalOf(coordinate))
+	return s.Factor.SpreadOfSum(s.model.MarginalOf(coordinate))
 }
 
 // Spread is SpreadOf for the average of the coordinates' measures.
-func (s *Representation) Spread() float64 { return SpreadOfSum(s.model.Marginal()) }
+func (s *Representation) Spread() float64 { return s.Factor.SpreadOfSum(s.model.Marginal()) }
 
 // SpreadOfSum is SpreadOf for the sum of a measure's jumps.
 func SpreadOfSum(m crv.Measure) float64 {
@@ -50,6 +52,14 @@ func SpreadOfSum(m crv.Measure) float64 {
 		return math.Sqrt(variance)
 	}
 	return m.InverseTail(min(1, m.Activity()/2))
+}
+
+// SpreadOfSum is SpreadOf for the sum of a measure's jumps, under a factor of mean 1.
+func (f Factor) SpreadOfSum(m crv.Measure) float64 {
+	if !f.Random() || math.IsInf(m.Moment(2), 1) {
+		return SpreadOfSum(m)
+	}
+	return math.Hypot(SpreadOfSum(m), m.Moment(1)/math.Sqrt(f.Shape))
 }
 
 // Relative turns a mean squared error into a root mean square for the average

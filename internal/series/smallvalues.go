@@ -10,15 +10,15 @@ import (
 
 // This file bounds a total's lower quantiles. A tolerance is relative to those as well as to the spread.
 
-// logSmallValue is logSmallSum for a class. A kernel that is closed under convolution can
-// spread a coordinate over millions of decades, which no series could follow, and so is
+// logSmallValue is logSmallSum for a class, at a factor of the mass. A kernel that is closed under
+// convolution can spread a coordinate over millions of decades, which no series could follow, and so is
 // taken at its mean given the sizes.
-func (s *Representation) logSmallValue(c *class, chance float64) float64 {
-	small := logSmallSum(s.model.MarginalOf(c.first), chance)
+func (s *Representation) logSmallValue(c *class, factor, chance float64) float64 {
+	small := logSmallSum(s.model.MarginalOf(c.first).Times(factor), chance)
 	for _, m := range c.moves {
 		if p := &s.Parts[m.part]; p.ClosedUnderConvolution() && !p.OnRay() {
 			mean, _ := p.Kernel.(kernel.Convolution).PerSize()
-			small = max(small, math.Log(m.factor*mean)+logSmallSum(p.Size, chance))
+			small = max(small, math.Log(m.factor*mean)+logSmallSum(p.Size.Times(factor), chance))
 		}
 	}
 	return small
@@ -27,7 +27,8 @@ func (s *Representation) logSmallValue(c *class, chance float64) float64 {
 // MayUnderflow reports whether some coordinate is near the lower end of float64
 // with more than the given chance.
 func (s *Representation) MayUnderflow(chance float64) bool {
-	return slices.ContainsFunc(s.classes, func(c *class) bool { return MayUnderflow(s.model.MarginalOf(c.first), chance) })
+	small := s.Factor.Quantile(chance)
+	return slices.ContainsFunc(s.classes, func(c *class) bool { return MayUnderflow(s.model.MarginalOf(c.first).Times(small), chance) })
 }
 
 // MayUnderflow is Representation.MayUnderflow for the sum of a measure's jumps.

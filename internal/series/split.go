@@ -18,7 +18,7 @@ func (s *Representation) SplitTolerance(tolerance float64, normalizing bool, isC
 		if len(sharing.moves) == 0 {
 			continue
 		}
-		for part, needed := range s.split(&sharing, s.logAllowed(c, tolerance, normalizing)) {
+		for part, needed := range s.split(&sharing, s.logAllowed(c, 1, tolerance, normalizing)) {
 			logs[part] = min(logs[part], needed)
 		}
 	}

@@ -86,7 +86,7 @@ func FailureChance(tolerance float64, normalizing bool) float64 {
 func (s *Representation) LogThresholds(tolerance float64, normalizing bool) []float64 {
 	logs := slices.Repeat([]float64{math.Inf(1)}, len(s.Parts))
 	for _, c := range s.classes {
-		needed := s.logThreshold(c, s.logAllowed(c, tolerance, normalizing), s.Below)
+		needed := s.logThreshold(c, s.logAllowed(c, 1, tolerance, normalizing), s.Below)
 		for _, m := range c.moves {
 			logs[m.part] = min(logs[m.part], needed)
 		}
@@ -95,9 +95,9 @@ func (s *Representation) LogThresholds(tolerance float64, normalizing bool) []fl
 }
 
 // logAllowed returns the log of the root mean squared error that a tolerance allows the
-// class's first coordinate.
-func (s *Representation) logAllowed(c *class, tolerance float64, normalizing bool) float64 {
-	small := s.logSmallValue(c, FailureChance(tolerance, normalizing))
+// class's first coordinate, at a factor of the mass.
+func (s *Representation) logAllowed(c *class, factor, tolerance float64, normalizing bool) float64 {
+	small := s.logSmallValue(c, factor, FailureChance(tolerance, normalizing))
 	if !normalizing {
 		small = max(small, math.Log(1e-300))
 	}

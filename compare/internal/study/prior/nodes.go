@@ -56,7 +56,7 @@ func (c *curve) member(ctx context.Context, position float64) (node, error) {
 	value := min(max(c.value(position), c.family.Low), c.family.High)
 	model, err := c.family.At(value)
 	if err == nil {
-		err = model.Prepare(ctx)
+		err = cmp.Or(model.Validate(), model.Prepare(ctx))
 	}
 	if err != nil {
 		return node{}, err

@@ -1,0 +1,53 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/layout"
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/sim"
+)
+
+// Of returns the claim with the Law of a model. Its layout must be set.
+func (c Claim) Of(model crv.Model) (Claim, error) {
+	c.Law = Prior{model}
+	factor := series.FactorOf(model)
+	if !factor.Random() {
+		return c, nil
+	}
+	sets, err := c.row().Models(model)
+	if err != nil {
+		return c, err
+	}
+	c.Law = mixture{Law: c.Law, factor: factor, sets: sets[:c.row().SetCount()]}
+	return c, nil
+}
+
+// A mixture is the Law of a model with a random mass. It has no Lévy measure, and its sets are
+// dependent. Given the mass their Laplace exponents add up, which makes it a Transformer.
+type mixture struct {
+	Law
+	factor series.Factor
+	sets   []crv.Model
+}
+
+// RowExponent implements Transformer, for the layout of its claim.
+func (m mixture) RowExponent(_ layout.Row, lambda []float64) float64 {
+	exponent, dim := 0.0, m.Dim()
+	for k, set := range m.sets {
+		if own := lambda[k*dim:][:dim]; layout.HasMass(set) && slices.Max(own) > 0 {
+			exponent += set.AtMeanMass().LaplaceExponent(own)
+		}
+	}
+	return m.factor.Exponent(exponent)
+}
+
+// TruncationError implements Transformer.
+func (m mixture) TruncationError(_ layout.Row, column int) float64 {
+	set := m.sets[column/m.Dim()]
+	if !layout.HasMass(set) {
+		return 0
+	}
+	return sim.DefaultTolerance * m.factor.SpreadOfSum(set.MarginalOf(column%m.Dim()))
+}
