@@ -61,7 +61,7 @@ type TruncationPoint = cuts.Point
 // each of these meets the tolerance.
 func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions) ([]TruncationPoint, error) {
 	checked, err := opt.checked()
-	if err := cmp.Or(err, prepare(ctx, model)); err != nil {
+	if err := cmp.Or(err, prepare(ctx, model.AtMeanMass())); err != nil {
 		return nil, err
 	}
 	return cuts.Study(ctx, model, checked)

@@ -28,6 +28,7 @@ type draw struct {
 	whole, gaps []float64
 	unseen      float64 // the variance that the reference lacks
 	number      int
+	factor      float64           // of the mass
 	end         float64           // the time at which the reference stops
 	shares      [][bounds]float64 // of each mark, if the shells are in logarithms
 }
@@ -56,8 +57,8 @@ func newClock(s *series.Representation, part int) clock {
 }
 
 // advance draws the next arrival. Its common time is +Inf after the last jump.
-func (c *clock) advance(random *rand.Rand) {
-	c.own += random.ExpFloat64() * c.meanGap
+func (c *clock) advance(random *rand.Rand, factor float64) {
+	c.own += random.ExpFloat64() * c.meanGap / factor
 	switch {
 	case c.own >= c.activity:
 		c.common = math.Inf(1)
@@ -99,7 +100,7 @@ func (d *draw) next(source rand.Source) {
 	floats.Add(d.whole, d.shells[:d.dim])
 	d.unseen = 0
 	if !math.IsInf(end, 1) {
-		d.unseen = math.Exp(d.logUnseen.At(end))
+		d.unseen = d.factor * math.Exp(d.logUnseen.At(end))
 	}
 }
 
@@ -126,6 +127,7 @@ func (d *draw) squaredError(cut int, drop bool) float64 {
 // walk fills the shells, and returns the time at which the reference stops.
 func (d *draw) walk(source rand.Source) (end float64) {
 	random := rand.New(source)
+	d.factor = d.series.Factor.Draw(random)
 	clear(d.shells)
 	if d.inLogs {
 		floats.AddConst(math.Inf(-1), d.shells)
@@ -133,9 +135,10 @@ func (d *draw) walk(source rand.Source) (end float64) {
 	d.passed = d.passed[:0]
 	for i := range d.clocks {
 		d.clocks[i].own = 0
-		d.clocks[i].advance(random)
+		d.clocks[i].advance(random, d.factor)
 	}
-	byCount, byTime, end := d.byCount, d.byTime, d.referenceJumps
+	reference := d.referenceJumps / min(d.factor, 1) // a small mass gets as many jumps as the mean mass
+	byCount, byTime, end := d.byCount, d.byTime, reference
 	for count := 1.0; ; count++ {
 		next := 0
 		for i := 1; i < len(d.clocks); i++ {
@@ -153,12 +156,12 @@ func (d *draw) walk(source rand.Source) (end float64) {
 			}
 			end = now
 		}
-		if math.IsInf(now, 1) || now > d.referenceJumps && len(byCount) == 0 {
+		if math.IsInf(now, 1) || now > reference && len(byCount) == 0 {
 			d.closeShell()
 			return end
 		}
 		d.addJump(source, next)
-		d.clocks[next].advance(random)
+		d.clocks[next].advance(random, d.factor)
 		for ; len(byCount) > 0 && byCount[0].at == count; byCount = byCount[1:] {
 			d.pass(mark{byCount[0].number, now})
 			end = max(end, now)
@@ -222,7 +225,7 @@ func (d *draw) addMean(row []float64, time, multiple float64) {
 	}
 	for i := range d.clocks {
 		c := &d.clocks[i]
-		c.part.AddToCoordinates(row, multiple*math.Exp(c.logMean.At(time)))
+		c.part.AddToCoordinates(row, multiple*d.factor*math.Exp(c.logMean.At(time)))
 	}
 }
 

@@ -28,9 +28,12 @@ type Method interface {
 	levelKeeping(sizes crv.Measure, jumps float64) (float64, error)
 	// rounded returns a level that is short to type, and keeps no fewer jumps.
 	rounded(level float64) float64
-	// average returns the mean, or a bound on it, of a function of the log size at which a draw stops.
-	average(sizes crv.Measure, level float64, of func(logSize float64) float64) float64
+	// average returns the mean, or a bound on it, of a function of where a draw stops.
+	average(sizes crv.Measure, factor series.Factor, level float64, of atStop) float64
 }
+
+// An atStop is a function of the log size at which a draw stops, and of the law of its mass's factor given that.
+type atStop func(logSize float64, factor series.Factor) float64
 
 // The methods of the study.
 var (
@@ -78,8 +81,10 @@ func (largest) levelKeeping(_ crv.Measure, jumps float64) (float64, error) {
 
 func (largest) rounded(level float64) float64 { return level }
 
-func (largest) average(sizes crv.Measure, level float64, of func(logSize float64) float64) float64 {
-	return boundOverLastArrival(level, func(time float64) float64 { return of(sizes.LogInverseTail(time)) })
+func (largest) average(sizes crv.Measure, factor series.Factor, level float64, of atStop) float64 {
+	return boundOverLastArrival(level, factor, func(time float64) float64 {
+		return of(sizes.LogInverseTail(time), factor.Given(level, time))
+	})
 }
 
 type threshold struct{}
@@ -128,6 +133,6 @@ func (threshold) rounded(level float64) float64 {
 	return study.Decimal(math.Floor(level/math.Pow10(power)), power)
 }
 
-func (threshold) average(_ crv.Measure, level float64, of func(logSize float64) float64) float64 {
-	return of(math.Log(level))
+func (threshold) average(_ crv.Measure, factor series.Factor, level float64, of atStop) float64 {
+	return of(math.Log(level), factor)
 }

@@ -135,9 +135,10 @@ func (d *draw) findShares(c *share.Coordinate) {
 	// The share of the later jumps' mean, and their variance over the squared whole.
 	var later, curvature float64
 	if !math.IsInf(d.end, 1) {
-		logMean := c.LogMean.At(d.end)
+		logFactor := math.Log(d.factor)
+		logMean := c.LogMean.At(d.end) + logFactor
 		logWhole := special.LogAdd(logLargest+math.Log(total), logMean)
-		later, curvature = math.Exp(logMean-logWhole), math.Exp(c.LogVariance.At(d.end)-2*logWhole)
+		later, curvature = math.Exp(logMean-logWhole), math.Exp(c.LogVariance.At(d.end)+logFactor-2*logWhole)
 	}
 	for m := range d.shares {
 		r := &d.shares[m]

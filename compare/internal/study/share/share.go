@@ -90,13 +90,17 @@ func (c *Coordinate) prepare() error {
 	const farthest = 700 // where log λ is about to overflow
 	// The coordinate is zero, or below exp(−e⁷⁰⁰), with chance exp(−ψ) at that end.
 	top := c.exponent(farthest)
-	if !(top > 28) {
+	factor := c.series.Factor
+	if factor.Random() {
+		top = min(top, largestExponent)
+	}
+	if !(factor.Exponent(top) > 28) {
 		return fmt.Errorf("with chance %.2g coordinate %d has no jump, or none that can be told from 0, so it cannot be normalised",
-			math.Exp(-top), c.Index+1)
+			math.Exp(-factor.Exponent(top)), c.Index+1)
 	}
 	z := 0.0
 	for _, level := range []float64{1e-8, 1e-4, 0.02, 0.5, 3, 8, 16, 32, 64, 160, 500} {
-		level = min(level, 0.999*top)
+		level = min(factor.InverseExponent(level), 0.999*top)
 		// A break needs only a few digits.
 		miss := func(z float64) float64 { return math.Round(1e3 * math.Log(c.exponent(z)/level)) }
 		z = roots.Crossing(miss, z, -farthest, farthest)
@@ -141,7 +145,8 @@ func (m *memo) at(stop Stop, find func(Stop) (float64, error)) (float64, error) 
 func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 	// Past these breaks exp(−ψ) is far below Least.
 	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
-		return math.Exp(-s.exponent) * s.average(stop, s.derivative)
+		logWeight, factor := c.weighted(1, s)
+		return math.Exp(logWeight) * s.average(stop, factor, s.derivative)
 	})
 	return min(value, 1), err
 }
@@ -149,12 +154,19 @@ func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 func (c *Coordinate) findRelativeVariance(stop Stop) (float64, error) {
 	// X⁻² = ∫ λ² exp(−λX) d log λ.
 	integrand := func(s *slice) float64 {
-		logWeight := 2*math.Sinh(s.z) - s.exponent + math.Log(math.Cosh(s.z))
-		return s.average(stop, func(logTime float64) float64 {
+		logWeight, factor := c.weighted(1, s)
+		logWeight += 2*math.Sinh(s.z) + math.Log(math.Cosh(s.z))
+		return s.average(stop, factor, func(logTime float64) float64 {
 			return math.Exp(logWeight + c.LogVariance.At(math.Exp(logTime)))
 		})
 	}
-	logWeight := func(k int) float64 { return 2*math.Sinh(c.breaks[k]) - c.slice(c.breaks[k]).exponent }
+	logWeight := func(k int) float64 {
+		s := c.slice(c.breaks[k])
+		if c.series.Factor.Random() { // at a small mass the last jump comes late, so the variance falls too
+			return math.Log(max(integrand(s), 1e-300))
+		}
+		return 2*math.Sinh(s.z) - s.exponent
+	}
 	const middle = 4 // the break at ψ = 3
 	if !(logWeight(len(c.breaks)-1) < logWeight(middle)-20) {
 		return math.Inf(1), nil
@@ -177,7 +189,8 @@ func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	}
 	meanSquared, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
 		squared := func(logTime float64) float64 { return math.Pow(s.derivative(logTime), 2) }
-		return math.Exp(-s.exponent) / math.Cosh(s.z) * s.average(stop, squared)
+		logWeight, factor := c.weighted(2, s)
+		return math.Exp(logWeight) / math.Cosh(s.z) * s.average(stop, factor, squared)
 	})
 	return variance + meanSquared + Accuracy*(variance+meanSquared+Least), err
 }

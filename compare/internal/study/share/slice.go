@@ -6,6 +6,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/poly"
 	"github.com/crvsim/crvsim/internal/quad"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 )
 
@@ -50,11 +51,17 @@ func (s *slice) meanCount(logTime float64) (count, rate float64) {
 	return count, time - (p.Fit.at(0, u)+p.Fit.at(1, u))/p.Width()
 }
 
-// average returns the mean of f at the log time of a stop.
-func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
+// hasDigits reports whether a result of meanCount is above its rounding: K is a difference.
+func (s *slice) hasDigits(count, rate float64) bool { return count > 1e-8*s.exponent && rate > 0 }
+
+// average returns the mean of f at the log time of a stop, where the mass has that factor.
+func (s *slice) average(stop Stop, factor series.Factor, f func(logTime float64) float64) float64 {
 	n := stop.Jumps
 	if stop.Threshold {
 		return f(math.Log(n))
+	}
+	if factor.Random() {
+		return s.averageOverMass(n, factor, f)
 	}
 	if n > 1e8 { // the time is n to a part in 10,000, and the mean is good to its square
 		return f(math.Log(n))
@@ -78,7 +85,7 @@ func (s *slice) average(stop Stop, f func(logTime float64) float64) float64 {
 	peak := special.LogGammaPeak(n)
 	value, _ := quad.Adaptive(func(logTime float64) float64 {
 		count, rate := s.meanCount(logTime)
-		if !(count > 1e-8*s.exponent && rate > 0) { // K is a difference, and has no digits below that
+		if !s.hasDigits(count, rate) {
 			return 0
 		}
 		logDensity := peak + n*math.Log(count/n) - (count - n)
