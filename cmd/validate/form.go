@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/crvsim/crvsim/sim"
 )
@@ -36,6 +37,14 @@ func formFlags(cmd *cobra.Command) *form {
 	cmd.Flags().Var(&checkedValue{"A,B", "", f.setShares}, "sets",
 		"the measures of consecutive intervals with these shares of the locations")
 	return f
+}
+
+// formNames lists the flags of a form.
+func formNames() (names []string) {
+	var cmd cobra.Command
+	formFlags(&cmd)
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	return names
 }
 
 func (f *form) setShares(text string) (string, error) {

@@ -99,13 +99,38 @@ func (g *countsFile) settle() error {
 }
 
 // words returns --given and its flags, for a command that replays a case.
-func (g *countsFile) words() (words []string) {
-	for _, name := range append([]string{"given"}, g.flagNames()...) {
-		if f := g.cmd.Flags().Lookup(name); f.Changed {
+func (g *countsFile) words() []string {
+	return changedWords(g.cmd, append([]string{"given"}, g.flagNames()...)...)
+}
+
+// changedWords returns those of the named flags that were given, with their values.
+func changedWords(cmd *cobra.Command, names ...string) (words []string) {
+	for _, name := range names {
+		if f := cmd.Flags().Lookup(name); f.Changed {
 			words = append(words, flagWords(f)...)
 		}
 	}
 	return words
+}
+
+// furtherFlag declares --observations, with a number for each group.
+func furtherFlag(cmd *cobra.Command, usage string) *[]int {
+	var further []int
+	cmd.Flags().Var(&checkedValue{"N1,N2", "", func(text string) (string, error) {
+		var count int
+		further = nil
+		for word := range strings.SplitSeq(text, ",") {
+			if err := wholeValue(&count, 0, posterior.MaxFurther).Set(word); err != nil {
+				return "", fmt.Errorf("%w for each group, or one for all", err)
+			}
+			further = append(further, count)
+		}
+		if slices.Max(further) == 0 {
+			return "", errors.New("give some group at least 1")
+		}
+		return text, nil
+	}}, "observations", usage+"; one number stands for each group")
+	return &further
 }
 
 // load returns a model, on a set of locations, and the data to condition it on. Without
@@ -128,7 +153,9 @@ func (g *countsFile) posterior(ctx context.Context, text, set string, workers in
 	if err != nil {
 		return nil, err
 	}
-	return await(ctx, func() (*posterior.Posterior, error) { return posterior.New(model, data, posterior.Options{Workers: workers}) })
+	return await(ctx, func() (*posterior.Posterior, error) {
+		return posterior.New(model, data, posterior.Options{Workers: workers})
+	})
 }
 
 // fit is load for a model string of dimension dim that need not be complete. If the string

@@ -22,6 +22,8 @@ type simulation struct {
 	opt   sim.Options
 	atoms bool
 	given *countsFile
+	// further holds the observations in a table of counts, or is nil if the draws are no tables.
+	further *[]int
 }
 
 // A rowSource is any sampler, of a prior or a posterior.
@@ -49,18 +51,23 @@ remains is reported on standard error. So is the seed, which is a fresh one unle
 --seed gives it.
 
 With --given, the draws are of the posterior. A row holds each species' weight in each
-group, and last that of all the unseen; with --atoms, a species' location is its number.`,
+group, and last that of all the unseen; with --atoms, a species' location is its number.
+
+With --observations, a draw is a table of counts: a row for each species that it shows,
+with the draw's number and its own. With --given too, these are further observations.`,
 		Example: `  validate simulate additive:d=3,z=0.5 -n 1e6 --out draws.npy
   validate simulate gamma:mass=10 --jumps 100 --remainder drop
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
   validate simulate beta:c=1+x --path 40 -n 20
   validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png
-  validate simulate hierarchical:alpha=2 --given counts.csv -n 1e4`,
+  validate simulate hierarchical:alpha=2 --given counts.csv -n 1e4
+  validate simulate compound:phi=1 --observations 100,50`,
 		Args: arguments(1, 1),
 	}
-	s := &simulation{app: a, draws: wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default 1000, or 1 with --atoms)")}
+	s := &simulation{app: a, draws: wholeFlag(cmd, "draws", "n", 0, 1, maxDraws, "number of draws (default 1000, or 1 with --atoms or --observations)")}
 	form := formFlags(cmd)
 	s.given = a.givenFlags(cmd)
+	s.further = furtherFlag(cmd, "draw tables of counts with so many observations")
 	choiceFlag(cmd, &a.format, "format", []string{"csv", "npy"}, "how to write draws (default: by the ending of --out, else csv)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
 	textFlag(cmd, &a.plot, "plot", "FILE", "with --atoms, draw the first draw in this .svg, .png or .pdf file")
@@ -77,6 +84,12 @@ group, and last that of all the unseen; with --atoms, a species' location is its
 
 // settle refuses flags that do not go together, and fills in the defaults.
 func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
+	if *s.further != nil {
+		const reason = "does not apply to --observations, which draws tables of counts, with no cut"
+		if err := refuse(cmd, reason, append(formNames(), "plot")...); err != nil {
+			return err
+		}
+	}
 	s.opt, s.atoms, err = form.options()
 	if err != nil {
 		return err
@@ -93,7 +106,7 @@ func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
 	switch {
 	case s.format == "" && results.FormatOf(s.out) == results.JSON:
 		return errors.New("simulate writes CSV or .npy, not JSON: give --out one of those endings")
-	case s.atoms:
+	case s.ragged():
 		*s.draws = max(*s.draws, 1)
 		return nil
 	case *s.draws == 0:
@@ -102,16 +115,19 @@ func (s *simulation) settle(cmd *cobra.Command, form *form) (err error) {
 	return refuse(cmd, "needs --atoms", "plot")
 }
 
+// ragged reports whether a draw takes any number of rows, and not one.
+func (s *simulation) ragged() bool { return s.atoms || *s.further != nil }
+
 func (s *simulation) run(ctx context.Context, text string) error {
 	d, err := s.newDelivery()
 	if err != nil {
 		return err
 	}
 	defer d.abort()
-	if s.format == "npy" && s.atoms && (d.out == nil || d.out.isStream()) {
-		return errors.New("--atoms as .npy needs --out with a file: the number of rows is known only at the end")
+	if s.format == "npy" && s.ragged() && (d.out == nil || d.out.isStream()) {
+		return errors.New("--atoms or --observations as .npy needs --out with a file: the number of rows is known only at the end")
 	}
-	if s.given.isSet() {
+	if s.given.isSet() || *s.further != nil {
 		return s.runGiven(ctx, d, text)
 	}
 	var model crv.Model

@@ -12,21 +12,28 @@ import (
 	"github.com/crvsim/crvsim/posterior"
 )
 
-// A posteriorDrawer is a posterior.Sampler or a posterior.AtomSampler.
+// A posteriorDrawer is any sampler of package posterior.
 type posteriorDrawer interface {
 	rowSource
 	LatentError() float64
 }
 
-// runGiven writes draws of the posterior.
+// runGiven writes draws of the posterior, or tables of counts. Those need no data.
 func (s *simulation) runGiven(ctx context.Context, d *delivery, text string) error {
 	post, err := s.given.posterior(ctx, text, s.set, s.workers)
 	if err != nil {
 		return err
 	}
-	opt := s.options(d)
+	model, opt := post.Model(), s.options(d)
+	further, err := forEachGroup("--observations", *s.further, model.Dim())
+	if err != nil {
+		return err
+	}
 	sampler, err := await(ctx, func() (posteriorDrawer, error) {
-		if s.atoms {
+		switch {
+		case further != nil:
+			return post.NewTableSampler(ctx, further, opt)
+		case s.atoms:
 			return post.NewAtomSampler(ctx, opt)
 		}
 		return post.NewSampler(ctx, opt)
@@ -37,12 +44,15 @@ func (s *simulation) runGiven(ctx context.Context, d *delivery, text string) err
 	if err := s.admitRows(sampler); err != nil {
 		return err
 	}
-	model, names := post.Model(), posteriorColumns(post.Data(), s.atoms)
+	names := s.posteriorColumns(post.Data(), model.Dim())
 	if err := d.write(func(w io.Writer) error { return s.stream(ctx, sampler, names, w) }); err != nil {
 		return err
 	}
 	s.progress.stop()
-	title := model.String() + " given " + s.given.name()
+	title := model.String()
+	if s.given.isSet() {
+		title += " given " + s.given.name()
+	}
 	d.figure = func([]results.Record) (chart.Figure, error) {
 		first, err := sampler.(*posterior.AtomSampler).Sample(ctx, 1)
 		if err != nil {
@@ -53,21 +63,28 @@ func (s *simulation) runGiven(ctx context.Context, d *delivery, text string) err
 	if err := d.finish(ctx, nil); err != nil || s.quiet {
 		return err
 	}
-	s.say("%s, seed %d: %d species in %d groups, %s jumps a draw", title, sampler.Seed(), len(post.Data().Counts), model.Dim(), jumpsPerDraw(sampler))
+	unit := "jumps"
+	if further != nil {
+		unit = "species"
+	}
+	s.say("%s, seed %d: %s %s a draw", title, sampler.Seed(), jumpsPerDraw(sampler), unit)
 	if latent := sampler.LatentError(); latent > 0 {
 		s.say("error of the latent rates' law (total variation): about %.1g", latent)
 	}
 	return nil
 }
 
-// posteriorColumns returns the header of posterior draws: SPECIES_GROUP, or the groups of atoms.
+// posteriorColumns returns the header: SPECIES_GROUP for a row of weights, and otherwise the groups.
 // Where the table's names would give two columns one name, numbers stand in.
-func posteriorColumns(data posterior.Data, atoms bool) []string {
-	groups := orNumbered(data.Groups, "x", len(data.Counts[0]))
+func (s *simulation) posteriorColumns(data posterior.Data, dim int) []string {
+	groups := orNumbered(data.Groups, "x", dim)
 	var names []string
-	if atoms {
+	switch {
+	case *s.further != nil:
+		names = slices.Concat([]string{"draw", "species"}, groups)
+	case s.atoms:
 		names = slices.Concat(atomColumns, groups)
-	} else {
+	default:
 		for _, species := range slices.Concat(orNumbered(data.Species, "species", len(data.Counts)), []string{"unseen"}) {
 			for _, group := range groups {
 				names = append(names, species+"_"+group)
@@ -75,7 +92,7 @@ func posteriorColumns(data posterior.Data, atoms bool) []string {
 		}
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
-		return posteriorColumns(posterior.Data{Counts: data.Counts}, atoms)
+		return s.posteriorColumns(posterior.Data{Counts: data.Counts}, dim)
 	}
 	return names
 }

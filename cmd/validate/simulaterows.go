@@ -44,7 +44,7 @@ func (s *simulation) stream(ctx context.Context, sampler rowSource, names []stri
 	if err != nil {
 		return err
 	}
-	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY && !s.atoms {
+	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY && !s.ragged() {
 		file.Reserve(8 * int64(*s.draws) * int64(len(names)))
 	}
 	var values atomic.Int64
@@ -56,7 +56,7 @@ func (s *simulation) stream(ctx context.Context, sampler rowSource, names []stri
 	if err == nil {
 		_, err = out.Write(nil) // there may have been no atoms
 	}
-	if err == nil && format == samplefile.NPY && s.atoms {
+	if err == nil && format == samplefile.NPY && s.ragged() {
 		_, err = w.(io.WriterAt).WriteAt(encoder.Header(values.Load()/int64(len(names))), 0)
 	}
 	return err

@@ -45,3 +45,20 @@ func PosteriorAtoms(title string, groups []string, locations, jumps []float64) c
 	}
 	return figure
 }
+
+// CountLaw draws the chances of first, first + 1, ... new species.
+func CountLaw(title string, first int, chances []float64) chart.Figure {
+	const mostStems = 100
+	series := chart.Series{Kind: chart.Stems, Y: chances}
+	if len(chances) > mostStems {
+		series.Kind = chart.Line
+	}
+	for k := range chances {
+		series.X = append(series.X, float64(first+k))
+	}
+	return chart.Figure{Title: title, Panels: []chart.Panel{{
+		X:      chart.Axis{Label: "new species in all"},
+		Y:      chart.Axis{Label: "chance", Include: []float64{0}},
+		Series: []chart.Series{series},
+	}}}
+}

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math"
 	"regexp"
 
 	"gonum.org/v1/gonum/floats"
@@ -31,8 +33,12 @@ func Figure(job []results.Record) (chart.Figure, error) {
 	case results.Validated:
 		return runFigure(job), nil
 	case *results.Prediction:
-		title := first.Model + " given " + first.Given
-		return plots.Chances(title, first.Prediction, first.Likeliest(plots.MaxSpecies, first.Chances)), nil
+		return plots.Chances(first.Title(), first.Prediction, first.Likeliest(plots.MaxSpecies, first.Chances)), nil
+	case *results.Forecast:
+		const tail = 1e-4 // too low to show
+		low, high := first.Quantile(tail), first.Quantile(1-tail)
+		title := fmt.Sprintf("%s: %d further observations", first.Title(), first.AllObservations())
+		return plots.CountLaw(title, low, first.CountLaw[low:max(low, high)+1]), nil
 	}
 	return chart.Figure{}, ErrNoFigure
 }
@@ -62,6 +68,16 @@ func swept(body results.Body) (names []string, values []float64) {
 	case *results.Prediction:
 		mean := floats.Sum(b.New) / float64(len(b.New))
 		return []string{"log-evidence", "chance of a new species (mean of groups)"}, []float64{b.LogEvidence, mean}
+	case *results.Forecast:
+		names = []string{"log-evidence", "new species (mean of groups)", "shared species"}
+		values = []float64{b.LogEvidence, floats.Sum(b.NewSpecies) / float64(len(b.NewSpecies)), b.SharedSpecies}
+		if b.Given == "" {
+			values[0] = math.NaN()
+		}
+		if len(b.Groups) == 1 {
+			values[2] = math.NaN()
+		}
+		return names, values
 	case results.Validated:
 		v := b.Validation()
 		names = []string{"empirical W", "upper bound on W", "worst miss / its margin"}

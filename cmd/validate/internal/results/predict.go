@@ -23,33 +23,20 @@ const (
 	chanceWidth    = 8
 )
 
-// Conditioning names a model and the counts that it was given.
-type Conditioning struct {
+// Prediction is the result of the predict command.
+type Prediction struct {
 	Model    string    `json:"model"`
 	Given    string    `json:"given,omitempty"`
 	Exposure []float64 `json:"exposure,omitempty"`
-}
-
-// lines start the long form of a result.
-func (c Conditioning) lines(size string) [][]string {
-	lines := [][]string{{"model", c.Model}}
-	if c.Given != "" {
-		lines = append(lines, []string{"given", c.Given + size})
-	}
-	if c.Exposure != nil {
-		exposures := c.Exposure
-		if slices.Min(exposures) == slices.Max(exposures) {
-			exposures = exposures[:1]
-		}
-		lines = append(lines, []string{"exposure", strings.Join(rows.Map(exposures, Exact), ", ")})
-	}
-	return lines
-}
-
-// Prediction is the result of the predict command.
-type Prediction struct {
-	Conditioning
 	posterior.Prediction
+}
+
+// Title names the model and its data.
+func (p *Prediction) Title() string {
+	if p.Given == "" {
+		return p.Model
+	}
+	return p.Model + " given " + p.Given
 }
 
 // checkShape implements shaped.
@@ -65,29 +52,51 @@ func (p *Prediction) chance(x float64) string { return Within(x, max(p.Error, ch
 
 // Row implements Body.
 func (p *Prediction) Row() []Cell {
-	cells := []Cell{
+	return append(p.evidenceCells(), p.groupCells("new", p.New, p.chance, chanceWidth)...)
+}
+
+func (p *Prediction) evidenceCells() []Cell {
+	return []Cell{
 		{"log-evidence", Within(p.LogEvidence, p.EvidenceError), valueWidth},
 		{"error", ErrorText(shownError(p.LogEvidence, p.EvidenceError)), errorWidth},
 	}
+}
+
+// groupCells shows a value for each group or, of many groups, the range.
+func (p *Prediction) groupCells(name string, values []float64, text func(float64) string, width int) (cells []Cell) {
 	if len(p.Groups) > columnGroups {
-		return append(cells,
-			Cell{"new, least", p.chance(slices.Min(p.New)), chanceWidth}, Cell{"new, most", p.chance(slices.Max(p.New)), chanceWidth})
+		return []Cell{{name + ", least", text(slices.Min(values)), width}, {name + ", most", text(slices.Max(values)), width}}
 	}
 	for i, group := range p.Groups {
-		cells = append(cells, Cell{"new in " + group, p.chance(p.New[i]), chanceWidth})
+		cells = append(cells, Cell{name + " in " + group, text(values[i]), width})
 	}
 	return cells
 }
 
-// Detail implements Detailed.
-func (p *Prediction) Detail() string {
+// head starts the long form of a result.
+func (p *Prediction) head() [][]string {
+	lines := [][]string{{"model", p.Model}}
+	if p.Given == "" {
+		return lines
+	}
 	size := fmt.Sprintf(": %d species in %d groups", len(p.Species), len(p.Groups))
 	if len(p.Groups) == 1 {
 		size = strings.TrimSuffix(size, "s")
 	}
-	head := append(p.lines(size), []string{"log-evidence", withError(p.LogEvidence, p.EvidenceError)})
+	lines = append(lines, []string{"given", p.Given + size})
+	if exposures := p.Exposure; len(exposures) > 0 {
+		if slices.Min(exposures) == slices.Max(exposures) {
+			exposures = exposures[:1]
+		}
+		lines = append(lines, []string{"exposure", strings.Join(rows.Map(exposures, Exact), ", ")})
+	}
+	return append(lines, []string{"log-evidence", withError(p.LogEvidence, p.EvidenceError)})
+}
+
+// Detail implements Detailed.
+func (p *Prediction) Detail() string {
 	rounding := math.Pow10(lastPlace(1, max(p.Error, chanceUnit))) / 2
-	text := aligned(head) + "\nChances of each group's next observation, ± " + ErrorText(p.Error+rounding) + ":\n\n"
+	text := aligned(p.head()) + "\nChances of each group's next observation, ± " + ErrorText(p.Error+rounding) + ":\n\n"
 	table, whole := p.bySpecies(), len(p.Species) <= listedSpecies
 	if len(p.Groups) > columnGroups {
 		table, whole = p.byGroup(), len(p.Species) <= leadingSpecies
