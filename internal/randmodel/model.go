@@ -20,6 +20,9 @@ type Options struct {
 	EqualMarginals bool
 	// Families lists the dependences to choose from, and allows one term only.
 	Families []string
+	// RandomMass allows a random mass, dirichlet and pitman-yor. The moments are then those at
+	// the mean mass, and Times and Respelled are for the model AtMeanMass.
+	RandomMass bool
 }
 
 // A Model is a sum of terms.
@@ -33,13 +36,14 @@ type term struct {
 	dependence dependence
 	measure    measure
 	mass       parameter
+	law        massLaw
 	first      int       // its first coordinate, counted from 0; the others follow
 	factors    []float64 // one for each of its coordinates
 }
 
 // Draw returns the model that the source's choices give.
 func Draw(source Source, opt Options) Model {
-	const chanceOfSum = 0.2
+	const chanceOfSum, chanceOfMassLaw = 0.2, 0.25
 	g := generator{source, opt}
 	dims := []int{1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6}
 	if g.Ends {
@@ -49,6 +53,9 @@ func Draw(source Source, opt Options) Model {
 	m := Model{dim: cmp.Or(g.Dim, Pick(source, "d", dims...))}
 	if g.Families != nil || !g.Chance("sum", chanceOfSum) {
 		m.terms = []term{g.sub("1").term(0, m.dim)}
+		if g.RandomMass && g.Chance("has a mass law", chanceOfMassLaw) {
+			m.terms[0] = g.withMassLaw(m.terms[0])
+		}
 		return m
 	}
 	// The first term ends, and the second starts, anywhere that leaves no coordinate out.
@@ -108,10 +115,7 @@ func (m Model) Dim() int { return m.dim }
 func (m Model) String() string {
 	texts := make([]string, len(m.terms))
 	for k, t := range m.terms {
-		texts[k] = t.dependence.text(t.measure)
-		if t.mass.text != "1" {
-			texts[k] += ",mass=" + t.mass.text
-		}
+		texts[k] = t.text()
 		if last := t.first + len(t.factors); len(t.factors) < m.dim || t.dependence.name == "" && m.dim > 1 {
 			texts[k] += fmt.Sprintf(",on=%d-%d", t.first+1, last)
 		}

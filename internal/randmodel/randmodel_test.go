@@ -13,10 +13,10 @@ import (
 func TestTheWholeLanguageIsDrawn(t *testing.T) {
 	var all strings.Builder
 	for seed := range uint64(1000) {
-		all.WriteString(Draw(NewSource(seed), Options{}).String() + "\n")
+		all.WriteString(Draw(NewSource(seed), Options{RandomMass: true}).String() + "\n")
 	}
 	words := []string{"gamma:", "gengamma", "sigma=-", "=beta,c", "stable-beta", "levy", "upper=", "scores=gamma", "scores=beta", "lognormal",
-		";", "on=", "scale=", "?", "floor", "x^(-0.3)", "sin(pi*x)"}
+		";", "on=", "scale=", "?", "floor", "x^(-0.3)", "sin(pi*x)", "mass~gamma", "dirichlet", "pitman-yor"}
 	for _, word := range append(words, Families...) {
 		assert.True(t, strings.Contains(all.String(), word), word)
 	}

@@ -66,6 +66,11 @@ func (f Factor) Given(jumps, time float64) Factor {
 	return Factor{f.Shape + jumps, f.Rate + time}
 }
 
+// Tilted returns log E fᵏ·e^(−f·x), and the law of the factor under that weight.
+func (f Factor) Tilted(k int, x float64) (logWeight float64, law Factor) {
+	return f.LogMoment(k) - f.Given(float64(k), 0).Exponent(x), f.Given(float64(k), x)
+}
+
 // LogArrivalDensity returns the log density of u, where the n-th jump arrives at the time
 // n·eᵘ over the mean factor. That time is a Gamma(n) variable over the factor.
 func (f Factor) LogArrivalDensity(n, u float64) float64 {

@@ -42,7 +42,7 @@ func (r *request) simulateAndCheck(m randmodel.Model, draws, numbers int, flags 
 }
 
 func checkTotals(r *request) error {
-	m := r.model("model", randmodel.Options{})
+	m := r.model("model", randmodel.Options{RandomMass: true})
 	cut := randmodel.Pick(r.Source, "cut", nil, nil, nil, nil, []string{"--jumps", "20"}, []string{"--jumps", "20", "--remainder", "drop"})
 	return r.simulateAndCheck(m, 5000, m.Dim(), cut...)
 }
@@ -56,14 +56,14 @@ func (r *request) normalizing(m randmodel.Model, flags ...string) []string {
 }
 
 func checkSets(r *request) error {
-	m := r.model("model", randmodel.Options{})
+	m := r.model("model", randmodel.Options{RandomMass: true})
 	layout := randmodel.Pick(r.Source, "layout", []string{"--sets", "0.3,0.6"}, []string{"--sets", "0.2,0.3,0.5"}, []string{"--path", "4"})
 	return r.simulateAndCheck(m, 3000, 4*m.Dim(), slices.Concat(layout, r.normalizing(m))...)
 }
 
 func checkAtoms(r *request) error {
 	const jumps = 20
-	m := r.model("model", randmodel.Options{})
+	m := r.model("model", randmodel.Options{RandomMass: true})
 	// Without the remainder, a coordinate of a short series may have nothing to normalise.
 	flags := append(r.normalizing(m, "--remainder", "mean"), "--atoms", "--jumps", strconv.Itoa(jumps))
 	return r.simulateAndCheck(m, 1500, jumps*(m.Dim()+2), flags...)
@@ -74,7 +74,7 @@ func checkAtoms(r *request) error {
 // of 21 blocks is with chance under 2e-8.
 func sampleMeans(r *request) error {
 	const blocks, blockSize, deviations = 21, 400, 4
-	m := r.model("model", randmodel.Options{})
+	m := r.model("model", randmodel.Options{RandomMass: true})
 	reply, err := r.call("simulate", m.String(), "--sets", "0.25,0.75", "-n", strconv.Itoa(blocks*blockSize), "--seed", r.seed(), "--quiet")
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func sampleMeans(r *request) error {
 	slices.Sort(means)
 	m = m.From(0.25)
 	const tolerance = 1e-3 // of the default cut
-	margin := math.Sqrt(m.Moment(last, 2)) * (deviations/math.Sqrt(blockSize) + tolerance)
+	margin := m.Deviation(last) * (deviations/math.Sqrt(blockSize) + tolerance)
 	return agree("the mean of the last coordinate on the second set", means[blocks/2], margin, m.Moment(last, 1), 0)
 }
 

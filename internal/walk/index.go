@@ -19,10 +19,10 @@ func (r *request) index(model string) (value, stated float64, err error) {
 	return value, stated, errors.Join(ordered("the index", -stated, value, 1+stated), ordered("its error", 0, stated))
 }
 
-// indexInvariance: the index depends on neither the spelling nor the scale. Its two distances
+// indexInvariance: the index depends on neither the spelling, the scale nor the law of the mass. Its two distances
 // are each at least the second moment across the diagonal, and at most twice the whole one.
 func indexInvariance(r *request) error {
-	m := r.model("model", randmodel.Options{MinDim: 2, EqualMarginals: true})
+	m := r.model("model", randmodel.Options{MinDim: 2, EqualMarginals: true, RandomMass: true})
 	result, err := r.row("index", m.String())
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func indexInvariance(r *request) error {
 	if err != nil {
 		return err
 	}
-	second, secondError, err := r.index(m.Scaled(1.7).Respelled(r.Source, randmodel.Options{Ends: r.Ends}))
+	second, secondError, err := r.index(m.AtMeanMass().Scaled(1.7).Respelled(r.Source, randmodel.Options{Ends: r.Ends}))
 	return cmp.Or(err, agree("the index of two spellings", first, firstError, second, secondError))
 }
 

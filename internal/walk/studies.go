@@ -11,7 +11,7 @@ import (
 
 // studyTruncation: simulation agrees with the exact error of every cut, which is no more with the mean than without.
 func studyTruncation(r *request) error {
-	m := r.model("model", randmodel.Options{})
+	m := r.model("model", randmodel.Options{RandomMass: true})
 	args := []string{"study", "truncation", m.String(), "--jumps", "3,30", "-n", "1000", "--seed", r.seed()}
 	points, err := r.rows(append(args, r.normalizing(m)...)...)
 	exact := map[string]float64{}

@@ -107,13 +107,13 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 		r.remarks = append(r.remarks, "the atoms have no locations to test")
 	}
 	level := lawAlpha * m.Level
-	if !m.hasLevyMeasure() {
+	if !m.hasLevyMeasure() && !m.hasWeightMoments() {
 		return r, m.byDraws(ctx, r, level)
 	}
 	// Theory says little of what a cut by hand does to latent sizes, and nothing of a remainder.
 	whole := m.Normalize || m.latent && m.cutByHand() || m.RemainderRow
 	switch {
-	case m.Normalize && !m.cutByHand():
+	case m.hasWeightMoments():
 		err = m.byMoments(ctx, r, m.squares(), level/2)
 	case !m.Normalize:
 		err = m.bySizes(ctx, r, level/2)

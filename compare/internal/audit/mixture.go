@@ -20,7 +20,7 @@ func (c Claim) Of(model crv.Model) (Claim, error) {
 	if err != nil {
 		return c, err
 	}
-	c.Law = mixture{Law: c.Law, factor: factor, sets: sets[:c.row().SetCount()]}
+	c.Law = mixture{Law: c.Law, model: model, factor: factor, sets: sets[:c.row().SetCount()]}
 	return c, nil
 }
 
@@ -28,8 +28,26 @@ func (c Claim) Of(model crv.Model) (Claim, error) {
 // dependent. Given the mass their Laplace exponents add up, which makes it a Transformer.
 type mixture struct {
 	Law
+	model  crv.Model
 	factor series.Factor
 	sets   []crv.Model
+}
+
+// mixedModel returns the model of a Law that is completely random, at least given its mass.
+// The moments of its weights are known.
+func (c Claim) mixedModel() (model crv.Model, ok bool) {
+	switch law := c.Law.(type) {
+	case mixture:
+		return law.model, true
+	case CompletelyRandom:
+		return law.LevyModel(), true
+	}
+	return crv.Model{}, false
+}
+
+func (c Claim) hasWeightMoments() bool {
+	_, ok := c.mixedModel()
+	return ok && c.Normalize && !c.cutByHand()
 }
 
 // RowExponent implements Transformer, for the layout of its claim.

@@ -18,7 +18,7 @@ func (c Claim) byMoments(ctx context.Context, r *report, columns []weights.Colum
 	if result != nil {
 		r.add("moments", result.Statistic)
 		r.alsoDetects(result.Mass)
-		if factor := result.MassFactor; factor > 0 {
+		if factor := result.MassFactor; factor > 0 && c.hasLevyMeasure() {
 			c.suspectMass(r, factor, fmt.Sprintf("%s, as if the mass, or concentration, were %.3g times that of the model",
 				result.Finding, factor))
 		}
@@ -38,8 +38,9 @@ func (r *report) alsoDetects(mass func(times float64) float64) {
 // coordinates shares the work on moments among the coordinates of a class.
 func (c Claim) coordinates() []*weights.Coordinate {
 	coordinates := make([]*weights.Coordinate, c.Law.Dim())
-	for _, class := range series.Classes(c.model()) {
-		shared := weights.NewCoordinate(c.model().MarginalOf(class[0]))
+	model, _ := c.mixedModel()
+	for _, class := range series.Classes(model) {
+		shared := weights.NewCoordinate(model.MarginalOf(class[0]), series.FactorOf(model))
 		for _, i := range class {
 			coordinates[i] = shared
 		}
@@ -58,7 +59,7 @@ func (t *rows) weights() (columns []weights.Column) {
 			Name: "the weight of " + t.layout.Name(c), Coordinate: coordinates[i], Share: (b - a) / (to - from),
 			Values: Column(t.sample, c), Cut: sim.DefaultTolerance, Rounding: t.rounding.ErrorBound(1),
 		}
-		if !t.model().Homogeneous() {
+		if model, _ := t.mixedModel(); !model.Homogeneous() {
 			column.Set = new(set.MarginalOf(i))
 		}
 		columns = append(columns, column)

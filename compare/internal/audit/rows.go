@@ -51,14 +51,15 @@ func (c Claim) readRows(sample empirical.Sample) (t *rows, stored empirical.Samp
 	return t, stored, nil
 }
 
-// findSets notes which sets have mass. With no Lévy measure to say otherwise, all may.
+// findSets notes which sets have mass. With no model to say otherwise, all may.
 func (t *rows) findSets() error {
 	count := t.layout.Sets
-	if !t.hasLevyMeasure() {
+	model, ok := t.mixedModel()
+	if !ok {
 		t.hasMass, t.covers = slices.Repeat([]bool{true}, count), len(t.row().Shares()) == count
 		return nil
 	}
-	sets, err := t.row().Models(t.model())
+	sets, err := t.row().Models(model)
 	if err != nil {
 		return err
 	}

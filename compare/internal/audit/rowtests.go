@@ -59,7 +59,7 @@ func (t *rows) testLaw(ctx context.Context, r *report, level float64) (err error
 	case t.hasLevyMeasure() && t.hasModelsLaw():
 		return t.byLaplace(ctx, r, level)
 	case t.cutByHand(): // theory does not give the law of a coarse series
-	case t.hasLevyMeasure():
+	case t.hasWeightMoments():
 		level /= 2
 		err = t.byMoments(ctx, r, t.weights(), level)
 	case hasTransform && !t.Normalize:

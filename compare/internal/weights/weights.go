@@ -21,20 +21,24 @@ import (
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/blocks"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/verdict"
 )
 
 // A Coordinate holds what the columns of one marginal share. It is safe for concurrent use.
 type Coordinate struct {
 	measure crv.Measure
+	mass    series.Factor
 	once    sync.Once
 	rule    rule
 	ok      bool
 	table   [][4]float64 // g₁ to g₄, at each node of the rule
 }
 
-// NewCoordinate returns the coordinate with a Lévy measure on the whole space.
-func NewCoordinate(whole crv.Measure) *Coordinate { return &Coordinate{measure: whole} }
+// NewCoordinate returns the coordinate with a Lévy measure on the whole space, times the factor of its mass.
+func NewCoordinate(whole crv.Measure, mass series.Factor) *Coordinate {
+	return &Coordinate{measure: whole, mass: mass}
+}
 
 // A Column is a number in each draw, for one coordinate: the weight of a set or,
 // with Squares, the sum of the atoms' squared weights.
@@ -145,7 +149,7 @@ func (s *momentTest) law(factor float64) (mean, variance float64) {
 func (c *Column) statistics(ctx context.Context, sideLevel float64) []*momentTest {
 	const allowance = 4 // tolerances: a weight is a ratio, and so has two errors
 	c.once.Do(func() {
-		c.rule, c.ok = newRule(ctx, c.measure)
+		c.rule, c.ok = newRule(ctx, c.measure, c.mass)
 		if c.ok {
 			c.table = c.rule.tabulate(c.measure)
 		}

@@ -1,18 +1,21 @@
 package weights
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/crvsim/crvsim/internal/plain"
+	"github.com/crvsim/crvsim/internal/series"
 )
 
 func momentsOf(t *testing.T, text string, share float64) moments {
 	t.Helper()
-	whole := plain.Model(t, "%s", text).Marginal()
-	r, ok := newRule(t.Context(), whole)
+	model := plain.Model(t, "%s", text)
+	whole := model.Marginal()
+	r, ok := newRule(t.Context(), whole, series.FactorOf(model))
 	require.True(t, ok, "%s: error %g", text, r.err)
 
 	return r.moments(r.tabulate(whole.Times(share)), 1)
@@ -43,5 +46,17 @@ func TestMomentsOfOtherWeights(t *testing.T) {
 	for _, text := range []string{"beta:c=0.1", "beta:c=2,mass=30"} {
 		part, all := momentsOf(t, text, 0.3), momentsOf(t, text, 1)
 		require.InEpsilon(t, 0.3*0.3+0.3*0.7*all.squares[1], part.weight[2], 1e-7, text)
+	}
+}
+
+// By Pitman's formula, the chances that two observations tie, and that two pairs do.
+func TestMomentsOfPitmanYorWeights(t *testing.T) {
+	for _, c := range [][2]float64{{0.25, 3}, {0.8, 0.3}, {0.01, 50}, {0.5, 1e5}} {
+		sigma, theta := c[0], c[1]
+		text := fmt.Sprintf("pitman-yor:sigma=%g,theta=%g", sigma, theta)
+		all, tie := momentsOf(t, text, 1), (1-sigma)/(1+theta)
+		require.InEpsilon(t, tie, all.squares[1], 1e-7, text)
+		require.InEpsilon(t, tie*((2-sigma)*(3-sigma)+(theta+sigma)*(1-sigma))/(2+theta)/(3+theta), all.squares[2], 1e-7, text)
+		require.InEpsilon(t, 1, all.weight[4], 1e-7, text)
 	}
 }

@@ -33,12 +33,14 @@ func newNoise(model crv.Model) noise {
 // variance returns the bound for a cut, in units of the square of its mean squared error.
 // It is +Inf if the exact mean comes from thresholds too rare for the average to see.
 func (n noise) variance(c *Cut) float64 {
-	const leastShareSeen = 0.99
+	// Such thresholds have a chance far below the square of smallError. A larger error that the
+	// average does not confirm is a wrong formula, which the test must be able to fail.
+	const leastShareSeen, smallError = 0.99, 1e-3
 	seen := c.Method.average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {
 		mean, _ := n.moments(logSize, factor, c)
 		return mean
 	})
-	if !(seen >= leastShareSeen) {
+	if c.Exact < smallError && !(seen >= leastShareSeen) {
 		return math.Inf(1)
 	}
 	return c.Method.average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {

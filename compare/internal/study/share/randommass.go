@@ -15,12 +15,6 @@ import (
 // largestExponent keeps the times that count, which grow with ψ, within the panels.
 var largestExponent = math.Exp(LatestLogTime - 100)
 
-// weighted returns the log of the weight of order k at a slice, and the law of the factor under it.
-func (c *Coordinate) weighted(k int, s *slice) (logWeight float64, factor series.Factor) {
-	law, order := c.series.Factor, float64(k)
-	return law.LogMoment(k) - law.Given(order, 0).Exponent(s.exponent), law.Given(order, s.exponent)
-}
-
 // averageOverMass is average for the n largest jumps under a random factor. K at their stop is
 // a Gamma(n) variable over the factor.
 func (s *slice) averageOverMass(n float64, factor series.Factor, f func(logTime float64) float64) float64 {

@@ -145,7 +145,7 @@ func (m *memo) at(stop Stop, find func(Stop) (float64, error)) (float64, error) 
 func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 	// Past these breaks exp(−ψ) is far below Least.
 	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
-		logWeight, factor := c.weighted(1, s)
+		logWeight, factor := c.series.Factor.Tilted(1, s.exponent)
 		return math.Exp(logWeight) * s.average(stop, factor, s.derivative)
 	})
 	return min(value, 1), err
@@ -154,7 +154,7 @@ func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 func (c *Coordinate) findRelativeVariance(stop Stop) (float64, error) {
 	// X⁻² = ∫ λ² exp(−λX) d log λ.
 	integrand := func(s *slice) float64 {
-		logWeight, factor := c.weighted(1, s)
+		logWeight, factor := c.series.Factor.Tilted(1, s.exponent)
 		logWeight += 2*math.Sinh(s.z) + math.Log(math.Cosh(s.z))
 		return s.average(stop, factor, func(logTime float64) float64 {
 			return math.Exp(logWeight + c.LogVariance.At(math.Exp(logTime)))
@@ -189,7 +189,7 @@ func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	}
 	meanSquared, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
 		squared := func(logTime float64) float64 { return math.Pow(s.derivative(logTime), 2) }
-		logWeight, factor := c.weighted(2, s)
+		logWeight, factor := c.series.Factor.Tilted(2, s.exponent)
 		return math.Exp(logWeight) / math.Cosh(s.z) * s.average(stop, factor, squared)
 	})
 	return variance + meanSquared + Accuracy*(variance+meanSquared+Least), err
