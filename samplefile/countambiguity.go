@@ -3,9 +3,12 @@ package samplefile
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
-// This file finds wide tables of counts that can be read in another way. Small whole numbers
+// This file finds tables of counts that can be read in another way. Small whole numbers
 // often count or add up by chance, so the rules for samples would refuse too much.
 
 const totalsAdvice = "so it may hold totals or a species: --footer leaves out the last row, and --footer=false keeps all rows"
@@ -40,6 +43,20 @@ func (l *countLayout) checkWide(c *Counts, opt Options) error {
 		if isAmong(l.name(j), summaryNames) || (k == 0 || k == c.Dim()-1) && c.isTotalColumn(k, opt.Dim) {
 			return fmt.Errorf("%s may hold totals or a group: %s", l.label(j), advice(k))
 		}
+	}
+	return nil
+}
+
+// checkSpelling refuses two names in a long table that may be one, typed in two ways.
+func checkSpelling(what string, names []string) error {
+	first := make(map[string]string, len(names))
+	for _, name := range names {
+		plain := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " ")), ".")
+		if other, seen := first[plain]; seen {
+			return fmt.Errorf("the %s %s and %s differ only in case, spaces, encoding or a full stop: "+
+				"spell them alike, or say --long to keep them apart", what, excerpt(other), excerpt(name))
+		}
+		first[plain] = name
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ var (
 		"sample", "sample_id", "sampleid", "population", "document", "doc",
 	}
 	countNames = []string{"count", "counts", "n", "freq", "frequency", "abundance"}
+	// factorNames are those that R gives to the margins of a table.
+	factorNames = []string{"var1", "var2"}
 )
 
 func isHeading(name string) bool {
@@ -51,18 +53,27 @@ func countDelimiters(text string, eol byte) string {
 // dropCountTitles is dropTitles for a table that may be all words, or have numbers in its header.
 func dropCountTitles(rows []row) []row {
 	width := usualWidth(rows)
-	for i, r := range rows {
-		if len(r.cells) >= width || len(r.cells) == width-1 && width > 2 {
-			if i > 0 && isHeading(r.at(0).text) {
-				return rows[i:]
-			}
-			break
-		}
+	full := rows[max(0, slices.IndexFunc(rows, func(r row) bool { return len(r.cells) >= width || len(r.cells) == width-1 && width > 2 })):]
+	if isHeading(full[0].at(0).text) || hasHeading(full[0]) && len(full[0].cells) == width {
+		return full
 	}
 	if width == 1 {
 		return rows
 	}
-	return dropTitles(rows)
+	rest := dropTitles(rows)
+	for j := range width {
+		if !summarise(rest, j).holdsNames() {
+			return rest
+		}
+	}
+	if hasHeading(rest[0]) {
+		return rest
+	}
+	return full // among words, a blank line sets off no title: the rows above it are data
+}
+
+func hasHeading(r row) bool {
+	return slices.ContainsFunc(r.cells, func(c judgedCell) bool { return isHeading(c.text) })
 }
 
 // readHeader sets the number of columns and their names, and returns the rows of data.

@@ -77,14 +77,18 @@ func startsRow(rows []row, names []string) bool {
 
 func (l *countLayout) sortColumns(rows []row) (c countColumns) {
 	leading := true // only blank columns stand to the left
+	last := len(l.roles) - 1
+	endsInCount := last > 0 && isAmong(l.name(last), countNames) && summarise(rows, last).quoted == 0
 	for j := range l.roles {
 		name, col := l.name(j), summarise(rows, j)
 		quotedAlone := col.quoted == col.rows && j+1 < len(l.roles) && summarise(rows, j+1).quoted == 0
 		unnamed := leading && name == "" && j+1 < len(l.roles) && (l.names != nil || quotedAlone)
+		// R writes the levels of a table in quotes, even if they are numbers.
+		isFactor := endsInCount && name != "" && (isAmong(name, factorNames) || col.quoted == col.rows && len(l.name(last)) > 1)
 		switch {
 		case name == "" && col.kinds[kindEmpty] == col.rows:
 			continue
-		case col.holdsNames(), len(l.roles) > 1 && (isAmong(name, speciesNames) || isAmong(name, groupNames)):
+		case col.holdsNames(), isFactor, len(l.roles) > 1 && (isAmong(name, speciesNames) || isAmong(name, groupNames)):
 			c.names = append(c.names, j)
 		case unnamed, len(l.roles) > 1 && isBookkeeping(name, true, Options{}):
 			c.rowIDs = append(c.rowIDs, j)

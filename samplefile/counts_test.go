@@ -40,6 +40,15 @@ func TestCountsAreRead(t *testing.T) {
 		{"species,north,south,total\noak,2,1,3\nash,1,0,1\nelm,0,3,3\n", Options{Columns: []string{"2:3"}}, named},
 		{"group,species\n" + observations, two, named},
 		{observations, Options{}, named},
+		{"group,species\n" + strings.Replace(observations, "\n", "\n\n", 1), two, named},
+		{"forest,tree\n" + strings.Replace(observations, "\n", "\n \n", 2), two, named},
+		{"Trees\n\nforest,tree\n" + observations, two, named},
+		{"Trees, counted\n\ngroup,species\n" + observations, two, named},
+		{strings.Replace(observations, "\n", "\n\n", 1), two, named},
+		{"group,species\nn,A\nn,a\n", Options{Long: yes}, "[A a] [n] [[1] [1]]"},
+		{`"","Var1","Freq"` + "\n" + `"1","4",5` + "\n" + `"2","9",7` + "\n", Options{}, "[4 9] [Freq] [[5] [7]]"},
+		{`"","year","size","Freq"` + "\n" + `"1","8","4",5` + "\n" + `"2","9","4",7` + "\n", two, "[4] [8 9] [[5 7]]"},
+		{"Var1,Var2,Freq\n1,1,5\n2,1,0\n1,2,3\n2,2,7\n", Options{}, "[1 2] [1 2] [[5 0] [3 7]]"},
 		{"forest,tree\n" + observations, two, named},
 		{strings.ReplaceAll("group,species\n"+observations, ",", "\t"), two, named},
 		{strings.ReplaceAll("group,species\n"+observations, ",", " "), two, named},
@@ -111,6 +120,14 @@ func TestCountsAreRefused(t *testing.T) {
 	} {
 		if got, err := countsOf(t, text, Options{Dim: 2}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %s, %v; want an error with %q", text, got, err, want)
+		}
+	}
+}
+
+func TestCountsSpeltInTwoWays(t *testing.T) {
+	for _, second := range []string{"North,oak", "north.,oak", "ｎorth,oak", "north,Oak"} {
+		if _, err := countsOf(t, "group,species\nnorth,oak\n"+second+"\n", Options{}); err == nil || !strings.Contains(err.Error(), "spell them alike") {
+			t.Errorf("%s: got the error %v", second, err)
 		}
 	}
 }

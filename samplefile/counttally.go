@@ -215,7 +215,10 @@ func (t *tally) finish() (c *Counts, err error) {
 	c = &Counts{Rows: t.rows, Species: t.speciesLevels.names, Oriented: t.oriented, long: t.long, transposed: isYes(t.opt.Transpose)}
 	if t.long {
 		t.arrangeLong(c)
-		return c, nil
+		if t.opt.Long != nil {
+			return c, nil
+		}
+		return c, cmp.Or(checkSpelling("groups", c.Groups), checkSpelling("species", c.Species))
 	}
 	if c.Groups, err = t.groupNamesOf(); err != nil {
 		return nil, err

@@ -174,6 +174,9 @@ func (g *countsFile) fit(ctx context.Context, text string, dim int) (string, pos
 		if !open || !g.counts.Oriented {
 			if open {
 				err = fmt.Errorf("%w; if it has %d groups, write d=%[2]d in the model", err, groups)
+				if species := len(g.counts.Rows); species < groups && species != dim && g.reading.Long == nil {
+					err = fmt.Errorf("%w; if its %d rows are the groups, add --transpose", err, species)
+				}
 			}
 			return "", posterior.Data{}, g.withPrefix(fmt.Errorf("%s: %w", g.name(), err))
 		}
