@@ -4,12 +4,15 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/crvsim/crvsim/crv/internal/tilt"
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // Tilted implements kernel.Tilter.
@@ -29,26 +32,34 @@ type tiltedGammaScore struct{ shape float64 }
 func (l tiltedGammaScore) Moments(counts []float64) kernel.TiltedMoments {
 	logRising := slice.Map(counts, func(n float64) float64 { return special.LogGammaRatio(l.shape, n) })
 	return func(logRate float64, logSizes *kernel.Nodes, logs, means []kernel.Nodes) {
-		var logShares, shares kernel.Nodes
+		var logShares, shares, smaller, shared kernel.Nodes // the third is the smaller of y and 1/y
+		for node, logSize := range logSizes {
+			smaller[node] = -math.Abs(logRate + logSize)
+		}
+		vec.Exps(smaller[:], smaller[:])
+		vec.Log1ps(shared[:], smaller[:])
 		for node, logSize := range logSizes {
 			logY := logRate + logSize
-			smaller := math.Exp(-math.Abs(logY)) // of y and 1/y
-			shared := math.Log1p(smaller)
-			logs[0][node] = -l.shape * (max(logY, 0) + shared)
-			logShares[node], shares[node] = min(logY, 0)-shared, 1/(1+smaller)
 			if logY < 0 {
-				shares[node] *= smaller
+				logs[0][node], logShares[node], shares[node] = -l.shape*shared[node], logY-shared[node], smaller[node]
+			} else {
+				logs[0][node], logShares[node], shares[node] = -l.shape*(logY+shared[node]), -shared[node], 1
 			}
 		}
 		for k := 1; k < len(counts); k++ {
+			own, constant, count := &logs[k], logRising[k], counts[k]
 			for node, logShare := range &logShares {
-				logs[k][node] = logRising[k] + counts[k]*logShare
+				own[node] = constant + count*logShare
 			}
 		}
+		if means == nil {
+			return
+		}
+		for node := range shares {
+			shares[node] /= 1 + smaller[node]
+		}
 		for k := range means {
-			for node, share := range &shares {
-				means[k][node] = (l.shape + counts[k]) * share
-			}
+			floats.ScaleTo(means[k][:], l.shape+counts[k], shares[:])
 		}
 	}
 }

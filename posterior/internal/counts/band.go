@@ -46,7 +46,7 @@ func (b *band) quadratureOn(q *quadrature, in poly.Interval) *quadrature {
 // moveTo changes a pooled quadrature's w. The panels stay, with their costly moments.
 func (p *panels) moveTo(logW float64) {
 	p.logW = logW
-	for _, n := range p.store[:p.used] {
+	for _, n := range p.used {
 		p.tilt(n)
 	}
 }

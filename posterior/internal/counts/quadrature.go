@@ -59,7 +59,9 @@ func prepareQuadrature(c *component, all []Row, tolerance float64) {
 	if law, ok := c.law.(kernel.TiltedNumerically); ok {
 		c.work += usualPanels * law.Work() * float64(plan.slots)
 	}
-	c.newIntegrator = func() integrator { return &quadrature{panels: panels{quadraturePlan: plan}} }
+	c.newIntegrator = func() integrator {
+		return &quadrature{panels: panels{quadraturePlan: plan, kept: map[[2]float64]*panel{}}}
+	}
 }
 
 // quadrature integrates over the size adaptively, for one row at a time. It holds the integrand
@@ -145,9 +147,7 @@ func (q *quadrature) evaluate(s *piece, p *panel) {
 		add(&s.logs, &s.values)
 	} else {
 		add(&s.logs, &p.logEmpty)
-		for _, at := range q.rowSlots[q.row] {
-			add(&s.logs, &p.logs[at.slot])
-		}
+		addSlots(&s.logs, p.logs, q.rowSlots[q.row])
 	}
 	top := math.Inf(-1)
 	for _, value := range &s.logs {

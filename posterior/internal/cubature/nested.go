@@ -20,7 +20,7 @@ const (
 	// usualSpan is about the range of t, over which a line shares its error among its nodes.
 	usualSpan = 16
 	// deepestValley is the most that a line crosses for sure.
-	deepestValley   = 12
+	deepestValley = 12
 	// Within spikeRange of its centre, a line's steps are at most spikeStep times the finest width.
 	spikeRange, spikeStep = 6, 3
 	// The integration stops after so many points, or nanoseconds of work.

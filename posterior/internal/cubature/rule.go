@@ -48,7 +48,8 @@ func (r *Rule) Mean(ctx context.Context, count, workers int, newIntegrand func()
 		return func(replicate int) func() error {
 			clear(sums)
 			weight := 0.0
-			for k := replicate; k < len(r.Points) && ctx.Err() == nil; k += replicates {
+			first, end, stride := r.part(replicate)
+			for k := first; k < end && ctx.Err() == nil; k += stride {
 				if r.Weights[k] > 0 {
 					integrand(r.Points[k], r.Weights[k], sums)
 					weight += r.Weights[k]
@@ -73,6 +74,14 @@ func (r *Rule) Mean(ctx context.Context, count, workers int, newIntegrand func()
 		}
 	}
 	return means, errs, err
+}
+
+// part returns the indices of a replicate. For nested rules it is a run of neighbours, which share coordinates.
+func (r *Rule) part(replicate int) (first, end, stride int) {
+	if r.Sampled {
+		return replicate, len(r.Points), replicates
+	}
+	return replicate * len(r.Points) / replicates, (replicate + 1) * len(r.Points) / replicates, 1
 }
 
 // setPoints normalizes the weights, which come as logarithms. The lightest become 0.
