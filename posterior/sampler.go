@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/posterior/internal/counts"
 	"github.com/crvsim/crvsim/sim"
@@ -57,7 +58,7 @@ func (s *Sampler) Sample(ctx context.Context, n int) ([]float64, error) {
 	if n > sim.MaxHeld/width {
 		return nil, fmt.Errorf("%d draws of %d values are more than the %d numbers that a sample may hold: stream them", n, width, sim.MaxHeld)
 	}
-	rows := make([]float64, n*width)
+	rows := slice.Large(n * width)
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		makeRows := s.newRowMaker()
 		return func(source rand.Source, first, count int) func() error {

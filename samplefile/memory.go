@@ -3,6 +3,8 @@ package samplefile
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/crvsim/crvsim/internal/slice"
 )
 
 // grow returns values with room for n more. Unlike slices.Grow it doubles, and
@@ -11,8 +13,7 @@ func grow(values []float64, n int) []float64 {
 	if len(values)+n <= cap(values) {
 		return values
 	}
-	larger := make([]float64, len(values)+max(n, len(values)))
-	preferHugePages(bytesOf(larger))
+	larger := slice.Large(len(values) + max(n, len(values)))
 	return append(larger[:0], values...)
 }
 

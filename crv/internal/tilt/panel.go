@@ -1,6 +1,10 @@
 package tilt
 
-import "math"
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/internal/vec"
+)
 
 const nodeCount = 24
 
@@ -114,14 +118,21 @@ func (q *integrals) sum(s *piece) {
 	a, b := q.terms(s.panel)
 	const margin = 8 // for a peak that is much narrower than a unit
 	least := q.logUnit + q.negligible - margin - max(s.logWidth, 0) - s.top
-	var sum, last, beforeLast float64
+	var values nodes
+	var places [nodeCount]int
+	count := 0
 	for node := range nodeCount {
 		if logValue := a[node] + b[node] - s.top; logValue > least {
-			value := math.Exp(logValue)
-			sum += value * rule.weights[node]
-			last += value * rule.last[node]
-			beforeLast += value * rule.beforeLast[node]
+			values[count], places[count] = logValue, node
+			count++
 		}
+	}
+	vec.Exps(values[:count], values[:count])
+	var sum, last, beforeLast float64
+	for k, node := range places[:count] {
+		sum += values[k] * rule.weights[node]
+		last += values[k] * rule.last[node]
+		beforeLast += values[k] * rule.beforeLast[node]
 	}
 	// The higher coefficients reach the integral divided by about their degree, or more.
 	width := s.to - s.from

@@ -39,6 +39,7 @@ type Batches struct {
 type batch struct {
 	*component
 	sampler batchIntegrator
+	onRay   bool
 	// certain is the number of entries that every draw has. They come first.
 	certain int
 	starts  []int // where each entry starts in a draw
@@ -58,7 +59,7 @@ func (u *Unseen) NewBatches(species int) *Batches {
 			entries += len(m.Rows[row].Species)
 		}
 		own := batch{component: c, sampler: u.rates.states[k].integrator.(batchIntegrator), sizes: make([]float64, entries)}
-		own.starts = append(own.starts, species*m.Dim)
+		own.onRay, own.starts = c.part.OnRay(), []int{species * m.Dim}
 		for range c.group {
 			own.counts, own.xs = append(own.counts, []float64{0}), append(own.xs, make([]float64, entries))
 		}
@@ -82,7 +83,7 @@ func (u *Unseen) NewBatches(species int) *Batches {
 func (b *batch) add(start, row int, cells []Cell) {
 	entry := len(b.starts)
 	b.starts, b.rows = append(b.starts, start), append(b.rows, row)
-	if b.part.OnRay() {
+	if b.onRay {
 		return
 	}
 	for place, counts := range b.counts {
@@ -100,14 +101,11 @@ func (b *Batches) Draw(mass float64, random *variate.Generator) error {
 	clear(b.Totals)
 	for k := range b.batches {
 		own, s := &b.batches[k], &r.states[k]
-		logUnseen, err := b.unseen.drawSizes(own.component, s, mass, random.Rand)
-		if err != nil {
-			return err
-		}
 		entries, logUnit := len(own.starts), own.sampler.logUnit()
 		sizes := own.sizes[:entries]
-		sizes[0] = math.Exp(logUnseen - logUnit)
-		own.sampler.drawSizes(own.rows, sizes[1:], random)
+		if err := b.drawSizes(own, s, mass, sizes, random); err != nil {
+			return err
+		}
 		for place, i := range own.group {
 			counts, xs := own.counts[place], own.xs[place][:entries]
 			own.separable.Draws(s.logRates[place], logUnit, sizes, counts[:min(entries, len(counts))], xs, random)
@@ -115,6 +113,20 @@ func (b *Batches) Draw(mass float64, random *variate.Generator) error {
 		}
 	}
 	return nil
+}
+
+// drawSizes draws the size of each entry. On a gamma ray the unseen atoms' sum is one more gamma variate.
+func (b *Batches) drawSizes(own *batch, s *state, mass float64, sizes []float64, random *variate.Generator) error {
+	if ray, ok := own.sampler.(*tempered); ok && own.term.Sigma == 0 {
+		sizes[0] = mass * own.term.Weight
+		ray.setShapes(own.rows, sizes[1:])
+		random.Gammas(sizes)
+		return nil
+	}
+	logUnseen, err := b.unseen.drawSizes(own.component, s, mass, random.Rand)
+	sizes[0] = math.Exp(logUnseen - own.sampler.logUnit())
+	own.sampler.drawSizes(own.rows, sizes[1:], random)
+	return err
 }
 
 func (b *Batches) chooseMakers(random *variate.Generator) {

@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/variate"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // tempered integrates a ray whose sizes have the density v^(−1−σ) e⁻ᵛ. Given counts that add up to
@@ -40,19 +42,20 @@ func prepareTempered(c *component, all []Row) {
 	c.newIntegrator = func() integrator {
 		return &tempered{
 			component: c, rows: rows, mean: c.term.Weight * math.Gamma(1-c.term.Sigma),
-			logShares: make([]float64, len(c.group)), shares: make([]float64, len(c.group)),
+			logShares: make([]float64, len(c.group)), shares: make([]float64, len(c.group), len(c.group)+1),
 		}
 	}
 }
 
 func (t *tempered) set(logRates []float64, _ bool) float64 {
 	largest := max(slices.Max(logRates), -t.term.LogScale)
-	sum := 0.0
+	terms := t.shares[:len(logRates)+1] // of 1 + Σu, over the largest, with the 1 last
 	for place, logRate := range logRates {
-		t.shares[place] = math.Exp(logRate - largest)
-		sum += t.shares[place]
+		terms[place] = logRate - largest
 	}
-	one := math.Exp(-t.term.LogScale - largest)
+	terms[len(logRates)] = -t.term.LogScale - largest
+	vec.Exps(terms, terms)
+	sum, one := slice.Sum(t.shares), terms[len(logRates)]
 	logSum := math.Log1p(sum + (one - 1))
 	for place, logRate := range logRates {
 		t.logShares[place] = logRate - largest - logSum
@@ -92,8 +95,12 @@ func (t *tempered) logUnit() float64 { return t.term.LogScale - t.logRate }
 func (t *tempered) logTilt() float64 { return t.logRate }
 
 func (t *tempered) drawSizes(rows []int, sizes []float64, random *variate.Generator) {
-	for k, row := range rows {
-		sizes[k] = t.rows[row].shape
-	}
+	t.setShapes(rows, sizes)
 	random.Gammas(sizes)
+}
+
+func (t *tempered) setShapes(rows []int, shapes []float64) {
+	for k, row := range rows {
+		shapes[k] = t.rows[row].shape
+	}
 }

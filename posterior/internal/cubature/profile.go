@@ -21,6 +21,8 @@ type knot struct {
 	position, logDensity float64
 	// offset is the move from the mode.
 	offset []float64
+	// slope is that of the log-density up to the next knot.
+	density, slope float64
 }
 
 func (p *Peak) newProfile(f Function, axis int) *profile {
@@ -28,21 +30,25 @@ func (p *Peak) newProfile(f Function, axis int) *profile {
 	slices.Reverse(knots)
 	r := &profile{knots: append(knots, p.trace(f, axis, 1)[1:]...)}
 	last := len(r.knots) - 1
-	total := math.Exp(r.knots[0].logDensity) / r.slope(0)
+	for k, next := range r.knots[1:] {
+		r.knots[k].slope = (next.logDensity - r.knots[k].logDensity) / (next.position - r.knots[k].position)
+	}
+	total := math.Exp(r.knots[0].logDensity) / r.knots[0].slope
 	r.below = []float64{total}
 	for k := range last {
 		a, b := r.knots[k], r.knots[k+1]
 		total += math.Exp(a.logDensity) * (b.position - a.position) * expm1Ratio(b.logDensity-a.logDensity)
 		r.below = append(r.below, total)
 	}
-	total -= math.Exp(r.knots[last].logDensity) / r.slope(last-1)
+	total -= math.Exp(r.knots[last].logDensity) / r.knots[last-1].slope
 	for k := range r.knots {
 		r.knots[k].logDensity -= math.Log(total)
+		r.knots[k].density = math.Exp(r.knots[k].logDensity)
 		r.below[k] /= total
 	}
 	const quantiles = 256
 	for k := range quantiles {
-		position := r.quantile((float64(k) + 0.5) / quantiles)
+		position, _ := r.quantile((float64(k) + 0.5) / quantiles)
 		r.mean += position / quantiles
 		r.deviation += position * position / quantiles
 	}
@@ -89,7 +95,7 @@ func (p *Peak) trace(f Function, axis int, direction float64) []knot {
 	}
 	// One more knot gives the tail a slope that falls, and no faster than the profile did.
 	last := knots[len(knots)-1]
-	end := knot{last.position + 2*stride, last.logDensity - 1, slices.Clone(last.offset)}
+	end := knot{position: last.position + 2*stride, logDensity: last.logDensity - 1, offset: slices.Clone(last.offset)}
 	for i := range heading {
 		end.offset[i] += 2 * stride * heading[i]
 	}
@@ -134,32 +140,37 @@ func (p *Peak) settle(f Function, axis int, offset []float64) float64 {
 	return best
 }
 
-func (r *profile) slope(k int) float64 {
-	return (r.knots[k+1].logDensity - r.knots[k].logDensity) / (r.knots[k+1].position - r.knots[k].position)
-}
-
-// segment returns the first of the two knots between which a position lies, or from which it is continued.
-func (r *profile) segment(position float64) int {
-	return sort.Search(len(r.knots)-2, func(k int) bool { return r.knots[k+1].position > position })
-}
-
-func (r *profile) quantile(chance float64) float64 {
-	k := sort.Search(len(r.knots)-2, func(k int) bool { return r.below[k+1] > chance })
-	length := (chance - r.below[k]) * math.Exp(-r.knots[k].logDensity) // if the density were flat
-	if slope := r.slope(k); slope != 0 {
-		length = math.Log1p(max(slope*length, 0x1p-53-1)) / slope
+// segment returns the first of the two knots between which a position lies, or from which it is
+// continued. It walks from a knot nearby.
+func (r *profile) segment(position float64, k int) int {
+	for k > 0 && position < r.knots[k].position {
+		k--
 	}
-	return r.knots[k].position + length
+	for k < len(r.knots)-2 && position >= r.knots[k+1].position {
+		k++
+	}
+	return k
 }
 
-func (r *profile) logDensity(position float64) float64 {
-	k := r.segment(position)
-	return r.knots[k].logDensity + r.slope(k)*(position-r.knots[k].position)
+// quantile also returns its segment.
+func (r *profile) quantile(chance float64) (position float64, k int) {
+	k = sort.Search(len(r.knots)-2, func(k int) bool { return r.below[k+1] > chance })
+	from := &r.knots[k]
+	length := (chance - r.below[k]) / from.density // if the density were flat
+	if from.slope != 0 {
+		length = math.Log1p(max(from.slope*length, 0x1p-53-1)) / from.slope
+	}
+	return from.position + length, k
+}
+
+func (r *profile) logDensity(position float64, near int) float64 {
+	from := &r.knots[r.segment(position, near)]
+	return from.logDensity + from.slope*(position-from.position)
 }
 
 // move adds the offset of a position to z, from the profile's own axis on.
-func (r *profile) move(z []float64, axis int, position float64) {
-	k := r.segment(position)
+func (r *profile) move(z []float64, axis int, position float64, near int) {
+	k := r.segment(position, near)
 	a, b := &r.knots[k], &r.knots[k+1]
 	t := (position - a.position) / (b.position - a.position)
 	from, to := a.offset[axis:], b.offset[axis:]

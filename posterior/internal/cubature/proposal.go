@@ -6,8 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/crvsim/crvsim/internal/special"
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/stream"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A proposal adds up independent moves along the profiles. The map from their positions to z is
@@ -71,18 +72,23 @@ func (q *proposal) place(uniforms, positions, z []float64) float64 {
 	copy(z, q.mode)
 	var logs [len(q.spreads)]float64
 	for axis, r := range q.profiles {
-		drawn := factor * r.quantile(uniforms[axis])
+		drawn, near := r.quantile(uniforms[axis])
+		drawn *= factor
 		for k, s := range &q.spreads {
-			logs[k] += r.logDensity(drawn / s.factor)
+			logs[k] += r.logDensity(drawn/s.factor, near)
 		}
 		positions[axis] = q.shifts[axis] + q.stretches[axis]*drawn
-		r.move(z, axis, positions[axis])
+		r.move(z, axis, positions[axis], near)
 	}
-	total := math.Inf(-1)
 	for k, s := range &q.spreads {
-		total = special.LogAdd(total, s.logWeight+logs[k])
+		logs[k] += s.logWeight
 	}
-	return total - q.logJacobian
+	largest := slices.Max(logs[:])
+	for k := range logs {
+		logs[k] -= largest
+	}
+	vec.Exps(logs[:], logs[:])
+	return largest + math.Log(slice.Sum(logs[:])) - q.logJacobian
 }
 
 // A sample holds importance weights, where point k belongs to replicate k mod 16. It may also hold the points.
