@@ -15,6 +15,7 @@ type band struct {
 	*component
 	totals    []float64 // of each row's counts
 	tolerance float64
+	finest    float64                               // the width in log w of the narrowest spike that a curve can have
 	roots     [2][rootCount]atomic.Pointer[segment] // below 0 and above
 	tabulated *atomic.Int64                         // the number of sizeTables made by all bands
 }
@@ -29,6 +30,7 @@ func newBand(c *component, rows []fittedRow, tolerance float64, tabulated *atomi
 	return &band{
 		component: &pooled, totals: slice.Map(rows, func(r fittedRow) float64 { return r.total }),
 		tolerance: tolerance/2 + c.term.Density.Noise + c.term.Density.SmoothError, tabulated: tabulated,
+		finest: pooled.finest(pooledRows),
 	}
 }
 

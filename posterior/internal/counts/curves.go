@@ -77,6 +77,14 @@ func (b *band) locate(logW float64) (*segment, float64) {
 func (b *band) fit(s *segment, in poly.Interval) {
 	const rounding = 1e-15
 	const meanSlack = 4 // a mean's error counts once, and an integral's for each species
+	// A spike between two nodes would leave no trace in them.
+	const spikeStep = 3
+	if widestGap := in.Width() * math.Pi / float64(2*len(poly.Fine.Nodes)); widestGap > spikeStep*b.finest {
+		if in.Width() > narrowestSegment {
+			s.halves = new([2]segment)
+		}
+		return
+	}
 	rows := len(b.rows)
 	logIntegrals, logMeans := make([]poly.Polynomial, rows), make([]poly.Polynomial, rows) // first their values
 	var logExponent poly.Polynomial

@@ -13,11 +13,17 @@ import (
 func (m *Model) Finest() float64 {
 	finest := math.Inf(1)
 	for _, c := range m.components {
-		if width := peakWidth(c.term.Shape); !math.IsInf(width, 1) {
-			finest = min(finest, math.Sqrt(width*width+1/c.information(m.Rows)))
-		}
+		finest = min(finest, c.finest(m.Rows))
 	}
 	return finest
+}
+
+func (c *component) finest(rows []Row) float64 {
+	width := peakWidth(c.term.Shape)
+	if math.IsInf(width, 1) {
+		return width
+	}
+	return math.Sqrt(width*width + 1/c.information(rows))
 }
 
 // peakWidth returns the width in log size of a shape's narrowest peak, or +Inf.
