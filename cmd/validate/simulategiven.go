@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/posterior"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // A posteriorDrawer is any sampler of package posterior.
@@ -63,11 +65,13 @@ func (s *simulation) runGiven(ctx context.Context, d *delivery, text string) err
 	if err := d.finish(ctx, nil); err != nil || s.quiet {
 		return err
 	}
-	unit := "jumps"
 	if further != nil {
-		unit = "species"
+		s.say("%s, seed %d: tables of counts", title, sampler.Seed())
+		s.say("%s0 (no series is cut)", truncationNote)
+	} else {
+		s.say("%s, seed %d: %s jumps a draw", title, sampler.Seed(), jumpsPerDraw(sampler))
+		s.say("%sat most %.2g of the unseen jumps' root sum of squares", truncationNote, cmp.Or(opt.Truncation.Tolerance, sim.DefaultTolerance))
 	}
-	s.say("%s, seed %d: %s %s a draw", title, sampler.Seed(), jumpsPerDraw(sampler), unit)
 	if latent := sampler.LatentError(); latent > 0 {
 		s.say("error of the latent rates' law (total variation): about %.1g", latent)
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/crvsim/crvsim/sim"
 )
 
+// truncationNote starts the line after that of the seed. The R and Python packages read both.
+const truncationNote = "truncation error (root mean square): "
+
 // This file holds what simulate says on standard error, beside its rows.
 
 // withFlags adds, to the library's refusal of too many jumps, the flags that would keep fewer.
@@ -104,7 +107,7 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 		name += " on " + s.set
 	}
 	s.say("%s, seed %d: %s jumps a draw, remainder %s", name, sampler.Seed(), jumpsPerDraw(sampler), remainder)
-	s.say("truncation error (root mean square): %s%.2g of %s", bound, sampler.RelativeError(), scale)
+	s.say("%s%s%.2g of %s", truncationNote, bound, sampler.RelativeError(), scale)
 	if atoms, ok := sampler.(*sim.AtomSampler); ok && !s.opt.RemainderRow {
 		s.warnIfCoarse(atoms)
 	}

@@ -52,6 +52,18 @@ class Form(Drawing, Cut, total=False):
     remainder: Literal["law", "mean", "drop"]
 
 
+class SimulateOptions(Form, Reading, total=False):
+    given: File
+    exposure: float | Iterable[float]
+    long: bool
+    observations: int | Iterable[int]
+
+
+class CalibrateOptions(Theory, total=False):
+    species: float
+    observations: int
+
+
 class CheckOptions(Form, Reading, total=False):
     level: float
     thin: int | Literal["auto"]

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import Sample, scratch, store
 from ._draws import Draws, TruncationWarning, as_draws
-from ._options import CheckOptions, Form, WassersteinOptions
+from ._options import CheckOptions, SimulateOptions, WassersteinOptions
 from ._process import WARNING, Error, execute, flags, records, spell
 from .results import Validation, Wasserstein
 
@@ -18,7 +18,7 @@ from .results import Validation, Wasserstein
 SEED_AND_ERROR = re.compile(r", seed (\d+): .*\ntruncation error \(root mean square\): (?:at most )?(\S+)")
 
 
-def simulate(model: str, draws: int | None = None, **options: Unpack[Form]) -> Draws:
+def simulate(model: str, draws: int | None = None, **options: Unpack[SimulateOptions]) -> Draws:
     """Draw from a model, and return an array with a row for each draw (1000 by default).
 
     With ``sets=`` or ``path=``, a row has the d coordinates of each set in turn.

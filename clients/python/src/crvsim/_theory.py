@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, Unpack, overload
 
 from ._arrays import Sample, scratch, store
 from ._options import (
+    CalibrateOptions,
     ConvergenceOptions,
     File,
     IndexEstimateOptions,
@@ -98,7 +99,7 @@ def distance(model: str, other: str | None = None, **options: Any) -> object:
 
 @overload
 def calibrate(
-    model: str, other: str | None = None, *, index: float = ..., **options: Unpack[Theory]
+    model: str, other: str | None = None, *, index: float = ..., **options: Unpack[CalibrateOptions]
 ) -> Calibration: ...
 @overload
 def calibrate(
@@ -107,7 +108,7 @@ def calibrate(
     *,
     index: float | Iterable[float] = ...,
     vary: Vary = ...,
-    **options: Unpack[Theory],
+    **options: Unpack[CalibrateOptions],
 ) -> Results[Calibration]: ...
 def calibrate(model: str, other: str | None = None, **options: Any) -> object:
     """Find the parameter, left out of the model, that gives an ``index`` or that of the other model.

@@ -85,6 +85,10 @@ class Calibration(Result):
     index: float
     index_error: float
     other: str | None
+    species: float | None
+    observations: int | None
+    mass: float | None
+    mass_error: float | None
     problem: str | None
     note: str | None
 
