@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -35,6 +36,25 @@ func TestCheckSeesTheStrengthOfSticks(t *testing.T) {
 		result := checked(t, "pitman-yor:sigma=0.1,theta=2", sticks, SampleOptions{Atoms: true, Normalize: true})
 		assert.Equal(t, want, result.Verdict, result.Findings)
 	}
+}
+
+// At a tiny shape the mass often underflows, and the Laplace exponent hardly grows.
+func TestCheckPassesMassesOfATinyShape(t *testing.T) {
+	// Exponential jumps above 1, and the mean of the others.
+	cut := rowsOf(4000, func(r *rand.Rand) []float64 {
+		mass := math.Exp(plain.LogGamma(r, 0.002))
+		total := mass * (1 - 2/math.E)
+		for arrival := r.ExpFloat64(); arrival < mass/math.E; arrival += r.ExpFloat64() {
+			total += 1 + r.ExpFloat64()
+		}
+		return []float64{total}
+	})
+	result := checked(t, "gengamma:sigma=-1,mass~gamma(0.002,1)", cut, SampleOptions{Truncation: sim.Truncation{Threshold: 1}})
+	assert.NotEqual(t, Fail, result.Verdict, result.Findings)
+
+	const beta = "beta:c=0.5,mass~gamma(0.3,0.1)"
+	result = checked(t, beta, simulated(t, studiedModel(t, beta), SampleOptions{}, 3000), SampleOptions{})
+	assert.Equal(t, Pass, result.Verdict, result.Findings)
 }
 
 func TestTruncationStudyOfARandomMass(t *testing.T) {

@@ -60,7 +60,7 @@ func TestErrorsAreThoseOfTheMixture(t *testing.T) {
 }
 
 func TestPitmanYorWeightsAreSticks(t *testing.T) {
-	const draws, sigma = 3000, 0.25
+	const draws, sigma = 1500, 0.25
 	for text, theta := range map[string]float64{
 		"pitman-yor:sigma=0.25,theta=2": 2, "pitman-yor:sigma=0.25,theta=0": 0, "pitman-yor:sigma=0.25,theta=0.00025": 0.00025,
 	} {

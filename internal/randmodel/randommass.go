@@ -20,7 +20,7 @@ func (g generator) withMassLaw(t term) term {
 	mean := g.number("mean mass", bounds{1, 0.3, 30, 1e-3, 1e6})
 	t.mass = constant(mean)
 	switch {
-	case kind == "gamma" || t.dependence.role != "marginal":
+	case kind == "gamma" || t.dependence.role != "marginal" || t.dependence.key == "theta": // Pitman–Yor has that key too
 		t.law.shape = g.number("mass shape", bounds{2, 0.5, 50, 1e-3, 1e12})
 	case kind == "dirichlet":
 		t.measure = genGamma("gamma", "rate=1", constant(0), constant(1))

@@ -116,7 +116,11 @@ func (c Claim) roundingOf(values []float64) tally.Rounding {
 	if c.Normalize {
 		return tally.RoundingOf(values).OfDifferences(1)
 	}
-	return tally.RoundingOf(values)
+	rounding := tally.RoundingOf(values)
+	if _, ok := c.Law.(mixture); ok {
+		rounding.Absolute = max(rounding.Absolute, leastMixedValue)
+	}
+	return rounding
 }
 
 // evenlySpaced returns at most so many of the numbers below count, evenly spread from 0.

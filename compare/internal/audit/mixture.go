@@ -33,6 +33,10 @@ type mixture struct {
 	sets   []crv.Model
 }
 
+// leastMixedValue is where reference draws stop following the law, as their mass has a floor.
+// No model has a mean above 1e100.
+const leastMixedValue = 1e100 * series.LeastFactor
+
 // mixedModel returns the model of a Law that is completely random, at least given its mass.
 // The moments of its weights are known.
 func (c Claim) mixedModel() (model crv.Model, ok bool) {

@@ -2,7 +2,6 @@ package laplace
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -20,13 +19,17 @@ func FromExponent(
 		lambda[j] += second
 		return b.guard(ctx, func() float64 { return exponent(lambda) })
 	}
-	var unlimited limits
-	for r := range unlimited {
-		unlimited[r] = math.Inf(1)
-	}
 	for c := range width {
+		// The exponent of a mixture can grow as slowly as log log λ. But a λ far past
+		// the reciprocal of the allowance sees nothing, and may overflow.
+		const pastAllowance = 1e6
+		var most limits
+		allowed := allowance(c)
+		for r := range most {
+			most[r] = pastAllowance / (allowed.Cut + allowed.Absolute)
+		}
 		ofColumn := func(lambda float64) float64 { return ofColumns(c, c, lambda, 0) }
-		b.marginals = append(b.marginals, b.marginalWith(ctx, ofColumn, unlimited, allowance(c)))
+		b.marginals = append(b.marginals, b.marginalWith(ctx, ofColumn, most, allowed))
 	}
 	if width > 1 {
 		b.addTotal(func(lambda float64) float64 {
