@@ -132,7 +132,7 @@ func startsCountsWithHeader(first row, below []row, delimiter byte, groups int) 
 	top := describeTopRow(first, below)
 	short := len(first.cells) == usualWidth(below)-1 && first.width < below[0].width
 	switch {
-	case heading && !(recurs && len(top.numbers) > 0), hasEmptyCorner(first, below):
+	case heading && (!recurs || len(top.numbers) == 0), hasEmptyCorner(first, below):
 		return true, nil
 	case short && top.words > 0, top.words > 0 && len(top.numbers) == 0:
 		return true, nil

@@ -55,7 +55,7 @@ func TestManyShortDrawsOfAtomsOnlyWarn(t *testing.T) {
 	require.NoError(t, err)
 	var said strings.Builder
 	draws := 1_000_000
-	s := simulation{app: &app{stderr: &said}, draws: &draws, atoms: true}
+	s := simulation{given: new(countsFile), app: &app{stderr: &said}, draws: &draws, atoms: true}
 	require.NoError(t, s.admitRows(sampler))
 	assert.Regexp(t, `^warning: .* million rows.*--jumps`, said.String())
 }
