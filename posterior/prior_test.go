@@ -59,7 +59,10 @@ func TestPriorThenTableThenPosteriorIsThePrior(t *testing.T) {
 		"thinned:d=2,keep=0.6,mass=1.5",
 		"compound:d=2,phi=1.6,mass=1.5",
 		"scored:d=2,shape=0.6,directing=beta,c=2,mass=2",
+		"scored:d=2,scores=lognormal,sdlog=0.8,directing=gamma,mass=1.5",
+		"clayton:d=2,theta=1.7,mass=1.5",
 		"hierarchical:d=2,alpha=2.5,mass=2",
+		"additive:d=2,z=0.5,mass~gamma(3,2)",
 		"comonotone:d=2,marginal=levy,density=(1-s)/s,upper=1,scale=1+4;gamma:on=2,mass=0.7",
 	} {
 		t.Run(text, func(t *testing.T) {
