@@ -93,6 +93,9 @@ var properties = []property{
 	{"convergence", 0.3, studyConvergence},
 	{"index-from", 1.5, indexFromAtoms},
 	{"wasserstein", 1, shiftedSample},
+	{"partitions", 2, partitionsAddUp},
+	{"chances", 4, chancesAreRatios},
+	{"run-given", 1.5, runGiven},
 }
 
 // Properties returns the names of all the properties.
