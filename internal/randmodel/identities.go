@@ -36,7 +36,8 @@ func (m Model) Times(factor float64) Model {
 // Respelled returns another string for the same law on the whole space.
 func (m Model) Respelled(source Source, opt Options) string {
 	spellings := []string{"reflected"}
-	if !opt.Ends { // at the ends, these could leave a range
+	// At the ends, the others could leave a range. A random mass is for one term.
+	if law := m.terms[0].law; !opt.Ends && law.shape == 0 && law.process.name == "" {
 		spellings = append(spellings, "split", "typed", "typed")
 	}
 	switch Pick(source, "spelling", spellings...) {

@@ -68,7 +68,7 @@ func (r *request) predict(model string, t table) (p prediction, err error) {
 
 // normalizable draws a model that can be given observations.
 func (r *request) normalizable(dims ...int) randmodel.Model {
-	opt := randmodel.Options{Dim: randmodel.Pick(r.Source, "groups", dims...), Homogeneous: true}
+	opt := randmodel.Options{Dim: randmodel.Pick(r.Source, "groups", dims...), Homogeneous: true, RandomMass: true}
 	for try := 0; ; try++ {
 		if m := r.model(fmt.Sprint("model ", try), opt); m.InfiniteActivity() {
 			return m

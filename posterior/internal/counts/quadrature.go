@@ -93,7 +93,11 @@ type piece struct {
 }
 
 func (q *quadrature) set(logRates []float64, withMeans bool) float64 {
+	const room = 100 // for a place's factor
 	q.reset(logRates, withMeans)
+	if slices.Max(logRates) < LogNoRate+room {
+		return 0 // the chance of a count underflows at sizes that matter
+	}
 	return math.Exp(q.integrate(anyCount))
 }
 
