@@ -47,3 +47,35 @@ func (s *slice) averageOverMass(n float64, factor series.Factor, f func(logTime 
 	}, slices.Compact(breaks), 0, math.Inf(1)) // the integrand is smooth between these breaks
 	return value
 }
+
+// lastSharp is the z, with log λ near 1e4, past which the slices of sizes near 1/λ lose their digits.
+const lastSharp = 9.9
+
+// hasLongTail reports whether the integral over z has weight past lastSharp, at such sizes.
+// A gamma measure has, if its mass is often near 0.
+func (c *Coordinate) hasLongTail() bool {
+	if !c.series.Factor.Random() || c.breaks[len(c.breaks)-3] <= lastSharp {
+		return false
+	}
+	const tinyLogSize = -1e3
+	time := c.slice(lastSharp).exponent
+	return slices.ContainsFunc(c.terms, func(t term) bool { return c.series.Parts[t.part].Size.LogInverseTail(time) < tinyLogSize })
+}
+
+// integrateWithTail integrates the share left out up to lastSharp. Later, the chance that the first clock
+// to ring was left out has settled, to within a multiple of 1/ψ. Its last change bounds the rest.
+func (c *Coordinate) integrateWithTail(breaks []float64, f func(*slice) float64) (float64, error) {
+	sharp := slices.DeleteFunc(slices.Clone(breaks), func(z float64) bool { return z >= lastSharp })
+	value, err := c.integrate(append(sharp, lastSharp), f)
+	leftOut := func(s *slice) float64 {
+		logWeight, _ := c.series.Factor.Tilted(1, s.exponent)
+		return f(s) / math.Exp(logWeight) / s.derivative(firstEdges[0])
+	}
+	last := c.slice(lastSharp)
+	later, chance := math.Exp(-c.series.Factor.Exponent(last.exponent)), leftOut(last)
+	value += later * chance
+	if err == nil && !(later*math.Abs(chance-leftOut(c.slice(lastSharp-1))) <= Accuracy/2*max(value, Least)) {
+		return 0, errInaccurate
+	}
+	return min(value, 1), err
+}

@@ -144,14 +144,22 @@ func (m *memo) at(stop Stop, find func(Stop) (float64, error)) (float64, error) 
 
 func (c *Coordinate) findDropped(stop Stop) (float64, error) {
 	// Past these breaks exp(−ψ) is far below Least.
-	value, err := c.integrate(c.breaks[:len(c.breaks)-2], func(s *slice) float64 {
+	breaks := c.breaks[:len(c.breaks)-2]
+	integrand := func(s *slice) float64 {
 		logWeight, factor := c.series.Factor.Tilted(1, s.exponent)
 		return math.Exp(logWeight) * s.average(stop, factor, s.derivative)
-	})
+	}
+	if c.hasLongTail() {
+		return c.integrateWithTail(breaks, integrand)
+	}
+	value, err := c.integrate(breaks, integrand)
 	return min(value, 1), err
 }
 
 func (c *Coordinate) findRelativeVariance(stop Stop) (float64, error) {
+	if c.hasLongTail() {
+		return math.Inf(1), nil
+	}
 	// X⁻² = ∫ λ² exp(−λX) d log λ.
 	integrand := func(s *slice) float64 {
 		logWeight, factor := c.series.Factor.Tilted(1, s.exponent)
@@ -195,6 +203,8 @@ func (c *Coordinate) findSquare(stop Stop) (float64, error) {
 	return variance + meanSquared + Accuracy*(variance+meanSquared+Least), err
 }
 
+var errInaccurate = errors.New("the share that this cut drops could not be computed accurately")
+
 func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float64, error) {
 	tolerance := Accuracy / 20
 	left := 3000 // evaluations: ten times what is usual
@@ -206,7 +216,7 @@ func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float6
 		return f(c.slice(z))
 	}, breaks, tolerance, tolerance*Least)
 	if !(absErr <= 2*tolerance*max(value, Least)) {
-		return 0, errors.New("the share that this cut drops could not be computed accurately")
+		return 0, errInaccurate
 	}
 	return max(value, 0), nil
 }

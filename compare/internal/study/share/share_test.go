@@ -164,3 +164,14 @@ func TestKindsOfCoordinates(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+// The formulas of TestDirichletProcess, averaged over the mass by SciPy's quadrature.
+func TestDirichletProcessOfRandomMass(t *testing.T) {
+	for text, want := range map[string][2]float64{
+		"gamma:mass~gamma(1,1)": {0.221728305, 0.080810193}, "gamma:mass~gamma(0.3,0.1)": {0.341570504, 0.175642210},
+	} {
+		c := firstOf(t, text)
+		assert.InEpsilon(t, want[0], dropped(t, c, Stop{Jumps: c.series.Sizes.Tail(0.01), Threshold: true}), Accuracy, text)
+		assert.InEpsilon(t, want[1], dropped(t, c, Stop{Jumps: 3}), Accuracy, text)
+	}
+}
