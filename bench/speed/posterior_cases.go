@@ -131,19 +131,40 @@ func referencePredictions() (all []benchmark) {
 	return all
 }
 
-// growingTables sets each table against one of a tenth the size.
+// A job is a benchmark on any table of so many groups.
+type job func(groups int, table func() [][]int) benchmark
+
+func predicting(format string) job {
+	return func(groups int, table func() [][]int) benchmark {
+		return predictionGiven(fmt.Sprintf(format, groups), table)
+	}
+}
+
+func drawing(format string, n int) job {
+	return func(groups int, table func() [][]int) benchmark {
+		return drawsGiven(fmt.Sprintf(format, groups), table, n)
+	}
+}
+
+// growingTables sets each table against one of a tenth the size. With many observations in a
+// cell nearly all rows differ, and with few most are repeated.
 func growingTables() (all []benchmark) {
-	const perSpecies, draws = 1000, 100
-	for _, job := range []func(table func() [][]int) benchmark{
-		func(table func() [][]int) benchmark { return predictionGiven("additive:d=2,z=0.5,mass=30", table) },
-		func(table func() [][]int) benchmark { return drawsGiven("additive:d=2,z=0.5,mass=30", table, draws) },
-		func(table func() [][]int) benchmark {
-			return predictionGiven("hierarchical:d=2,alpha=2,mass=30", table)
-		},
+	const additive, hierarchical, compound = "additive:d=%d,z=0.5,mass=30", "hierarchical:d=%d,alpha=2,mass=30", "compound:d=%d,phi=1,mass=30"
+	const many, few = 500, 5
+	type shape struct{ species, groups int }
+	bySpecies, byGroups := []shape{{1000, 2}, {10_000, 2}, {100_000, 2}}, []shape{{200, 10}, {200, 100}}
+	for _, c := range []struct {
+		job     job
+		perCell float64
+		shapes  []shape
+	}{
+		{predicting(additive), many, bySpecies}, {drawing(additive, 100), many, bySpecies},
+		{predicting(hierarchical), few, bySpecies}, {predicting(compound), few, bySpecies},
+		{predicting(additive), few, byGroups}, {predicting(hierarchical), few, byGroups}, {drawing(hierarchical, 1000), few, byGroups},
 	} {
-		for k, species := range []int{1000, 10_000, 100_000} {
-			observations := float64(perSpecies * species)
-			b := job(zipfTable(species, 2, observations)).of(species, observations)
+		for k, s := range c.shapes {
+			observations := c.perCell * float64(s.species*s.groups)
+			b := c.job(s.groups, zipfTable(s.species, s.groups, observations)).of(s.species, observations)
 			if k > 0 {
 				b.earlier, b.baseline, b.target = all[len(all)-1].name, "a tenth of the table", 0.1
 			}
