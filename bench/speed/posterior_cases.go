@@ -53,8 +53,9 @@ func writeCounts(table [][]int) error {
 }
 
 // givenTable times a use of a posterior, its set-up included. The table is also in counts.csv.
+// One of the reference tables has a row that is the sum of the others, and no footer.
 func givenTable(line, text string, table func() [][]int, use func(context.Context, *posterior.Posterior) error) benchmark {
-	return benchmark{name: "`" + line + "`", commands: []string{line + " --given counts.csv"},
+	return benchmark{name: "`" + line + "`", commands: []string{line + " --given counts.csv --footer=false"},
 		prepare: func(ctx context.Context) (func() error, error) {
 			model, data := must(crv.Parse(text)), posterior.Data{Counts: table()}
 			return func() error {
