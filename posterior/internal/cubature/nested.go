@@ -246,7 +246,12 @@ func (t *trapezoid) march() {
 	t.lowest, t.nodes = -half, make([]node, 2*half+1, 8*half+8)
 	t.evaluate(t.nodes, func(k int) int { return k - half })
 	goesOn := func(end, before *node) bool {
-		return end.weighted() > vanished*t.tolerance || end.weighted() > before.weighted()/2
+		// Under a random mass a tail is a power of z, which never halves in a step. It ends when
+		// the rest, as a geometric series, is far below the tolerance.
+		const slowVanished = 1e-6
+		ratio := end.weighted() / before.weighted()
+		fallsSlowly := ratio > 0.5 && end.weighted() > slowVanished*t.tolerance*(1-ratio)
+		return end.weighted() > vanished*t.tolerance || fallsSlowly
 	}
 	for !t.stopped() {
 		var places []int
