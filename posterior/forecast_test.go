@@ -83,7 +83,7 @@ func TestForecastsFollowPitmansRule(t *testing.T) {
 
 // The two methods share only the integrals over the size.
 func TestTablesMatchTheExactLaw(t *testing.T) {
-	for _, text := range []string{"beta:c=2,mass=3", "gengamma:sigma=-1,mass=0.8"} {
+	for _, text := range []string{"beta:c=2,mass=3", "stable-beta:sigma=0.67,c=0.374,mass=3", "gengamma:sigma=-1,mass=0.8"} {
 		p := given(t, text, Data{})
 		exact, err := p.exactForecast(t.Context(), 12)
 		require.NoError(t, err, text)

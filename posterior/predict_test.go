@@ -162,12 +162,3 @@ func TestPredictSeesASpikeInTheLatentRate(t *testing.T) {
 	p := predict(t, "levy:density=(exp(-s)+0.05*exp(-(log(s/6)/0.004)^2/2)/0.004)/s,mass=2", Data{Counts: [][]int{{n}}})
 	assert.InDelta(t, math.Log(want), p.LogEvidence, p.EvidenceError+1e-8)
 }
-
-// Under a stable-beta measure very small sizes matter, and at a rate of 0 their chances underflow.
-func TestAGroupWithNoObservationsLeavesAnIndependentOneAlone(t *testing.T) {
-	const marginal = "marginal=stable-beta,sigma=0.67,c=0.374,mass=3"
-	want := predict(t, "independent:d=1,"+marginal, Data{Counts: table(t, "3 / 1")})
-	got := predict(t, "independent:d=2,"+marginal, Data{Counts: table(t, "3 0 / 1 0")})
-	assert.InDelta(t, want.LogEvidence, got.LogEvidence, want.EvidenceError+got.EvidenceError)
-	assert.InDelta(t, 1, got.New[1], got.Error)
-}

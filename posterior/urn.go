@@ -131,18 +131,12 @@ func (u *urn) observeFirst(group int) error {
 
 	// One of the species so far would come after this further exposure.
 	logWait := math.Log(u.random.ExpFloat64())
-	logFurther, lastLogRate := start+logWait-logTotal, logRateAt(axis, farthest)
-	gain := u.setRate(group, special.LogAdd(start, min(logFurther, lastLogRate))) - before
-	switch {
-	case gain < arrival && logFurther <= lastLogRate:
+	logFurther := start + logWait - logTotal
+	if logFurther <= logRateAt(axis, farthest) && u.setRate(group, special.LogAdd(start, logFurther))-before < arrival {
 		u.rescale(group, logTotal, special.LogAdd(logTotal, logWait))
 		u.accumulate(group)
 		u.repeat(group)
 		return nil
-	case gain < arrival && !math.IsInf(u.latent.model.MarginalOf(group).Activity(), 1):
-		return errNoMass
-	case gain < arrival:
-		return u.outOfRange()
 	}
 	z := roots.Crossing(func(z float64) float64 {
 		gain := u.setRate(group, special.LogAdd(start, logRateAt(axis, z))) - before
@@ -151,7 +145,10 @@ func (u *urn) observeFirst(group int) error {
 		}
 		return 0
 	}, typical, counts.LogNoRate, farthest)
-	if math.IsNaN(z) {
+	if z == farthest && !math.IsInf(u.latent.model.MarginalOf(group).Activity(), 1) {
+		return errNoMass
+	}
+	if z == farthest || math.IsNaN(z) {
 		return u.outOfRange()
 	}
 	u.setRate(group, special.LogAdd(start, logRateAt(axis, z)))

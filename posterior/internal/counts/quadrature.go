@@ -93,11 +93,7 @@ type piece struct {
 }
 
 func (q *quadrature) set(logRates []float64, withMeans bool) float64 {
-	const room = 100 // for a place's factor
 	q.reset(logRates, withMeans)
-	if slices.Max(logRates) < LogNoRate+room {
-		return 0 // the chance of a count underflows at sizes that matter
-	}
 	return math.Exp(q.integrate(anyCount))
 }
 
@@ -112,6 +108,10 @@ func (q *quadrature) logIntegral(row int, means []float64) float64 {
 // integrate returns the logarithm of a row's integral, or NaN if the panels cannot resolve it.
 func (q *quadrature) integrate(row int) float64 {
 	const mostRounds = 60
+	const room = 100 // for a place's factor
+	if row == anyCount && slices.Max(q.logRates) < LogNoRate+room {
+		return math.Inf(-1) // the chance of a count underflows at sizes that matter
+	}
 	q.row, q.pieces, q.logUnit = row, q.pieces[:0], math.Inf(-1)
 	for _, p := range q.middle {
 		q.addPiece(p)
