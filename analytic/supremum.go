@@ -119,7 +119,7 @@ func (s *setSearch) avoidPoles() {
 			s.breaks, s.gaps = slices.DeleteFunc(s.breaks, func(x float64) bool { return x < min(nearZero, s.to) }), true
 		}
 		if _, err := m.At(s.to); errors.Is(err, crv.ErrPole) {
-			s.breaks, s.gaps = slices.DeleteFunc(s.breaks, func(x float64) bool { return x > max(nearOne, s.from) }), true
+			s.breaks, s.gaps = slices.DeleteFunc(s.breaks, func(x float64) bool { return x > max(nearOne*s.to, s.from) }), true
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/suitekey"
 )
 
@@ -28,7 +29,7 @@ func caseOf(table map[string]any) (c Case, err error) {
 		}
 		if key.Word != "" && table[name] == key.Word {
 			key.Value.SetInt(suitekey.WordValue)
-		} else if err := assign(key.Value, table[name], key.TakesZero); err != nil {
+		} else if err := assignKey(key, table[name]); err != nil {
 			return c, fmt.Errorf("%s = %.60s: %w", name, valueText(table[name]), err)
 		}
 	}
@@ -87,6 +88,16 @@ func valueText(written any) string {
 		return strconv.Quote(text)
 	}
 	return fmt.Sprint(written)
+}
+
+// assignKey is assign for a key. The sets may also be written as their flag is: a count, or text.
+func assignKey(key suitekey.Key, written any) error {
+	if _, isList := written.([]any); isList || key.Name != "sets" {
+		return assign(key.Value, written, key.TakesZero)
+	}
+	shares, err := layout.ParseShares(fmt.Sprint(written))
+	key.Value.Set(reflect.ValueOf(shares))
+	return err
 }
 
 // assign stores a TOML value in a field. A number may be 0 only behind a pointer or with takesZero,

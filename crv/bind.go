@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/formula"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/syntax"
@@ -17,6 +18,7 @@ type boundTerm struct {
 	vector   vectorFamily // zero for a one-dimensional name
 
 	// readValues sets the rest.
+	domain                      location.Domain
 	dim                         int
 	sizes, on                   []int
 	scale                       []float64

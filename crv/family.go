@@ -20,16 +20,19 @@ type Family struct {
 
 // ParseFamily reads a model string that leaves out one dependence parameter, such
 // as additive:d=3.
-func ParseFamily(text string) (Family, error) {
+func ParseFamily(text string) (Family, error) { return ParseFamilyOn(text, 0, 1) }
+
+// ParseFamilyOn is ParseFamily for the locations from a to b, as in ParseOn.
+func ParseFamilyOn(text string, a, b float64) (Family, error) {
 	terms, err := parseTerms(text)
 	if err != nil {
 		return Family{}, syntax.Explain(text, err)
 	}
-	f, err := family(terms)
+	f, err := family(terms, a, b)
 	return f, syntax.Explain(text, err)
 }
 
-func family(terms []boundTerm) (Family, error) {
+func family(terms []boundTerm, a, b float64) (Family, error) {
 	k, free, err := freeParameter(terms)
 	if err != nil {
 		return Family{}, err
@@ -41,18 +44,19 @@ func family(terms []boundTerm) (Family, error) {
 		filled[k].Term = terms[k].With(free.key, syntax.Number(value))
 		return filled
 	}
-	if _, err := buildSum(with(f.High)); err != nil {
+	if _, err := buildOn(with(f.High), a, b); err != nil {
 		return Family{}, err
 	}
 	if vector.least != nil {
 		t := with(f.High)[k]
-		_ = t.readValues() // it was built above
-		for _, x := range []float64{location.NearZero, 0.5, location.NearOne} {
+		set := location.Domain{From: a, To: b}
+		_ = t.readValues(set) // it was built above
+		for _, x := range append(set.NearEnds(), set.At(0.5)) {
 			measure, _ := t.measureAt(x)
 			f.Low = max(f.Low, vector.least(measure))
 		}
 	}
-	f.At = func(value float64) (Model, error) { return checked(buildSum(with(value))) }
+	f.At = func(value float64) (Model, error) { return buildOn(with(value), a, b) }
 	return f, nil
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/crvsim/crvsim/internal/vector"
 )
 
-// A field is a Lévy intensity that depends on the location x in (0, 1). A model that has one
+// A field is a Lévy intensity that depends on the location x. A model that has one
 // holds its average over the model's set, as a sum of homogeneous parts.
 type field struct {
 	terms []fieldTerm
@@ -111,23 +111,24 @@ func (t fieldTerm) through(change func(Model) Model) fieldTerm {
 }
 
 // fieldTerms returns the model at mass 1 as the terms of a field, also if it is homogeneous.
-func (m Model) fieldTerms() ([]fieldTerm, error) {
+func (m Model) fieldTerms(domain location.Domain) ([]fieldTerm, error) {
 	if !m.Homogeneous() {
 		return m.field.terms, nil
 	}
 	constant := fieldTerm{at: func(float64) (Model, error) { return m.atUnitMass(), nil }}
-	constant.integrand.Mass = func(float64) float64 { return 1 }
-	return fittedTerms([]fieldTerm{constant}, m.from, m.to)
+	constant.integrand = location.Integrand{Domain: domain, Mass: func(float64) float64 { return 1 }}
+	return fittedTerms([]fieldTerm{constant}, domain.From, domain.To)
 }
 
 // composeFields is Compose for complete terms, some of which depend on the location.
 func composeFields(dim int, terms []Term, summands []syntax.Summand) (Model, error) {
 	var placed []fieldTerm
+	domain := terms[slices.IndexFunc(terms, func(t Term) bool { return !t.Model.Homogeneous() })].Model.domain()
 	for _, t := range terms {
-		if t.Model.from != 0 || t.Model.to != 1 {
+		if t.Model.from != 0 || t.Model.to != 1 || !t.Model.Homogeneous() && t.Model.domain() != domain {
 			return Model{}, errors.New("a sum that depends on the location needs its terms on all of (0, 1): restrict the sum instead")
 		}
-		own, err := t.Model.fieldTerms()
+		own, err := t.Model.fieldTerms(domain)
 		if err != nil {
 			return Model{}, err
 		}

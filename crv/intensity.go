@@ -13,19 +13,19 @@ import (
 var massDensity = parameter{massParameter.key, 0, massParameter.high, massParameter.fallback}
 
 // averageOverLocations returns the model of a term that has formulas in x: the average,
-// by a quadrature rule on (0, 1), of the homogeneous models at each location.
+// by a quadrature rule on its domain, of the homogeneous models at each location.
 func (t boundTerm) averageOverLocations() (Model, error) {
 	at := func(x float64) (Model, error) {
 		m, err := t.modelAt(x)
 		return m, location.ErrorAt(x, err)
 	}
 	// Limits that join two parameters are most likely broken at an end.
-	for _, x := range []float64{location.NearZero, location.NearOne} {
+	for _, x := range t.domain.NearEnds() {
 		if _, err := at(x); err != nil {
 			return Model{}, err
 		}
 	}
-	interior, err := t.modelAt(location.Interior)
+	interior, err := t.modelAt(t.domain.Interior())
 	if err != nil {
 		return Model{}, err
 	}
@@ -47,9 +47,9 @@ func (t boundTerm) averageOverLocations() (Model, error) {
 	return averaged([]fieldTerm{{at, integrand, rule}}, []syntax.Summand{t.withFormulas(interior.summands[0])})
 }
 
-// intensity tells package location how the term depends on x. It must build at location.Interior.
+// intensity tells package location how the term depends on x. It must build at the domain's Interior.
 func (t boundTerm) intensity() location.Intensity {
-	in := location.Intensity{KernelVaries: t.kernelVaries()}
+	in := location.Intensity{Domain: t.domain, KernelVaries: t.kernelVaries()}
 	if t.mass.varies() {
 		in.Mass = &location.Formula{Formula: *t.mass.formula, Place: t.mass.source.AtValue}
 	}
@@ -61,16 +61,16 @@ func (t boundTerm) intensity() location.Intensity {
 	}
 	for _, q := range t.measureValues {
 		if q.varies() {
-			in.Parameters = append(in.Parameters, q.varyingParameter())
+			in.Parameters = append(in.Parameters, q.varyingParameter(t.domain))
 		}
 	}
 	for _, q := range t.kernelValues {
 		if !q.varies() {
 			continue
 		}
-		p := q.varyingParameter()
+		p := q.varyingParameter(t.domain)
 		if t.vector.tests != nil {
-			measure, _ := t.measureAt(location.Interior)
+			measure, _ := t.measureAt(t.domain.Interior())
 			p.Tests = t.vector.tests(p, t.dim, measure)
 		}
 		in.Parameters = append(in.Parameters, p)
@@ -79,10 +79,10 @@ func (t boundTerm) intensity() location.Intensity {
 }
 
 // varyingParameter returns a quantity that is a formula, with the test functions of its range.
-func (q quantity) varyingParameter() location.Parameter {
+func (q quantity) varyingParameter(domain location.Domain) location.Parameter {
 	p := location.Parameter{
 		Formula: location.Formula{Formula: *q.formula, Place: q.source.AtValue},
-		Low:     q.low, High: q.high, Check: q.check,
+		Domain:  domain, Low: q.low, High: q.high, Check: q.check,
 	}
 	p.Tests = p.RangeTests()
 	return p

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/mathext"
 
 	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/quad"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // The rules alone are tested, since these models' tables take seconds.
@@ -23,7 +23,7 @@ func TestRulesFollowAKernelThatChangesWithX(t *testing.T) {
 	} {
 		terms, err := parseTerms(text)
 		require.NoError(t, err)
-		require.NoError(t, terms[0].readValues())
+		require.NoError(t, terms[0].readValues(location.UnitInterval))
 		integrand, err := terms[0].intensity().Integrand()
 		require.NoError(t, err)
 		rule, err := location.NewRule(integrand, 0, 1)

@@ -31,13 +31,17 @@ func (m Model) Breaks() []float64 {
 }
 
 // On returns the model evaluated on the locations from a to b, whatever its Set
-// was. The base measure is uniform on (0, 1), unless the mass is a formula.
+// was. The mass is per unit of length. A model with formulas in x must stay where those
+// were checked: within 0 to 1, or within the set of ParseOn.
 func (m Model) On(a, b float64) (Model, error) {
 	if err := m.built(); err != nil {
 		return Model{}, err
 	}
-	if !(a >= 0 && b-a >= location.NarrowestSet && b <= 1) {
-		return Model{}, fmt.Errorf("the set from %g to %g is out of range: it must run upwards, by at least 1e-30, within 0 to 1", a, b)
+	if err := checkSet(a, b); err != nil {
+		return Model{}, err
+	}
+	if d := m.domain(); a < d.From || b > d.To {
+		return Model{}, fmt.Errorf("the set from %g to %g is out of range: the formulas in x were read for %g to %g", a, b, d.From, d.To)
 	}
 	if a == m.from && b == m.to {
 		return m, nil
@@ -53,8 +57,33 @@ func (m Model) On(a, b float64) (Model, error) {
 		}
 		m.holder, m.origin = average.holder, average.origin
 	}
+	return m.withSet(a, b)
+}
+
+func checkSet(a, b float64) error {
+	if !(a >= 0 && b-a >= location.NarrowestSet && b <= location.LatestEnd) {
+		return fmt.Errorf("the set from %g to %g is out of range: it must run upwards, by at least %g, within 0 to %g",
+			a, b, location.NarrowestSet, location.LatestEnd)
+	}
+	return nil
+}
+
+// withSet finishes a model whose vector is the average from a to b.
+func (m Model) withSet(a, b float64) (Model, error) {
 	m.mass, m.from, m.to = m.wholeMass*(b-a), a, b
+	if b-a > 1 && m.mass > massParameter.high {
+		return Model{}, fmt.Errorf("the set from %g to %g has the mass %g, and the limit is %g: the mass is per unit of length",
+			a, b, m.mass, massParameter.high)
+	}
 	return m, nil
+}
+
+// domain returns the locations on which the model can be evaluated.
+func (m Model) domain() location.Domain {
+	if m.Homogeneous() {
+		return location.Domain{To: location.LatestEnd}
+	}
+	return m.field.terms[0].integrand.Domain
 }
 
 // At returns the homogeneous model on (0, 1) that has everywhere the intensity
@@ -63,8 +92,8 @@ func (m Model) At(x float64) (Model, error) {
 	if err := m.built(); err != nil {
 		return Model{}, err
 	}
-	if !(x >= 0 && x <= 1) {
-		return Model{}, fmt.Errorf("x = %g is out of range: it must be from 0 to 1", x)
+	if d := m.domain(); !(x >= d.From && x <= d.To) {
+		return Model{}, fmt.Errorf("x = %g is out of range: it must be from %g to %g", x, d.From, d.To)
 	}
 	local, err := m.intensity(x)
 	if err == nil && local.origin == nil {
@@ -76,7 +105,7 @@ func (m Model) At(x float64) (Model, error) {
 // ErrNoMass is the error of Model.At and Model.On where a mass that is a formula is zero.
 var ErrNoMass = vector.ErrNoMass
 
-// ErrPole is the error of Model.At where a mass that is a formula has no finite value, as it may at 0 and 1.
+// ErrPole is the error of Model.At where a mass that is a formula has no finite value, as it may at an end.
 var ErrPole = errors.New("the mass has no finite value")
 
 // ErrEmpty is the ErrNoMass of Model.On where no coordinate has any.

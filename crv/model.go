@@ -27,7 +27,7 @@ import (
 type Model struct {
 	holder // of its Lévy measure at mass 1
 	*origin
-	// mass is that of the set from..to, and wholeMass that of (0, 1).
+	// mass is that of the set from..to, and wholeMass that of a unit of length.
 	mass, wholeMass float64
 	from, to        float64
 	// law is that of wholeMass if it is random. The two masses are then means.

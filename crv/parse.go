@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/crvsim/crvsim/crv/internal/location"
 	"github.com/crvsim/crvsim/internal/syntax"
 )
 
@@ -14,17 +15,45 @@ import (
 // marginal=gamma, rate=1 and mass=1. A real parameter may be a formula in the
 // location x, and the mass of a single term random: mass~gamma(shape,rate).
 // docs/models.md has the whole syntax.
-func Parse(text string) (Model, error) {
+func Parse(text string) (Model, error) { return ParseOn(text, 0, 1) }
+
+// ParseOn is Parse for the locations from a to b, with any 0 ≤ a < b. The mass is per unit of
+// length, and the formulas in x need to be in range only there.
+func ParseOn(text string, a, b float64) (Model, error) {
 	terms, err := parseTerms(text)
 	if err != nil {
 		return Model{}, syntax.Explain(text, err)
 	}
-	m, err := checked(buildSum(terms))
+	m, err := buildOn(terms, a, b)
 	return m, syntax.Explain(text, err)
 }
 
+// buildOn returns the model of the terms on the locations from a to b. Its domain is (0, 1) if
+// that holds the set and suits the formulas, and otherwise the set itself.
+func buildOn(terms []boundTerm, a, b float64) (Model, error) {
+	if err := checkSet(a, b); err != nil {
+		return Model{}, err
+	}
+	set := location.Domain{From: a, To: b}
+	if b <= 1 {
+		m, err := checked(buildSum(terms, location.UnitInterval))
+		if err == nil {
+			return m.On(a, b)
+		}
+		if set == location.UnitInterval {
+			return Model{}, err
+		}
+	}
+	m, err := checked(buildSum(terms, set))
+	if err != nil {
+		return Model{}, err
+	}
+	return m.withSet(a, b)
+}
+
 // buildSum reads the values of the terms, builds the model of each, and adds those up.
-func buildSum(terms []boundTerm) (Model, error) {
+// The result is their average over the domain, on a set of length 1.
+func buildSum(terms []boundTerm, domain location.Domain) (Model, error) {
 	allowedMass := termMass
 	if len(terms) == 1 {
 		allowedMass = massParameter
@@ -32,7 +61,7 @@ func buildSum(terms []boundTerm) (Model, error) {
 	placed, dim := make([]Term, len(terms)), 0
 	for k := range terms {
 		t := &terms[k]
-		err := t.readValues()
+		err := t.readValues(domain)
 		if err != nil {
 			return Model{}, err
 		}

@@ -11,8 +11,9 @@ import (
 	"github.com/crvsim/crvsim/internal/syntax"
 )
 
-// readValues turns the text of the term's settings into numbers, lists and formulas.
-func (t *boundTerm) readValues() error {
+// readValues turns the text of the term's settings into numbers, lists and formulas on a domain.
+func (t *boundTerm) readValues(domain location.Domain) error {
+	t.domain = domain
 	for _, read := range []func() error{t.readPlacement, t.readParameters, t.readDensity, t.readDim} {
 		if err := read(); err != nil {
 			return t.AtName(err)
@@ -36,11 +37,11 @@ func (t *boundTerm) readParameters() (err error) {
 	if t.marginal.constant {
 		allowed = 0
 	}
-	t.measureValues, err = readQuantities(t.Term, t.marginal.parameters, allowed)
+	t.measureValues, err = t.readQuantities(t.marginal.parameters, allowed)
 	if err != nil {
 		return err
 	}
-	t.kernelValues, err = readQuantities(t.Term, t.vector.parameters, formula.Location)
+	t.kernelValues, err = t.readQuantities(t.vector.parameters, formula.Location)
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (t *boundTerm) readMass() (err error) {
 		t.massLaw, err = readMassLaw(source)
 		t.mass.number = t.massLaw.shape / t.massLaw.rate
 	default:
-		t.mass, err = readQuantity(t.Term, massDensity, formula.Location)
+		t.mass, err = t.readQuantity(massDensity, formula.Location)
 	}
 	return err
 }
@@ -90,7 +91,7 @@ func (t *boundTerm) readDim() (err error) {
 		t.dim = len(t.on)
 		return nil
 	}
-	d, err := readQuantity(t.Term, dimParameter, 0)
+	d, err := t.readQuantity(dimParameter, 0)
 	if err != nil {
 		return err
 	}
@@ -119,10 +120,10 @@ func (q quantity) at(x float64) float64 {
 }
 
 // readQuantity reads a parameter. A number's range is the constructor's to check.
-func readQuantity(term syntax.Term, p parameter, allowed formula.Variables) (quantity, error) {
-	q := quantity{parameter: p, source: term.Get(p.key, p.fallback)}
-	if !term.Has(p.key) && p.fallback == "" {
-		return q, term.AtName(fmt.Errorf("%s is missing: give %s=VALUE, %s", p.key, p.key, p.allowed()))
+func (t *boundTerm) readQuantity(p parameter, allowed formula.Variables) (quantity, error) {
+	q := quantity{parameter: p, source: t.Get(p.key, p.fallback)}
+	if !t.Has(p.key) && p.fallback == "" {
+		return q, t.AtName(fmt.Errorf("%s is missing: give %s=VALUE, %s", p.key, p.key, p.allowed()))
 	}
 	if number, err := strconv.ParseFloat(q.source.Value, 64); err == nil {
 		q.number = number
@@ -138,13 +139,13 @@ func readQuantity(term syntax.Term, p parameter, allowed formula.Variables) (qua
 		return q, nil
 	}
 	q.formula = &f
-	return q, q.source.AtValue(q.checkEverywhere())
+	return q, q.source.AtValue(q.checkEverywhere(t.domain))
 }
 
-func readQuantities(term syntax.Term, parameters []parameter, allowed formula.Variables) ([]quantity, error) {
+func (t *boundTerm) readQuantities(parameters []parameter, allowed formula.Variables) ([]quantity, error) {
 	var values []quantity
 	for _, p := range parameters {
-		q, err := readQuantity(term, p, allowed)
+		q, err := t.readQuantity(p, allowed)
 		if err != nil {
 			return nil, err
 		}
@@ -154,15 +155,18 @@ func readQuantities(term syntax.Term, parameters []parameter, allowed formula.Va
 }
 
 // checkEverywhere looks for a location at which a formula leaves its range.
-func (q quantity) checkEverywhere() error {
+func (q quantity) checkEverywhere(domain location.Domain) error {
 	const steps = 2048
 	for k := range steps + 1 {
-		x := float64(k) / steps
+		x := domain.At(float64(k) / steps)
+		if k == steps {
+			x = domain.To
+		}
 		value, atEnd := q.at(x), k == 0 || k == steps
 		if atEnd && math.IsNaN(value) { // as x·log x is, where only its limit counts
 			continue
 		}
-		if atEnd && math.IsInf(value, 1) && q.parameter == massDensity { // a pole, which may be integrable
+		if domain.MayHavePole(x) && math.IsInf(value, 1) && q.parameter == massDensity { // a pole, which may be integrable
 			continue
 		}
 		if err := q.check(value); err != nil {

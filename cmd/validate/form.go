@@ -2,11 +2,11 @@ package main
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -34,8 +34,8 @@ func formFlags(cmd *cobra.Command) *form {
 	choiceFlag(cmd, &f.remainder, "remainder", []string{"law", "mean", "drop"},
 		"the jumps left out: drawn from their law, replaced by their mean, or dropped "+
 			"(default law; mean with --jumps or --threshold; drop with --atoms)")
-	cmd.Flags().Var(&checkedValue{"A,B", "", f.setShares}, "sets",
-		"the measures of consecutive intervals with these shares of the locations")
+	cmd.Flags().Var(&checkedValue{"N|A,B", "", f.setShares}, "sets",
+		"the measures of N equal intervals, or of consecutive ones with these shares of the locations")
 	return f
 }
 
@@ -47,16 +47,9 @@ func formNames() (names []string) {
 	return names
 }
 
-func (f *form) setShares(text string) (string, error) {
-	f.sets = nil
-	for word := range strings.SplitSeq(text, ",") {
-		share, err := positive.parse(word)
-		if err != nil {
-			return "", errors.New("give shares above 0 that add up to at most 1, as in 0.2,0.3,0.5")
-		}
-		f.sets = append(f.sets, share)
-	}
-	return text, nil
+func (f *form) setShares(text string) (_ string, err error) {
+	f.sets, err = layout.ParseShares(text)
+	return text, err
 }
 
 // options refuses flags that do not go together. Tolerance is 0 unless it was given.

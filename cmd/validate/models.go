@@ -32,7 +32,7 @@ func (a *app) setFlags(cmd *cobra.Command) {
 		cmd.Flags().Var(&checkedValue{"A:B", "", func(text string) (_ string, err error) {
 			a.set, err = parseSet(text)
 			return a.set, err
-		}}, "set", "evaluate on the locations from A to B (default: all of 0:1)")
+		}}, "set", "evaluate on the locations from A to B (default 0:1); the mass is per unit of length")
 	}
 }
 

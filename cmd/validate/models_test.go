@@ -29,8 +29,8 @@ func TestSetReachesEveryCommand(t *testing.T) {
 	succeed(t, "check additive:z=0.5,mass=2 y.npy")
 	assert.Contains(t, succeed(t, "index independent --set 0:0.5"), "On the locations from 0 to 0.5")
 	assert.Contains(t, succeed(t, "study truncation --help"), "--set A:B")
-	for _, set := range []string{"0.5", "1:0", "0:2", "0.5:0.5", "NaN:1", "0:1:3"} {
-		refused(t, "index independent --set "+set, "0 ≤ A < B ≤ 1")
+	for _, set := range []string{"0.5", "1:0", "0:Inf", "0.5:0.5", "NaN:1", "0:1:3"} {
+		refused(t, "index independent --set "+set, "0 ≤ A < B,")
 	}
 	refused(t, "wasserstein x.npy y.npy --set 0:1", "unknown flag")
 	refused(t, "index independent --set 0:1 --vary set=0:0.5", "one or the other")

@@ -154,7 +154,8 @@ func (s *simulation) run(ctx context.Context, text string) error {
 		if err != nil {
 			return chart.Figure{}, err
 		}
-		return plots.Atoms(model.String(), model.Dim(), first[0].Locations, first[0].Jumps), nil
+		from, to := model.Set()
+		return plots.Atoms(model.String(), model.Dim(), from, to, first[0].Locations, first[0].Jumps), nil
 	}
 	if err := d.finish(ctx, nil); err != nil {
 		return err

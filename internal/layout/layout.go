@@ -91,7 +91,7 @@ func (r Row) rest() float64 {
 // them, the rest of the locations. The layout must pass Check.
 func (r Row) Shares() []float64 {
 	if len(r.Sets) == 0 {
-		return slices.Repeat([]float64{1 / float64(r.SetCount())}, r.SetCount())
+		return EqualShares(r.SetCount())
 	}
 	if r.Normalize && r.rest() > 0 {
 		return append(slices.Clone(r.Sets), r.rest())

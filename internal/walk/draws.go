@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,8 +58,19 @@ func (r *request) normalizing(m randmodel.Model, flags ...string) []string {
 
 func checkSets(r *request) error {
 	m := r.model("model", randmodel.Options{RandomMass: true})
-	layout := randmodel.Pick(r.Source, "layout", []string{"--sets", "0.3,0.6"}, []string{"--sets", "0.2,0.3,0.5"}, []string{"--path", "4"})
-	return r.simulateAndCheck(m, 3000, 4*m.Dim(), slices.Concat(layout, r.normalizing(m))...)
+	layout := randmodel.Pick(r.Source, "layout", []string{"--sets", "0.3,0.6"}, []string{"--sets", "0.2,0.3,0.5"}, []string{"--path", "4"},
+		[]string{"--sets", "4"}, []string{"--sets", "1/3,2/3"})
+	return r.simulateAndCheck(m, 3000, 4*m.Dim(), slices.Concat(layout, r.normalizing(m), r.timeAxis(m))...)
+}
+
+var locationName = regexp.MustCompile(`\bx\b`)
+
+// timeAxis returns the flag for a set beyond 0:1, now and then, unless the model has formulas that hold only there.
+func (r *request) timeAxis(m randmodel.Model) []string {
+	if !locationName.MatchString(m.String()) && r.Chance("set", 0.3) {
+		return []string{"--set", randmodel.Pick(r.Source, "axis", "0:3", "2020:2021.5")}
+	}
+	return nil
 }
 
 func checkAtoms(r *request) error {
@@ -66,7 +78,7 @@ func checkAtoms(r *request) error {
 	m := r.model("model", randmodel.Options{RandomMass: true})
 	// Without the remainder, a coordinate of a short series may have nothing to normalise.
 	flags := append(r.normalizing(m, "--remainder", "mean"), "--atoms", "--jumps", strconv.Itoa(jumps))
-	return r.simulateAndCheck(m, 1500, jumps*(m.Dim()+2), flags...)
+	return r.simulateAndCheck(m, 1500, jumps*(m.Dim()+2), append(flags, r.timeAxis(m)...)...)
 }
 
 // sampleMeans: the draws on a set have the means that the closed forms give. By Chebyshev's inequality

@@ -16,7 +16,7 @@ func (m atomSample) checkRange() verdict.Statistic {
 		return verdict.Statistic{Estimate: estimate, Target: target, Side: side, Note: note, Finding: note}
 	}
 	from, to := m.Law.Set()
-	allowance, least := m.locationRounding.ErrorBound(1), math.Inf(1)
+	allowance, least := m.locationRounding.ErrorBound(max(1, to)), math.Inf(1)
 	sums, totals := weightSums{side: verdict.AtMost, margin: m.rounding.Relative}, make([]float64, m.dim)
 	for k := range m.draws() {
 		if jumps := m.Truncation.Jumps; m.count(k) < jumps && !m.latent && m.endsEarly(k) {

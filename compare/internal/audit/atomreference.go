@@ -81,8 +81,9 @@ func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 			})
 		}
 		if m.located {
+			_, latest := m.Law.Set()
 			add("locations", "the mean location"+of, false, func(a *atoms, draw int) tally.Span {
-				return a.meanLocation(draw, i)
+				return a.meanLocation(draw, i, max(1, latest))
 			})
 		}
 	}
@@ -162,7 +163,7 @@ func (a *atoms) overlap(draw, i, j int) tally.Span {
 
 // meanLocation returns the mean of the locations, weighted by a coordinate's squared
 // jumps, which the small ones hardly move.
-func (a *atoms) meanLocation(draw, i int) tally.Span {
+func (a *atoms) meanLocation(draw, i int, latest float64) tally.Span {
 	squares, sum := a.product(draw, i, i), 0.0
 	if !(squares.Low > 0 && squares.High < math.MaxFloat64) {
 		return tally.Span{High: 1}
@@ -170,7 +171,7 @@ func (a *atoms) meanLocation(draw, i int) tally.Span {
 	for row := range slices.Chunk(a.draw(draw), a.width()) {
 		sum += row[locationAt] * row[jumpAt+i] * row[jumpAt+i]
 	}
-	return tally.Around(sum/squares.Middle(), a.locationRounding.ErrorBound(1)+2*squares.Radius()/squares.Low)
+	return tally.Around(sum/squares.Middle(), a.locationRounding.ErrorBound(latest)+2*latest*squares.Radius()/squares.Low)
 }
 
 // summarisedReference draws the summaries of up to n measures of the claim.

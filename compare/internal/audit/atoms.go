@@ -129,7 +129,7 @@ func (c Claim) checkRemainder(draw samplefile.AtomDraw) error {
 	switch {
 	case draw.Remainder != nil && !c.RemainderRow:
 		return fmt.Errorf("draw %d has a row with the location %d, which marks a remainder: give --remainder mean, "+
-			"or map the locations to (0, 1)", draw.Number, mark)
+			"or map the locations to the model's set", draw.Number, mark)
 	case draw.Remainder == nil && c.RemainderRow:
 		return fmt.Errorf("with --remainder mean each draw has one row with the location %d, but draw %d has 0", mark, draw.Number)
 	}

@@ -11,10 +11,10 @@ import (
 var errMovingStep = errors.New("the density cannot be averaged over x to ten digits, " +
 	"as when a step or a kink in s moves with x: type its average instead")
 
-// Rule returns the rule on (0, 1) for the intensity's integrand. It refuses a Density whose average over x
+// Rule returns the rule on the Domain for the intensity's integrand. It refuses a Density whose average over x
 // changes with the nodes: test functions at fixed sizes cannot follow a step or a kink that moves with x.
 func (t Intensity) Rule(in Integrand) (*Rule, error) {
-	rule, err := NewRule(in, 0, 1)
+	rule, err := NewRule(in, t.Domain.From, t.Domain.To)
 	switch {
 	case t.Density != nil && errors.Is(err, errTooRough):
 		return nil, t.Density.Place(errMovingStep)

@@ -43,7 +43,7 @@ func (c *cell) width() float64 { return c.to - c.from }
 func (c *cell) node(j int) float64 { return c.from + c.width()*unitNodes[j] }
 
 // spacing returns the distance from x to the next float64.
-func spacing(x float64) float64 { return math.Nextafter(x, 2) - x }
+func spacing(x float64) float64 { return math.Nextafter(x, math.Inf(1)) - x }
 
 // A fitter holds the cells of an interval, and the error that each test function is allowed there.
 type fitter struct {
@@ -57,10 +57,10 @@ type fitter struct {
 
 // resolve halves the cells until each holds a polynomial.
 func (f *fitter) resolve(a, b float64) error {
-	// Rounding spoils the Mass just beside a pole at 1, where a power law serves better.
-	const besidePole = 1 - 1e-6
+	// Rounding spoils the Mass just beside a pole at the upper end, where a power law serves better.
+	besidePole := f.Domain.At(1 - 1e-6)
 	cuts := within(f.Cuts, a, b)
-	if f.hasPole(1) {
+	if f.hasPole(f.Domain.To) {
 		cuts = slices.DeleteFunc(cuts, func(x float64) bool { return x > besidePole })
 	}
 	f.cuts = sortedSet([]float64{a, b}, cuts, within(f.Breaks, a, b))
@@ -107,7 +107,7 @@ func (f *fitter) notableCuts() (notable []float64) {
 func (f *fitter) checkSteps() error {
 	const tenDigits = 2e-11
 	moved := 0.0
-	for _, x := range within(f.Breaks, 0, 1) {
+	for _, x := range within(f.Breaks, f.Domain.From, f.Domain.To) {
 		moved += math.Abs(f.Mass(x*(1+endRounding))-f.Mass(x*(1-endRounding))) * spacing(x) / 2
 		if moved > tenDigits*f.allowed[0]/tolerance {
 			return fmt.Errorf("the mass near x = %.4g lies in too narrow a spike for ten digits", x)
@@ -138,13 +138,13 @@ func (f *fitter) refine() error {
 	for _, c := range f.cells {
 		middle := (c.from + c.to) / 2
 		narrow := c.width() < max(leastWidth, order*spacing(c.from))
-		switch _, pole := f.pole(c); {
+		switch end, pole := f.pole(c); {
 		case f.resolved(c, tolerance), narrow && !pole:
 			finer = append(finer, c)
-		case pole && f.resolved(c, poleTolerance) && (f.tooCoarse(c) || c.to == 1 && f.losesDigits()):
+		case pole && f.resolved(c, poleTolerance) && (f.tooCoarse(c) || c.to == f.Domain.To && f.losesDigits()):
 			finer = append(finer, c)
 		case narrow, pole && f.tooCoarse(c):
-			return fmt.Errorf("the mass is not integrable towards x = %.0f, or too nearly so for ten digits", middle)
+			return fmt.Errorf("the mass is not integrable towards x = %g, or too nearly so for ten digits", end)
 		case len(finer) > maxCells:
 			return tooRough(middle)
 		default:
@@ -180,10 +180,12 @@ func (f *fitter) tooCoarse(c *cell) bool {
 	return fraction*coarseness*coarseness > ofSquare || fraction*coarseness > ofSpacing && f.losesDigits()
 }
 
-// losesDigits looks for the noise of a factor like 1 − x² in fourth differences near 1.
+// losesDigits looks for the noise of a factor like 1 − x² in fourth differences near the upper end.
 func (f *fitter) losesDigits() bool {
 	// The step is an odd number of floats, and a ten-thousandth of the distance.
-	const from, step, clean = 1 - 0x1p-20, 858993 * 0x1p-53, 2e-12
+	const floats, clean = 858993, 2e-12
+	from := f.Domain.To * (1 - 0x1p-20)
+	step := floats * spacing(from)
 	var logs [12]float64
 	for k := range logs {
 		logs[k] = math.Log(f.Mass(from + step*float64(k)))
@@ -218,7 +220,7 @@ func (f *fitter) at(x, factor float64) []float64 {
 func (f *fitter) massAt(c *cell, t float64) float64 {
 	x := c.from + c.width()*t
 	mass, rest := f.Mass(x), c.width()*t-(x-c.from)
-	next := math.Nextafter(x, math.Copysign(2, rest))
+	next := math.Nextafter(x, math.Copysign(math.Inf(1), rest))
 	if math.Abs(rest) > 1e-15*c.width() && c.from < min(x, next) && max(x, next) < c.to {
 		mass += (f.Mass(next) - mass) * rest / (next - x)
 	}
@@ -254,7 +256,7 @@ func (f *fitter) newCell(from, to float64) *cell {
 	}
 	// The mass is spread evenly over the cell, which moves it by up to half of the width.
 	for i, integral := range c.integrals {
-		c.misses[i] = integral*(relativeError+c.width()/2) + c.width()/2*math.Abs(values[order-1][i]-values[0][i])
+		c.misses[i] = integral*(relativeError+c.width()/2/f.Domain.Length()) + c.width()/2*math.Abs(values[order-1][i]-values[0][i])
 	}
 	return c
 }
@@ -279,9 +281,9 @@ func (f *fitter) setMisses(c *cell, values [order][]float64) {
 // hasPole counts 0·∞ as a pole too.
 func (f *fitter) hasPole(end float64) bool { return !(f.Mass(end) < math.Inf(1)) }
 
-// pole reports whether the cell touches an end of (0, 1) at which the Mass is infinite.
+// pole reports whether the cell touches an end of the Domain at which the Mass is infinite.
 func (f *fitter) pole(c *cell) (end float64, found bool) {
-	for _, end := range [...]float64{0, 1} {
+	for _, end := range [...]float64{0, f.Domain.To} {
 		if (c.from == end || c.to == end) && f.hasPole(end) {
 			return end, true
 		}
@@ -296,7 +298,7 @@ func (f *fitter) powerLaw(end, step float64) (average, relativeError float64) {
 	const mostOctaves, spare = 4, 4
 	var distances, masses [4]float64
 	octaves := int(max(1, min(mostOctaves, (math.Log2(math.Abs(step)/spacing(end+step))-spare)/3)))
-	if end == 1 && f.losesDigits() { // its noise grows faster than the baseline
+	if end == f.Domain.To && f.losesDigits() { // its noise grows faster than the baseline
 		octaves = 1
 	}
 	_, exponent := math.Frexp(step)
@@ -313,7 +315,7 @@ func (f *fitter) powerLaw(end, step float64) (average, relativeError float64) {
 		return 1 + math.Log(masses[k]/masses[k+1])/math.Log(distances[k]/distances[k+1])
 	}
 	last := power(2)
-	if !(last > 1e-3 && last < math.Inf(1)) || math.Abs(step) > 0.25 {
+	if !(last > 1e-3 && last < math.Inf(1)) || math.Abs(step) > f.Domain.Length()/4 {
 		return max(masses[1], masses[2]), math.Inf(1)
 	}
 	// The drift goes on over the 1/power e-folds that hold the integral.

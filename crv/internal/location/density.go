@@ -37,7 +37,7 @@ func (t Intensity) newDensityGrid(in *Integrand) (densityGrid, error) {
 	if t.Measure == nil {
 		return densityGrid{}, nil
 	}
-	middle, err := t.Measure(Interior)
+	middle, err := t.Measure(t.Domain.Interior())
 	if err != nil {
 		return densityGrid{}, err
 	}
@@ -57,13 +57,13 @@ func (t Intensity) newDensityGrid(in *Integrand) (densityGrid, error) {
 	const evenSteps = 8
 	locations := sortedSet(in.Breaks, in.Cuts)
 	for k := range evenSteps + 1 {
-		locations = sortedSet(locations, []float64{float64(k) / evenSteps})
+		locations = sortedSet(locations, []float64{t.Domain.At(float64(k) / evenSteps)})
 	}
 	for k := range len(locations) - 1 {
 		locations[k] = (locations[k] + locations[k+1]) / 2
 	}
 	low, high := math.Inf(1), math.Inf(-1)
-	for _, x := range append(locations, 0) {
+	for _, x := range append(locations, t.Domain.From) {
 		logDensity, logWeight, err := g.logDensity(x)
 		if err == nil { // a test function reports it, unless it is at an end
 			from, to := g.bulk(logDensity)
@@ -89,8 +89,8 @@ func (g densityGrid) logSize(y float64) float64 {
 
 // landmarks returns places in every step and narrow peak of some formulas, along one variable.
 // A search that fails is left to the model's own, as the formula may hide that part.
-func landmarks(formulas []formula.Formula, along formula.Variables, high, other float64) (places []float64) {
-	over := formula.Interval{Low: 1e-30, High: high}
+func landmarks(formulas []formula.Formula, along formula.Variables, low, high, other float64) (places []float64) {
+	over := formula.Interval{Low: max(low, 1e-30), High: high}
 	var breaks []float64
 	for _, f := range formulas {
 		found, _ := f.Features(along, over, other)
@@ -111,7 +111,7 @@ func landmarks(formulas []formula.Formula, along formula.Variables, high, other 
 // density. A factor in x can hide those, so they are sought in each step and peak of the parts in x.
 func (g densityGrid) typedCoordinates() (coordinates []float64) {
 	var local levy.Measure
-	locations := []float64{NearZero, Interior, NearOne}
+	locations := append(g.Domain.NearEnds(), g.Domain.Interior())
 	add := func(sizes []float64) {
 		coordinate := func(size float64) float64 { return levy.Terms(local)[0].Coordinate(size, g.scale) }
 		coordinates = sortedSet(coordinates, slice.Map(sizes, coordinate))
@@ -122,9 +122,9 @@ func (g densityGrid) typedCoordinates() (coordinates []float64) {
 		largest = max(largest, min(local.Upper(), 1e30))
 		add(typicalSizes(local))
 	}
-	add(landmarks(g.Density.Parts(formula.Size), formula.Size, largest, 0))
-	for _, x := range sortedSet(locations, landmarks(g.Density.Parts(formula.Location), formula.Location, 1, 0)) {
-		add(landmarks([]formula.Formula{g.Density.Formula}, formula.Size, largest, x))
+	add(landmarks(g.Density.Parts(formula.Size), formula.Size, 0, largest, g.Domain.From))
+	for _, x := range sortedSet(locations, landmarks(g.Density.Parts(formula.Location), formula.Location, g.Domain.From, g.Domain.To, 0)) {
+		add(landmarks([]formula.Formula{g.Density.Formula}, formula.Size, 0, largest, x))
 	}
 	return slices.DeleteFunc(coordinates, func(y float64) bool { return math.IsInf(y, 0) || math.IsNaN(y) })
 }

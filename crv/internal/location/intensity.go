@@ -3,7 +3,6 @@ package location
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/crvsim/crvsim/internal/formula"
 	"github.com/crvsim/crvsim/internal/levy"
@@ -12,6 +11,7 @@ import (
 // An Intensity says how one term of a model depends on the location x. Its Integrand
 // is a set of test functions that are as hard to integrate over x as the term itself.
 type Intensity struct {
+	Domain Domain
 	// Mass is the density of the base measure, or nil if that is uniform.
 	Mass *Formula
 	// Parameters holds those of the measure and of the kernel that depend on x.
@@ -33,22 +33,12 @@ type Formula struct {
 // A Parameter is a formula in x whose values must lie from Low to High, which Check tests.
 type Parameter struct {
 	Formula
+	Domain    Domain
 	Low, High float64
 	Check     func(value float64) error
 	// Tests holds at least one function of its value.
 	Tests []TestFunction
 }
-
-// Where a term is tried before it has a rule: just inside each end, and at an interior
-// point that is irrational, so that no step of a formula is likely to lie on it.
-const (
-	NearZero = 1e-9
-	NearOne  = 1 - 1e-9
-	Interior = 1 / math.Pi
-)
-
-// NarrowestSet is the least length of a set of locations.
-const NarrowestSet = 1e-30
 
 // ErrorAt names the location of an error, unless that is nil.
 func ErrorAt(x float64, err error) error {
@@ -61,7 +51,7 @@ func ErrorAt(x float64, err error) error {
 // Integrand returns what a rule in x must integrate: the Lévy density at many sizes, the
 // test functions of each parameter, and one product of them for their interaction.
 func (t Intensity) Integrand() (Integrand, error) {
-	in := Integrand{Mass: func(float64) float64 { return 1 }, Spare: t.KernelVaries}
+	in := Integrand{Domain: t.Domain, Mass: func(float64) float64 { return 1 }, Spare: t.KernelVaries}
 	for _, p := range t.Parameters {
 		if err := in.addFeatures(p.Formula, 0); err != nil {
 			return in, err
@@ -105,7 +95,7 @@ func (t Intensity) Integrand() (Integrand, error) {
 
 // addFeatures adds the steps and spikes in x that a formula has at one size.
 func (in *Integrand) addFeatures(f Formula, size float64) error {
-	found, err := f.Features(formula.Location, formula.Interval{Low: NarrowestSet, High: 1}, size)
+	found, err := f.Features(formula.Location, formula.Interval{Low: max(in.Domain.From, NarrowestSet), High: in.Domain.To}, size)
 	if err == nil {
 		in.Breaks, in.Cuts = sortedSet(in.Breaks, found.Breaks), sortedSet(in.Cuts, found.Edges[1:])
 	}

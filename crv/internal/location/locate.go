@@ -13,7 +13,7 @@ import (
 // of that size is known at the nodes of each term's rule, and interpolated between them.
 //
 // Where the kernel changes with x, each node has a part of its own. Their sizes'
-// densities then divide (0, 1) in the order of the nodes, and a part takes the
+// densities then divide the set in the order of the nodes, and a part takes the
 // quantiles in its own stretch, which lie around its node.
 type Locator struct {
 	terms []Term

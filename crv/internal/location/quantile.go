@@ -105,7 +105,7 @@ func (r *Rule) quantile(density []float64, fraction float64) float64 {
 	c := cells[at]
 	x := c.from + c.width()*cellQuantile(values[:], min((left-before)/(dot(table.cumulative[at], density)-before), 1))
 	// The edge of a cell may belong to a stretch with no mass.
-	return min(max(x, math.Nextafter(c.from, 1)), max(math.Nextafter(c.to, 0), c.from))
+	return min(max(x, math.Nextafter(c.from, math.Inf(1))), max(math.Nextafter(c.to, 0), c.from))
 }
 
 // cellQuantile is quantile on (0, 1), by Newton's method inside a bracket.

@@ -26,7 +26,8 @@ var nodeCounts = []int{1, 2, 4, 6, 8, 12, 16, 20, 24, 28, 32}
 
 // An Integrand says what a rule must integrate.
 type Integrand struct {
-	// Mass is the density of the base measure. It may be infinite at 0 and at 1.
+	Domain Domain
+	// Mass is the density of the base measure. It may be infinite where the Domain allows a pole.
 	Mass func(x float64) float64
 	// Tests appends the values at x of the functions to integrate, none negative. It may be nil.
 	Tests func(values []float64, x float64) ([]float64, error)
@@ -62,7 +63,7 @@ func NewRule(integrand Integrand, a, b float64) (*Rule, error) {
 	if err := f.resolve(a, b); err != nil {
 		return nil, err
 	}
-	if a == 0 && b == 1 {
+	if (Domain{a, b}) == f.Domain {
 		if err := f.checkSteps(); err != nil {
 			return nil, err
 		}

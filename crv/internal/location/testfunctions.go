@@ -40,7 +40,7 @@ func (p Parameter) RangeTests() (tests []TestFunction) {
 
 // Largest bounds the parameter's values over all x.
 func (p Parameter) Largest() float64 {
-	values, _ := p.Range(formula.Point(0), formula.Interval{Low: 0, High: 1})
+	values, _ := p.Range(formula.Point(0), formula.Interval{Low: p.Domain.From, High: p.Domain.To})
 	if values.High < p.High {
 		return values.High
 	}

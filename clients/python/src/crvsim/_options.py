@@ -44,7 +44,7 @@ class Cut(TypedDict, total=False):
 class Form(Drawing, Cut, total=False):
     """What a sampler writes: the flags of simulate, which check takes too."""
 
-    sets: Iterable[float]
+    sets: int | str | Iterable[float]
     path: int
     atoms: bool
     normalize: bool

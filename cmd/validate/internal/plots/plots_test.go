@@ -67,10 +67,10 @@ func TestRunShowsEveryFailure(t *testing.T) {
 }
 
 func TestAtomsShareAScale(t *testing.T) {
-	figure := draws(t, Atoms("atoms", 2, []float64{0.2, 0.7}, []float64{3, 0, 1, 1}))
+	figure := draws(t, Atoms("atoms", 2, 0, 1, []float64{0.2, 0.7}, []float64{3, 0, 1, 1}))
 	assert.Equal(t, []float64{0.7}, figure.Panels[1].Series[0].X)
 	assert.Equal(t, []float64{0, 3}, figure.Panels[1].Y.Include)
-	assert.Len(t, draws(t, Atoms("none", 50, nil, nil)).Panels, maxCoordinates)
+	assert.Len(t, draws(t, Atoms("none", 50, 0, 1, nil, nil)).Panels, maxCoordinates)
 }
 
 func TestQuantilesPoolManyCoordinates(t *testing.T) {

@@ -39,7 +39,7 @@ func Chances(title string, p posterior.Prediction, shown []int) chart.Figure {
 
 // PosteriorAtoms is Atoms for a posterior, whose species stand at 1, 2, ...
 func PosteriorAtoms(title string, groups []string, locations, jumps []float64) chart.Figure {
-	figure := Atoms(title, len(groups), locations, jumps)
+	figure := Atoms(title, len(groups), 0, 1, locations, jumps)
 	for i := range figure.Panels {
 		figure.Panels[i].Title, figure.Panels[i].X.Label = groups[i], "species (unseen below 1)"
 	}

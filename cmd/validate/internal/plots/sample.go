@@ -64,7 +64,7 @@ func coordinateName(i int) string { return fmt.Sprintf("coordinate %d", i+1) }
 
 // Atoms draws one draw's jumps at their locations, with a panel for each of the
 // first few coordinates. jumps has a row of dim values for each location.
-func Atoms(title string, dim int, locations, jumps []float64) chart.Figure {
+func Atoms(title string, dim int, from, to float64, locations, jumps []float64) chart.Figure {
 	figure := chart.Figure{Title: title}
 	if dim > maxCoordinates {
 		figure.Title += fmt.Sprintf(" (the first %d of %d coordinates)", maxCoordinates, dim)
@@ -78,7 +78,7 @@ func Atoms(title string, dim int, locations, jumps []float64) chart.Figure {
 			}
 		}
 		figure.Panels = append(figure.Panels, chart.Panel{
-			Title: coordinateName(i), X: chart.Axis{Label: "location", Include: []float64{0, 1}}, Series: []chart.Series{stems},
+			Title: coordinateName(i), X: chart.Axis{Label: "location", Include: []float64{from, to}}, Series: []chart.Series{stems},
 		})
 	}
 	for i := range figure.Panels { // one scale, so that shared jumps look alike
