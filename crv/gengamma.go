@@ -100,7 +100,7 @@ func temperedShape(sigma float64) *levy.Shape {
 // stableShape has Lévy density s^(−1−σ).
 func stableShape(sigma float64) *levy.Shape {
 	return (&levy.Shape{
-		Key:         fmt.Sprint("stable ", sigma),
+		Key: fmt.Sprint("stable ", sigma), Stable: true, Sigma: sigma,
 		Density:     cumul.Density{Log: func(y float64) float64 { return -sigma * y }},
 		WholeMoment: func(int) float64 { return math.Inf(1) },
 		Laplace:     func(lambda float64) float64 { return math.Gamma(1-sigma) * math.Pow(lambda, sigma) / sigma },

@@ -33,8 +33,8 @@ func (p *Posterior) newDraws(ctx context.Context, opt sim.Options, unseen counts
 	switch {
 	case len(opt.Sets) > 0 || opt.Path != 0:
 		return nil, errors.New("a posterior's sets are its species: ask for no other sets, and no path")
-	case cut.Jumps != 0 || cut.Threshold != 0:
-		return nil, errors.New("a posterior's unseen atoms are cut by a tolerance, not by jumps or a threshold")
+	case cut.Jumps != 0 || cut.Threshold != 0 || cut.Sticks != 0:
+		return nil, errors.New("a posterior's unseen atoms are cut by a tolerance, not by jumps, sticks or a threshold")
 	case cut.Drop && !unseen.DropRest:
 		return nil, errors.New("a posterior drops its remainder only from atoms, and then has no row for it")
 	}

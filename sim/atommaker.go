@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -21,7 +22,18 @@ type foundAtom struct {
 	part, group      int32
 }
 
-func (s *AtomSampler) newMaker() *atomMaker {
+// A maker makes one worker's draws of an AtomSampler, in blocks that each start with a seed.
+type maker interface {
+	seed(source rand.Source)
+	draw(atoms *Atoms) error
+}
+
+func (m *atomMaker) seed(source rand.Source) { m.drawer.seed(source) }
+
+func (s *AtomSampler) newMaker() maker {
+	if sticks, ok := s.set.cut.(*sticksCut); ok {
+		return s.newStickMaker(sticks)
+	}
 	return &atomMaker{AtomSampler: s, drawer: drawer{batch: 1}, rest: make([]logSum, s.dim), totals: make([]logSum, s.dim)}
 }
 

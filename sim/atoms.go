@@ -12,7 +12,7 @@ import (
 )
 
 // Atoms is one draw of a vector of random measures: its jumps, from the
-// largest size down, and where they sit.
+// largest size down or in the order of its sticks, and where they sit.
 type Atoms struct {
 	// Jumps holds a row of Dim coordinates for each atom.
 	Jumps     []float64
@@ -111,7 +111,7 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
 		maker := s.newMaker()
 		return func(source rand.Source, first, count int) func() error {
-			maker.drawer.seed(source)
+			maker.seed(source)
 			var err error
 			for i := first; i < first+count && err == nil; i++ {
 				err = maker.draw(&draws[i])
@@ -131,7 +131,7 @@ func (s *AtomSampler) Stream(ctx context.Context, n int, encode Encoder, w io.Wr
 		maker := s.newMaker()
 		var atoms Atoms
 		return func(source rand.Source, first, count int, rows []float64) ([]float64, error) {
-			maker.drawer.seed(source)
+			maker.seed(source)
 			for i := range count {
 				if err := maker.draw(&atoms); err != nil {
 					return nil, err

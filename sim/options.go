@@ -28,7 +28,7 @@ const (
 const DefaultTolerance = series.DefaultTolerance
 
 // A Truncation says where to cut the series, and what stands in for the rest. Set
-// at most one of Tolerance, Jumps and Threshold. docs/models.md says what a jump's size is.
+// at most one of Tolerance, Jumps, Threshold and Sticks. docs/models.md says what a jump's size is.
 type Truncation struct {
 	// Tolerance chooses the cut. Each coordinate's root mean squared error is then
 	// at most this share of its standard deviation and, in all but a share
@@ -38,10 +38,16 @@ type Truncation struct {
 	Jumps int
 	// Threshold keeps the jumps above a size: the truncated Poisson series.
 	Threshold float64
+	// Sticks keeps the first atoms in size-biased order: stick-breaking. It is for atoms only.
+	// Unless the remainder is replaced by its mean, Options.Normalize divides by the whole total, so
+	// the weights are the true ones and sum to less than 1.
+	Sticks int
 	// Mean adds the remainder's mean, and Drop leaves the remainder out. With
 	// neither, a Tolerance draws a total's remainder from its own law where that
 	// saves jumps, and any other cut adds the mean.
 	Mean, Drop bool
+	// Last adds the remainder itself to the last of the Sticks, as when the last break is 1.
+	Last bool
 }
 
 // Options say how to draw. The zero value is a sound default.
@@ -76,8 +82,11 @@ func (opt Options) Check(atoms bool) error {
 	if err := opt.layout(atoms).Check(); err != nil {
 		return err
 	}
-	if opt.RemainderRow && (!atoms || opt.Truncation.Drop) {
-		return errors.New("a row for the remainder needs atoms, and a remainder that is not dropped")
+	if opt.Truncation.Sticks > 0 && !atoms {
+		return errors.New("sticks need atoms")
+	}
+	if opt.RemainderRow && (!atoms || opt.Truncation.Drop || opt.Truncation.Last) {
+		return errors.New("a row for the remainder needs atoms, and a remainder that is not dropped or given to the last stick")
 	}
 	return series.Truncation(opt.Truncation).Check()
 }

@@ -65,6 +65,10 @@ func truncate(model crv.Model, r request) (*truncated, error) {
 		err := s.setCut(&largestCut{commonStop: commonStop{series: s.series, drop: r.Drop}, n: r.Jumps}, r, "")
 		s.jumps = a.Jumps(s.series)
 		return s, cmp.Or(err, s.series.CheckJumps(s.jumps))
+	case series.Sticks:
+		err := s.setCut(newSticksCut(s.series, r), r, "")
+		s.jumps = a.Jumps(s.series)
+		return s, err
 	case series.Tolerance:
 		r.Tolerance = float64(a)
 		if s.series.Factor.Random() {

@@ -29,8 +29,9 @@ type Shape struct {
 	// InfiniteActivity marks infinite activity that grows too slowly for a table to show.
 	InfiniteActivity bool
 	// Tempered is set if the shape is the generalized gamma s^(−1−σ) e^(−s), where σ is Sigma.
-	Tempered bool
-	Sigma    float64
+	// Stable is set if it is s^(−1−σ).
+	Tempered, Stable bool
+	Sigma            float64
 	// Closed forms, each of which may be nil: WholeMoment for the orders 1, 2, …, RealMoment for
 	// any order above 0, and Laplace for the Laplace exponent.
 	WholeMoment func(order int) float64

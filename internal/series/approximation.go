@@ -32,22 +32,28 @@ type Truncation struct {
 	Tolerance  float64
 	Jumps      int
 	Threshold  float64
+	Sticks     int
 	Mean, Drop bool
+	Last       bool
 }
 
 // Check refuses fields that are out of range or do not go together.
 func (t Truncation) Check() error {
 	given := 0
-	for _, set := range []bool{t.Tolerance != 0, t.Jumps != 0, t.Threshold != 0} {
+	for _, set := range []bool{t.Tolerance != 0, t.Jumps != 0, t.Threshold != 0, t.Sticks != 0} {
 		if set {
 			given++
 		}
 	}
 	switch {
 	case given > 1:
-		return errors.New("give at most one of tolerance, jumps and threshold")
+		return errors.New("give at most one of tolerance, jumps, threshold and sticks")
 	case t.Mean && t.Drop:
 		return errors.New("add the remainder's mean or drop the remainder, not both")
+	case t.Last && (t.Sticks == 0 || t.Mean || t.Drop):
+		return errors.New("giving the remainder to the last stick needs sticks, and a remainder that is neither dropped nor a mean")
+	case t.Sticks < 0:
+		return fmt.Errorf("sticks = %d is out of range: it must be at least 1", t.Sticks)
 	case t.Jumps < 0:
 		return fmt.Errorf("jumps = %d is out of range: it must be at least 1", t.Jumps)
 	case !(t.Threshold >= 0) || math.IsInf(t.Threshold, 1):
@@ -63,6 +69,8 @@ func (t Truncation) Approximation() Approximation {
 	switch {
 	case t.Jumps > 0:
 		return LargestJumps(t.Jumps)
+	case t.Sticks > 0:
+		return Sticks(t.Sticks)
 	case t.Threshold > 0:
 		return Threshold(t.Threshold)
 	}

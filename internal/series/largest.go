@@ -48,13 +48,18 @@ const negligibleError = 1e-284
 // errorOfLargest returns the error of the n largest jumps, and the relative error of its
 // quadrature. It is +Inf for a stable measure and a small n.
 func (s *Representation) errorOfLargest(n float64) (e Error, accuracy float64) {
+	return s.errorAfter(n, s.After)
+}
+
+// errorAfter is errorOfLargest for any remainder that the time of the n-th arrival decides.
+func (s *Representation) errorAfter(n float64, after func(arrival float64) Remainder) (e Error, accuracy float64) {
 	breaks := s.lastArrivalBreaks(n)
 	known := map[float64][]float64{} // the classes' quadratures fraction most of their nodes
 	logErrors := make([]float64, len(s.classes))
 	for i := range s.classes {
 		value, absErr := s.Factor.overLastArrival(n, breaks, func(arrival float64) float64 {
 			if known[arrival] == nil {
-				known[arrival] = s.logErrors(s.missedGiven(s.Factor.Given(n, arrival), s.After(arrival)))
+				known[arrival] = s.logErrors(s.missedGiven(s.Factor.Given(n, arrival), after(arrival)))
 			}
 			return known[arrival][i]
 		})

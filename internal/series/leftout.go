@@ -25,9 +25,14 @@ func (s *Representation) ShareOf(left Remainder) (share float64) {
 }
 
 // ShareAfter returns the mean of ShareOf for what the n largest jumps leave out.
-func (s *Representation) ShareAfter(n float64) float64 {
+func (s *Representation) ShareAfter(n float64) float64 { return s.meanShare(n, s.After) }
+
+// ShareAfterSticks is ShareAfter for n Sticks.
+func (s *Representation) ShareAfterSticks(n float64) float64 { return s.meanShare(n, s.AfterSticks) }
+
+func (s *Representation) meanShare(n float64, after func(arrival float64) Remainder) float64 {
 	share, _ := s.Factor.overLastArrival(n, s.lastArrivalBreaks(n), func(arrival float64) float64 {
-		return math.Log(s.ShareOf(s.After(arrival).times(s.Factor.Given(n, arrival).LogMoment(1))))
+		return math.Log(s.ShareOf(after(arrival).times(s.Factor.Given(n, arrival).LogMoment(1))))
 	})
 	return share
 }
