@@ -79,6 +79,9 @@ func (l *latent) integrate(ctx context.Context) (*cubature.Rule, error) {
 		if math.IsNaN(logValue) || math.IsInf(logValue, 0) {
 			return nil, l.explain(ctx, cubature.ErrRange)
 		}
+		if l.seen == 0 && slices.Max(l.logKnown) == counts.LogNoRate {
+			logValue = 0 // nothing was looked at: the tiny rate that stands for none must leave no trace
+		}
 		return &cubature.Rule{LogIntegral: logValue, Points: [][]float64{nil}, Weights: []float64{1}}, nil
 	}
 	peak, err := l.findPeak(ctx)

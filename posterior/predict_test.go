@@ -162,3 +162,9 @@ func TestPredictSeesASpikeInTheLatentRate(t *testing.T) {
 	p := predict(t, "levy:density=(exp(-s)+0.05*exp(-(log(s/6)/0.004)^2/2)/0.004)/s,mass=2", Data{Counts: [][]int{{n}}})
 	assert.InDelta(t, math.Log(want), p.LogEvidence, p.EvidenceError+1e-8)
 }
+
+func TestNoDataHasAnEvidenceOfExactlyOne(t *testing.T) {
+	for _, text := range []string{"gamma:mass=4", "pitman-yor:sigma=0.3,theta=5", "additive:d=2,z=0.5"} {
+		assert.Zero(t, predict(t, text, Data{}).LogEvidence, text)
+	}
+}
