@@ -41,6 +41,10 @@ type SampleOptions struct {
 	// of its draw, its location, which may be left out, and its coordinates. With
 	// Truncation.Mean, each draw also has a row for its remainder.
 	Atoms bool
+	// Wide says that a row is instead a whole draw of atoms, with no locations: the first atom's
+	// coordinates, then the second's, and with Truncation.Mean last the remainder's. Unless the
+	// Truncation states a cut, they are as many Sticks as fit. Wide implies Atoms.
+	Wide bool
 
 	// Seed seeds the reference draws. Every seed repeats, 0 too.
 	Seed uint64
@@ -50,7 +54,7 @@ type SampleOptions struct {
 
 func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	level, err := verdict.Level(opt.Level)
-	claim := audit.Claim{Options: opt.drawing(), Atoms: opt.Atoms, Thin: cmp.Or(opt.Thin, 1), Level: level}
+	claim := audit.Claim{Options: opt.drawing(), Atoms: opt.atoms(), Wide: opt.Wide, Thin: cmp.Or(opt.Thin, 1), Level: level}
 	if err = cmp.Or(err, verdict.Workers(opt.Workers)); err != nil {
 		return claim, err
 	}
@@ -62,6 +66,8 @@ func (opt SampleOptions) claim(model crv.Model) (audit.Claim, error) {
 	return claim, err
 }
 
+func (opt SampleOptions) atoms() bool { return opt.Atoms || opt.Wide }
+
 // form names what the rows hold.
 func (opt SampleOptions) form() string {
 	form := "totals"
@@ -70,7 +76,7 @@ func (opt SampleOptions) form() string {
 		return "normalized posterior"
 	case opt.Given != nil:
 		form = "posterior"
-	case opt.Atoms:
+	case opt.atoms():
 		form = "atoms"
 	case opt.Path > 0:
 		form = "path"
@@ -85,8 +91,14 @@ func (opt SampleOptions) form() string {
 
 // Reading completes the options for reading a file of such draws, for CheckTable.
 func (opt SampleOptions) Reading(model crv.Model, reading samplefile.Options) samplefile.Options {
-	reading.Atoms, reading.Dim = opt.Atoms, model.Dim()*max(1, len(opt.Sets), opt.Path)
-	if opt.Atoms {
+	reading.Atoms, reading.Dim = opt.Atoms && !opt.Wide, model.Dim()*max(1, len(opt.Sets), opt.Path)
+	switch {
+	case opt.Wide:
+		reading.Dim *= max(1, opt.Truncation.Sticks, opt.Truncation.Jumps)
+		if opt.Truncation.Mean {
+			reading.Dim += model.Dim()
+		}
+	case opt.Atoms:
 		reading.Dim += 2
 	}
 	if opt.Given != nil {
@@ -214,9 +226,17 @@ func CheckTable(ctx context.Context, model crv.Model, table *samplefile.Table, o
 // Arrange returns a table with its columns in the order that CheckSample takes.
 // Only those of atoms may need to move: see [samplefile.Table.Atoms].
 func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {
-	if !opt.Atoms || opt.Given != nil {
+	if !opt.Atoms || opt.Wide || opt.Given != nil {
 		return table, nil
 	}
+	arranged, err := arrangeAtoms(model, table)
+	if err != nil {
+		return nil, fmt.Errorf("%w%s", err, audit.WideHint(table.Dim, model.Dim()))
+	}
+	return arranged, nil
+}
+
+func arrangeAtoms(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {
 	atoms, err := table.Atoms(samplefile.AtomOptions{Dim: model.Dim()})
 	if err != nil {
 		return nil, err

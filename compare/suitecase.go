@@ -65,9 +65,11 @@ type Case struct {
 	Sets      []float64 `key:"sets" only:"check simulate"`
 	Path      int       `key:"path" only:"check simulate"`
 	Atoms     bool      `key:"atoms" only:"check simulate"`
+	Wide      bool      `key:"wide" only:"check"`
+	Sticks    int       `key:"sticks" only:"check simulate"`
 	Normalize bool      `key:"normalize" only:"check simulate"`
 	Tolerance float64   `key:"tolerance" only:"check simulate"`
-	// Remainder is "law", "mean" or "drop".
+	// Remainder is "law", "mean", "drop" or "last".
 	Remainder string `key:"remainder" only:"check simulate"`
 }
 
@@ -112,15 +114,15 @@ func (c Case) Run(ctx context.Context, opt RunOptions) (CaseResult, error) {
 }
 
 func (c Case) sampleOptions(run RunOptions) (SampleOptions, error) {
-	if !slices.Contains([]string{"", "law", "mean", "drop"}, c.Remainder) {
-		return SampleOptions{}, fmt.Errorf("remainder = %q: it must be law, mean or drop", c.Remainder)
+	if !slices.Contains([]string{"", "law", "mean", "drop", "last"}, c.Remainder) {
+		return SampleOptions{}, fmt.Errorf("remainder = %q: it must be law, mean, drop or last", c.Remainder)
 	}
 	return SampleOptions{
 		Level: run.Level, Seed: run.Seed, Workers: run.Workers,
-		Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Normalize: c.Normalize,
+		Thin: c.Thin, Sets: c.Sets, Path: c.Path, Atoms: c.Atoms, Wide: c.Wide, Normalize: c.Normalize,
 		Truncation: sim.Truncation{
-			Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold,
-			Mean: c.Remainder == "mean", Drop: c.Remainder == "drop",
+			Tolerance: c.Tolerance, Jumps: c.Jumps, Threshold: c.Threshold, Sticks: c.Sticks,
+			Mean: c.Remainder == "mean", Drop: c.Remainder == "drop", Last: c.Remainder == "last",
 		},
 	}, nil
 }

@@ -38,8 +38,8 @@ func (c Case) validateDraws(model crv.Model) error {
 		return fmt.Errorf("means has %d values, and this case needs %d", len(c.Means), columns)
 	case slices.Contains(c.Means, math.Inf(1)):
 		return errors.New("means must be finite")
-	case c.Jumps > 0 || c.Threshold > 0 || c.Atoms && opt.Truncation.Mean:
-		return errors.New("means are those of the whole model: they do not go with jumps, threshold or a row for the remainder")
+	case c.Jumps > 0 || c.Threshold > 0 || c.Sticks > 0 || c.Atoms && opt.Truncation.Mean:
+		return errors.New("means are those of the whole model: they do not go with jumps, threshold, sticks or a row for the remainder")
 	case !c.Normalize && math.IsInf(model.Marginal().Moment(2), 1):
 		return errors.New("means need a finite variance, or normalize")
 	}
@@ -50,7 +50,7 @@ func (c Case) validateDraws(model crv.Model) error {
 func (opt SampleOptions) drawing() sim.Options {
 	return sim.Options{
 		Truncation: opt.Truncation, Sets: opt.Sets, Path: opt.Path, Normalize: opt.Normalize,
-		RemainderRow: opt.Atoms && opt.Truncation.Mean, Seed: opt.Seed, FixedSeed: true, Workers: opt.Workers,
+		RemainderRow: opt.atoms() && opt.Truncation.Mean, Seed: opt.Seed, FixedSeed: true, Workers: opt.Workers,
 	}
 }
 

@@ -20,7 +20,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Test whether FILE holds independent draws of the model. It may hold whatever simulate
 writes, under the same flags: totals, sets, a path or atoms, normalized or not, and
 from a series that is cut as stated. FILE is CSV or other delimited text, or .npy;
-- is standard input.
+- is standard input. With --wide it is a stick-breaking sampler's matrix, a draw a row.
 
 With --given, the rows are posterior draws, as simulate --given writes them. For the
 output of a Markov chain, drop its burn-in and give --thin auto.
@@ -29,12 +29,14 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 		Example: `  validate check additive:d=3,z=0.5 draws.csv
   validate check gamma:mass=10 chain.csv --columns total --thin 20 --plot check.png
   validate check gamma:mass=3 dirichlet.csv --sets 0.2,0.3,0.5 --normalize
+  validate check dirichlet:mass=2 sticks.npy --wide --normalize --remainder last
   validate check hierarchical:alpha=2 chain.npy --given counts.csv --thin auto
   python sampler.py | validate check compound:phi=2 - --atoms --jumps 40`,
 		Args: arguments(2, 2),
 	}
 	level := levelFlag(cmd)
 	form := formFlags(cmd)
+	cmd.Flags().BoolVar(&form.wide, "wide", false, "a row for each draw, with its atoms side by side: sticks, unless another cut is given")
 	reading := readingFlags(cmd)
 	given := a.givenFlags(cmd)
 	thin := thinFlag(cmd)
@@ -49,7 +51,7 @@ The verdict is pass (exit status 0), fail (1) or inconclusive (3).`,
 		}
 		opt := compare.SampleOptions{
 			Level: *level, Thin: *thin, Seed: a.seed, Workers: a.workers,
-			Sets: drawn.Sets, Path: drawn.Path, Normalize: drawn.Normalize, Truncation: drawn.Truncation, Atoms: atoms,
+			Sets: drawn.Sets, Path: drawn.Path, Normalize: drawn.Normalize, Truncation: drawn.Truncation, Atoms: atoms, Wide: form.wide,
 		}
 		if given.path == "-" && file == "-" {
 			return errors.New("the draws and the counts cannot both come from standard input")

@@ -45,9 +45,9 @@ func (a *app) simulateCommand() *cobra.Command {
 		Use:   "simulate MODEL",
 		Short: "Draw from a model",
 		Long: `Draw from a model, a row each, as CSV with a header or, if --out ends in .npy, as
-a NumPy array. The series of jumps is cut by one of --tolerance, --jumps and
---threshold, --remainder says what stands in for the rest, and the error that
-remains is reported on standard error. So is the seed, which is a fresh one unless
+a NumPy array. The series of jumps is cut by one of --tolerance, --jumps,
+--threshold and --sticks, --remainder says what stands in for the rest, and the error
+that remains is reported on standard error. So is the seed, which is a fresh one unless
 --seed gives it.
 
 With --given, the draws are of the posterior. A row holds each species' weight in each
@@ -60,6 +60,7 @@ with the draw's number and its own. With --given too, these are further observat
   validate simulate compound:phi=2 --sets 0.2,0.3,0.5 --normalize
   validate simulate beta:c=1+x --path 40 -n 20
   validate simulate clayton:theta=2,mass=5 --atoms --plot atoms.png
+  validate simulate dirichlet:mass=2 --atoms --normalize --sticks 50 --remainder last
   validate simulate hierarchical:alpha=2 --given counts.csv -n 1e4
   validate simulate compound:phi=1 --observations 100,50`,
 		Args: arguments(1, 1),

@@ -11,7 +11,7 @@ import (
 func (s *simulation) admitRows(sampler rowSource) error {
 	const manyRows, longDraw = 1e7, 1000
 	cut, rows := s.opt.Truncation, float64(*s.draws)*sampler.JumpsPerDraw()
-	if !s.atoms || cut.Tolerance > 0 || cut.Jumps > 0 || cut.Threshold > 0 || rows <= manyRows {
+	if !s.atoms || cut.Tolerance > 0 || cut.Jumps > 0 || cut.Sticks > 0 || cut.Threshold > 0 || rows <= manyRows {
 		return nil
 	}
 	advice := "--jumps, --threshold or a larger --tolerance"
@@ -39,8 +39,14 @@ func (s *simulation) warnIfCoarse(sampler *sim.AtomSampler) {
 	if !(share > misleading) {
 		return
 	}
+	if s.opt.Truncation.Last {
+		s.say("warning: the last stick takes over %.3g%% of the mass from later ones, so clusters are too few: give more --sticks", 100*share)
+		return
+	}
 	advice := "a smaller --tolerance"
-	if s.opt.Truncation.Jumps > 0 {
+	if s.opt.Truncation.Sticks > 0 {
+		advice = "more --sticks"
+	} else if s.opt.Truncation.Jumps > 0 {
 		advice = "more --jumps"
 	} else if s.opt.Truncation.Threshold > 0 {
 		advice = "a smaller --threshold"

@@ -29,6 +29,8 @@ func (s *simulation) withFlags(err error) error {
 		return err
 	case cut.Jumps > 0:
 		flags = "--jumps"
+	case cut.Sticks > 0:
+		flags = "--sticks"
 	case cut.Threshold > 0:
 		flags = "--threshold"
 	case cut.Drop || s.atoms && !cut.Mean:
@@ -56,6 +58,8 @@ func (s *simulation) warnIfLong(sampler drawer) {
 		advice = "a smaller -n"
 	case cut.Jumps > 0:
 		advice = "fewer --jumps"
+	case cut.Sticks > 0:
+		advice = "fewer --sticks"
 	case cut.Threshold > 0:
 		advice = "a larger --threshold"
 	case s.atoms && !cut.Mean:
@@ -90,6 +94,8 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 	switch {
 	case s.opt.RemainderRow:
 		remainder = "mean in the rows at location -1"
+	case s.opt.Truncation.Last:
+		remainder, bound = "given to the last stick", "on any set at most "
 	case s.atoms || s.opt.Truncation.Drop:
 		remainder = "dropped"
 	case totals.ByLaw():

@@ -68,12 +68,19 @@ func Cut(t sim.Truncation) Option { return func(s *settings) { s.Truncation = t 
 // OfAtoms tells Sample that a row is an atom: its draw's number, its location, and its coordinates.
 func OfAtoms() Option { return func(s *settings) { s.Atoms = true } }
 
+// Wide says that a row holds one draw's atoms, side by side. For Sampler, the Sticks or the Jumps
+// of the Cut give their number.
+func Wide() Option { return func(s *settings) { s.Wide = true } }
+
 // Sampler fails the test unless draw makes independent draws of the model. draw
 // is called from one goroutine. It is handed a row of zeros with an entry for
 // each coordinate, on each set, and must take all its randomness from r for a replay to work.
 func Sampler[M Claim](t testing.TB, model M, draw func(r *rand.Rand, row []float64), options ...Option) compare.SampleResult {
 	t.Helper()
 	m, s := resolve(t, model), configure(t, options)
+	if s.Wide && s.Truncation.Sticks+s.Truncation.Jumps <= 0 {
+		t.Fatalf("crvtest: a Wide row needs a Cut with Sticks or Jumps, which gives its length")
+	}
 	const usualDraws, usualValues = 100_000, 10_000_000
 	sample := empirical.Sample{Dim: s.Reading(m, samplefile.Options{}).Dim}
 	zeros := make([]float64, sample.Dim)

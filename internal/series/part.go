@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/kernel"
@@ -32,6 +33,8 @@ type Part struct {
 
 	tables
 	uniforms int
+	// logMoments tabulate LogMomentBelow of the orders 1 and 2, which can take a quadrature.
+	logMoments [2]func() logTable
 }
 
 // Parts returns the parts of a model.
@@ -63,6 +66,12 @@ func partsAndSizes(m crv.Model) ([]Part, levy.Measure) {
 func newPart(p vector.Part) Part {
 	ready := Part{Part: p, Size: p.Sizes(), SumBound: math.Inf(1), uniforms: p.Kernel.Uniforms()}
 	ready.tables = newTables(ready.Size)
+	for k := range ready.logMoments {
+		ready.logMoments[k] = sync.OnceValue(func() logTable {
+			const relative, absolute = 1e-13, 1e-10
+			return newLogTable(func(logSize float64) float64 { return p.LogMomentBelow(k+1, logSize) }, relative, absolute)
+		})
+	}
 	factors := p.Factors
 	if factors == nil {
 		factors = slices.Repeat([]float64{1}, p.Places())

@@ -3,24 +3,31 @@ package series
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/crvsim/crvsim/internal/levy"
-	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
 )
 
-// RestTolerance bounds the root mean squared error of what Rest.Draw draws from a series that
-// has no closed form, relative to that value itself.
-const RestTolerance = DefaultTolerance
+// withinTolerance reports whether the mean of a series' later jumps may stand in for them. The
+// error is then within DefaultTolerance of the sum that is drawn, and of the deviation of the whole
+// series' sum. The bias gets a small share of that, since a sum of many jumps varies by little of itself.
+func (b *Breaker) withinTolerance(logVariance, logCrossMoment, logSum, logWholeVariance float64) bool {
+	const biasWeight = 30
+	logError := LogErrorOfMean(logVariance, b.LogTime+math.Log(biasWeight), logCrossMoment)
+	return logError <= math.Log(DefaultTolerance)+min(logSum, (b.LogFactor+logWholeVariance)/2)
+}
 
 // A Rest gives the sum of the jumps that a Breaker's sticks leave. It is safe for concurrent use.
 type Rest struct {
 	series *Representation
 	// For each part: the law of each term's sum, or nil if some term has none; and its tilted mean.
 	laws     [][]variate.Tempered
-	logMeans []*lookup.Table
+	logMeans []logTable
+	// logVariances give that of a coordinate of each part's whole series.
+	logVariances []func() float64
 }
 
 // NewRest returns the Rest of the series' sticks.
@@ -28,7 +35,10 @@ func (s *Representation) NewRest() *Rest {
 	r := &Rest{series: s, laws: make([][]variate.Tempered, len(s.Parts))}
 	for i := range s.Parts {
 		p := &s.Parts[i]
-		r.logMeans = append(r.logMeans, p.tiltedMeanTable())
+		const relative, absolute = 1e-12, 1e-8
+		logMean := func(logTime float64) float64 { return p.logTiltedMoment(1, logTime) }
+		r.logMeans = append(r.logMeans, newLogTable(logMean, relative, absolute))
+		r.logVariances = append(r.logVariances, sync.OnceValue(func() float64 { return p.LogMomentBelow(2, math.Inf(1)) }))
 		if terms := levy.Terms(p.Size); !slices.ContainsFunc(terms, func(t levy.Term) bool { return !isGenGamma(t) }) {
 			r.laws[i] = slice.Map(terms, func(t levy.Term) variate.Tempered { return variate.NewTempered(t.Sigma) })
 		}
@@ -95,10 +105,11 @@ func (r *Rest) sumSizes(b *Breaker, part int) (logSums []float64, err error) {
 		logSum = special.LogAdd(logSum, LogTiltedSum(t, law, b.LogFactor+math.Log(t.Weight), logTiltedRate(*t, b.LogTime), b.Random.Rand))
 	}
 	if r.laws[part] == nil {
+		logWhole := p.Size.LogMomentBelow(2, math.Inf(1))
 		err = b.descend(p, func(_, logSize float64) { logSum = special.LogAdd(logSum, logSize) }, func(logSize float64) bool {
 			logVariance := b.LogFactor + p.Size.LogMomentBelow(2, logSize)
 			logMean = b.LogFactor + p.Size.LogMomentBelow(1, logSize)
-			return LogErrorOfMean(logVariance, b.LogTime, logVariance) <= math.Log(RestTolerance)+special.LogAdd(logSum, logMean)
+			return b.withinTolerance(logVariance, logVariance, special.LogAdd(logSum, logMean), logWhole)
 		})
 	}
 	return b.LogJump(p, 0, special.LogAdd(logSum, logMean)), err
@@ -114,11 +125,11 @@ func (r *Rest) sumJumps(b *Breaker, part int) (logSums []float64, err error) {
 			logSums[place] = special.LogAdd(logSums[place], logJump)
 		}
 	}, func(logSize float64) bool {
-		logMean = b.LogFactor + p.LogMomentBelow(1, logSize)
-		logVariance := b.LogFactor + p.LogMomentBelow(2, logSize)
+		logMean = b.LogFactor + p.logMoments[0]().At(logSize)
+		logVariance := b.LogFactor + p.logMoments[1]().At(logSize)
 		// Two bounds on ∫ s·v dν, the second by the Cauchy–Schwarz inequality.
 		logCross := min(logMean+logSize, (logVariance+b.LogFactor+p.Size.LogMomentBelow(2, logSize))/2)
-		return LogErrorOfMean(logVariance, b.LogTime, logCross) <= math.Log(RestTolerance)+special.LogAdd(slices.Min(logSums), logMean)
+		return b.withinTolerance(logVariance, logCross, special.LogAdd(slices.Min(logSums), logMean), r.logVariances[part]())
 	})
 	for place := range logSums {
 		logSums[place] = special.LogAdd(logSums[place], logMean) + math.Log(p.Factor(place))

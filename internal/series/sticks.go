@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/quad"
 	"github.com/crvsim/crvsim/internal/roots"
 )
@@ -78,7 +77,7 @@ func (p *Part) logTiltedMoment(k int, logTime float64) float64 {
 	for _, kink := range p.Size.Kinks() {
 		logKinks = append(logKinks, math.Log(kink))
 	}
-	return logMeanAtClock(func(logSize float64) float64 { return p.LogMomentBelow(k, logSize) }, logTime, logKinks)
+	return logMeanAtClock(p.logMoments[k-1]().At, logTime, logKinks)
 }
 
 // logMeanAtClock returns log E f(E/t), for an exponential variable E and a monotone function f
@@ -100,12 +99,6 @@ func logMeanAtClock(logF func(logSize float64) float64, logTime float64, logKink
 		return peak
 	}
 	rounding := 1e-14 * (math.Abs(peak) + math.Abs(logTime))
-	mean, _ := quad.Adaptive(func(y float64) float64 { return math.Exp(logIntegrand(y) - peak) }, breaks, 1e-11+rounding, 0)
+	mean, _ := quad.Adaptive(func(y float64) float64 { return math.Exp(logIntegrand(y) - peak) }, breaks, 1e-9+rounding, 0)
 	return peak + math.Log(mean)
-}
-
-// tiltedMeanTable tabulates the log mean of what is left of a series, by the logarithm of the time.
-func (p *Part) tiltedMeanTable() *lookup.Table {
-	const relative, absolute = 1e-12, 1e-9
-	return lookup.Within(func(logTime float64) float64 { return p.logTiltedMoment(1, logTime) }, relative, absolute)
 }

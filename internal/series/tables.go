@@ -44,6 +44,20 @@ func TabulateLogSizes(sizes levy.Measure) *lookup.Table {
 	})
 }
 
+// A logTable tabulates a function of a logarithm, which is as smooth at 0 as anywhere.
+type logTable struct{ table *lookup.Table }
+
+// logTableShift moves the arguments away from 0, where a lookup.Table has ever finer cells.
+const logTableShift = 4
+
+func newLogTable(f func(logX float64) float64, relative, absolute float64) logTable {
+	return logTable{lookup.Within(func(x float64) float64 { return f(x - math.Copysign(logTableShift, x)) }, relative, absolute)}
+}
+
+func (t logTable) At(logX float64) float64 {
+	return t.table.At(logX + math.Copysign(logTableShift, logX))
+}
+
 // timeTables holds what links one part to the common time of all the series, each built on first use.
 type timeTables struct {
 	expectedJumps, arrival, logMean func() *lookup.Table

@@ -78,6 +78,10 @@ func checkAtoms(r *request) error {
 	m := r.model("model", randmodel.Options{RandomMass: true})
 	// Without the remainder, a coordinate of a short series may have nothing to normalise.
 	flags := append(r.normalizing(m, "--remainder", "mean"), "--atoms", "--jumps", strconv.Itoa(jumps))
+	if r.Chance("sticks", 0.4) {
+		remainder := randmodel.Pick(r.Source, "remainder", "drop", "last", "mean")
+		flags = append(r.normalizing(m), "--atoms", "--sticks", strconv.Itoa(jumps), "--remainder", remainder)
+	}
 	return r.simulateAndCheck(m, 1500, jumps*(m.Dim()+2), append(flags, r.timeAxis(m)...)...)
 }
 

@@ -37,7 +37,8 @@ func (m atomSample) checkRange() verdict.Statistic {
 			}
 		}
 		least = min(least, slices.Min(totals))
-		if least < 0 {
+		// A weight that is found as 1 less the others may come out just below 0.
+		if least < pick(m.Normalize && m.sticks, -m.errorOfSticks(0, m.Truncation.Sticks), 0) {
 			return fail(k, least, 0, verdict.AtLeast, fmt.Sprintf("has a negative jump (%.6g)", least))
 		}
 		for i, total := range totals {

@@ -20,14 +20,32 @@ type drawFeature struct {
 
 // referenceAtoms draws up to n measures from the law that the sample is said to follow.
 func (m atomSample) referenceAtoms(ctx context.Context, n int) (*atoms, error) {
-	sampler, err := m.Law.NewAtomSampler(m.cheapest())
+	sampler, err := m.referenceSampler()
 	if err != nil {
 		return nil, fmt.Errorf("the reference draws: %w", err)
 	}
 	const valuesPerDraw, workPerValue = 8, 100 // a draw's own overhead, and that of sorting and testing
 	values := sampler.JumpsPerDraw()*float64(m.width()) + valuesPerDraw
 	draws, err := sampler.Sample(ctx, affordable(n, workPerValue*values, values))
+	for k := 0; k < len(draws) && m.trueWeights; k++ {
+		kept := min(m.Truncation.Jumps, len(draws[k].Locations))
+		draws[k] = sim.Atoms{Jumps: draws[k].Jumps[:kept*m.dim], Locations: draws[k].Locations[:kept]}
+	}
 	return m.like(draws, m.rankedSeries.size), err
+}
+
+// referenceSampler keeps, for true weights, as many further jumps as the default tolerance needs for their total.
+func (m atomSample) referenceSampler() (AtomSampler, error) {
+	opt := m.cheapest()
+	if m.trueWeights {
+		opt.Truncation = sim.Truncation{Mean: true}
+		fine, err := m.Law.NewAtomSampler(opt)
+		if err != nil {
+			return nil, err
+		}
+		opt.Truncation.Jumps = m.Truncation.Jumps + int(fine.JumpsPerDraw())
+	}
+	return m.Law.NewAtomSampler(opt)
 }
 
 // byDraws compares features of whole draws with those of reference draws, by two-sample tests.
@@ -37,12 +55,19 @@ func (m atomSample) byDraws(ctx context.Context, r *report, level float64) error
 		return err
 	}
 	drawFeatures := m.drawFeatures()
+	return m.compareDraws(ctx, r, drawFeatures, reference.tabulate(drawFeatures), level)
+}
+
+// compareDraws holds the sample's features against a table of the reference's.
+func (m atomSample) compareDraws(
+	ctx context.Context, r *report, drawFeatures []drawFeature, reference empirical.Sample, level float64,
+) error {
 	features := make([]feature, len(drawFeatures))
 	for k, t := range drawFeatures {
 		features[k] = t.feature
 		features[k].of = func(row []float64) tally.Span { return tally.Span{Low: row[2*k], High: row[2*k+1]} }
 	}
-	return m.twoSample(ctx, r, features, m.tabulate(drawFeatures), reference.tabulate(drawFeatures), level)
+	return m.twoSample(ctx, r, features, m.tabulate(drawFeatures), reference, level)
 }
 
 // tabulate returns a row for each draw, with both ends of each feature.
@@ -66,6 +91,9 @@ func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 		drawFeatures = append(drawFeatures, drawFeature{feature{family: family, name: name, boundsEffect: boundsEffect}, of})
 	}
 	coordinates := evenlySpaced(m.dim, mostCoordinates)
+	if m.hasSticks() {
+		drawFeatures = m.stickFeatures(coordinates)
+	}
 	for _, i := range coordinates {
 		of := pick(m.dim > 1, fmt.Sprintf(" of coordinate %d", i+1), "")
 		add("marginals", "the largest "+noun+of, true, func(a *atoms, draw int) tally.Span {
@@ -87,7 +115,7 @@ func (m atomSample) drawFeatures() (drawFeatures []drawFeature) {
 			})
 		}
 	}
-	for rank := 2; rank <= 64; rank *= 2 {
+	for rank := 2; rank <= 64 && !m.hasSticks(); rank *= 2 {
 		add("marginals", fmt.Sprintf("the %s of rank %d", noun, rank), false, func(a *atoms, draw int) tally.Span {
 			size := a.size(draw, rank-1)
 			return tally.Around(size, m.sizeRounding().ErrorBound(size)+m.smallJumpError()*a.size(draw, 0))

@@ -14,7 +14,7 @@ import (
 // mostDraws bounds the number of a draw, as each takes memory even if it has no atoms.
 const mostDraws = 100_000_000
 
-// atoms holds draws of atoms, each from its largest down.
+// atoms holds draws of atoms, each from its largest down, unless they are sticks.
 type atoms struct {
 	dim int
 	// rows holds for each atom its size, its location and its coordinates.
@@ -24,7 +24,7 @@ type atoms struct {
 	// remainders holds a row for each draw, or is nil.
 	remainders []float64
 
-	located                    bool
+	located, sticks            bool
 	rounding, locationRounding tally.Rounding
 }
 
@@ -44,21 +44,36 @@ func (a *atoms) count(draw int) int { return a.starts[draw+1] - a.starts[draw] }
 // draw returns the rows of a draw's atoms.
 func (a *atoms) draw(k int) []float64 { return a.rows[a.starts[k]*a.width() : a.starts[k+1]*a.width()] }
 
-// readAtoms sorts rows of a draw's number, a location and a jump into draws. The location may be left out.
+// readAtoms sorts a sample's atoms into draws.
 func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) float64) (*atoms, error) {
-	d := c.Law.Dim()
-	a := &atoms{dim: d, located: sample.Dim == d+2}
+	a := &atoms{dim: c.Law.Dim(), sticks: c.hasSticks()}
+	read := c.readLong
+	if c.Wide {
+		read = c.readWide
+	}
+	if err := read(a, sample, size); err != nil {
+		return nil, err
+	}
+	a.rounding, a.locationRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
+	a.sort()
+	return a, nil
+}
+
+// readLong adds rows of a draw's number, a location and a jump to some atoms. The location may be left out.
+func (c Claim) readLong(a *atoms, sample empirical.Sample, size func(jump []float64) float64) error {
+	d := a.dim
+	a.located = sample.Dim == d+2
 	if sample.Dim != d+1 && !a.located {
-		return nil, fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, "+
+		return fmt.Errorf("the number of columns is %d, but an atom of the model %s has %d: its draw, "+
 			"its location (which may be left out), and dimension %d", sample.Dim, c.Law, d+2, d)
 	}
 	given, err := samplefile.AtomTable{Table: &samplefile.Table{Dim: sample.Dim, Values: sample.Points}, Located: a.located}.Draws()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	first, last, step, err := drawNumbers(given)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	a.starts, a.rows = []int{0}, make([]float64, 0, sample.Len()/c.Thin*a.width())
 	for number := first; number <= last; number += step * int64(c.Thin) {
@@ -70,13 +85,15 @@ func (c Claim) readAtoms(sample empirical.Sample, size func(jump []float64) floa
 			draw = given[0]
 		}
 		if err := c.checkRemainder(draw); err != nil {
-			return nil, err
+			return err
 		}
-		a.add(draw.Jumps, draw.Locations, draw.Remainder, size)
+		jumps, err := c.firstSticks(draw.Jumps)
+		if err != nil {
+			return err
+		}
+		a.add(jumps, draw.Locations, draw.Remainder, size)
 	}
-	a.rounding, a.locationRounding = c.roundingOf(a.first(jumpAt, a.width())), tally.RoundingOf(a.first(locationAt, jumpAt))
-	a.sort()
-	return a, nil
+	return nil
 }
 
 // add appends a draw, which may have no locations.
@@ -138,7 +155,10 @@ func (c Claim) checkRemainder(draw samplefile.AtomDraw) error {
 
 // like lays out reference draws as these are, and with their rounding.
 func (a *atoms) like(draws []sim.Atoms, size func(jump []float64) float64) *atoms {
-	b := &atoms{dim: a.dim, starts: []int{0}, located: a.located, rounding: a.rounding, locationRounding: a.locationRounding}
+	b := &atoms{
+		dim: a.dim, starts: []int{0}, located: a.located, sticks: a.sticks,
+		rounding: a.rounding, locationRounding: a.locationRounding,
+	}
 	count := 0
 	for _, draw := range draws {
 		count += len(draw.Locations)
@@ -151,8 +171,11 @@ func (a *atoms) like(draws []sim.Atoms, size func(jump []float64) float64) *atom
 	return b
 }
 
-// sort puts each draw's atoms in order of falling size.
+// sort puts each draw's atoms in order of falling size. Sticks keep theirs.
 func (a *atoms) sort() {
+	if a.sticks {
+		return
+	}
 	type ranked struct {
 		size float64
 		at   int

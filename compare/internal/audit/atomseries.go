@@ -27,7 +27,7 @@ func (c Claim) newSeries() rankedSeries {
 		return s
 	}
 	s.Representation = series.New(c.model(), !c.RemainderRow)
-	if c.Normalize || uneven(c.logCuts(s.Representation, 1)) {
+	if c.Normalize || c.hasSticks() || uneven(c.logCuts(s.Representation, 1)) {
 		return s
 	}
 	byMax, bySum := true, true

@@ -23,6 +23,7 @@ type atomSample struct {
 func (c Claim) readAtomSample(sample empirical.Sample) (atomSample, error) {
 	s := c.newSeries()
 	a, err := c.readAtoms(sample, s.size)
+	c.trueWeights = err == nil && c.Wide && c.Normalize && c.Truncation.Jumps > 0 && !c.RemainderRow && !a.sumsToOne()
 	return atomSample{c, s, a}, err
 }
 
@@ -103,10 +104,13 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 	if r.failed() {
 		return r, nil
 	}
-	if !m.located {
+	if !m.located && !m.Wide {
 		r.remarks = append(r.remarks, "the atoms have no locations to test")
 	}
 	level := lawAlpha * m.Level
+	if m.hasSticks() {
+		return r, m.bySticks(ctx, r, level)
+	}
 	if !m.hasLevyMeasure() && !m.hasWeightMoments() {
 		return r, m.byDraws(ctx, r, level)
 	}

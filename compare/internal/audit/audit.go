@@ -25,7 +25,8 @@ import (
 type Claim struct {
 	Law Law
 	sim.Options
-	Atoms bool
+	// Wide says that a row holds all of a draw's Atoms, and not one.
+	Atoms, Wide bool
 	// Thin keeps the first draw and every Thin-th after it. It is at least 1, or AutoThin.
 	Thin  int
 	Level float64
@@ -34,6 +35,8 @@ type Claim struct {
 	given empirical.Sample
 	// refit says that only the verdict is wanted, to confirm the cause of another claim's failure.
 	refit bool
+	// trueWeights says that the largest jumps were divided by the whole total, and not by their own sum.
+	trueWeights bool
 	// referenceError is how far the chances of reference draws may be off, beyond the default tolerance.
 	referenceError float64
 }
@@ -58,6 +61,10 @@ const (
 
 // Run tests a sample against a claim.
 func Run(ctx context.Context, c Claim, sample empirical.Sample) (Outcome, error) {
+	c, err := c.withWidth(sample.Dim)
+	if err != nil {
+		return Outcome{}, err
+	}
 	if c.Thin == AutoThin {
 		return c.runChain(ctx, sample)
 	}

@@ -7,7 +7,7 @@ import (
 
 // cutByHand reports whether the claim has a cut of its own that may be coarser than the default.
 func (c Claim) cutByHand() bool {
-	return c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 || c.Truncation.Tolerance > sim.DefaultTolerance
+	return c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 || c.hasSticks() || c.Truncation.Tolerance > sim.DefaultTolerance
 }
 
 // cheapest returns the options of the reference draws. Unless the cut is by hand,

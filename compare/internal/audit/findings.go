@@ -72,7 +72,7 @@ func (p predicate) words(plural bool) string {
 	return p.one + " " + p.rest
 }
 
-func pick(first bool, a, b string) string {
+func pick[T string | int | float64](first bool, a, b T) T {
 	if first {
 		return a
 	}

@@ -32,6 +32,10 @@ const (
 
 // NewView returns the columns of the sample or, for atoms, each coordinate's largest jump.
 func NewView(ctx context.Context, c Claim, sample empirical.Sample) (View, error) {
+	c, err := c.withWidth(sample.Dim)
+	if err != nil {
+		return View{}, err
+	}
 	if c.Thin == AutoThin {
 		c.Thin = 1 // quantiles need no independence
 	}

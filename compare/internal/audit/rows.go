@@ -105,8 +105,8 @@ func (t *rows) wrongWidth(columns int) error {
 		return fmt.Errorf("the number of columns is %d, but %d sets of the model %s, of dimension %d, make %d",
 			columns, t.layout.Sets, t.Law, d, t.layout.Width())
 	}
-	return fmt.Errorf("the number of columns is %d, but the model %s has dimension %d%s", columns, t.Law, d,
-		pick(columns > d, ": choose some with --columns, or say what the rows hold with --atoms, --sets or --path", ""))
+	return fmt.Errorf("the number of columns is %d, but the model %s has dimension %d%s%s", columns, t.Law, d,
+		pick(columns > d, ": choose some with --columns, or say what the rows hold with --atoms, --sets or --path", ""), WideHint(columns, d))
 }
 
 // steps returns the measure of each set: of a path, its increments.

@@ -94,7 +94,7 @@ func interval(cuts []float64, c tally.Count) string {
 // allowedChance returns by how much a chance may differ between the sample and reference
 // draws of the claim, which may meet the default tolerance in different ways.
 func (c Claim) allowedChance() float64 {
-	if c.Truncation.Jumps > 0 || c.Truncation.Threshold > 0 {
+	if c.Truncation.Jumps > 0 && !c.trueWeights || c.Truncation.Threshold > 0 || c.hasExactSticks() {
 		return 0
 	}
 	return 2*sim.DefaultTolerance + c.referenceError

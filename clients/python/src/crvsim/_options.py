@@ -47,9 +47,10 @@ class Form(Drawing, Cut, total=False):
     sets: int | str | Iterable[float]
     path: int
     atoms: bool
+    sticks: int
     normalize: bool
     tolerance: float
-    remainder: Literal["law", "mean", "drop"]
+    remainder: Literal["law", "mean", "drop", "last"]
 
 
 class SimulateOptions(Form, Reading, total=False):
@@ -67,6 +68,7 @@ class CalibrateOptions(Theory, total=False):
 class CheckOptions(Form, Reading, total=False):
     level: float
     thin: int | Literal["auto"]
+    wide: bool
     given: File
     exposure: float | Iterable[float]
     given_columns: Columns
