@@ -1,6 +1,7 @@
 package series
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -81,7 +82,7 @@ func (r *Rest) Draw(b *Breaker, logs []float64) error {
 			}
 			sums, err := draw(b, i)
 			if err != nil {
-				return err
+				return fmt.Errorf("%w: keep the remainder's mean", err)
 			}
 			for place, c := range group {
 				logs[c] = special.LogAdd(logs[c], sums[place])

@@ -23,7 +23,7 @@ type atomSample struct {
 func (c Claim) readAtomSample(sample empirical.Sample) (atomSample, error) {
 	s := c.newSeries()
 	a, err := c.readAtoms(sample, s.size)
-	c.trueWeights = err == nil && c.Wide && c.Normalize && c.Truncation.Jumps > 0 && !c.RemainderRow && !a.sumsToOne()
+	c.trueWeights = err == nil && c.mayHoldTrueWeights() && !a.sumsToOne()
 	return atomSample{c, s, a}, err
 }
 
@@ -36,6 +36,12 @@ func (c Claim) auditAtoms(ctx context.Context, sample empirical.Sample) (*report
 	r, err := m.audit(ctx)
 	if err != nil || !r.failed() || len(r.checks) == 1 { // dependent draws need no second look
 		return r, err
+	}
+	if m.mayHoldTrueWeights() && !m.trueWeights { // rounding may hide what they lack of 1
+		m.trueWeights = true
+		if other, err := m.audit(ctx); err != nil || !other.failed() {
+			return other, err
+		}
 	}
 	if !m.Normalize && m.holdsWeights() {
 		r.causes = nil

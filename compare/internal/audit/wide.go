@@ -60,3 +60,8 @@ func isZero(jump []float64) bool {
 func WideHint(columns, dim int) string {
 	return pick(columns > dim && columns%dim == 0, "; if a row holds one draw's atoms side by side, give --wide", "")
 }
+
+// mayHoldTrueWeights reports whether the rows may be the largest of some sorted weights, as they came.
+func (c Claim) mayHoldTrueWeights() bool {
+	return c.Wide && c.Normalize && c.Truncation.Jumps > 0 && !c.RemainderRow
+}

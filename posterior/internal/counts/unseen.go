@@ -8,13 +8,11 @@ import (
 
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/stream"
 	"github.com/crvsim/crvsim/internal/vector"
 )
-
-// mostJumps bounds one series of one draw.
-const mostJumps = 1 << 23
 
 // Unseen draws the atoms that showed no count. They are the prior's series, in which each jump
 // is kept with the chance e^(−u·s). A series stops once the error of the rest is within the
@@ -109,13 +107,12 @@ func (u *Unseen) drawConvolution(c *component, s *state, mass float64, random *r
 func (u *Unseen) drawSizes(c *component, s *state, mass float64, random *rand.Rand) (logRest float64, err error) {
 	t := &c.term
 	if batch, ok := s.integrator.(batchIntegrator); ok && t.Tempered && !u.ListAtoms {
-		logTilt := batch.logTilt()
-		return c.total.LogDraw(math.Log(mass)+c.logWeight+t.Sigma*logTilt, random) + t.LogScale - logTilt, nil
+		return series.LogTiltedSum(t, c.total, math.Log(mass)+c.logWeight, batch.logTilt(), random), nil
 	}
 	sizes, logW := levy.New(t.Shape, t.Weight*mass, t.Scale), c.logExponent(s.logRates)
 	logRest, logSquares, logMean := math.Inf(-1), math.Inf(-1), math.Inf(-1)
-	err = u.series(sizes, random, func(_, logSize float64) {
-		if random.ExpFloat64() < math.Exp(logSize+logW) {
+	err = u.descend(sizes, random, func(_, logSize float64) {
+		if !series.Survives(logSize+logW, random) {
 			return
 		}
 		logSquares = special.LogAdd(logSquares, 2*logSize)
@@ -152,7 +149,7 @@ func (u *Unseen) drawJumps(part *vector.Part, group []int, mass float64, random 
 	uniforms, logJump := make([]float64, part.Kernel.Uniforms()), make([]float64, len(group))
 	logSquares, logMean := slices.Repeat([]float64{math.Inf(-1)}, len(group)), math.Inf(-1)
 	vanish(u.logs)
-	err := u.series(part.Sizes().Times(mass), random, func(time, logSize float64) {
+	err := u.descend(part.Sizes().Times(mass), random, func(time, logSize float64) {
 		stream.Fill(random, uniforms, 1)
 		part.Kernel.FillLog(time/(mass*part.Weight), logSize, uniforms, logJump)
 		sum := 0.0
@@ -180,33 +177,21 @@ func (u *Unseen) drawJumps(part *vector.Part, group []int, mass float64, random 
 // withinTolerance takes the prior's mean and variance of the rest. Thinning at a rate lowers
 // that mean by at most the rate times the variance.
 func (u *Unseen) withinTolerance(logMean, logVariance, logRate, logSquares float64) bool {
-	logError := special.LogAdd(logVariance/2, logRate+logVariance)
+	logError := series.LogErrorOfMean(logVariance, logRate, logVariance)
 	if u.DropRest {
 		logError = special.LogAdd(logError, logMean)
 	}
 	return logError <= math.Log(u.Tolerance)+logSquares/2
 }
 
-// series visits a Poisson process from its largest size down. Now and then it asks whether the
-// sizes below the last may be left, and it ends with such a question, at −Inf if no size is left.
-func (u *Unseen) series(sizes levy.Measure, random *rand.Rand, visit func(time, logSize float64), enough func(logSize float64) bool) error {
-	const spacing = 4 // a question comes after each quarter more of jumps
-	time, nextQuestion := 0.0, 1
-	for count := 1; count <= mostJumps; count++ {
-		time += random.ExpFloat64()
-		logSize := sizes.LogInverseTail(time)
-		if math.IsInf(logSize, -1) {
-			enough(logSize)
-			return nil
-		}
+// descend visits a Poisson process from its largest size down, and counts its jumps.
+func (u *Unseen) descend(sizes levy.Measure, random *rand.Rand, visit func(time, logSize float64), enough func(logSize float64) bool) error {
+	err := series.Descent{LogSize: sizes.LogInverseTail, Rate: 1}.Visit(random, func(time, logSize float64) {
 		u.Jumps++
 		visit(time, logSize)
-		if count == nextQuestion {
-			if enough(logSize) {
-				return nil
-			}
-			nextQuestion += 1 + count/spacing
-		}
+	}, enough)
+	if err != nil {
+		return fmt.Errorf("%w: raise the tolerance", err)
 	}
-	return stream.TooManyJumps(fmt.Sprintf("the unseen atoms of a draw take over %d jumps: raise the tolerance", mostJumps))
+	return nil
 }
