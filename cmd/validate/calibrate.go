@@ -38,6 +38,9 @@ species in so many observations: alone, or together with the dependence paramete
 		if err := species.check(); err != nil {
 			return err
 		}
+		if species.isSet() {
+			args[0], _ = withStrength(args[0], 1) // any will do, since it is to be found
+		}
 		return j.runGrid(cmd, args, sweepable{"index", index, indices}, func(p point) (task, error) {
 			if species.isSet() && math.IsNaN(p.number) && p.other == "" {
 				meta := a.replayMeta(p.set, "calibrate", append([]string{p.model}, species.words()...)...)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/syntax"
 	"github.com/crvsim/crvsim/posterior"
 )
 
@@ -58,6 +60,22 @@ func (s speciesTarget) match(ctx context.Context, model crv.Model, swept bool, b
 	return err
 }
 
+// withStrength gives a Pitman–Yor process its strength, which is its mean mass. It returns any
+// other model as it is.
+func withStrength(model string, theta float64) (text string, isPitmanYor bool) {
+	tree, err := syntax.Parse(model)
+	if err != nil || len(tree) != 1 {
+		return model, false
+	}
+	term := tree[0]
+	names := func(s syntax.Setting) bool { return s.Value == "pitman-yor" }
+	if term.Name != "pitman-yor" && !slices.ContainsFunc(term.Settings, names) {
+		return model, false
+	}
+	term.Settings = slices.DeleteFunc(term.Settings, func(s syntax.Setting) bool { return s.Key == "theta" })
+	return term.With("theta", syntax.Number(theta)).String(), true
+}
+
 // calibrateMass is calibrate with no index: the mass is then the parameter.
 func (s speciesTarget) calibrateMass(ctx context.Context, p point) (results.Body, error) {
 	model, _, err := p.models()
@@ -69,6 +87,8 @@ func (s speciesTarget) calibrateMass(ctx context.Context, p point) (results.Body
 	body.Value, body.Error = body.Mass, body.MassError
 	if body.Problem != "" {
 		body.Value, body.Error = math.NaN(), math.NaN()
+	} else if text, ok := withStrength(p.model, body.Mass); ok {
+		body.Parameter, body.Model = "theta", text
 	}
 	return body, err
 }

@@ -198,3 +198,15 @@ func TestBadCountsSayWhatIsWrong(t *testing.T) {
 		refused(t, line, words)
 	}
 }
+
+func TestCalibrateFindsAPitmanYorStrength(t *testing.T) {
+	const sigma, theta = 0.3, 5.0
+	species := 0.0
+	for seen := range 100 {
+		species += (theta + sigma*species) / (theta + float64(seen))
+	}
+	got := object(t, "calibrate pitman-yor:sigma=0.3 --observations 100 --species "+decimal(species))
+	assert.Equal(t, "theta", got["parameter"])
+	assert.InDelta(t, theta, got["value"], got["error"].(float64))
+	assert.Contains(t, got["model"], "pitman-yor:sigma=0.3,theta=")
+}

@@ -22,7 +22,7 @@ type Calibration struct {
 	IndexError float64 `json:"index_error"`
 	Other      string  `json:"other,omitempty"`
 	// At the Mass, one group expects so many Species in so many Observations. If that is the only
-	// target, the Parameter is the mass, and the Index is NaN.
+	// target, the Parameter is the mass or a Pitman–Yor strength, and the Index is NaN.
 	Species      float64 `json:"species,omitempty"`
 	Observations int     `json:"observations,omitempty"`
 	Mass         float64 `json:"mass,omitempty"`
@@ -67,9 +67,13 @@ func (c *Calibration) Detail() string {
 		lines = [][]string{{"index", target}, {c.Parameter, withError(c.Value, c.Error)}}
 	}
 	if c.Species > 0 {
+		name := "mass"
+		if math.IsNaN(c.Index) {
+			name = c.Parameter
+		}
 		lines = append(lines,
 			[]string{"species", fmt.Sprintf("%s in %d observations", Exact(c.Species), c.Observations)},
-			[]string{"mass", withError(c.Mass, c.MassError)})
+			[]string{name, withError(c.Mass, c.MassError)})
 	}
 	lines = append(lines, []string{"model", c.Model})
 	if c.Note != "" {
