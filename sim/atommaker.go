@@ -1,115 +1,260 @@
 package sim
 
 import (
-	"cmp"
+	"math"
 	"math/rand/v2"
-	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/vec"
 )
-
-// An atomMaker makes one worker's draws of an AtomSampler: it draws the jumps in logarithms,
-// sorts them by size, normalizes them and gives them locations.
-type atomMaker struct {
-	*AtomSampler
-	drawer       drawer
-	found        []foundAtom
-	logs         []float64
-	rest, totals []logSum
-}
-
-type foundAtom struct {
-	logSize, arrival float64
-	start            int32 // of its coordinates in logs
-	part, group      int32
-}
 
 // A maker makes one worker's draws of an AtomSampler, in blocks that each start with a seed.
 type maker interface {
 	seed(source rand.Source)
+	// draw sets the atoms, whose memory it may use again in the next call.
 	draw(atoms *Atoms) error
 }
-
-func (m *atomMaker) seed(source rand.Source) { m.drawer.seed(source) }
 
 func (s *AtomSampler) newMaker() maker {
 	if sticks, ok := s.set.cut.(*sticksCut); ok {
 		return s.newStickMaker(sticks)
 	}
-	return &atomMaker{AtomSampler: s, drawer: drawer{batch: 1}, rest: make([]logSum, s.dim), totals: make([]logSum, s.dim)}
-}
-
-func (m *atomMaker) coordinates(atom foundAtom) []int {
-	return m.set.parts[atom.part].Groups[atom.group]
-}
-
-// find draws the jumps, from the largest down, and the remainder.
-func (m *atomMaker) find() {
-	d := &m.drawer
-	m.found, m.logs = m.found[:0], m.logs[:0]
-	clear(m.rest)
-	d.drawFactors(m.set.series.Factor)
-	d.open(m.set)
-	for i := range d.parts {
-		d.walkLogs(i, func(group int, arrival, logSize float64) {
-			m.found = append(m.found, foundAtom{logSize, arrival, int32(len(m.logs)), int32(i), int32(group)})
-			m.logs = append(m.logs, d.fillLog(&d.parts[i], arrival, logSize)...)
-		})
-		if m.withRemainder {
-			d.addLogMeans(i, 0, m.rest)
-		}
+	return &atomMaker{
+		AtomSampler: s, drawer: drawer{batch: s.batch}, ordered: make([]orderedJumps, len(s.set.parts)),
+		logRest: make([]logSum, s.dim), rest: make([]float64, s.dim),
 	}
-	slices.SortFunc(m.found, func(a, b foundAtom) int {
-		switch {
-		case a.logSize > b.logSize:
-			return -1
-		case a.logSize < b.logSize:
-			return 1
-		}
-		return cmp.Compare(a.arrival, b.arrival) // sizes round to the end of a bounded support
-	})
+}
+
+// An atomMaker is the maker for the cuts that have windows. It draws a batch of each part's jumps in
+// order, ranks them together, and sets their coordinates and locations. It then hands out the draws.
+type atomMaker struct {
+	*AtomSampler
+	drawer  drawer
+	ordered []orderedJumps // for each part
+	merger  merger
+
+	// The atoms of the batch, and how many of its draws and atoms are handed out.
+	jumps, locations      []float64
+	drawsDone, atomsDone  int
+	logRest               []logSum
+	rest, groups, scratch []float64
+}
+
+func (m *atomMaker) seed(source rand.Source) {
+	m.drawer.seed(source)
+	m.drawsDone = m.batch
 }
 
 func (m *atomMaker) draw(atoms *Atoms) error {
-	m.find()
-	if err := m.findTotals(); err != nil {
-		return err
+	if m.drawsDone == m.batch {
+		m.drawBatch()
 	}
-	atoms.Jumps, atoms.Locations = resized(atoms.Jumps, len(m.found)*m.dim), resized(atoms.Locations, len(m.found))
-	clear(atoms.Jumps)
-	for a, atom := range m.found {
-		for j, c := range m.coordinates(atom) {
-			atoms.Jumps[a*m.dim+c] = m.totals[c].share(m.logs[int(atom.start)+j])
-		}
-		if m.base != nil {
-			atoms.Locations[a] = m.base(m.drawer.source)
-		} else {
-			atoms.Locations[a] = m.set.parts[atom.part].Locate(atom.logSize, m.drawer.uniform())
-		}
+	draw, from, to := m.drawsDone, m.atomsDone, 0
+	for i := range m.ordered {
+		to += m.ordered[i].starts[draw+1]
 	}
+	m.drawsDone, m.atomsDone = draw+1, to
+	atoms.Jumps, atoms.Locations = m.jumps[from*m.dim:to*m.dim], m.locations[from:to]
 	if m.withRemainder {
-		atoms.Remainder = resized(atoms.Remainder, m.dim)
-		for c, rest := range m.rest {
-			atoms.Remainder[c] = m.totals[c].share(rest.log())
-		}
+		m.findRest(draw)
+		atoms.Remainder = m.rest
 	}
-	return nil
-}
-
-// findTotals sets what each coordinate's jumps are divided by.
-func (m *atomMaker) findTotals() error {
 	if !m.normalize {
-		for c := range m.totals {
-			m.totals[c] = logSum{scaled: 1}
-		}
 		return nil
 	}
-	copy(m.totals, m.rest)
-	for _, atom := range m.found {
-		for j, c := range m.coordinates(atom) {
-			m.totals[c].add(m.logs[int(atom.start)+j])
+	if m.logs.jumps {
+		m.leaveLogs(atoms.Jumps)
+	}
+	return m.divideByTotals(atoms.Jumps)
+}
+
+func (m *atomMaker) drawBatch() {
+	d, count := &m.drawer, 0
+	d.drawFactors(m.set.series.Factor)
+	d.open(m.set)
+	for i := range m.ordered {
+		o := &m.ordered[i]
+		d.order(i, o)
+		o.sizes = resized(o.sizes, len(o.arrivals))
+		if m.logs.sizes {
+			d.sizes[i].manyLogSizes(o.sizes, o.arrivals)
+			o.keepOrder(d.sizes[i].logUpper)
+		} else {
+			d.sizes[i].sizes(o.sizes, o.arrivals)
+			o.keepOrder(math.Inf(1))
+		}
+		count += len(o.sizes)
+	}
+	if len(m.ordered) > 1 {
+		m.merger.rank(m.ordered)
+	}
+	m.locate(count)
+	m.spread(count)
+	m.drawsDone, m.atomsDone = 0, 0
+}
+
+// locate sets the locations of the batch's atoms.
+func (m *atomMaker) locate(count int) {
+	m.locations = resized(m.locations, count)
+	if m.base != nil {
+		for k := range m.locations {
+			m.locations[k] = m.base(m.drawer.source)
+		}
+		return
+	}
+	m.drawer.random.Uniforms(m.locations)
+	if m.locators == nil {
+		if m.from != 0 || m.to != 1 {
+			floats.Scale(m.to-m.from, m.locations)
+			floats.AddConst(m.from, m.locations)
+		}
+		return
+	}
+	for i, locator := range m.locators {
+		o := &m.ordered[i]
+		for k, logSize := range o.sizes {
+			location := &m.locations[o.rank(k)]
+			*location = locator.At(o.arrivals[k], logSize, *location)
 		}
 	}
-	if c := slices.IndexFunc(m.totals, func(s logSum) bool { return s.scaled == 0 }); c >= 0 {
-		return errNoJumps(c)
+}
+
+// spread turns the sizes into the coordinates of the batch's atoms.
+func (m *atomMaker) spread(count int) {
+	parts := m.set.parts
+	for i := 0; i < len(parts) && m.logs.sizes && !m.logs.jumps; i++ {
+		vec.Exps(m.ordered[i].sizes, m.ordered[i].sizes)
+	}
+	if m.dim == 1 && len(parts) == 1 && parts[0].OnRay() && parts[0].Factors == nil {
+		m.jumps = m.ordered[0].sizes
+		return
+	}
+	m.jumps = resized(m.jumps, count*m.dim)
+	if m.logs.jumps && count > 0 {
+		repeated(m.jumps, len(m.jumps), math.Inf(-1))
+	} else {
+		clear(m.jumps)
+	}
+	for i := range parts {
+		p, o := &parts[i], &m.ordered[i]
+		for first, chunk := 0, chunkOf(p); first < len(o.sizes); first += chunk {
+			end := min(first+chunk, len(o.sizes))
+			m.setCoordinates(p, o, first, end, m.fill(p, o.arrivals[first:end], o.sizes[first:end]))
+		}
+	}
+}
+
+// fill returns the places of a chunk of a part's jumps, jump after jump. It may change the sizes.
+func (m *atomMaker) fill(p *series.Part, arrivals, sizes []float64) []float64 {
+	d, places, each := &m.drawer, p.Places(), p.Uniforms()
+	if p.OnRay() && places == 1 && p.Factors == nil {
+		return sizes
+	}
+	m.scratch = resized(m.scratch, len(sizes)*places)
+	values, uniforms := m.scratch, d.freshUniforms(len(sizes)*each)
+	if m.logs.jumps {
+		for k, logSize := range sizes {
+			p.FillLog(arrivals[k], logSize, uniforms[k*each:][:each], values[k*places:][:places])
+		}
+		return values
+	}
+	if !p.OnRay() {
+		p.FillScores(arrivals, sizes, uniforms, d.source, values)
+	} else {
+		repeated(values, len(values), 1)
+	}
+	for place := range places {
+		factor := p.Factor(place)
+		for k, size := range sizes {
+			values[k*places+place] *= factor * size
+		}
+	}
+	return values
+}
+
+// setCoordinates gives each of a chunk of jumps to one of its part's groups.
+func (m *atomMaker) setCoordinates(p *series.Part, o *orderedJumps, first, end int, values []float64) {
+	jumps, dim, places := m.jumps, m.dim, p.Places()
+	if len(p.Groups) == 1 {
+		for place, c := range p.Groups[0] {
+			for k := range end - first {
+				jumps[o.rank(first+k)*dim+c] = values[k*places+place]
+			}
+		}
+		return
+	}
+	m.groups = resized(m.groups, end-first)
+	m.drawer.random.Uniforms(m.groups)
+	for k, u := range m.groups {
+		row := jumps[o.rank(first+k)*dim:]
+		for place, c := range p.Groups[int(u*float64(len(p.Groups)))] {
+			row[c] = values[k*places+place]
+		}
+	}
+}
+
+// findRest sets the mean of what a draw leaves out, in logarithms if the jumps are.
+func (m *atomMaker) findRest(draw int) {
+	clear(m.logRest)
+	for i := range m.ordered {
+		m.drawer.addLogMeans(i, draw, m.logRest)
+	}
+	for c, rest := range m.logRest {
+		if m.logs.jumps {
+			m.rest[c] = rest.log()
+		} else {
+			m.rest[c] = rest.scaled * math.Exp(rest.largest)
+		}
+	}
+}
+
+// leaveLogs turns a draw's logarithms into values, of which each coordinate's largest is 1.
+func (m *atomMaker) leaveLogs(jumps []float64) {
+	dim := m.dim
+	for c := range dim {
+		largest := -math.MaxFloat64
+		if m.withRemainder {
+			largest = max(largest, m.rest[c])
+		}
+		for k := c; k < len(jumps); k += dim {
+			if jumps[k] > largest {
+				largest = jumps[k]
+			}
+		}
+		for k := c; k < len(jumps); k += dim {
+			jumps[k] -= largest
+		}
+		if m.withRemainder {
+			m.rest[c] = math.Exp(m.rest[c] - largest)
+		}
+	}
+	vec.Exps(jumps, jumps)
+}
+
+// divideByTotals makes each coordinate's jumps and remainder sum to 1.
+func (m *atomMaker) divideByTotals(jumps []float64) error {
+	const few = 16 // more jumps repay a call, and a product in place of a quotient
+	dim := m.dim
+	if dim == 1 && len(jumps) > few {
+		if total := m.rest[0] + sumOf(jumps); total > 0 {
+			floats.Scale(1/total, jumps)
+			m.rest[0] /= total
+			return nil
+		}
+	}
+	for c, total := range m.rest {
+		for k := c; k < len(jumps); k += dim {
+			total += jumps[k]
+		}
+		if !(total > 0) {
+			return errNoJumps(c)
+		}
+		for k := c; k < len(jumps); k += dim {
+			jumps[k] /= total
+		}
+		m.rest[c] /= total
 	}
 	return nil
 }

@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/crvsim/crvsim/crv"
+	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/stream"
 )
 
@@ -28,8 +31,18 @@ const RemainderLocation = -1
 // coordinates. A Remainder follows, at RemainderLocation.
 func (a *Atoms) AppendRows(rows []float64, draw int) []float64 {
 	dim := len(a.Jumps) / max(len(a.Locations), 1)
+	start, width, number := len(rows), dim+2, float64(draw)
+	rows = slices.Grow(rows, len(a.Locations)*width)[:start+len(a.Locations)*width]
+	own, jumps := rows[start:], a.Jumps
 	for k, location := range a.Locations {
-		rows = append(append(rows, float64(draw), location), a.Jumps[k*dim:][:dim]...)
+		row := own[k*width:][:3]
+		row[0], row[1], row[2] = number, location, jumps[k*dim]
+	}
+	for k := 0; dim > 1 && k < len(a.Locations); k++ {
+		row := own[k*width+3:][:dim-1]
+		for c, value := range jumps[k*dim+1:][:len(row)] {
+			row[c] = value
+		}
 	}
 	if a.Remainder != nil {
 		rows = append(append(rows, float64(draw), RemainderLocation), a.Remainder...)
@@ -51,6 +64,12 @@ type AtomSampler struct {
 	dim                      int
 	base                     Base
 	normalize, withRemainder bool
+
+	batch int // the draws that are made together
+	logs  logarithms
+	// The locations lie between from and to: uniformly, or else by a locator for each part.
+	from, to float64
+	locators []*series.LocationTable
 }
 
 // NewAtoms prepares to draw the model's atoms. With a nil base their locations are
@@ -73,7 +92,7 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	const copies = 32           // sorting and encoding hold each number several times over
+	const copies = 32           // merging and encoding hold each number several times over
 	width := float64(s.dim + 2) // with the draw's number and the location
 	if atoms, limit := max(set.jumps, set.mostJumps), MaxHeld/copies/width; atoms > limit {
 		advice := fewerJumps
@@ -84,7 +103,15 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 		return nil, stream.TooManyJumps(fmt.Sprintf(format, atoms, limit, advice))
 	}
 	s.set, s.schedule.Jumps, s.schedule.Work = set, set.jumps, set.work+set.jumps*width
-	set.prepare(1, 1)
+	const batchValues, mostDraws = 1 << 13, 256 // a batch stays in the processor's nearest caches
+	s.batch = int(max(1, min(mostDraws, batchValues/(s.schedule.Work+1))))
+	s.schedule.Block = max(1, s.schedule.BlockDraws()/s.batch) * s.batch
+	set.prepare(s.batch, 1)
+	s.logs = chooseLogarithms(set, s.normalize, model.Homogeneous())
+	s.from, s.to = model.Set()
+	if !model.Homogeneous() {
+		s.locators = set.series.LocationTables()
+	}
 	return s, nil
 }
 
@@ -100,7 +127,7 @@ func (s *AtomSampler) RelativeError() float64 { return s.set.error().Relative }
 // from the normalized measure would fall on those jumps, mostly each on one of its own.
 func (s *AtomSampler) ShareLeftOut() float64 { return s.set.cut.shareLeftOut() }
 
-// Sample returns n draws.
+// Sample returns n draws. They share large arrays, so copy a draw to keep it alone.
 func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	const headers = 6 // of a draw's slices, in numbers
 	if held := float64(n) * (s.schedule.Jumps*float64(s.dim+1) + headers); held > MaxHeld {
@@ -109,12 +136,14 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	}
 	draws := make([]Atoms, max(n, 0))
 	err := s.schedule.Run(ctx, n, func() stream.Worker {
-		maker := s.newMaker()
+		maker, memory := s.newMaker(), arena{expected: int(float64(n) * s.schedule.Jumps * float64(s.dim+1))}
+		var atoms Atoms
 		return func(source rand.Source, first, count int) func() error {
 			maker.seed(source)
 			var err error
 			for i := first; i < first+count && err == nil; i++ {
-				err = maker.draw(&draws[i])
+				err = maker.draw(&atoms)
+				draws[i] = Atoms{memory.clone(atoms.Jumps), memory.clone(atoms.Locations), memory.clone(atoms.Remainder)}
 			}
 			return func() error { return err }
 		}
@@ -123,6 +152,29 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 		return nil, err
 	}
 	return draws, nil
+}
+
+// An arena cuts small slices from large arrays, which the system provides much faster.
+type arena struct {
+	expected int // numbers still to come
+	free     []float64
+}
+
+// clone returns a copy with no room to grow, or nil for no values.
+func (a *arena) clone(values []float64) []float64 {
+	const least, most = 1 << 8, 1 << 22
+	n := len(values)
+	if n == 0 {
+		return nil
+	}
+	if n > len(a.free) {
+		a.free = slice.Large(max(n, min(max(a.expected, least), most)))
+		a.expected -= len(a.free)
+	}
+	own := a.free[:n:n]
+	a.free = a.free[n:]
+	copy(own, values)
+	return own
 }
 
 // Stream writes the same n draws as Sample to w, in the rows of Atoms.AppendRows, numbered from 1.

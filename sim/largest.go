@@ -36,9 +36,11 @@ func (c *largestCut) shareLeftOut() float64 { return c.series.ShareAfter(float64
 func (c *largestCut) prepare(_, sets int) []sizeLookup {
 	n := float64(c.n)
 	c.lastArrival, c.allocation = variate.NewGamma(n), newAllocation(c.series, c.n)
-	late := n + 4*math.Sqrt(n) + 4 // the last arrival is seldom after this
-	return c.prepareUntil(late*min(1/c.series.Factor.Quantile(lateDraws), latestRatio), sets)
+	return c.prepareUntil(lateArrival(n)*min(1/c.series.Factor.Quantile(lateDraws), latestRatio), sets)
 }
+
+// lateArrival returns a time that the n-th arrival is seldom after.
+func lateArrival(n float64) float64 { return n + 4*math.Sqrt(n) + 4 }
 
 func (c *largestCut) draw(d *drawer) {
 	d.stops = resized(d.stops, d.batch)

@@ -17,7 +17,8 @@ type sizeLookup struct {
 	part     *series.Part
 	logUpper float64 // of the largest size
 	// vector is the table in the form for vector instructions, or nil if that would not repay its set-up.
-	vector func() *vec.Table
+	// logVector is the same for the logarithms.
+	vector, logVector func() *vec.Table
 	// byTerm, unless it is nil, serves in place of any other table.
 	byTerm *termSizes
 }
@@ -33,6 +34,7 @@ func newSizeLookup(p *series.Part, jumps float64, sets int, logThreshold float64
 		earliest = 0x1p-10 // one series in a thousand has an earlier arrival, which takes the slow way
 		// The most cells to an octave, halved for every 16 sets to save set-up.
 		finest, coarsest = 1024, 64
+		finestForLogs    = 128  // they are flat, but for the end of a support
 		tooFewJumps      = 0.25 // to repay a vector table
 	)
 	l := sizeLookup{part: p, logUpper: p.Size.LogInverseTail(0)}
@@ -46,6 +48,7 @@ func newSizeLookup(p *series.Part, jumps float64, sets int, logThreshold float64
 	case jumps > tooFewJumps:
 		cells := max(finest>>(sets/16), coarsest)
 		l.vector = sync.OnceValue(func() *vec.Table { return p.SizeTable().Flat(earliest, jumps, cells) })
+		l.logVector = sync.OnceValue(func() *vec.Table { return p.LogSizeTable().Flat(earliest, jumps, min(cells, finestForLogs)) })
 	}
 	return l
 }
@@ -73,6 +76,15 @@ func (l *sizeLookup) logSizes(logs, arrivals []float64) {
 	for k, logSize := range logs {
 		logs[k] = min(logSize, l.logUpper)
 	}
+}
+
+// manyLogSizes is logSizes by vector instructions, after their set-up. Its values may pass logUpper.
+func (l *sizeLookup) manyLogSizes(logs, arrivals []float64) {
+	if l.logVector == nil {
+		l.logSizes(logs, arrivals)
+		return
+	}
+	l.logVector().Map(logs, arrivals)
 }
 
 // termSizes gives a part's sizes with next to no set-up, at ten times the cost for each.

@@ -6,7 +6,7 @@ import (
 )
 
 // resized returns a slice of length n with any values, in the given one's memory if that suffices.
-func resized[T float64 | int64 | logSum](values []T, n int) []T {
+func resized[T float64 | int64 | int32 | logSum | mergedJump](values []T, n int) []T {
 	return slices.Grow(values[:0], n)[:n]
 }
 

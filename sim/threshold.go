@@ -12,6 +12,7 @@ import (
 type thresholdCut struct {
 	series *series.Representation
 	parts  []threshold
+	atoms  bool // their arrivals come in order, so each draw needs its counts
 }
 
 // A threshold is where one part's series stop, and what stands in for their later jumps.
@@ -89,7 +90,7 @@ func (c *thresholdCut) prepare(batch, sets int) []sizeLookup {
 	sizes := make([]sizeLookup, len(c.parts))
 	for i := range c.parts {
 		t, p := &c.parts[i], &c.series.Parts[i]
-		t.dealt = !p.ClosedUnderConvolution() || t.jumps < fewJumps
+		t.dealt = !c.atoms && (!p.ClosedUnderConvolution() || t.jumps < fewJumps)
 		mean := t.jumps
 		if t.dealt {
 			mean *= float64(batch * len(p.Groups))

@@ -121,7 +121,7 @@ func toleranceAdvice(r request) string {
 }
 
 func (s *truncated) setThresholdCut(c *thresholdCut, r request, advice string) error {
-	s.mean = c.mean()
+	s.mean, c.atoms = c.mean(), r.layout.Atoms
 	s.byLaw = slices.ContainsFunc(c.parts, func(t threshold) bool { return t.remainder != nil })
 	return s.setCut(c, r, advice)
 }

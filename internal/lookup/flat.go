@@ -88,7 +88,7 @@ func (f flat) fit(from, to float64, upper bool) vec.Cell {
 	}
 	// The error of interpolation on these nodes peaks at the ends and the middle. The end
 	// itself may lie in another octave, which a lazy table would have to build.
-	allowed := f.allowed(min(math.Abs(values[0]), math.Abs(values[vec.Terms-1])))
+	allowed := min(f.allowed(values[0]), f.allowed(values[vec.Terms-1]))
 	for _, x := range [3]float64{from, from + half, math.Nextafter(to, from)} {
 		if !(math.Abs(c.At(x)-exact(x)) <= allowed) {
 			return vec.NoCell

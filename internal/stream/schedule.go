@@ -67,12 +67,17 @@ func (s Schedule) Check(n int) error {
 	return nil
 }
 
+// BlockDraws returns the number of draws in a block.
+func (s Schedule) BlockDraws() int {
+	return cmp.Or(s.Block, max(1, int(blockWork/(s.Work+drawOverhead))))
+}
+
 // Run makes n draws.
 func (s Schedule) Run(ctx context.Context, n int, newWorker func() Worker) error {
 	if err := s.Check(n); err != nil {
 		return err
 	}
-	size := cmp.Or(s.Block, max(1, int(blockWork/(s.Work+drawOverhead))))
+	size := s.BlockDraws()
 	return blocks.Run(ctx, (n+size-1)/size, s.Workers, func() blocks.Worker {
 		work := newWorker()
 		return func(block int) func() error {
