@@ -2,10 +2,8 @@ package sim
 
 import (
 	"math"
-	"sync"
 
-	"github.com/crvsim/crvsim/internal/lookup"
-	"github.com/crvsim/crvsim/internal/vec"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // orderedJumps holds one part's jumps in a batch: draw after draw, each from its largest size down.
@@ -26,21 +24,10 @@ func (o *orderedJumps) rank(k int) int {
 	return int(o.ranks[k])
 }
 
-// exponential is the quantile function of the standard exponential law.
-var exponential = sync.OnceValue(func() *vec.Table {
-	const accuracy = 1e-13
-	return lookup.Quantiles(func(fromEnd float64) float64 {
-		if fromEnd < 0 {
-			return -math.Log(-fromEnd)
-		}
-		return -math.Log1p(-fromEnd)
-	}, func(value float64) float64 { return accuracy * value })
-})
-
 func (d *drawer) exponentials(values []float64) {
 	for first := 0; first < len(values); first += chunkValues {
 		chunk := values[first:min(first+chunkValues, len(values))]
-		exponential().Map(chunk, d.freshUniforms(len(chunk)))
+		variate.Exponentials(chunk, d.freshUniforms(len(chunk)))
 	}
 }
 

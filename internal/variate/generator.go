@@ -47,6 +47,9 @@ var exponentialQuantiles = sync.OnceValue(func() *vec.Table {
 	}, tableError)
 })
 
+// Exponentials sets values to the standard exponential quantiles at the uniforms, which they must not overlap.
+func Exponentials(values, uniforms []float64) { exponentialQuantiles().Map(values, uniforms) }
+
 // Seed makes all further variates depend on the source alone.
 func (g *Generator) Seed(source rand.Source) {
 	g.Rand, g.pairsLeft, g.exponentialsLeft, g.singlesLeft = rand.New(source), 0, 0, 0
