@@ -148,7 +148,7 @@ func (d *draws) newDrawer() *drawer {
 // drawLatent draws the rates, and returns a draw of the mass.
 func (w *drawer) drawLatent() float64 {
 	w.drawRates(w.random.Rand)
-	return w.mass.draw(w.seen, w.point.rates.Exponent, w.random.Rand)
+	return w.point.drawMass(w.random.Rand)
 }
 
 // drawRow makes a row of a Sampler.

@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/internal/slice"
 	"github.com/crvsim/crvsim/internal/special"
@@ -104,6 +107,7 @@ type point struct {
 	*latent
 	rates    *counts.Rates
 	logRates []float64
+	z        []float64 // where it was last moved to
 	// logFurther is the logarithm of the next group's further exposure.
 	logFurther float64
 	// totals holds the mean of Σ uᵢ·sᵢ over all atoms for each group, and unseen that over the unseen.
@@ -117,6 +121,7 @@ func (l *latent) newPoint() *point {
 
 // move sets the rates at z, and returns the logarithm of the Jacobian.
 func (p *point) move(z []float64) (logJacobian float64) {
+	p.z = append(p.z[:0], z...)
 	for k, i := range p.free {
 		logRate, logSlope := p.axes[k].LogRate(z[k])
 		if i == p.next {
@@ -135,7 +140,7 @@ func (p *point) evaluate(withMeans bool) float64 {
 	}
 	r, given := p.rates, p.counts.Rows[:p.counts.Given]
 	r.Set(p.logRates, withMeans)
-	sum := p.logConstant + p.mass.logFactor(p.seen, r.Exponent)
+	sum := p.logConstant + p.mass.logFactorAt(p.seen, r)
 	for k, row := range given {
 		sum += float64(len(row.Species)) * r.LogIntegrals[k]
 	}
@@ -143,7 +148,7 @@ func (p *point) evaluate(withMeans bool) float64 {
 		return sum
 	}
 	for i := range p.totals {
-		p.unseen[i] = p.mass.mean(p.seen, r.Exponent) * math.Exp(r.LogIntegrals[len(given)+i])
+		p.unseen[i] = p.mass.meanOf(r.LogIntegrals[len(given)+i], p.seen, r)
 	}
 	copy(p.totals, p.unseen)
 	for k, row := range given {
@@ -152,6 +157,18 @@ func (p *point) evaluate(withMeans bool) float64 {
 		}
 	}
 	return sum
+}
+
+// drawMass draws the mass given the rates. If that could underflow, it first lowers all rates alike.
+// The jumps that matter are then still far below 1e-90, where a Lévy density is a power, so the law
+// of the normalized measures stays as it was.
+func (p *point) drawMass(random *rand.Rand) float64 {
+	const share = 0.9 // of the logarithm of a huge exponent, which is about in proportion to z
+	for len(p.z) > 0 && p.mass.isTinyAt(p.rates) {
+		floats.AddConst(slices.Max(p.z)*(share*math.Log(hugeExponent)/p.rates.LogExponent()-1), p.z)
+		p.Log(p.z)
+	}
+	return p.mass.draw(p.seen, p.rates.Exponent, random)
 }
 
 // logNext is the factor that turns the density at the rates into that of a first observation

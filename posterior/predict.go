@@ -66,7 +66,7 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 func (l *latent) unlikelyError(rule *cubature.Rule) float64 {
 	p := l.newPoint()
 	p.Log(rule.Points[slices.Index(rule.Weights, slices.Max(rule.Weights))])
-	expected := p.mass.mean(p.seen, p.rates.Exponent) * p.rates.Exponent
+	expected := p.mass.meanOf(p.rates.LogExponent(), p.seen, p.rates)
 	return p.rates.UnlikelyError() + p.counts.Accuracy()*max(expected-p.seen, 0)
 }
 

@@ -70,8 +70,8 @@ func (u *urn) draw() error {
 func (u *urn) try() error {
 	l := u.latent
 	u.drawRates(u.random.Rand)
+	u.drawnMass = u.point.drawMass(u.random.Rand)
 	u.logRates = append(u.logRates[:0], u.point.logRates...)
-	u.drawnMass = l.mass.draw(l.seen, u.point.rates.Exponent, u.random.Rand)
 	u.logs, u.table = u.logs[:0], u.table[:0]
 	for range len(l.data.Counts) * len(u.further) {
 		u.logs, u.table = append(u.logs, math.Inf(-1)), append(u.table, 0)

@@ -91,11 +91,11 @@ func (b *bandState) direct() *quadrature {
 	return b.quadrature
 }
 
-func (b *bandState) exponent() float64 {
+func (b *bandState) logLaplaceExponent() float64 {
 	if b.segment == nil {
-		return math.Exp(b.direct().integrate(anyCount))
+		return b.direct().logLaplaceExponent()
 	}
-	return math.Exp(b.segment.logExponent.At(b.u))
+	return b.segment.logExponent.At(b.u)
 }
 
 // logIntegral also returns the mean of size·w, if asked to.

@@ -80,8 +80,10 @@ func (f *fitted) set(logRates []float64, withMeans bool) float64 {
 			f.perSize[place], f.perCount[place] = f.separable.Mean(logRate, f.logUnit())
 		}
 	}
-	return f.bands[0].exponent()
+	return math.Exp(f.logLaplaceExponent())
 }
+
+func (f *fitted) logLaplaceExponent() float64 { return f.bands[0].logLaplaceExponent() }
 
 // logPooledRate returns the rate at which a single place has the exponent w.
 func (c *component) logPooledRate(logW float64) float64 {

@@ -94,8 +94,10 @@ type piece struct {
 
 func (q *quadrature) set(logRates []float64, withMeans bool) float64 {
 	q.reset(logRates, withMeans)
-	return math.Exp(q.integrate(anyCount))
+	return math.Exp(q.logLaplaceExponent())
 }
+
+func (q *quadrature) logLaplaceExponent() float64 { return q.integrate(anyCount) }
 
 func (q *quadrature) logIntegral(row int, means []float64) float64 {
 	logIntegral := q.integrate(row)

@@ -3,6 +3,7 @@ package counts
 import (
 	"math"
 
+	"github.com/crvsim/crvsim/internal/special"
 	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -14,6 +15,8 @@ const LogNoRate = -700
 type integrator interface {
 	// set takes each place's rate, with the place's factor, and returns the Laplace exponent.
 	set(logRates []float64, withMeans bool) (exponent float64)
+	// logLaplaceExponent returns the logarithm of that exponent, also where it overflows.
+	logLaplaceExponent() float64
 	// logIntegral returns log ∫ Π xⁿe⁻ˣ dν for a row. Unless means is nil, it sets the mean of each place's x.
 	logIntegral(row int, means []float64) float64
 	// sizes returns a sampler of the logarithm of the latent size, given a row. It is valid until the next call.
@@ -78,6 +81,18 @@ func (r *Rates) Set(logRates []float64, withMeans bool) {
 	if withMeans {
 		r.mixMeans()
 	}
+}
+
+// LogExponent returns log ψ(u), also where Exponent overflows.
+func (r *Rates) LogExponent() float64 {
+	if !math.IsInf(r.Exponent, 1) {
+		return math.Log(r.Exponent)
+	}
+	logSum := math.Inf(-1)
+	for k := range r.states {
+		logSum = special.LogAdd(logSum, r.states[k].logLaplaceExponent())
+	}
+	return logSum
 }
 
 // addMakers adds up the integrals of the makers of so many rows, and sets their shares.

@@ -9,6 +9,9 @@ import (
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
+// leastSigma is where the Laplace exponent becomes that of a gamma measure.
+const leastSigma = 1e-30
+
 // tempered integrates a ray whose sizes have the density v^(−1−σ) e⁻ᵛ. Given counts that add up to
 // n, the size is Gamma(n − σ) with the rate 1 + Σu.
 type tempered struct {
@@ -63,10 +66,19 @@ func (t *tempered) set(logRates []float64, _ bool) float64 {
 	}
 	t.logRate = largest + t.term.LogScale + logSum
 	sigma := t.term.Sigma
-	if math.Abs(sigma) < 1e-30 {
+	if math.Abs(sigma) < leastSigma {
 		return t.term.Weight * t.logRate
 	}
 	return t.mean * math.Expm1(sigma*t.logRate) / sigma
+}
+
+func (t *tempered) logLaplaceExponent() float64 {
+	sigma := t.term.Sigma
+	if math.Abs(sigma) < leastSigma {
+		return t.logWeight + math.Log(t.logRate)
+	}
+	power := sigma * t.logRate
+	return math.Log(t.mean/math.Abs(sigma)) + max(power, 0) + math.Log(-math.Expm1(-math.Abs(power)))
 }
 
 func (t *tempered) logIntegral(row int, means []float64) float64 {
