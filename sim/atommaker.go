@@ -104,8 +104,8 @@ func (m *atomMaker) locate(count int) {
 		}
 		return
 	}
-	m.drawer.random.Uniforms(m.locations)
 	if m.locators == nil {
+		m.drawer.random.Uniforms(m.locations)
 		if m.from != 0 || m.to != 1 {
 			floats.Scale(m.to-m.from, m.locations)
 			floats.AddConst(m.from, m.locations)
@@ -114,10 +114,9 @@ func (m *atomMaker) locate(count int) {
 	}
 	for i, locator := range m.locators {
 		o := &m.ordered[i]
-		for k, logSize := range o.sizes {
-			location := &m.locations[o.rank(k)]
-			*location = locator.At(o.arrivals[k], logSize, *location)
-		}
+		own := m.drawer.freshUniforms(len(o.sizes))
+		locator.Map(own, o.arrivals, o.sizes)
+		o.setColumn(m.locations, 1, 0, len(own), own, 1)
 	}
 }
 
@@ -132,9 +131,11 @@ func (m *atomMaker) spread(count int) {
 		return
 	}
 	m.jumps = resized(m.jumps, count*m.dim)
-	if m.logs.jumps && count > 0 {
+	switch {
+	case count == 0 || len(parts) == 1 && parts[0].Places() == m.dim: // every value will be set
+	case m.logs.jumps:
 		repeated(m.jumps, len(m.jumps), math.Inf(-1))
-	} else {
+	default:
 		clear(m.jumps)
 	}
 	for i := range parts {
@@ -179,9 +180,7 @@ func (m *atomMaker) setCoordinates(p *series.Part, o *orderedJumps, first, end i
 	jumps, dim, places := m.jumps, m.dim, p.Places()
 	if len(p.Groups) == 1 {
 		for place, c := range p.Groups[0] {
-			for k := range end - first {
-				jumps[o.rank(first+k)*dim+c] = values[k*places+place]
-			}
+			o.setColumn(jumps[c:], dim, first, end, values[place:], places)
 		}
 		return
 	}
@@ -245,9 +244,7 @@ func (m *atomMaker) divideByTotals(jumps []float64) error {
 		}
 	}
 	for c, total := range m.rest {
-		for k := c; k < len(jumps); k += dim {
-			total += jumps[k]
-		}
+		total += sumOfColumn(jumps, c, dim)
 		if !(total > 0) {
 			return errNoJumps(c)
 		}
@@ -257,4 +254,16 @@ func (m *atomMaker) divideByTotals(jumps []float64) error {
 		m.rest[c] /= total
 	}
 	return nil
+}
+
+// sumOfColumn keeps two sums, so that neither waits for the other.
+func sumOfColumn(rows []float64, column, width int) float64 {
+	even, odd, k := 0.0, 0.0, column
+	for ; k+width < len(rows); k += 2 * width {
+		even, odd = even+rows[k], odd+rows[k+width]
+	}
+	if k < len(rows) {
+		even += rows[k]
+	}
+	return even + odd
 }

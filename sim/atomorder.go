@@ -24,6 +24,20 @@ func (o *orderedJumps) rank(k int) int {
 	return int(o.ranks[k])
 }
 
+// setColumn gives each of some jumps a value, at the start of its atom's row. The rows
+// start width apart, and the values step apart.
+func (o *orderedJumps) setColumn(rows []float64, width, first, end int, values []float64, step int) {
+	if len(o.ranks) > 0 {
+		for k, rank := range o.ranks[first:end] {
+			rows[int(rank)*width] = values[k*step]
+		}
+		return
+	}
+	for to, from := first*width, 0; to < end*width; to, from = to+width, from+step {
+		rows[to] = values[from]
+	}
+}
+
 func (d *drawer) exponentials(values []float64) {
 	for first := 0; first < len(values); first += chunkValues {
 		chunk := values[first:min(first+chunkValues, len(values))]

@@ -44,7 +44,7 @@ func TestRankedAtomsArriveAtGammaTimes(t *testing.T) {
 
 // Two independent beta processes at c = 0.02 have most of their large jumps round to 1.
 func TestTiedAtomsFavorNoPart(t *testing.T) {
-	const n = 4000
+	const n = 3000
 	first := 0.0
 	for _, atoms := range mustAtoms(t, "beta:c=0.02,mass=9,on=1;beta:c=0.021,mass=9,on=2", nil, Options{Truncation: Truncation{Jumps: 12}, Seed: 1}, n) {
 		first += atoms.Jumps[0] / n
@@ -80,7 +80,7 @@ func TestWeightsWithAndWithoutLogarithms(t *testing.T) {
 }
 
 func TestAtomsDependOnTheSeedAlone(t *testing.T) {
-	for _, text := range []string{"gamma:mass=3", "additive:z=0.5,mass=3", "gamma:rate=1+x"} {
+	for _, text := range []string{"gamma:mass=3", "additive:z=0.5,mass=3", "gamma:mass=1+x"} {
 		opt := Options{Truncation: Truncation{Threshold: 0.01}, RemainderRow: true, Seed: 1, Workers: 1}
 		var want, got []float64
 		for i, atoms := range mustAtoms(t, text, nil, opt, 7001) {

@@ -135,7 +135,11 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 			n, float64(n)*s.schedule.Jumps, MaxHeld)
 	}
 	draws := make([]Atoms, max(n, 0))
-	err := s.schedule.Run(ctx, n, func() stream.Worker {
+	schedule := s.schedule
+	if schedule.BlockDraws() > 1 { // a longer draw is a long enough turn
+		schedule.Together = 32 // blocks that fill about one array of an arena, which takes a while to get
+	}
+	err := schedule.Run(ctx, n, func() stream.Worker {
 		maker, memory := s.newMaker(), arena{expected: int(float64(n) * s.schedule.Jumps * float64(s.dim+1))}
 		var atoms Atoms
 		return func(source rand.Source, first, count int) func() error {
@@ -143,7 +147,8 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 			var err error
 			for i := first; i < first+count && err == nil; i++ {
 				err = maker.draw(&atoms)
-				draws[i] = Atoms{memory.clone(atoms.Jumps), memory.clone(atoms.Locations), memory.clone(atoms.Remainder)}
+				draws[i].Jumps, draws[i].Locations = memory.clone(atoms.Jumps), memory.clone(atoms.Locations)
+				draws[i].Remainder = memory.clone(atoms.Remainder)
 			}
 			return func() error { return err }
 		}
@@ -154,6 +159,9 @@ func (s *AtomSampler) Sample(ctx context.Context, n int) ([]Atoms, error) {
 	return draws, nil
 }
 
+// arenaValues is the length of an arena's arrays, unless one slice or all of them call for another.
+const arenaValues = 1 << 21
+
 // An arena cuts small slices from large arrays, which the system provides much faster.
 type arena struct {
 	expected int // numbers still to come
@@ -162,13 +170,13 @@ type arena struct {
 
 // clone returns a copy with no room to grow, or nil for no values.
 func (a *arena) clone(values []float64) []float64 {
-	const least, most = 1 << 8, 1 << 22
+	const least = 1 << 8
 	n := len(values)
 	if n == 0 {
 		return nil
 	}
 	if n > len(a.free) {
-		a.free = slice.Large(max(n, min(max(a.expected, least), most)))
+		a.free = slice.Large(max(n, min(max(a.expected, least), arenaValues)))
 		a.expected -= len(a.free)
 	}
 	own := a.free[:n:n]

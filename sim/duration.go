@@ -15,8 +15,8 @@ const (
 	perJump       = 1e-9
 	perLogJump    = 10e-9 // more, in logarithms
 	perTotal      = 3e-9
-	perAtomValue  = 5e-9
-	perComparison = 10e-9 // in sorting atoms
+	perAtomValue  = 3e-9
+	perComparison = 5e-9 // in merging the parts' atoms
 )
 
 // Seconds estimates how long n draws will take, to a factor of two or three, given
@@ -38,8 +38,8 @@ func (s *Sampler) Seconds(n int, perValue float64) float64 {
 
 // Seconds estimates how long n draws will take, as [Sampler.Seconds] does.
 func (s *AtomSampler) Seconds(n int, perValue float64) float64 {
-	perAtom := float64(s.dim+2)*(perValue+perAtomValue) + perComparison*math.Log2(2+s.set.jumps)
-	return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.set.kernelSeconds(n, true, true))
+	perAtom := float64(s.dim+2)*(perValue+perAtomValue) + perComparison*math.Log2(float64(len(s.set.parts)))
+	return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.set.kernelSeconds(n, s.logs.jumps, true))
 }
 
 func onAllWorkers(schedule stream.Schedule, n int, perDraw float64) float64 {
@@ -65,14 +65,14 @@ func (s *truncated) kernelSeconds(n int, inLogs, atoms bool) (seconds float64) {
 			fills = float64(len(p.Groups))
 		}
 		if fills > 0 && (atoms || !p.OnRay()) {
-			seconds += fills * d.timeKernel(p, s.cut.expectedJumps(i), inLogs, atoms)
+			seconds += fills * d.timeKernel(p, s.cut.expectedJumps(i), inLogs, atoms && len(s.parts) > series.FewParts)
 		}
 	}
 	return seconds
 }
 
 // timeKernel returns the seconds for one of the jumps of a series that has so many.
-func (d *drawer) timeKernel(p *series.Part, expected float64, inLogs, atoms bool) float64 {
+func (d *drawer) timeKernel(p *series.Part, expected float64, inLogs, locate bool) float64 {
 	n := min(chunkOf(p), 32)
 	arrivals, sizes := d.arrivals[:n], d.jumpSizes[:n]
 	d.random.Uniforms(arrivals)
@@ -89,9 +89,9 @@ func (d *drawer) timeKernel(p *series.Part, expected float64, inLogs, atoms bool
 		}
 		for k := 0; inLogs && k < n; k++ {
 			p.FillLog(arrivals[k], math.Log(sizes[k]), uniforms[k*p.Uniforms():][:p.Uniforms()], jumps[:p.Places()])
-			if atoms {
-				p.Locate(math.Log(sizes[k]), 0.5)
-			}
+		}
+		for k := 0; locate && k < n; k++ {
+			p.Locate(math.Log(sizes[k]), 0.5)
 		}
 		least = min(least, time.Since(start).Seconds())
 	}

@@ -18,7 +18,7 @@ var faults = []fault{
 	{"partners matched with half their rank", "internal/rank/rank.go", "c.partner.At(max(rank, 1e-300))", "c.partner.At(max(rank/2, 1e-300))"},
 	{"α inverted", "crv/hierarchical.go", "law := gammaMass{alpha}", "alpha = 1 / alpha\nlaw := gammaMass{alpha}"},
 	{"α left out of a hierarchical total", "crv/hierarchical.go", "variate.Gamma(g.alpha*size,", "variate.Gamma(size,"},
-	{"locations drawn without regard to the size", "sim/atommaker.go", "locator.At(o.arrivals[k], logSize,", "locator.At(0, min(max(logSize, -3), -3),"},
+	{"locations drawn without regard to the size", "sim/atommaker.go", "o.arrivals, o.sizes)\n\t\to.setColumn", "make([]float64, len(own)), repeated(make([]float64, 1), len(own)+1, -3))\n\t\to.setColumn"},
 	{"atoms placed in half of their set", "sim/atommaker.go", "m.drawer.random.Uniforms(m.locations)", "m.drawer.random.Uniforms(m.locations); floats.Scale(0.5, m.locations)"},
 	{"atoms normalised without their remainder", "sim/atommaker.go", "return m.divideByTotals(atoms.Jumps)", "rest := append([]float64{}, m.rest...); clear(m.rest); defer copy(m.rest, rest); return m.divideByTotals(atoms.Jumps)"},
 	{"every set starting at 0", "internal/layout/layout.go", "from = a + (b-a)*slice.Sum(shares[:set])", "from = a"},

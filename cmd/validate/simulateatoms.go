@@ -54,3 +54,14 @@ func (s *simulation) warnIfCoarse(sampler *sim.AtomSampler) {
 	s.say("warning: the cut leaves out %.3g%% of the mass, so totals are too small and clusters too few: give %s, or --remainder mean",
 		100*share, advice)
 }
+
+// knownRows returns about how many rows will be written, or 0 if that is left to chance.
+func (s *simulation) knownRows(sampler rowSource) int64 {
+	switch {
+	case !s.ragged():
+		return int64(*s.draws)
+	case s.opt.Truncation.Jumps > 0 || s.opt.Truncation.Sticks > 0:
+		return int64(float64(*s.draws) * sampler.JumpsPerDraw())
+	}
+	return 0
+}

@@ -44,8 +44,8 @@ func (s *simulation) stream(ctx context.Context, sampler rowSource, names []stri
 	if err != nil {
 		return err
 	}
-	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY && !s.ragged() {
-		file.Reserve(8 * int64(*s.draws) * int64(len(names)))
+	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY {
+		file.Reserve(8 * s.knownRows(sampler) * int64(len(names)))
 	}
 	var values atomic.Int64
 	out := &headedWriter{w, encoder.Header(int64(*s.draws))}

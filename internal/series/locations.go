@@ -24,28 +24,32 @@ const (
 	arrivalBits, uniformCells = 2, 8
 	arrivalShift              = 52 - arrivalBits
 	// The table covers so many octaves from 2^firstOctave. Earlier arrivals are too rare to repay a cell.
-	firstOctave, locationOctaves = -7, 48
+	firstOctave, locationOctaves = -5, 48
 	firstArrivalKey              = (1023 + firstOctave) << arrivalBits
-	mostSplits                   = 3
+	mostSplits                   = 2
 )
 
 var locationGrid = poly.NewGrid(locationTerms)
 
-// A locationCell is a polynomial in two variables from −1 to 1, or else has quarters, or else defers.
+// A locationCell is a polynomial in two variables from −1 to 1, unless it has quarters.
 type locationCell struct {
-	coef     [locationTerms][locationTerms]float64 // by the power of the arrival, and then of the uniform
-	fits     bool
 	quarters *[4]atomic.Pointer[locationCell]
+	coef     [locationTerms][locationTerms]float64 // by the power of the arrival, and then of the uniform
 }
 
-// LocationTables returns those of the parts. With many parts their set-up would not be repaid, so they defer.
+// deferringCell stands where a table has no polynomial.
+var deferringCell = locationCell{coef: [locationTerms][locationTerms]float64{{math.NaN()}}}
+
+// With more parts than FewParts the set-up of their tables would not be repaid, so those always defer.
+const FewParts = 4
+
+// LocationTables returns those of the parts.
 func (s *Representation) LocationTables() []*LocationTable {
-	const fewParts = 4
 	tables := make([]*LocationTable, len(s.Parts))
 	for i := range tables {
 		t := &LocationTable{part: &s.Parts[i]}
 		t.from, t.to = s.model.Set()
-		if len(s.Parts) <= fewParts {
+		if len(s.Parts) <= FewParts {
 			t.cells = make([]atomic.Pointer[locationCell], locationOctaves<<arrivalBits*uniformCells)
 		}
 		tables[i] = t
@@ -53,40 +57,60 @@ func (s *Representation) LocationTables() []*LocationTable {
 	return tables
 }
 
-// At is Locate for the jump that arrives at a time, and so has the given size.
-func (t *LocationTable) At(arrival, logSize, uniform float64) float64 {
+// Map replaces each uniform number by the location of the jump that arrives at a time, and so has the
+// given size. It finds a chunk's cells before it evaluates any, so that the processor overlaps the jumps.
+func (t *LocationTable) Map(uniforms, arrivals, logSizes []float64) {
+	const chunk = 64
+	var cells [chunk]*locationCell
+	var xs, ys [chunk]float64
+	for first := 0; first < len(uniforms); first += chunk {
+		own := uniforms[first:min(first+chunk, len(uniforms))]
+		for k, uniform := range own {
+			cells[k], xs[k], ys[k] = t.find(arrivals[first+k], uniform)
+		}
+		evaluate(cells[:len(own)], xs[:], ys[:])
+		for k, location := range xs[:len(own)] {
+			if !(t.from < location && location < t.to) {
+				location = t.part.Locate(logSizes[first+k], own[k])
+			}
+			own[k] = location
+		}
+	}
+}
+
+// find returns the cell of a point, and the point's place in it.
+func (t *LocationTable) find(arrival, uniform float64) (c *locationCell, x, y float64) {
 	const two = 1024 << 52
 	bits, column := math.Float64bits(arrival), int(uniform*uniformCells)
 	index := (bits>>arrivalShift-firstArrivalKey)*uniformCells + uint64(column)
 	if index >= uint64(len(t.cells)) {
-		return t.part.Locate(logSize, uniform)
+		return &deferringCell, 0, 0
 	}
-	x, y := math.Float64frombits(bits<<(64-arrivalShift)>>12|two)-3, 2*(uniform*uniformCells-float64(column))-1
+	x, y = math.Float64frombits(bits<<(64-arrivalShift)>>12|two)-3, 2*(uniform*uniformCells-float64(column))-1
 	for slot, splits := &t.cells[index], 0; ; splits++ {
-		c := slot.Load()
-		if c == nil {
+		if c = slot.Load(); c == nil {
 			c = t.build(arrival, uniform, splits)
 			slot.Store(c)
 		}
-		if c.fits {
-			if location := c.at(x, y); t.from < location && location < t.to {
-				return location
-			}
-		}
 		if c.quarters == nil {
-			return t.part.Locate(logSize, uniform)
+			return c, x, y
 		}
 		right, upper := 1-math.Float64bits(x)>>63, 1-math.Float64bits(y)>>63
 		slot, x, y = &c.quarters[2*right+upper], 2*x+1-float64(2*int(right)), 2*y+1-float64(2*int(upper))
 	}
 }
 
-func (c *locationCell) at(x, y float64) float64 {
-	k, yy, xx := &c.coef, y*y, x*x
-	low := quintic(&k[0], y, yy) + x*quintic(&k[1], y, yy)
-	middle := quintic(&k[2], y, yy) + x*quintic(&k[3], y, yy)
-	high := quintic(&k[4], y, yy) + x*quintic(&k[5], y, yy)
-	return low + xx*(middle+xx*high)
+// evaluate replaces each x by the value of its cell.
+func evaluate(cells []*locationCell, xs, ys []float64) {
+	xs, ys = xs[:len(cells)], ys[:len(cells)]
+	for i, c := range cells {
+		k, x, y := &c.coef, xs[i], ys[i]
+		xx, yy := x*x, y*y
+		low := quintic(&k[0], y, yy) + x*quintic(&k[1], y, yy)
+		middle := quintic(&k[2], y, yy) + x*quintic(&k[3], y, yy)
+		high := quintic(&k[4], y, yy) + x*quintic(&k[5], y, yy)
+		xs[i] = low + xx*(middle+xx*high)
+	}
 }
 
 func quintic(k *[locationTerms]float64, u, square float64) float64 {
@@ -99,11 +123,13 @@ func (t *LocationTable) build(arrival, uniform float64, splits int) *locationCel
 	key, column := math.Float64bits(arrival)>>shift, math.Floor(uniform*columns)
 	arrivals := poly.Interval{From: math.Float64frombits(key << shift), To: math.Float64frombits((key + 1) << shift)}
 	c := &locationCell{}
-	c.fits = t.fit(c, arrivals, poly.Interval{From: column / columns, To: (column + 1) / columns})
-	if !c.fits && splits < mostSplits {
-		c.quarters = new([4]atomic.Pointer[locationCell])
+	switch {
+	case t.fit(c, arrivals, poly.Interval{From: column / columns, To: (column + 1) / columns}):
+		return c
+	case splits < mostSplits:
+		return &locationCell{quarters: new([4]atomic.Pointer[locationCell])}
 	}
-	return c
+	return &deferringCell
 }
 
 // fit sets a cell's polynomial, and reports whether it passes the check.
@@ -145,7 +171,9 @@ func (t *LocationTable) fit(c *locationCell, arrivals, uniforms poly.Interval) b
 	}
 	for _, x := range checks {
 		for _, y := range checks {
-			if !(math.Abs(c.at(x, y)-t.part.Locate(logSize(x), uniforms.Point(y))) <= locationAccuracy*(t.to-t.from)) {
+			value := []float64{x}
+			evaluate([]*locationCell{c}, value, []float64{y})
+			if !(math.Abs(value[0]-t.part.Locate(logSize(x), uniforms.Point(y))) <= locationAccuracy*(t.to-t.from)) {
 				return false
 			}
 		}

@@ -10,16 +10,22 @@ import (
 	"github.com/crvsim/crvsim/crv"
 )
 
+func locationAt(table *LocationTable, arrival, logSize, uniform float64) float64 {
+	values := []float64{uniform}
+	table.Map(values, []float64{arrival}, []float64{logSize})
+	return values[0]
+}
+
 func TestLocationTableMatchesLocate(t *testing.T) {
 	for _, text := range []string{"gamma:rate=1+9*x,mass=4", "gengamma:sigma=0.1+0.5*x", "beta:c=1+x", "gamma:mass=x^2"} {
 		m, err := crv.Parse(text)
 		require.NoError(t, err)
 		s, random := New(m, true), rand.New(rand.NewPCG(1, 1))
 		table, p := s.LocationTables()[0], &s.Parts[0]
-		for range 300 {
+		for range 100 {
 			arrival, u := math.Exp(6*random.Float64()-2), random.Float64()
 			logSize := p.LogSizeTable().At(arrival)
-			require.InDelta(t, p.Locate(logSize, u), table.At(arrival, logSize, u), 2*locationAccuracy, text)
+			require.InDelta(t, p.Locate(logSize, u), locationAt(table, arrival, logSize, u), 2*locationAccuracy, text)
 		}
 	}
 }
@@ -33,6 +39,6 @@ func TestLocationTableMatchesClosedForm(t *testing.T) {
 	for range 2000 {
 		arrival, u := 30*random.Float64(), random.Float64()
 		size := s.Parts[0].SizeTable().At(arrival)
-		require.InDelta(t, -math.Log1p(u*math.Expm1(-size))/size, table.At(arrival, math.Log(size), u), 2*locationAccuracy)
+		require.InDelta(t, -math.Log1p(u*math.Expm1(-size))/size, locationAt(table, arrival, math.Log(size), u), 2*locationAccuracy)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 
 	"github.com/crvsim/crvsim/internal/blocks"
 )
@@ -29,6 +30,9 @@ type Schedule struct {
 	Jumps, Work float64
 	// Block is the number of draws in a block, or 0 to choose it by their work.
 	Block int
+	// Together lets a worker make up to so many blocks before it finishes them, and so wait less for
+	// the others. Those blocks must share no buffer. It changes no draw.
+	Together int
 }
 
 // A Worker makes count draws, from number first on. See blocks.Worker.
@@ -78,18 +82,31 @@ func (s Schedule) Run(ctx context.Context, n int, newWorker func() Worker) error
 		return err
 	}
 	size := s.BlockDraws()
-	return blocks.Run(ctx, (n+size-1)/size, s.Workers, func() blocks.Worker {
+	const turnsEach = 4 // of a worker, at least, so that all end at about one time
+	turn := size * max(1, min(s.Together, n/size/(turnsEach*runtime.GOMAXPROCS(0))))
+	return blocks.Run(ctx, (n+turn-1)/turn, s.Workers, func() blocks.Worker {
 		work := newWorker()
-		return func(block int) func() error {
-			first := block * size
-			count := min(size, n-first)
-			finish := work(New(s.Seed, uint64(block)), first, count)
-			return func() error {
-				if s.Progress != nil {
-					s.Progress(int64(first+count), int64(n))
-				}
-				return finish()
+		var finishes []func() error
+		return func(number int) func() error {
+			end := min((number+1)*turn, n)
+			finishes = finishes[:0]
+			for first := number * turn; first < end; first += size {
+				finishes = append(finishes, work(New(s.Seed, uint64(first/size)), first, min(size, end-first)))
 			}
+			return func() error { return s.finish(finishes, end, n) }
 		}
 	})
+}
+
+// finish ends a worker's turn, after which so many of n draws are done.
+func (s Schedule) finish(finishes []func() error, done, n int) error {
+	if s.Progress != nil {
+		s.Progress(int64(done), int64(n))
+	}
+	for _, finish := range finishes {
+		if err := finish(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
