@@ -36,8 +36,7 @@ func Gamma(rate float64) (Measure, error) {
 	if err := rateParameter.check(rate); err != nil {
 		return Measure{}, err
 	}
-	m, err := GenGamma(0, rate)
-	return levy.Named(m, "gamma", rateParameter.setting(rate)), err
+	return levy.Named(levy.New(gammaShape, 1, 1/rate), "gamma", rateParameter.setting(rate)), nil
 }
 
 // GenGamma returns the generalized gamma measure, with Lévy density
@@ -54,8 +53,10 @@ func GenGamma(sigma, rate float64) (Measure, error) {
 	if err := cmp.Or(genGammaParameter.check(sigma), rateErr); err != nil {
 		return Measure{}, err
 	}
-	m := levy.New(stableShape(sigma), 1/math.Gamma(1-sigma), 1)
-	if rate > 0 {
+	var m Measure
+	if rate == 0 {
+		m = levy.New(stableShape(sigma), 1/math.Gamma(1-sigma), 1)
+	} else {
 		if activity := math.Pow(rate, sigma); activity < 1e-60 || activity > 1e60 {
 			return Measure{}, fmt.Errorf("sigma = %g with rate = %g is out of range: "+
 				"rate^sigma, which scales the number of jumps, must be from 1e-60 to 1e60", sigma, rate)

@@ -72,7 +72,7 @@ func (m *atomMaker) draw(atoms *Atoms) error {
 
 func (m *atomMaker) drawBatch() {
 	d, count := &m.drawer, 0
-	d.drawFactors(m.set.series.Factor)
+	d.drawFactors(m.set.series.Factor, 1)
 	d.open(m.set)
 	for i := range m.ordered {
 		o := &m.ordered[i]

@@ -3,6 +3,7 @@ package sim
 import (
 	"math/rand/v2"
 
+	"github.com/crvsim/crvsim/internal/divisible"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/vec"
 )
@@ -16,6 +17,9 @@ type drawer struct {
 	source rand.Source
 	spare  [64]float64 // uniform numbers, of which the first few are unused
 	unused int
+	// exact is made, and seeded, only for an exactCut or a random mass.
+	exact       *divisible.Drawer
+	exactSeeded bool
 
 	// factors holds the series.Factor of each draw of the batch. It is empty at a fixed mass.
 	factors []float64
@@ -36,7 +40,7 @@ type drawer struct {
 // seed starts a block of draws.
 func (d *drawer) seed(source rand.Source) {
 	d.random.Seed(source)
-	d.source, d.unused = source, 0
+	d.source, d.unused, d.exactSeeded = source, 0, false
 }
 
 // open draws the windows of a batch on one set.

@@ -1,6 +1,10 @@
 package sim
 
-import "math"
+import (
+	"math"
+
+	"github.com/crvsim/crvsim/internal/series"
+)
 
 // addLogTotals draws a batch on one set, and adds each draw's coordinates to a row of sums in
 // logarithms, which neither underflow nor overflow. The rows start width apart.
@@ -14,17 +18,37 @@ func (d *drawer) addLogTotals(set *truncated, rows []logSum, width int) {
 				row[p.Groups[slot/d.batch][place]].add(logJump)
 			}
 		}
-		if p.ClosedUnderConvolution() {
+		switch {
+		case p.OnRay():
+			sums := d.sumLogSizes(i)
+			for g, group := range p.Groups {
+				addLogColumns(rows, width, p, group, sums[g*d.batch:][:d.batch])
+			}
+		case p.ClosedUnderConvolution():
 			for slot, sum := range d.sumLogSizes(i) {
 				if sum.scaled > 0 {
 					add(slot, 0, sum.log())
 				}
 			}
-		} else {
+		default:
 			d.walkLogs(i, add)
 		}
-		for draw := range d.batch {
+		for draw := 0; draw < d.batch && d.windows[i].remainder == nil; draw++ {
 			d.addLogMeans(i, draw, rows[draw*width:])
+		}
+	}
+}
+
+// addLogColumns adds a sum for each draw to a group's coordinates, times their factors.
+func addLogColumns(rows []logSum, width int, p *series.Part, group []int, sums []logSum) {
+	for place, c := range group {
+		factor := p.Factor(place)
+		for draw, sum := range sums {
+			if to := &rows[draw*width+c]; to.scaled == 0 {
+				*to = logSum{sum.largest, factor * sum.scaled}
+			} else {
+				to.add(sum.largest + math.Log(factor*sum.scaled))
+			}
 		}
 	}
 }
@@ -45,15 +69,15 @@ func (d *drawer) sumLogSizes(part int) []logSum {
 	w := &d.windows[part]
 	d.logSums = resized(d.logSums, d.slots(part))
 	sums := d.logSums
-	clear(sums)
-	if w.remainder != nil {
+	if w.remainder == nil {
+		clear(sums)
+	} else {
 		d.sums = resized(d.sums, len(sums))
-		d.drawRemainders(w, d.sums)
-		for slot, rest := range d.sums {
-			if w.remainder.quantiles == nil {
-				sums[slot].add(w.remainder.logMean)
-			} else {
-				sums[slot].add(math.Log(rest))
+		w.remainder.drawLogs(d, d.sums)
+		for slot, log := range d.sums {
+			sums[slot] = logSum{log, 1}
+			if log < -math.MaxFloat64 {
+				sums[slot] = logSum{}
 			}
 		}
 	}

@@ -3,6 +3,8 @@ package sim
 import (
 	"fmt"
 	"math"
+
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // A logSum is a sum of positive terms, kept as exp(largest)·scaled.
@@ -30,22 +32,30 @@ func errNoJumps(coordinate int) error {
 	return fmt.Errorf("a draw has no jumps in coordinate %d, so it cannot be normalized: %s", coordinate+1, advice)
 }
 
-// leaveLogs turns a draw's sums, set after set, into values. The largest of each
-// coordinate's is near 1.
-func leaveLogs(values []float64, sums []logSum, dim int) {
-	for c := range dim {
-		largest := math.Inf(-1)
-		for i := c; i < len(sums); i += dim {
-			if sums[i].scaled > 0 {
-				largest = max(largest, sums[i].largest)
+// leaveLogs turns the sums of draws, each of so many, set after set, into values. In each
+// draw the largest of a coordinate's is near 1.
+func leaveLogs(values []float64, sums []logSum, perDraw, dim int) {
+	for first := 0; first < len(sums); first += perDraw {
+		logs, draw := values[first:][:perDraw], sums[first:][:perDraw]
+		for c := range dim {
+			largest := -math.MaxFloat64
+			for i := c; i < len(draw); i += dim {
+				logs[i] = draw[i].largest
+				if draw[i].scaled == 0 {
+					logs[i] = math.Inf(-1)
+				}
+				if logs[i] > largest {
+					largest = logs[i]
+				}
+			}
+			for i := c; i < len(logs); i += dim {
+				logs[i] -= largest
 			}
 		}
-		for i := c; i < len(sums); i += dim {
-			values[i] = 0
-			if sums[i].scaled > 0 {
-				values[i] = sums[i].scaled * math.Exp(sums[i].largest-largest)
-			}
-		}
+	}
+	variate.SparseExps(values)
+	for i, sum := range sums {
+		values[i] *= sum.scaled
 	}
 }
 

@@ -1,25 +1,31 @@
 package sim
 
 import (
-	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // A model with a random mass is drawn in two steps: the mass, and then a completely random vector.
 // The second uses the tables of the mean mass, with the arrivals faster by the draw's series.Factor.
 
-// drawFactors starts a batch of draws. All the sets of a draw share its factor.
-func (d *drawer) drawFactors(law series.Factor) {
+// drawFactors starts a batch of draws. All the sets of a draw share its factor, as do the
+// batch's runs of so many draws that are its equal sets.
+func (d *drawer) drawFactors(law series.Factor, together int) {
 	if !law.Random() {
 		return
 	}
-	random := rand.New(d.source)
-	d.factors = resized(d.factors, d.batch)
-	for draw := range d.factors {
-		d.factors[draw] = law.Draw(random)
+	d.factors = repeated(d.factors, d.batch, law.Shape)
+	drawn := d.factors[:d.batch/together]
+	d.exactDrawer().Tempereds(variate.NewTempered(0), drawn)
+	for draw, gamma := range slices.Backward(drawn) {
+		factor := max(gamma/law.Rate, series.LeastFactor)
+		for set := range together {
+			d.factors[draw*together+set] = factor
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func TestSetsShareTheRandomMass(t *testing.T) {
 // Dropped above a threshold ε, gamma jumps of mass M have the mean M(1 − e^(−ε)) and the variance M(1 − (1+ε)e^(−ε)).
 func TestErrorsAreThoseOfTheMixture(t *testing.T) {
 	const text, mean, variance = "gamma:mass~gamma(3,0.5)", 6, 6 + 12
-	for _, cut := range []Truncation{{Jumps: 1}, {Threshold: 2}, {Tolerance: 0.5}} {
+	for _, cut := range []Truncation{{Jumps: 1}, {Threshold: 2}, {Tolerance: 0.5, Mean: true}} {
 		s, err := New(mustParse(t, text), Options{Truncation: cut})
 		require.NoError(t, err)
 		squares := plain.Map(mustSample(t, text, Options{Truncation: cut}, 100_000), func(x float64) float64 { return (x - mean) * (x - mean) })

@@ -9,15 +9,43 @@ import (
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/lookup"
 	"github.com/crvsim/crvsim/internal/series"
+	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/crvsim/crvsim/internal/vec"
 )
 
-// A remainderSum stands in for the sum of the sizes that a series leaves out: a draw from its
-// law or, if there is no table of that, its mean. It serves a part whose kernel is closed
-// under convolution, where a total depends on the sizes only through their sum.
-type remainderSum struct {
+// A remainderSum stands in for the sum of the sizes that a series leaves out. It serves a part whose
+// kernel is closed under convolution, where a total depends on the sizes only through their sum.
+type remainderSum interface {
+	// draw sets the sum of each slot, and drawLogs its logarithm.
+	draw(d *drawer, sums []float64)
+	drawLogs(d *drawer, logs []float64)
+}
+
+// meanSum is a remainder's mean, in the place of its law.
+type meanSum struct{ log float64 }
+
+func (s meanSum) draw(_ *drawer, sums []float64) { repeated(sums, len(sums), math.Exp(s.log)) }
+
+func (s meanSum) drawLogs(_ *drawer, logs []float64) { repeated(logs, len(logs), s.log) }
+
+// tabulatedSum inverts a remainder's distribution function.
+type tabulatedSum struct {
 	quantiles *vec.Table
-	logMean   float64
+	inLogs    bool // the table holds their logarithms
+}
+
+func (s tabulatedSum) draw(d *drawer, sums []float64) {
+	s.quantiles.Map(sums, d.freshUniforms(len(sums)))
+	if s.inLogs {
+		variate.SparseExps(sums)
+	}
+}
+
+func (s tabulatedSum) drawLogs(d *drawer, logs []float64) {
+	s.quantiles.Map(logs, d.freshUniforms(len(logs)))
+	if !s.inLogs {
+		vec.Logs(logs, logs)
+	}
 }
 
 // The fractions of a tolerance that go to the remainder sums and to the other parts.
@@ -70,7 +98,9 @@ func (c *thresholdCut) lengthen(part int) {
 type sumAccuracy struct {
 	tolerance   float64
 	normalizing bool
+	inLogs      bool    // values below the range of float64 count too
 	steps       float64 // how many sets a path adds up
+	fewJumps    float64 // a series of no more needs no table
 	sizes       crv.Measure
 	// A unit of size gives a coordinate this mean and variance.
 	mean, variance float64
@@ -80,7 +110,10 @@ type sumAccuracy struct {
 func newSumAccuracy(p *series.Part, allowed float64, r request) sumAccuracy {
 	a := sumAccuracy{
 		tolerance: r.Tolerance, normalizing: r.layout.Normalize, steps: float64(max(1, r.layout.Path)),
-		sizes: p.Size, allowed: allowed,
+		fewJumps: 2, sizes: p.Size, allowed: allowed,
+	}
+	if r.layout.SetCount() > 1 { // the sizes on a narrow set fall steeply, and take longer to look up
+		a.fewJumps = 0.1
 	}
 	a.mean, a.variance = p.Kernel.(kernel.Convolution).PerSize()
 	return a
@@ -94,7 +127,7 @@ func (a sumAccuracy) improve(t *threshold, tables int) (ok bool) {
 		*t = a.meanOfSizes()
 	}
 	// A table costs about as much to set up as a million jumps.
-	needed := t.jumps > max(2, float64(tables-1))
+	needed := t.jumps > max(a.fewJumps, float64(tables-1))
 	// A short series of infinite activity falls steeply, and a sum's inverse tail is slow to tabulate.
 	steep := tables == 1 && len(levy.Split(a.sizes)) > 1 && math.IsInf(a.sizes.Activity(), 1)
 	if !needed && !steep {
@@ -115,7 +148,7 @@ func (a sumAccuracy) coordinateError(absolute, rootSquared float64) float64 {
 }
 
 // threshold returns one with a remainderSum, which leaves a coordinate that root mean squared error.
-func (a sumAccuracy) threshold(logSize float64, remainder *remainderSum, rootSquared float64) threshold {
+func (a sumAccuracy) threshold(logSize float64, remainder remainderSum, rootSquared float64) threshold {
 	none := math.Inf(-1)
 	return threshold{
 		logSize: logSize, jumps: a.sizes.TailAtLog(logSize),
@@ -131,7 +164,7 @@ func (a sumAccuracy) meanOfSizes() threshold {
 	ofSizes := series.New(crv.Scalar(a.sizes), false)
 	logSize := min(ofSizes.LogThreshold(math.Log(delta)), ofSizes.LogThresholds(a.tolerance, a.normalizing)[0])
 	deviation := math.Exp(a.sizes.LogMomentBelow(2, logSize) / 2)
-	remainder := &remainderSum{logMean: a.sizes.LogMomentBelow(1, logSize)}
+	remainder := meanSum{a.sizes.LogMomentBelow(1, logSize)}
 	return a.threshold(logSize, remainder, a.coordinateError(deviation, deviation))
 }
 
@@ -144,9 +177,7 @@ func (a sumAccuracy) tabulate(jumps float64) (t threshold, ok bool) {
 		keptJumps, deviations = 3e-5, 32
 		tries                 = 3
 	)
-	if a.normalizing && series.MayUnderflow(a.sizes, series.FailureChance(a.tolerance, true)) {
-		return t, false // the table holds sizes, not their logarithms
-	}
+	a.inLogs = a.normalizing && !hasNoTinyJumps(a.sizes) && series.MayUnderflow(a.sizes, series.FailureChance(a.tolerance, true))
 	spread := series.SpreadOfSum(a.sizes)
 	largest := min(a.sizes.InverseTail(keptJumps), deviations*spread)
 	for range tries {
@@ -157,8 +188,7 @@ func (a sumAccuracy) tabulate(jumps float64) (t threshold, ok bool) {
 		if ok {
 			// The polynomials that stand in for the quantiles add a little to their error.
 			slack := min(e.W1, a.tolerance*spread) / 10
-			table := lookup.Quantiles(q.At, func(x float64) float64 { return min(slack, a.tolerance/1e3*x) + 1e-14*x + 1e-300 })
-			return a.threshold(math.Log(largest), &remainderSum{quantiles: table}, a.coordinateError(e.W1+slack, e.W2+slack)), true
+			return a.threshold(math.Log(largest), a.table(q, largest, slack), a.coordinateError(e.W1+slack, e.W2+slack)), true
 		}
 		// Jumps that gather at the end of their support make a law too spiky for the lattice.
 		largest = min(largest/2, a.sizes.InverseTail(4*a.sizes.Tail(largest)))
@@ -166,13 +196,30 @@ func (a sumAccuracy) tabulate(jumps float64) (t threshold, ok bool) {
 	return t, false
 }
 
+// table fits polynomials to the quantiles, within the slack and a thousandth of the tolerance.
+func (a sumAccuracy) table(q *divisible.Quantiles, largest, slack float64) tabulatedSum {
+	const rounding = 1e-14
+	if a.inLogs {
+		rootSquare := math.Hypot(a.sizes.MomentBelow(1, largest), math.Sqrt(a.sizes.MomentBelow(2, largest)))
+		relative := min(slack/rootSquare, a.tolerance/1e3)
+		allowed := func(magnitude float64) float64 { return relative + rounding*(1+magnitude) }
+		return tabulatedSum{quantiles: lookup.Quantiles(q.LogAt, allowed), inLogs: true}
+	}
+	allowed := func(x float64) float64 { return min(slack, a.tolerance/1e3*x) + rounding*x + 1e-300 }
+	return tabulatedSum{quantiles: lookup.Quantiles(q.At, allowed)}
+}
+
 // excess is a table's error over what can be accepted. A tolerance says nothing of
 // the distribution function, but a test of fit would see that first.
 func (a sumAccuracy) excess(e divisible.Error) float64 {
 	const withSlack = 1.1 // for the polynomials
 	ratio, relative := a.coordinateError(withSlack*e.W1, withSlack*e.W2)/a.allowed, sumsFraction*a.tolerance
+	if !a.inLogs {
+		e.LogShift = 0
+	}
 	return max(
 		ratio*ratio,
+		e.LogShift/relative,
 		e.Kolmogorov/(a.tolerance/20),
 		e.Exceedance/(relative*relative),
 	)

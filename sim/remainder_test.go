@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/divisible"
 	"github.com/crvsim/crvsim/internal/roots"
+	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/variate"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -94,7 +95,7 @@ func TestDefaultTableHasTheQuantilesBelowItsCut(t *testing.T) {
 			for logit := -14.0; logit < 14; logit += 0.13 {
 				u := 1 / (1 + math.Exp(-logit))
 				if want := exact(u * math.Exp(-cut.jumps)); want < 0.95*largest {
-					require.InDelta(t, want, cut.remainder.quantiles.At(u), 1e-4*want+1e-300, "%s at %g", label, u)
+					require.InDelta(t, want, cut.remainder.(tabulatedSum).quantiles.At(u), 1e-4*want+1e-300, "%s at %g", label, u)
 				}
 			}
 		}
@@ -159,7 +160,7 @@ func TestDefaultTableReachesFarDown(t *testing.T) {
 	}
 	for logX := -100.0; logX < 1; logX += 0.37 {
 		x := math.Exp(logX)
-		require.InEpsilon(t, x, cut.remainder.quantiles.At(below(x)), 1e-4)
+		require.InEpsilon(t, x, cut.remainder.(tabulatedSum).quantiles.At(below(x)), 1e-4)
 	}
 }
 
@@ -175,7 +176,7 @@ func TestShortSeriesOfASumHasATable(t *testing.T) {
 
 // Where no table meets the tolerance, the series does.
 func TestLawGivesWayToTheSeries(t *testing.T) {
-	for text, tolerance := range map[string]float64{"gamma": 1e-9, "beta:c=1e-3,mass=5": 1e-3} {
+	for text, tolerance := range map[string]float64{"beta:c=1": 1e-9, "beta:c=1e-3,mass=5": 1e-3} {
 		s, err := New(mustParse(t, text), Options{Truncation: Truncation{Tolerance: tolerance}, FixedSeed: true})
 		require.NoError(t, err)
 		assert.False(t, s.ByLaw(), text)
@@ -238,13 +239,13 @@ func TestTotalsKeepTheirComb(t *testing.T) {
 // At σ = −100 the total of n jumps is Gamma(100·n), so the teeth fade as the mass grows.
 func TestTableFollowsAFadingComb(t *testing.T) {
 	for _, rate := range []float64{12, 25, 35, 50, 200} {
-		s, err := New(mustParse(t, fmt.Sprintf("gengamma:sigma=-100,mass=%g", 100*rate)), Options{FixedSeed: true})
-		require.NoError(t, err)
-		if !s.ByLaw() {
+		m := mustParse(t, fmt.Sprintf("gengamma:sigma=-100,mass=%g", 100*rate))
+		cut := cutWithin(series.New(m, false), Options{Truncation: Truncation{Tolerance: DefaultTolerance}}.request(false, 1)).parts[0]
+		if cut.remainder == nil {
 			assert.Less(t, rate, 50.0, "the comb is gone, so a table will do")
 			continue
 		}
-		law := s.sets[0].cut.(*thresholdCut).parts[0].remainder.quantiles
+		law := cut.remainder.(tabulatedSum).quantiles
 		for u := 0.05; u < 1; u += 0.0231 {
 			x, below := law.At(u), math.Exp(-rate)
 			for n := 1.0; n < 2*rate+30; n++ {

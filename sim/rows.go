@@ -16,7 +16,7 @@ type filler struct {
 }
 
 func (s *Sampler) newFiller() *filler {
-	return &filler{Sampler: s, drawer: drawer{batch: s.batch}, values: make([]float64, s.batch*s.dim*len(s.sets))}
+	return &filler{Sampler: s, drawer: drawer{batch: s.batch * s.together}, values: make([]float64, s.batch*s.dim*len(s.sets))}
 }
 
 // fill sets the rows of a block of draws.
@@ -44,26 +44,33 @@ func (f *filler) fill(source rand.Source, rows []float64) error {
 
 // drawBatch sets values to a batch of draws on all the sets.
 func (f *filler) drawBatch(values []float64) {
-	full := f.dim * len(f.sets)
-	f.drawer.drawFactors(f.factor)
+	full, sets := f.dim*len(f.sets), f.sets[:len(f.sets)/f.together]
+	f.drawer.drawFactors(f.factor, f.together)
 	if f.inLogs {
 		f.logs = resized(f.logs, len(values))
 		clear(f.logs)
-		for i, set := range f.sets {
-			f.drawer.addLogTotals(set, f.logs[i*f.dim:], full)
+		for i, set := range sets {
+			f.drawer.addLogTotals(set, f.logs[i*f.dim:], f.dim*len(sets))
 		}
-		for at := 0; at < len(values); at += full {
-			leaveLogs(values[at:][:full], f.logs[at:][:full], f.dim)
-		}
+		leaveLogs(values, f.logs, full, f.dim)
 	} else {
 		clear(values)
-		for i, set := range f.sets {
-			f.drawer.addTotals(set, values[i*f.dim:], full)
+		for i, set := range sets {
+			f.drawer.addTotals(set, values[i*f.dim:], f.dim*len(sets))
 		}
 	}
 	for at := 0; f.layout.Path > 0 && at < len(values); at += full {
-		for i := at + f.dim; i < at+full; i++ {
-			values[i] += values[i-f.dim]
+		accumulate(values[at:][:full], f.dim)
+	}
+}
+
+// accumulate turns a draw's steps into their running sums.
+func accumulate(steps []float64, dim int) {
+	for c := range dim {
+		sum := 0.0
+		for i := c; i < len(steps); i += dim {
+			sum += steps[i]
+			steps[i] = sum
 		}
 	}
 }

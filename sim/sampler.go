@@ -31,8 +31,11 @@ type Sampler struct {
 	batch, dim int
 	layout     layout.Row
 	sets       []*truncated // one for each of the layout's Shares
-	factor     series.Factor
-	inLogs     bool // normalize from log-jumps
+	// together is the number of sets if they are all alike, and otherwise 1. A batch of rows on
+	// equal sets is so many times as long a batch of totals.
+	together int
+	factor   series.Factor
+	inLogs   bool // normalize from log-jumps
 }
 
 // New prepares to draw from the model. It refuses a truncation that would take
@@ -53,9 +56,14 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	if err := stream.CheckDraw(s.schedule.Jumps, s.schedule.Work, ""); err != nil {
 		return nil, err
 	}
+	shareTables(distinct)
+	s.together = 1
+	if len(distinct) == 1 {
+		s.together = len(s.sets)
+	}
 	s.chooseBatch()
 	for _, set := range distinct {
-		set.prepare(s.batch, len(distinct))
+		set.prepare(s.batch*s.together, len(distinct))
 		s.inLogs = s.inLogs || opt.Normalize && set.mayLeaveRange()
 	}
 	return s, nil
@@ -97,8 +105,10 @@ func (s *Sampler) chooseBatch() {
 	// Rounded away from the whole and half numbers, so that the last digit of the work cannot matter.
 	cost := math.Floor(s.schedule.Work+0.63) + valueCost*float64(s.dim*len(s.sets))
 	s.batch = 1
-	if most := int(blockCost / cost); most >= vec.Lanes {
-		s.batch = max(1, min(int(batchCost*float64(len(s.sets))/cost), most)/vec.Lanes) * vec.Lanes
+	if s.together >= vec.Lanes {
+		s.batch = max(1, int(batchCost/cost))
+	} else if most := int(blockCost / cost); most >= vec.Lanes {
+		s.batch = max(1, min(int(batchCost*float64(len(s.sets)/s.together)/cost), most)/vec.Lanes) * vec.Lanes
 	}
 	s.schedule.Block = s.batch * max(1, int(blockCost/cost)/s.batch)
 }

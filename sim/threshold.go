@@ -22,7 +22,7 @@ type threshold struct {
 	// logMean is that of the mean added to each coordinate, before its factor, or −Inf.
 	logMean float64
 	// remainder, unless it is nil, is added to the sum of the sizes instead.
-	remainder *remainderSum
+	remainder remainderSum
 	// logMissed holds the two log moments of what a coordinate still lacks: see series.Remainder.
 	logMissed [2]float64
 

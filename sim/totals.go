@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/internal/series"
@@ -133,12 +131,9 @@ func (d *drawer) sumCounted(table *vec.Table, w *window, sums []float64) {
 
 // drawRemainders sets each slot's remainderSum, or 0 if there is none.
 func (d *drawer) drawRemainders(w *window, sums []float64) {
-	switch {
-	case w.remainder == nil:
+	if w.remainder == nil {
 		clear(sums)
-	case w.remainder.quantiles == nil:
-		repeated(sums, len(sums), math.Exp(w.remainder.logMean))
-	default:
-		w.remainder.quantiles.Map(sums, d.freshUniforms(len(sums)))
+		return
 	}
+	w.remainder.draw(d, sums)
 }

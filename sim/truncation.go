@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -55,35 +56,49 @@ type request struct {
 func truncate(model crv.Model, r request) (*truncated, error) {
 	s := &truncated{series: series.New(model, r.Drop)}
 	s.parts = s.series.Parts
+	exact := newExactCut(s.parts, r)
+	if exact == nil {
+		return s, s.cutSeries(model, r)
+	}
+	if !s.series.Factor.Random() && exact.tablesMayPay(r.sets) {
+		if err := s.cutSeries(model, r); err == nil && s.jumps*gammasPerJump <= exact.cost() {
+			return s, nil
+		}
+	}
+	return s, s.setExactCut(exact, r)
+}
+
+// cutSeries sets the cut that the request names.
+func (s *truncated) cutSeries(model crv.Model, r request) error {
 	if !model.Homogeneous() {
 		if err := s.checkSets(r.sets); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	switch a := r.Approximation().(type) {
 	case series.LargestJumps:
 		err := s.setCut(&largestCut{commonStop: commonStop{series: s.series, drop: r.Drop}, n: r.Jumps}, r, "")
 		s.jumps = a.Jumps(s.series)
-		return s, cmp.Or(err, s.series.CheckJumps(s.jumps))
+		return cmp.Or(err, s.series.CheckJumps(s.jumps))
 	case series.Sticks:
 		err := s.setCut(newSticksCut(s.series, r), r, "")
 		s.jumps = a.Jumps(s.series)
-		return s, err
+		return err
 	case series.Tolerance:
 		r.Tolerance = float64(a)
 		if s.series.Factor.Random() {
-			return s, s.setMixedPoissonCut(s.series.StopsWithin(r.Tolerance, r.layout.Normalize), r, toleranceAdvice(r))
+			return s.setMixedPoissonCut(s.series.StopsWithin(r.Tolerance, r.layout.Normalize), r, toleranceAdvice(r))
 		}
-		return s, s.setThresholdCut(cutWithin(s.series, r), r, toleranceAdvice(r))
+		return s.setThresholdCut(cutWithin(s.series, r), r, toleranceAdvice(r))
 	case series.Threshold:
 		const advice = "raise the threshold"
 		if s.series.Factor.Random() {
-			return s, s.setMixedPoissonCut(s.series.StopsAbove(r.Threshold), r, advice)
+			return s.setMixedPoissonCut(s.series.StopsAbove(r.Threshold), r, advice)
 		}
 		c := newThresholdCut(s.series, a.LogThresholds(s.series, 0), r.Drop)
-		return s, s.setThresholdCut(c, r, advice)
+		return s.setThresholdCut(c, r, advice)
 	default:
-		return nil, fmt.Errorf("there is no sampler for the approximation %T", a)
+		return fmt.Errorf("there is no sampler for the approximation %T", a)
 	}
 }
 
@@ -156,5 +171,17 @@ func (s *truncated) prepare(batch, sets int) { s.sizes = s.cut.prepare(batch, se
 // mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
 func (s *truncated) mayLeaveRange() bool {
 	const underflowChance, overflowChance = 1e-18, 1e-30
-	return s.series != nil && (s.series.MayUnderflow(underflowChance) || s.series.Sizes.Tail(1e300) > overflowChance)
+	if s.series == nil {
+		return false
+	}
+	mayBeTiny := slices.ContainsFunc(s.parts, func(p series.Part) bool { return !p.OnRay() || !hasNoTinyJumps(p.Size) })
+	return mayBeTiny && s.series.MayUnderflow(underflowChance) || s.series.Sizes.Tail(1e300) > overflowChance
+}
+
+// hasNoTinyJumps reports whether the jumps are finitely many, and next to none is near the lower
+// end of float64. Their sum may then be 0, but does not underflow.
+func hasNoTinyJumps(sizes crv.Measure) bool {
+	const tiny, nextToNone = 1e-200, 1e-12
+	activity := sizes.Activity()
+	return !math.IsInf(activity, 1) && sizes.Tail(tiny) >= activity*(1-nextToNone)
 }

@@ -20,7 +20,7 @@ type window struct {
 	// are dropped, and under a threshold, where the set has one mean for all its draws.
 	means []float64
 	// remainder stands in for the sum of their sizes instead, unless it is nil.
-	remainder *remainderSum
+	remainder remainderSum
 }
 
 // reset leaves no arrivals and no remainder, and keeps the memory.

@@ -177,7 +177,7 @@ func (s *simulation) options(d *delivery) sim.Options {
 
 func (s *simulation) newDrawer(model crv.Model, opt sim.Options) (drawer, error) {
 	const manySets = 50
-	if sets := max(len(opt.Sets), opt.Path); sets >= manySets && !model.Homogeneous() && !s.quiet {
+	if sets := max(len(opt.Sets), opt.Path); sets >= manySets && !model.Homogeneous() && !sim.HasExactSums(model, opt) && !s.quiet {
 		s.say("each of the %d sets needs tables of its own, which may take some seconds; "+
 			"fewer --sets or a shorter --path would shorten it", sets)
 	}

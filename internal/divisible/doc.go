@@ -1,6 +1,6 @@
 // Package divisible computes the law of the sum of a Lévy measure's jumps, an
 // infinitely divisible law on the half-line: its quantiles, and the Wasserstein
-// distance of order 2 between two such laws.
+// distance of order 2 between two such laws. Where the law has an exact sampler, that is [Exact].
 //
 // The jumps are moved onto a lattice in a way that keeps their first two moments, and
 // near the origin four, and one FFT gives the compound Poisson law on that lattice. A

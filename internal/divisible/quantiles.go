@@ -35,6 +35,9 @@ type Error struct {
 	W1, W2, Kolmogorov float64
 	// Exceedance is the chance that the quantiles differ by more than a given fraction of their size.
 	Exceedance float64
+	// LogShift is the largest gap between the quantiles' logarithms below the knots, also where those underflow.
+	// It is infinite unless the law is known to follow a power there.
+	LogShift float64
 }
 
 // newQuantiles takes points in decreasing order, with sizes measured from low. power
@@ -110,8 +113,32 @@ func (q *Quantiles) atLogit(logit float64) float64 {
 	return math.Exp(q.logAt(logit))
 }
 
-func (q *Quantiles) underKnots(chance float64) float64 {
-	return math.Exp(q.logs[0] + q.power*math.Log(chance/q.least))
+func (q *Quantiles) underKnots(chance float64) float64 { return math.Exp(q.logUnderKnots(chance)) }
+
+func (q *Quantiles) logUnderKnots(chance float64) float64 {
+	return q.logs[0] + q.power*math.Log(chance/q.least)
+}
+
+// LogAt returns the logarithm of At, also where that underflows.
+func (q *Quantiles) LogAt(fromEnd float64) float64 {
+	below := fromEnd
+	if fromEnd < 0 {
+		below++
+	}
+	if chance := givenJump(below, q.zero); chance > 0 && chance < q.least {
+		return q.logUnderKnots(chance)
+	}
+	return math.Log(q.At(fromEnd))
+}
+
+// logShift is that of Error. The gap is linear in the logarithm of the chance.
+func (q *Quantiles) logShift(other *Quantiles) float64 {
+	const leastChance = 0x1p-53 // of a uniform number
+	if !q.exactPower || !other.exactPower {
+		return math.Inf(1)
+	}
+	gap := func(chance float64) float64 { return math.Abs(q.logUnderKnots(chance) - other.logUnderKnots(chance)) }
+	return max(gap(q.least), gap(leastChance))
 }
 
 func chanceAt(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
@@ -158,6 +185,8 @@ func (q *Quantiles) against(other *Quantiles, fraction float64, account func(siz
 		}
 		e.Kolmogorov = max(e.Kolmogorov, gap)
 	}
+	lowest, _ := account(math.Exp(q.logs[0]))
+	lowest.LogShift = q.logShift(other)
 	const step = 0.5
 	for beyond := step / 2; beyond < 20; beyond += step {
 		add(last+beyond, step, q.growth*beyond/2)

@@ -32,15 +32,18 @@ func Tabulate(m Measure, largest, fraction float64, excess func(Error) float64) 
 			e.W2 = math.Hypot(e.W2, own.W2)
 			e.Kolmogorov = max(e.Kolmogorov, own.Kolmogorov)
 			e.Exceedance += own.Exceedance
+			e.LogShift = max(e.LogShift, own.LogShift)
 			excesses[k] = excess(own)
 		}
 		now := excess(e)
 		if now <= 1 {
 			return fine, e, true
 		}
-		// Give up if twice the last gain, kept up to the finest lattice, would not do.
-		doublings := t.refine(excesses)
-		if !(now*math.Pow(now/before/2, doublings) <= 1) {
+		// Give up if twice the last gain, kept up to the finest lattice, would not do. The
+		// Exceedance falls by steps, so if only that is left its last gain says nothing.
+		doublings, smooth := t.refine(excesses), e
+		smooth.Exceedance = 0
+		if !(now*math.Pow(now/before/2, doublings) <= 1 || doublings > 0 && excess(smooth) <= 1) {
 			return nil, Error{}, false
 		}
 		before = now

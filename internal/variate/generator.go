@@ -124,13 +124,8 @@ func (g *Generator) atLeastOne(shapes, normals, uniforms []float64) {
 
 // lower multiplies the variate of each raised shape by U^(1/shape), for a uniform U.
 func (g *Generator) lower(values []float64, small int) {
-	if g.exponentialsLeft < small {
-		g.fill(&g.exponentials, exponentialQuantiles())
-		g.exponentialsLeft = bufferSize
-	}
-	g.exponentialsLeft -= small
 	roots := g.smallShapes[:small]
-	for j, exponential := range g.exponentials[g.exponentialsLeft:][:small] {
+	for j, exponential := range g.takeExponentials(small) {
 		roots[j] = -exponential / roots[j]
 	}
 	vec.Exps(roots, roots)

@@ -200,7 +200,7 @@ func (f *fitter) losesDigits() bool {
 
 // at returns 1 and the test functions at x, all times a factor.
 func (f *fitter) at(x, factor float64) []float64 {
-	values := append(make([]float64, 0, len(f.allowed)), 1)
+	values := append(make([]float64, 0, max(1, len(f.allowed))), 1)
 	if f.Tests != nil && f.err == nil {
 		values, f.err = f.Tests(values, x)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/crvsim/crvsim/internal/formula"
 	"github.com/crvsim/crvsim/internal/levy"
 	"github.com/crvsim/crvsim/internal/slice"
+	"github.com/crvsim/crvsim/internal/vec"
 )
 
 // A densityGrid gives the test functions of a measure that depends on x: its Lévy density at many sizes.
@@ -180,6 +181,9 @@ func (g densityGrid) bulk(logDensity func(y float64) float64) (from, to float64)
 	return centre - around, to
 }
 
+// spareTests is room for the usual test functions that follow the densities.
+const spareTests = 8
+
 // at appends the densities at x.
 func (g densityGrid) at(values []float64, x float64) ([]float64, error) {
 	if g.coordinates == nil {
@@ -189,9 +193,12 @@ func (g densityGrid) at(values []float64, x float64) ([]float64, error) {
 	if err != nil {
 		return values, err
 	}
+	first := len(values)
+	values = slices.Grow(values, len(g.coordinates)+spareTests)
 	for _, y := range g.coordinates {
-		values = append(values, math.Exp(logDensity(y)))
+		values = append(values, logDensity(y))
 	}
+	vec.Exps(values[first:], values[first:])
 	return values, nil
 }
 
