@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"io"
 	"math"
 	"testing"
 
@@ -122,5 +123,16 @@ func TestSticksSumToOneAtTheEndsOfTheRanges(t *testing.T) {
 			}
 			require.InDelta(t, float64(model.Dim()), sum, 1e-12, text)
 		}
+	}
+}
+
+func BenchmarkSticks(b *testing.B) {
+	for _, text := range []string{"dirichlet:mass=5", "pitman-yor:sigma=0.25,theta=5", "beta:c=2,mass=5"} {
+		b.Run(text, func(b *testing.B) {
+			model, _ := crv.Parse(text)
+			sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Sticks: 100, Last: true}, Normalize: true, Workers: 1})
+			require.NoError(b, err)
+			require.NoError(b, sampler.Stream(b.Context(), b.N, func(dst []byte, _ []float64) []byte { return dst }, io.Discard))
+		})
 	}
 }

@@ -64,9 +64,9 @@ func (f *form) options() (opt sim.Options, atoms bool, err error) {
 	series := given("jumps") || given("threshold")
 	// With no other cut, a wide row holds sticks.
 	sticks := given("sticks") || f.wide && len(cuts) == 0
-	forms := "--atoms"
+	orWide := ""
 	if f.cmd.Flags().Lookup("wide") != nil {
-		forms = "--atoms or, if a row holds one draw's atoms side by side, --wide"
+		orWide = "; if a row holds one draw's atoms side by side, give --wide"
 	}
 	opt = sim.Options{
 		Truncation: sim.Truncation{
@@ -87,9 +87,9 @@ func (f *form) options() (opt sim.Options, atoms bool, err error) {
 	case len(cuts) > 1:
 		err = errors.New("give only one of --tolerance, --jumps, --threshold and --sticks")
 	case sticks && !atoms:
-		err = fmt.Errorf("--sticks needs %s", forms)
+		err = fmt.Errorf("--sticks needs --atoms%s", orWide)
 	case f.remainder == "last" && !sticks:
-		err = fmt.Errorf("--remainder last needs --sticks, and %s", forms)
+		err = fmt.Errorf("--remainder last needs --atoms and --sticks%s", orWide)
 	case f.remainder == "law" && (series || atoms):
 		err = errors.New("--remainder law does not apply to --jumps, --threshold or --atoms, which are pure series: give mean or drop")
 	case f.wide:
@@ -99,7 +99,7 @@ func (f *form) options() (opt sim.Options, atoms bool, err error) {
 	case given("sets") && given("path"):
 		err = errors.New("give only one of --sets and --path")
 	case *f.normalize && !given("sets") && !given("path"):
-		err = fmt.Errorf("--normalize needs --sets, --path or %s: the whole space always has probability 1", forms)
+		err = fmt.Errorf("--normalize needs --sets, --path or --atoms: the whole space always has probability 1%s", orWide)
 	}
 	return opt, atoms, err
 }

@@ -40,7 +40,7 @@ func (s *simulation) warnIfCoarse(sampler *sim.AtomSampler) {
 		return
 	}
 	if s.opt.Truncation.Last {
-		s.say("warning: the last stick takes over %.3g%% of the mass from later ones, so clusters are too few: give more --sticks", 100*share)
+		s.say("warning: %.3g%% of the mass moves to the last stick, so clusters are too few: give more --sticks", 100*share)
 		return
 	}
 	advice := "a smaller --tolerance"

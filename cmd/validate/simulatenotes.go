@@ -95,7 +95,7 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 	case s.opt.RemainderRow:
 		remainder = "mean in the rows at location -1"
 	case s.opt.Truncation.Last:
-		remainder, bound = "given to the last stick", "on any set at most "
+		remainder, bound = "given to the last stick", "at most "
 	case s.atoms || s.opt.Truncation.Drop:
 		remainder = "dropped"
 	case totals.ByLaw():
@@ -104,6 +104,9 @@ func (s *simulation) describe(model crv.Model, sampler drawer) {
 	scale := "the standard deviation"
 	if math.IsInf(model.Marginal().Moment(2), 1) {
 		scale = "a typical largest jump"
+	}
+	if s.opt.Truncation.Last {
+		scale += ", on any set"
 	}
 	if s.opt.Normalize {
 		scale += ", before normalizing"
