@@ -4,6 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"sort"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/crvsim/crvsim/internal/kernel"
 	"github.com/crvsim/crvsim/internal/levy"
@@ -44,7 +47,7 @@ type Origin struct {
 // NewBreaker returns a Breaker of n sticks.
 func (s *Representation) NewBreaker(n int) *Breaker {
 	b := &Breaker{series: s, n: n, LogSizes: make([]float64, n), Origins: make([]Origin, n), scratch: make([]float64, 2*n)}
-	b.genGamma, _ = newGenGammaClocks(s)
+	b.genGamma = s.genGammaClocks()
 	return b
 }
 
@@ -81,25 +84,28 @@ func (b *Breaker) Draw() {
 // r = rate + t, so ψ(t) is in proportion to (r^σ − rate^σ)/σ, and a size is Gamma(1 − σ)/r.
 type genGammaClocks struct {
 	levy.Term
-	mean   float64   // of the sum of the sizes, at rate 1
-	shares []float64 // of the parts, added up
+	mean   float64                 // of the sum of the sizes, at rate 1
+	shares []float64               // of the parts, added up
+	sizes  func() *variate.Inverse // at rate 1
 	// plain says that there is one series, whose kernel takes no arrival time.
 	plain bool
 }
 
-func newGenGammaClocks(s *Representation) (*genGammaClocks, bool) {
+// newGenGammaClocks returns nil for any other sizes.
+func (s *Representation) newGenGammaClocks() *genGammaClocks {
 	terms := levy.Terms(s.Sizes)
 	if len(terms) != 1 || !isGenGamma(terms[0]) || !s.SharesAreFixed() {
-		return nil, false
+		return nil
 	}
 	c := &genGammaClocks{Term: terms[0], mean: terms[0].Weight * math.Gamma(1-terms[0].Sigma)}
+	c.sizes = sync.OnceValue(func() *variate.Inverse { return variate.NewGamma(1 - c.Sigma) })
 	sum := 0.0
 	for _, p := range s.Parts {
 		sum += p.Share * float64(len(p.Groups))
 		c.shares = append(c.shares, sum)
 	}
 	c.plain = len(s.Parts) == 1 && len(s.Parts[0].Groups) == 1 && !s.Parts[0].takesArrival()
-	return c, true
+	return c
 }
 
 func (p *Part) takesArrival() bool {
@@ -118,24 +124,18 @@ const latestArrival = 1e290
 func (c *genGammaClocks) toLogRates(values []float64, factor float64) (finite int) {
 	perArrival := min(1/(factor*c.mean), latestArrival)
 	if math.Abs(c.Sigma) < negligibleSigma {
-		scale(values, perArrival)
+		floats.Scale(perArrival, values)
 		return len(values)
 	}
-	scale(values, perArrival*c.Sigma)
+	floats.Scale(perArrival*c.Sigma, values)
 	finite = sort.Search(len(values), func(k int) bool { return values[k] <= -1 })
 	if c.Stable {
 		vec.Logs(values, values)
 	} else {
 		vec.Log1ps(values[:finite], values[:finite])
 	}
-	scale(values, 1/c.Sigma)
+	floats.Scale(1/c.Sigma, values)
 	return finite
-}
-
-func scale(values []float64, factor float64) {
-	for k := range values {
-		values[k] *= factor
-	}
 }
 
 // logTime returns log t, given log r.
@@ -148,11 +148,11 @@ func (c *genGammaClocks) logTime(logRate float64) float64 {
 
 func (b *Breaker) drawGenGamma(factor float64) {
 	c := b.genGamma
-	b.lanes.Uniforms(b.scratch)
-	vec.Logs(b.scratch, b.scratch)
-	logRates, logUniforms, rung := b.scratch[:b.n], b.scratch[b.n:], 0.0
-	for k, logUniform := range logRates {
-		rung -= logUniform
+	logRates, uniforms, rung := b.scratch[:b.n], b.scratch[b.n:], 0.0
+	b.lanes.Uniforms(uniforms)
+	variate.Exponentials(logRates, uniforms)
+	for k, gap := range logRates {
+		rung += gap
 		logRates[k] = rung
 	}
 	count := c.toLogRates(logRates, factor)
@@ -160,7 +160,8 @@ func (b *Breaker) drawGenGamma(factor float64) {
 	if count == b.n {
 		b.LogTime = c.logTime(logRates[count-1])
 	}
-	b.logGammas(b.LogSizes, logUniforms[:count], 1-c.Sigma)
+	b.lanes.Uniforms(uniforms)
+	c.sizes().ManyLogQuantiles(b.LogSizes, uniforms[:count])
 	for k, logRate := range logRates[:count] {
 		b.LogSizes[k] += c.LogScale - logRate
 	}
@@ -171,25 +172,6 @@ func (b *Breaker) drawGenGamma(factor float64) {
 		if p.takesArrival() {
 			b.Origins[k].Arrival = min(p.Size.TailAtLog(b.LogSizes[k]), latestArrival)
 		}
-	}
-}
-
-// logGammas draws the logarithms of gamma variates, which do not underflow at a small shape:
-// Gamma(a) is Gamma(a + 1)·U^(1/a).
-func (b *Breaker) logGammas(logs, logUniforms []float64, shape float64) {
-	if shape == 1 {
-		scale(logUniforms, -1)
-		vec.Logs(logs, logUniforms)
-		return
-	}
-	for k := range logs {
-		logs[k] = shape + 1
-	}
-	b.Random.Gammas(logs)
-	vec.Logs(logs, logs)
-	power := 1 / shape
-	for k, logUniform := range logUniforms {
-		logs[k] += logUniform * power
 	}
 }
 

@@ -2,6 +2,7 @@ package series
 
 import (
 	"math"
+	"sync"
 
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/slice"
@@ -22,6 +23,8 @@ type Representation struct {
 	logEnds  []float64 // the upper ends of the supports, where sizes may tie
 	byTime   []timeTables
 	classes  []*class
+	// genGammaClocks gives the closed form of the Sticks, or nil.
+	genGammaClocks func() *genGammaClocks
 }
 
 // New returns the series of a model.
@@ -34,6 +37,7 @@ func New(m crv.Model, drop bool) *Representation {
 		s.byTime = append(s.byTime, s.newTimeTables(part))
 	}
 	s.classes = s.findClasses()
+	s.genGammaClocks = sync.OnceValue(s.newGenGammaClocks)
 	return s
 }
 

@@ -46,7 +46,7 @@ func (s *Representation) AfterSticks(rung float64) Remainder {
 
 // logTimeOf inverts ψ.
 func (s *Representation) logTimeOf(rung float64) float64 {
-	if clocks, ok := newGenGammaClocks(s); ok {
+	if clocks := s.genGammaClocks(); clocks != nil {
 		logRate := []float64{rung}
 		clocks.toLogRates(logRate, 1)
 		return clocks.logTime(logRate[0])

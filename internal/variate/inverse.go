@@ -13,8 +13,8 @@ import (
 // for concurrent use.
 type Inverse struct {
 	// The tables are by signed distance from the nearer end of (0, 1).
-	value, log *lookup.Table
-	flat       func() *vec.Table
+	value, log    *lookup.Table
+	flat, flatLog func() *vec.Table
 }
 
 // NewInverse returns the quantile function of exp(logValue(y)), where y has the
@@ -34,7 +34,7 @@ func NewInverse(density cumul.Density, logValue func(y float64) float64, power f
 		value: lookup.New(func(end float64) float64 { return math.Exp(logQuantile(end)) }),
 		log:   lookup.Within(logQuantile, 2e-15, 1e-13+2e-15/power), // a small power magnifies the rounding in u
 	}
-	q.flat = sync.OnceValue(q.value.FlatQuantiles)
+	q.flat, q.flatLog = sync.OnceValue(q.value.FlatQuantiles), sync.OnceValue(q.log.FlatQuantiles)
 	return q
 }
 
@@ -50,6 +50,9 @@ func (q *Inverse) ManyQuantiles(values, uniforms []float64) { q.flat().Map(value
 
 // LogQuantiles gives the logarithms of Quantiles, also where those underflow.
 func (q *Inverse) LogQuantiles(logs, uniforms []float64) { mapFromEnd(q.log, logs, uniforms) }
+
+// ManyLogQuantiles is to LogQuantiles as ManyQuantiles is to Quantiles.
+func (q *Inverse) ManyLogQuantiles(logs, uniforms []float64) { q.flatLog().Map(logs, uniforms) }
 
 func mapFromEnd(table *lookup.Table, values, uniforms []float64) {
 	for i, u := range uniforms {
