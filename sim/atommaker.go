@@ -106,10 +106,7 @@ func (m *atomMaker) locate(count int) {
 	}
 	if m.locators == nil {
 		m.drawer.random.Uniforms(m.locations)
-		if m.from != 0 || m.to != 1 {
-			floats.Scale(m.to-m.from, m.locations)
-			floats.AddConst(m.from, m.locations)
-		}
+		m.stretchOverSet(m.locations)
 		return
 	}
 	for i, locator := range m.locators {
@@ -117,6 +114,14 @@ func (m *atomMaker) locate(count int) {
 		own := m.drawer.freshUniforms(len(o.sizes))
 		locator.Map(own, o.arrivals, o.sizes)
 		o.setColumn(m.locations, 1, 0, len(own), own, 1)
+	}
+}
+
+// stretchOverSet turns uniform numbers into uniform locations.
+func (s *AtomSampler) stretchOverSet(locations []float64) {
+	if s.from != 0 || s.to != 1 {
+		floats.Scale(s.to-s.from, locations)
+		floats.AddConst(s.from, locations)
 	}
 }
 

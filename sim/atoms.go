@@ -74,7 +74,7 @@ type AtomSampler struct {
 
 // NewAtoms prepares to draw the model's atoms. With a nil base their locations are
 // the model's own, within its Set. With opt.Normalize, each coordinate's jumps and
-// remainder sum to 1 in every draw.
+// remainder sum to 1 in every draw, except that Sticks whose remainder is dropped sum to less.
 func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	if err := errors.Join(checkRequest(model, opt), opt.Check(true)); err != nil {
 		return nil, err
@@ -96,7 +96,9 @@ func NewAtoms(model crv.Model, base Base, opt Options) (*AtomSampler, error) {
 	width := float64(s.dim + 2) // with the draw's number and the location
 	if atoms, limit := max(set.jumps, set.mostJumps), MaxHeld/copies/width; atoms > limit {
 		advice := fewerJumps
-		if r.Drop {
+		if r.Sticks > 0 {
+			advice = "break fewer sticks"
+		} else if r.Drop {
 			advice = "keep the remainder's mean, " + advice
 		}
 		const format = "a draw would have %.3g atoms, and the limit for this model is %.3g: %s"

@@ -20,7 +20,6 @@ type sticksCut struct {
 	rest *series.Rest
 }
 
-// newSticksCut takes a request for atoms, which drops what no row stands for.
 func newSticksCut(s *series.Representation, r request) *sticksCut {
 	return &sticksCut{commonStop: commonStop{series: s, drop: r.Drop}, n: r.Sticks, last: r.Last, rest: s.NewRest()}
 }
@@ -151,6 +150,10 @@ func (m *stickMaker) locate(locations []float64) {
 		return
 	}
 	b.Uniforms(locations)
+	if m.locators == nil {
+		m.stretchOverSet(locations)
+		return
+	}
 	for k, origin := range b.Origins {
 		locations[k] = m.cut.series.Parts[origin.Part].Locate(b.LogSizes[k], locations[k])
 	}

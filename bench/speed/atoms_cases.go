@@ -99,7 +99,7 @@ func (j atomJob) draw(ctx context.Context, text, path string) error {
 		return err
 	}
 	return outfile.Write(path, func(w io.Writer) error {
-		rows := int64(j.n * j.cut.Jumps)
+		rows := int64(j.n * (j.cut.Jumps + j.cut.Sticks))
 		if file, ok := w.(*outfile.File); ok && samplefile.FormatOf(path) == samplefile.NPY {
 			file.Reserve(8 * rows * int64(len(names)))
 		}

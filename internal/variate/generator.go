@@ -150,6 +150,3 @@ func acceptGamma(shape, normal, uniform float64) bool {
 	t := normal / math.Sqrt(9*d)
 	return t > -1 && math.Log(1-uniform) < 3*d*(math.Log1p(t)-t*(1-t*(0.5-t/3)))
 }
-
-// Exponentials sets each value to the exponential variate of its uniform number. The two must not overlap.
-func Exponentials(values, uniforms []float64) { exponentialQuantiles().Map(values, uniforms) }
