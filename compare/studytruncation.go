@@ -44,6 +44,9 @@ type TruncationOptions struct {
 const (
 	LargestJumps   = cuts.LargestName
 	AboveThreshold = cuts.ThresholdName
+	Sticks         = cuts.SticksName
+	Finite         = cuts.FiniteName
+	NoRemainder    = cuts.NoneName
 	MeanAdded      = cuts.MeanName
 	Dropped        = cuts.DropName
 )
@@ -57,8 +60,9 @@ type TruncationPoint = cuts.Point
 
 // StudyTruncation shows how the error of a draw falls as its series keeps more
 // jumps: the largest ones or those above a threshold, with the remainder's mean
-// added or the remainder dropped. The last four points are the levels at which
-// each of these meets the tolerance.
+// added or the remainder dropped. Under Normalize it also shows Sticks, the first
+// atoms in size-biased order, and the Finite approximation, which has NoRemainder.
+// The last points, which have a Tolerance, are the levels at which each of these meets it.
 func StudyTruncation(ctx context.Context, model crv.Model, opt TruncationOptions) ([]TruncationPoint, error) {
 	checked, err := opt.checked()
 	if err := cmp.Or(err, prepare(ctx, model.AtMeanMass())); err != nil {

@@ -85,7 +85,8 @@ Wasserstein distance. The study ends with the flags that make simulate meet --to
 
 With --normalize the error is the expected share of a measure that the cut leaves
 out, and --tolerance applies to the bound on the total variation between the laws of
-the --observations with and without the cut.
+the --observations with and without the cut. The study then also shows stick-breaking
+and the finite approximation, on the grid of --jumps.
 
 The exit status is 1 if simulation and formula disagree.`,
 		Example: `  validate study truncation gengamma:sigma=0.9

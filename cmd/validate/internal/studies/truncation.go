@@ -1,6 +1,7 @@
 package studies
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/cmd/validate/internal/rows"
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // Truncation is a point of the truncation study: the error of one cut of the series.
@@ -25,10 +27,15 @@ func NewTruncation(model string, p compare.TruncationPoint, level float64) *Trun
 	switch {
 	case p.Threshold != nil:
 		t.Flags = "--threshold " + results.Exact(*p.Threshold)
-	case p.Jumps != nil:
-		t.Flags = "--jumps " + brief(p.Jumps, 3)
-	default:
+	case p.Jumps == nil:
 		return t
+	case p.Method == compare.Finite:
+		t.Flags = "--sets " + brief(p.Jumps, 3)
+		return t
+	case p.Method == compare.Sticks:
+		t.Flags = "--sticks " + brief(p.Jumps, 3)
+	default:
+		t.Flags = "--jumps " + brief(p.Jumps, 3)
 	}
 	// The remainder is always named: its default differs between totals and atoms.
 	t.Flags += " --remainder " + p.Remainder
@@ -87,7 +94,8 @@ func (t *Truncation) Row() []results.Cell {
 	return cells(t, cutMethod, cutRemainder, cutJumps, cutThreshold, exact, cutSimulated, cutLow, cutHigh, beside, cutVerdict)
 }
 
-// Figure draws the error against the number of jumps, with a panel for each method.
+// Figure draws the error against the number of jumps, with a panel for each method and, for
+// normalised measures, one that compares them.
 func (t *Truncation) Figure(job []results.Record) chart.Figure {
 	all := bodies[*Truncation](job)
 	grid := rows.Where(all, func(p *Truncation) bool { return p.Tolerance == nil })
@@ -101,9 +109,12 @@ func (t *Truncation) Figure(job []results.Record) chart.Figure {
 	}
 	figure := chart.Figure{Title: "Truncation error of " + t.Model}
 	for _, method := range rows.GroupBy(grid, cutMethod.text) {
-		panel := chart.Panel{Title: "The N largest jumps", X: chart.Axis{Label: "N", Log: true}, Y: y}
+		if method.Name == compare.Finite {
+			continue // it leaves out no share
+		}
+		panel := chart.Panel{Title: methodTitles[method.Name], X: chart.Axis{Label: "N", Log: true}, Y: y}
 		if method.Name == compare.AboveThreshold {
-			panel.Title, panel.X.Label = "The jumps above a threshold", "mean number of jumps"
+			panel.X.Label = "mean number of jumps"
 		}
 		for _, remainder := range rows.GroupBy(method.Members, cutRemainder.text) {
 			panel.Series = append(panel.Series, t.series(remainder.Members)...)
@@ -111,7 +122,43 @@ func (t *Truncation) Figure(job []results.Record) chart.Figure {
 		panel.Series = nonEmpty(append(panel.Series, tolerance)...)
 		figure.Panels = append(figure.Panels, panel)
 	}
+	if slices.ContainsFunc(all, func(p *Truncation) bool { return p.Method == compare.Finite }) {
+		figure.Panels = append(figure.Panels, t.comparison(all, tolerance))
+	}
 	return figure
+}
+
+var (
+	methodTitles = map[string]string{
+		compare.LargestJumps: "The N largest jumps", compare.AboveThreshold: "The jumps above a threshold", compare.Sticks: "N sticks",
+	}
+	methodColors = map[string]chart.Color{
+		compare.LargestJumps: chart.Blue, compare.AboveThreshold: chart.Green, compare.Sticks: chart.Vermilion, compare.Finite: chart.Purple,
+	}
+)
+
+// comparison draws the bound on the total variation of every method, through the level that meets the tolerance.
+func (t *Truncation) comparison(all []*Truncation, tolerance chart.Series) chart.Panel {
+	_, bound := t.errorColumns()
+	panel := chart.Panel{Title: "Every approximation", X: chart.Axis{Label: "atoms", Log: true}, Y: chart.Axis{Label: bound.name(), Log: true}}
+	panel.Series = nonEmpty(append(t.bounds(all), tolerance)...)
+	return panel
+}
+
+func (t *Truncation) bounds(all []*Truncation) (series []chart.Series) {
+	all = rows.Where(all, func(p *Truncation) bool { return p.Jumps != nil && *p.Jumps <= sim.MaxWorkPerDraw })
+	name := func(p *Truncation) string {
+		return map[string]string{compare.MeanAdded: p.Method + ", mean", compare.Dropped: p.Method + ", drop", compare.NoRemainder: p.Method}[p.Remainder]
+	}
+	for _, way := range rows.GroupBy(all, name) {
+		points, kind := way.Members, chart.Line
+		slices.SortStableFunc(points, func(a, b *Truncation) int { return cmp.Compare(*a.Jumps, *b.Jumps) })
+		if points[0].Remainder == compare.MeanAdded {
+			kind = chart.Dashed
+		}
+		series = append(series, cutVariation.named(way.Name).against(cutJumps, points, kind, methodColors[points[0].Method]))
+	}
+	return series
 }
 
 // series draws the points of one method and one remainder.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
+	"github.com/crvsim/crvsim/compare"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -37,6 +38,9 @@ func (t *Truncation) Summary(job []results.Record) string {
 // need returns the flags of a level that meets the tolerance, or why there are none.
 func (t *Truncation) need() string {
 	var remarks []string
+	if t.Flags == "" && t.Method == compare.Finite {
+		return fmt.Sprintf("(%s: %s)", t.Method, t.Note)
+	}
 	if t.Flags == "" {
 		return fmt.Sprintf("(%s, remainder %s: %s)", t.Method, t.Remainder, t.Note)
 	}
@@ -46,10 +50,15 @@ func (t *Truncation) need() string {
 	if t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw {
 		remarks = append(remarks, "too many to simulate")
 	}
-	if remarks == nil {
-		return t.Flags
+	flags, width := t.Flags, 38
+	if t.normalised() && t.Method != compare.Finite {
+		const atoms = "--atoms "
+		flags, width = atoms+flags, width+len(atoms)
 	}
-	return fmt.Sprintf("%-38s (%s)", t.Flags, strings.Join(remarks, ": "))
+	if remarks == nil {
+		return flags
+	}
+	return fmt.Sprintf("%-*s (%s)", width, flags, strings.Join(remarks, ": "))
 }
 
 // words returns what the table shows, and what the tolerance is for.
@@ -63,5 +72,5 @@ func (t *Truncation) words() (meaning, goal string) {
 	return fmt.Sprintf("The share is the expected part of a measure that the cut leaves out, in the worst coordinate.\n"+
 		"The TV bound is on the total variation between the laws of the observations, %d in all, with and without the cut.\n"+
 		"With the remainder's mean, one that falls on that mass takes a fresh value from the base.\n", t.Observations,
-	), "a chance of at most %g, give simulate --atoms --normalize"
+	), "a chance of at most %g, give simulate --normalize"
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/study"
 	"github.com/crvsim/crvsim/compare/internal/study/share"
@@ -23,7 +24,7 @@ type Options struct {
 	Progress     study.Progress
 }
 
-// A Way is one of the four ways to truncate.
+// A Way is a method, with what becomes of its remainder.
 type Way struct {
 	Method Method
 	// Drop leaves out the remainder, and does not add its mean.
@@ -32,6 +33,12 @@ type Way struct {
 
 // ways lists each method with its mean added, and then with its remainder dropped.
 var ways = []Way{{Largest, false}, {Largest, true}, {Threshold, false}, {Threshold, true}}
+
+// normalisedWays adds those that are studied only for normalised measures.
+var normalisedWays = append(slices.Clone(ways), Way{Sticks, false}, Way{Sticks, true}, Way{Method: Finite})
+
+// ranked returns the method of one of the ways of a study of totals.
+func (w Way) ranked() rankedMethod { return w.Method.(rankedMethod) }
 
 // A Cut is one way to truncate at one level, while its error is being found. The values
 // are those of its Point, with NaN for one that is not known.
@@ -58,7 +65,7 @@ func newCut(way Way, level float64) Cut {
 	}
 }
 
-// Study returns the grid of each of the four ways, and then the level that each needs.
+// Study returns the grid of each way, and then the level that each needs.
 func Study(ctx context.Context, model crv.Model, opt Options) ([]Point, error) {
 	cuts, err := exactCuts(ctx, model, opt)
 	if err != nil {
@@ -80,22 +87,27 @@ const defaultJumps = 1000
 // exactCuts is Study without the simulation.
 func exactCuts(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
 	series := series.New(model, false)
-	f, err := newFormula(model, series, opt)
+	f, err := newFormula(ctx, model, series, opt)
 	if err != nil {
 		return nil, err
 	}
-	t := table{f, series}
+	t, ways := table{f, series}, ways
+	if opt.Observations > 0 {
+		ways = normalisedWays
+	}
 	needs := make([]Cut, len(ways))
 	errNeeds := study.Each(ctx, len(ways), opt.Workers, nil, func(w int) error {
 		needs[w] = t.needed(ways[w], opt.Tolerance)
 		return nil
 	})
 	var grid []Cut
-	for w, way := range ways {
+	for _, way := range ways {
 		// Both remainders share the grid of the lesser need: dropping can take 1e21 jumps.
-		least := needs[w].Jumps
-		if other := needs[w^1].Jumps; other < least || math.IsNaN(least) {
-			least = other
+		least := math.Inf(1)
+		for _, need := range needs {
+			if need.Method == way.Method && need.Jumps < least {
+				least = need.Jumps
+			}
 		}
 		if !(least > 0 && least < math.Inf(1)) {
 			least = defaultJumps
@@ -119,7 +131,7 @@ type table struct {
 
 func (t table) at(way Way, level float64) Cut {
 	c := newCut(way, level)
-	c.Jumps = way.Method.At(level).Jumps(t.series)
+	c.Jumps = way.Method.jumps(t.series, level)
 	if err := t.fill(&c); err != nil {
 		c.Note = err.Error()
 	}

@@ -2,6 +2,7 @@ package cuts
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -20,12 +21,30 @@ type formula interface {
 	levelFor(way Way, tolerance float64) (float64, error)
 }
 
-func newFormula(model crv.Model, added *series.Representation, opt Options) (formula, error) {
-	if opt.Observations > 0 {
-		coordinates, err := share.Coordinates(model)
-		return &shareFormula{added, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, added)}, err
+func newFormula(ctx context.Context, model crv.Model, added *series.Representation, opt Options) (formula, error) {
+	if opt.Observations == 0 {
+		return errorFormula{added, series.New(model, true)}, nil
 	}
-	return errorFormula{added, series.New(model, true)}, nil
+	coordinates, err := share.Coordinates(model)
+	if err != nil {
+		return nil, err
+	}
+	ranked := shareFormula{added, coordinates, float64(opt.Observations), model.IsComonotone(), commonBase(model, added)}
+	sticks := ranked
+	sticks.coordinates = nil
+	for _, c := range coordinates {
+		sticks.coordinates = append(sticks.coordinates, c.Sticks())
+	}
+	return byMethod{Largest: &ranked, Threshold: &ranked, Sticks: &sticks, Finite: newFiniteFormula(ctx, model, coordinates, opt)}, nil
+}
+
+// byMethod has a formula for each method.
+type byMethod map[Method]formula
+
+func (f byMethod) fill(c *Cut) error { return f[c.Method].fill(c) }
+
+func (f byMethod) levelFor(way Way, tolerance float64) (float64, error) {
+	return f[way.Method].levelFor(way, tolerance)
 }
 
 // errorFormula gives the root mean squared error of a total, over all the
@@ -41,7 +60,7 @@ func (f errorFormula) seriesOf(way Way) *series.Representation {
 
 func (f errorFormula) fill(c *Cut) error {
 	const negligible = 1e-200 // its square would underflow
-	exact, err := c.Method.At(c.Level).Error(f.seriesOf(c.Way))
+	exact, err := c.ranked().At(c.Level).Error(f.seriesOf(c.Way))
 	if err != nil {
 		return err
 	}
@@ -56,7 +75,7 @@ func (f errorFormula) fill(c *Cut) error {
 }
 
 func (f errorFormula) levelFor(way Way, tolerance float64) (float64, error) {
-	return way.Method.levelWithin(f.seriesOf(way), tolerance)
+	return way.ranked().levelWithin(f.seriesOf(way), tolerance)
 }
 
 // shareFormula gives the share that a normalised measure loses, and a bound on the total
@@ -74,7 +93,7 @@ func (c *Cut) stop() share.Stop { return share.Stop{Jumps: c.Jumps, Threshold: c
 
 func (f *shareFormula) fill(c *Cut) (err error) {
 	stop := c.stop()
-	if !stop.Threshold {
+	if c.Method == Largest {
 		err = f.series.CheckJumps(c.Jumps)
 	}
 	if err != nil || c.Jumps > math.Exp(share.LatestLogTime) {

@@ -12,9 +12,8 @@ import (
 
 // A Method is a family of approximations, indexed by a level: a number of jumps, or a threshold.
 type Method interface {
-	// At returns the approximation of one level.
-	At(level float64) series.Approximation
-
+	// jumps returns the expected number of jumps at a level.
+	jumps(s *series.Representation, level float64) float64
 	// name is the method's name in a Point.
 	name() string
 	// stopsAtTime reports whether the series stops at a fixed arrival time, and not at a fixed count.
@@ -22,12 +21,19 @@ type Method interface {
 	// grid returns the levels to show, from few jumps to many. Unless the options
 	// give them, they end at or just past the number of jumps needed.
 	grid(opt Options, needed float64, sizes crv.Measure) []float64
-	// levelWithin returns the level at which each coordinate's relative error meets a tolerance.
-	levelWithin(s *series.Representation, tolerance float64) (float64, error)
 	// levelKeeping returns a level that keeps at least so many jumps, on average.
 	levelKeeping(sizes crv.Measure, jumps float64) (float64, error)
 	// rounded returns a level that is short to type, and keeps no fewer jumps.
 	rounded(level float64) float64
+}
+
+// A rankedMethod cuts the series in order of size. Only those are studied for totals.
+type rankedMethod interface {
+	Method
+	// At returns the approximation of one level.
+	At(level float64) series.Approximation
+	// levelWithin returns the level at which each coordinate's relative error meets a tolerance.
+	levelWithin(s *series.Representation, tolerance float64) (float64, error)
 	// average returns the mean, or a bound on it, of a function of where a draw stops.
 	average(sizes crv.Measure, factor series.Factor, level float64, of atStop) float64
 }
@@ -38,9 +44,13 @@ type atStop func(logSize float64, factor series.Factor) float64
 // The methods of the study.
 var (
 	// Largest keeps a number of the largest jumps.
-	Largest Method = largest{}
+	Largest Method = largest{LargestName}
 	// Threshold keeps the jumps above a size.
 	Threshold Method = threshold{}
+	// Sticks keeps a number of jumps in size-biased order.
+	Sticks Method = counted(SticksName)
+	// Finite has a number of independent atoms, each the vector on one of as many equal sets.
+	Finite Method = counted(FiniteName)
 )
 
 // leastThreshold keeps a threshold, and its inverse, within float64.
@@ -56,30 +66,35 @@ func gridOfJumps(opt Options, needed, first, last float64) []float64 {
 	return study.Steps(digits, first, last, points)
 }
 
-type largest struct{}
+// counted is a method of that name whose level is its number of atoms.
+type counted string
 
-func (largest) At(level float64) series.Approximation { return series.LargestJumps(level) }
+func (c counted) name() string { return string(c) }
 
-func (largest) name() string { return LargestName }
+func (counted) jumps(_ *series.Representation, level float64) float64 { return level }
 
-func (largest) stopsAtTime() bool { return false }
+func (counted) stopsAtTime() bool { return false }
 
-func (largest) grid(opt Options, needed float64, _ crv.Measure) []float64 {
+func (counted) grid(opt Options, needed float64, _ crv.Measure) []float64 {
 	if len(opt.Jumps) > 0 {
 		return opt.Jumps
 	}
 	return gridOfJumps(opt, needed, 1, max(1.2*needed, 3))
 }
 
-func (largest) levelWithin(s *series.Representation, tolerance float64) (float64, error) {
-	return s.JumpsWithin(tolerance)
-}
-
-func (largest) levelKeeping(_ crv.Measure, jumps float64) (float64, error) {
+func (counted) levelKeeping(_ crv.Measure, jumps float64) (float64, error) {
 	return math.Ceil(jumps), nil
 }
 
-func (largest) rounded(level float64) float64 { return level }
+func (counted) rounded(level float64) float64 { return level }
+
+type largest struct{ counted }
+
+func (largest) At(level float64) series.Approximation { return series.LargestJumps(level) }
+
+func (largest) levelWithin(s *series.Representation, tolerance float64) (float64, error) {
+	return s.JumpsWithin(tolerance)
+}
 
 func (largest) average(sizes crv.Measure, factor series.Factor, level float64, of atStop) float64 {
 	return boundOverLastArrival(level, factor, func(time float64) float64 {
@@ -90,6 +105,10 @@ func (largest) average(sizes crv.Measure, factor series.Factor, level float64, o
 type threshold struct{}
 
 func (threshold) At(level float64) series.Approximation { return series.Threshold(level) }
+
+func (t threshold) jumps(s *series.Representation, level float64) float64 {
+	return t.At(level).Jumps(s)
+}
 
 func (threshold) name() string { return ThresholdName }
 

@@ -36,14 +36,14 @@ func (n noise) variance(c *Cut) float64 {
 	// Such thresholds have a chance far below the square of smallError. A larger error that the
 	// average does not confirm is a wrong formula, which the test must be able to fail.
 	const leastShareSeen, smallError = 0.99, 1e-3
-	seen := c.Method.average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {
+	seen := c.ranked().average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {
 		mean, _ := n.moments(logSize, factor, c)
 		return mean
 	})
 	if c.Exact < smallError && !(seen >= leastShareSeen) {
 		return math.Inf(1)
 	}
-	return c.Method.average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {
+	return c.ranked().average(n.dropped.Sizes, n.factor, c.Level, func(logSize float64, factor series.Factor) float64 {
 		mean, variance := n.moments(logSize, factor, c)
 		return variance + (mean-1)*(mean-1)
 	})

@@ -41,7 +41,7 @@ type Point struct {
 	// Verdict is Fail if Exact is outside the margin, and Inconclusive if the
 	// margin reaches down to zero or there is none.
 	Verdict verdict.Verdict `json:"verdict"`
-	// Tolerance is set on the last four points, which are the levels that it needs.
+	// Tolerance is set on the last points, which are the levels that each way needs for it.
 	Tolerance *float64 `json:"tolerance"`
 	// Unit names what errors are relative to: a coordinate's standard deviation or,
 	// if that is infinite, the size that one of its jumps exceeds on average. Under
@@ -54,6 +54,9 @@ type Point struct {
 const (
 	LargestName   = "largest"
 	ThresholdName = "threshold"
+	SticksName    = "sticks"
+	FiniteName    = "finite"
+	NoneName      = "none"
 	MeanName      = "mean"
 	DropName      = "drop"
 )
@@ -72,6 +75,9 @@ func (c *Cut) point(unit string, opt Options) Point {
 	}
 	if c.Drop {
 		p.Remainder = DropName
+	}
+	if c.Method == Finite {
+		p.Remainder = NoneName
 	}
 	if c.Needed {
 		p.Tolerance = &opt.Tolerance

@@ -31,7 +31,7 @@ type simulation struct {
 
 // simulate fills in the simulated values, or says in each cut's note why not.
 func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
-	s := &simulation{opt: opt, series: series.New(model, false), cuts: worthSimulating(all)}
+	s := &simulation{opt: opt, series: series.New(model, false), cuts: worthSimulating(all, Largest, Threshold)}
 	if err := s.fitBudget(model); err != nil || len(s.cuts) == 0 {
 		return cmp.Or(err, ctx.Err())
 	}
@@ -44,12 +44,13 @@ func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) erro
 	return s.measureDistances(ctx)
 }
 
-// worthSimulating lists cuts by their number of jumps. A level that the
+// worthSimulating lists the cuts of some methods by their number of jumps. A level that the
 // tolerance needs may lie far past the grid, and must not take all the draws.
-func worthSimulating(all []Cut) (cuts []*Cut) {
+func worthSimulating(all []Cut, methods ...Method) (cuts []*Cut) {
 	deepest := 0.0 // of the grid, which comes first
 	for i := range all {
 		switch c := &all[i]; {
+		case !slices.Contains(methods, c.Method):
 		case c.Note != "": // it says why not
 		case math.IsInf(c.Jumps, 1) || c.Needed && c.Jumps > 2*deepest:
 			c.Note = "a level far past the grid is not simulated"

@@ -24,12 +24,16 @@ type copula struct {
 	// next to nothing past the last.
 	gapWeight *lookup.Table
 	breaks    []float64
-	// The Gauss–Legendre rule on (0, 1).
-	abscissae, weights [gaussNodes]float64
 }
 
 // gaussNodes integrate a panel's polynomial times gapWeight far more closely than Accuracy.
 const gaussNodes = 8
+
+// gauss is the Gauss–Legendre rule on (0, 1).
+var gauss = func() (r struct{ abscissae, weights [gaussNodes]float64 }) {
+	gonumquad.Legendre{}.FixedLocations(r.abscissae[:], r.weights[:], 0, 1)
+	return r
+}()
 
 // newCopula returns nil for a part of another kind.
 func newCopula(p *series.Part) *copula {
@@ -50,7 +54,6 @@ func newCopula(p *series.Part) *copula {
 	}
 	rest, _ := quad.Adaptive(c.gapWeight.At, append([]float64{0}, c.breaks...), 1e-9, 0)
 	c.marginal = c.atom + rest
-	gonumquad.Legendre{}.FixedLocations(c.abscissae[:], c.weights[:], 0, 1)
 	return c
 }
 
@@ -109,7 +112,7 @@ func (c *copula) overPiece(p *panel, logTime, from, to float64) (below, above fl
 	var us, belows, aboves [gaussNodes]float64
 	perHalf := 2 / (p.To - p.From)
 	for j := range us {
-		us[j] = (logTime-p.From+from+(to-from)*c.abscissae[j])*perHalf - 1
+		us[j] = (logTime-p.From+from+(to-from)*gauss.abscissae[j])*perHalf - 1
 	}
 	for k := nodes - 1; k >= 0; k-- {
 		ofBelow, ofAbove := p.Fit.density[0][k], p.Fit.density[1][k]
@@ -119,7 +122,7 @@ func (c *copula) overPiece(p *panel, logTime, from, to float64) (below, above fl
 		}
 	}
 	for j := range us {
-		weight := c.weights[j] * c.gapWeight.At(from+(to-from)*c.abscissae[j])
+		weight := gauss.weights[j] * c.gapWeight.At(from+(to-from)*gauss.abscissae[j])
 		below += weight * belows[j]
 		above += weight * aboves[j]
 	}

@@ -11,4 +11,7 @@
 // Given that no clock has rung by λ, the atoms arrive as a Poisson process with the
 // mean K(t) = t − ψ(λ) + B(t, λ). So for the N largest jumps, t is random in that
 // integral, and K(t) has the Gamma(N) law.
+//
+// Nothing there needs the atoms to arrive by size. In size-biased order the same formulas give the
+// share that N sticks leave out.
 package share

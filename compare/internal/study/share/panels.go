@@ -42,6 +42,25 @@ func (p *interpolant) after(side int, u float64) float64 {
 	return p.later[side] + max(atEnd-atU, 0)
 }
 
+// densityAt returns −∂B/∂y for both values of λ. Before the first panel the integrand is
+// taken as constant, and after the last B falls as a power of the time.
+func densityAt(p *panel, logTime float64) (below, above float64) {
+	perHalf := 2 / p.Width()
+	u := min(max((logTime-p.From)*perHalf-1, -1), 1)
+	for k := nodes - 1; k >= 0; k-- {
+		below, above = below*u+p.Fit.density[0][k], above*u+p.Fit.density[1][k]
+	}
+	switch {
+	case logTime < p.From:
+		perHalf *= math.Exp(logTime - p.From)
+	case logTime > p.To && p.Fit.later[0] > 0:
+		perHalf *= math.Exp((p.To - logTime) * max(below, 0) * perHalf / p.Fit.later[0])
+	case logTime > p.To:
+		return 0, 0
+	}
+	return below * perHalf, above * perHalf
+}
+
 // firstEdges are halved as needed, so that all values of λ share their meshes.
 var firstEdges = []float64{-40, -32, -24, -16, -8, -4, 0, 2, 4, 8, 16, 24, 32, 64, 128, 256, 512}
 

@@ -46,6 +46,19 @@ type Coordinate struct {
 	breaks []float64
 	meshes meshes
 	slices sync.Map // from z to its *slice
+
+	// sizeBiased is shared by all the coordinates. ranked is set on one that is in that order.
+	sizeBiased func() *sizeBiased
+	ranked     *Coordinate
+}
+
+// Sticks returns the coordinate with the series in size-biased order: a Stop then counts sticks.
+func (c *Coordinate) Sticks() *Coordinate {
+	order := c.sizeBiased()
+	sticks := &Coordinate{Index: c.Index, series: c.series, terms: c.terms, breaks: c.breaks, sizeBiased: c.sizeBiased, ranked: c}
+	sticks.LogMean, sticks.LogVariance = order.logMoment(c.LogMean), order.logMoment(c.LogVariance)
+	sticks.meshes.edges, sticks.meshes.jumpsAt = c.meshes.edges, c.jumpsAt // for ψ, which is the same in any order
+	return sticks
 }
 
 // Coordinates returns one of each kind of coordinate.
@@ -53,6 +66,7 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 	series := series.New(model, false)
 	terms := termsOf(series, model.Dim())
 	var all []*Coordinate
+	order := sync.OnceValue(func() *sizeBiased { return newSizeBiased(series.Sizes) })
 	seen := map[string]bool{}
 	for i, own := range terms {
 		var key []byte
@@ -61,7 +75,7 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 		}
 		if !seen[string(key)] {
 			seen[string(key)] = true
-			all = append(all, &Coordinate{Index: i, series: series, terms: own})
+			all = append(all, &Coordinate{Index: i, series: series, terms: own, sizeBiased: order})
 		}
 	}
 	if len(all) > MaxCoordinates {
@@ -76,6 +90,9 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 	return all, nil
 }
 
+// farthest is the z at which log λ is about to overflow.
+const farthest = 700
+
 func (c *Coordinate) prepare() error {
 	c.LogMean, c.LogVariance = c.logMoment(1), c.logMoment(2)
 	c.meshes.edges, c.meshes.jumpsAt = edgesFor(c.series.Sizes), c.jumpsAt
@@ -87,7 +104,6 @@ func (c *Coordinate) prepare() error {
 	if !slices.ContainsFunc(c.terms, fallsSlowly) && math.IsInf(c.series.Sizes.Activity(), 1) {
 		return fmt.Errorf("the mass is too small: the largest atom holds all but about 0.0003 of coordinate %d, or more", c.Index+1)
 	}
-	const farthest = 700 // where log λ is about to overflow
 	// The coordinate is zero, or below exp(−e⁷⁰⁰), with chance exp(−ψ) at that end.
 	top := c.exponent(farthest)
 	factor := c.series.Factor

@@ -27,8 +27,14 @@ func (c *Coordinate) exponent(z float64) float64 {
 
 func (c *Coordinate) newSlice(z float64) *slice {
 	const halfStep = 1e-6
-	logLambda := [2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}
-	panels, whole := c.meshes.integrate(c.integrands(logLambda, (*copula).integrand))
+	var panels poly.Panels[interpolant]
+	var whole [2]float64
+	if c.ranked != nil {
+		panels, whole = c.sizeBiased().integrate(c.ranked.slice(z).panels)
+	} else {
+		logLambda := [2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}
+		panels, whole = c.meshes.integrate(c.integrands(logLambda, (*copula).integrand))
+	}
 	return &slice{z: z, step: 2 * halfStep, exponent: (whole[0] + whole[1]) / 2, panels: panels}
 }
 
@@ -52,7 +58,7 @@ func (s *slice) meanCount(logTime float64) (count, rate float64) {
 }
 
 // hasDigits reports whether a result of meanCount is above its rounding: K is a difference.
-func (s *slice) hasDigits(count, rate float64) bool { return count > 1e-8*s.exponent && rate > 0 }
+func (s *slice) hasDigits(count, rate float64) bool { return count > 1e-10*s.exponent && rate > 0 }
 
 // average returns the mean of f at the log time of a stop, where the mass has that factor.
 func (s *slice) average(stop Stop, factor series.Factor, f func(logTime float64) float64) float64 {

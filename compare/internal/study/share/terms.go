@@ -36,13 +36,14 @@ type jump struct {
 	rate    float64 // per unit of log time
 	logSize float64
 	arrival float64 // in the time of the term's own series; only a copula needs it
+	mixture []node  // stands for the size, in size-biased order
 }
 
 func newJump(rate, logSize, arrival float64) jump {
 	if math.IsInf(logSize, -1) {
 		return jump{}
 	}
-	return jump{rate, logSize, arrival}
+	return jump{rate: rate, logSize: logSize, arrival: arrival}
 }
 
 // jumpsAt returns each term's jump at a log time, which lies in a panel with these ends.
