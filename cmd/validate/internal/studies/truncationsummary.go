@@ -2,6 +2,7 @@ package studies
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
@@ -14,10 +15,12 @@ import (
 func (t *Truncation) Summary(job []results.Record) string {
 	var notes noteList
 	var needs strings.Builder
-	draws := 0
+	var draws []int
 	text, goal := t.words()
 	for _, p := range bodies[*Truncation](job) {
-		draws = max(draws, p.Draws)
+		if p.Draws > 0 && !slices.Contains(draws, p.Draws) {
+			draws = append(draws, p.Draws)
+		}
 		if p.Tolerance == nil || p.Flags != "" {
 			notes.add("Note", p.Note)
 		}
@@ -29,8 +32,12 @@ func (t *Truncation) Summary(job []results.Record) string {
 		}
 		fmt.Fprintf(&needs, "  %s\n", p.need())
 	}
-	if draws > 0 {
-		text += fmt.Sprintf("Simulated from %d draws. The chance of any false failure is at most %g.\n", draws, t.Level)
+	if len(draws) > 0 {
+		sticks := ""
+		if len(draws) > 1 { // their rows come last
+			sticks = fmt.Sprintf(", and the sticks from %d", draws[1])
+		}
+		text += fmt.Sprintf("Simulated from %d draws%s. The chance of any false failure is at most %g.\n", draws[0], sticks, t.Level)
 	}
 	return text + notes.String() + "\n" + needs.String()
 }
@@ -47,13 +54,19 @@ func (t *Truncation) need() string {
 	if t.Threshold != nil {
 		remarks = append(remarks, brief(t.Jumps, 3)+" jumps on average")
 	}
-	if t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw {
+	switch {
+	case t.Method == compare.Finite && *t.Jumps > sim.MaxSets:
+		remarks = append(remarks, fmt.Sprintf("simulate takes at most %d", sim.MaxSets))
+	case t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw:
 		remarks = append(remarks, "too many to simulate")
 	}
+	const atoms = "--atoms "
 	flags, width := t.Flags, 38
+	if t.normalised() {
+		width += len(atoms)
+	}
 	if t.normalised() && t.Method != compare.Finite {
-		const atoms = "--atoms "
-		flags, width = atoms+flags, width+len(atoms)
+		flags = atoms + flags
 	}
 	if remarks == nil {
 		return flags

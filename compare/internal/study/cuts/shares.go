@@ -51,21 +51,31 @@ const (
 	sidesOfCut  = bounds + 2
 )
 
-// testShares tests each expected share.
-func (s *simulation) testShares(ctx context.Context) error {
-	level, tests := s.opt.Level/float64(sidesOfCut*len(s.cuts)), make([]shareTest, len(s.cuts))
-	err := study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
+// shareLevel divides the significance level among the sides of every cut.
+func (s *simulation) shareLevel() float64 { return s.opt.Level / float64(sidesOfCut*len(s.cuts)) }
+
+// shareTests returns the test of each cut, given the expected share of the jumps that a draw lacks.
+func (s *simulation) shareTests(ctx context.Context, lacking func(*Cut) (float64, error)) ([]shareTest, error) {
+	tests := make([]shareTest, len(s.cuts))
+	return tests, study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
 		c, t := s.cuts[i], &tests[i]
-		later, errLater := c.coordinate.Dropped(share.Stop{Jumps: s.nested.referenceJumps, Threshold: true})
+		later, errLater := lacking(c)
 		square, errSquare := c.coordinate.Square(c.stop())
 		// The mean of seen is at least the share less later. A formula that makes this
 		// moment negative is wrong, and fails by the narrow margin.
 		about := max(square-c.Exact*(c.Exact-2*later), share.Accuracy*square)
 		t.later, t.bounded = later, errSquare == nil && about < 1
 		if t.bounded {
-			t.Test = catoni.New(c.Exact, about, s.draws, level)
+			t.Test = catoni.New(c.Exact, about, s.draws, s.shareLevel())
 		}
 		return errLater
+	})
+}
+
+// testShares tests each expected share of the ranked series.
+func (s *simulation) testShares(ctx context.Context) error {
+	tests, err := s.shareTests(ctx, func(c *Cut) (float64, error) {
+		return c.coordinate.Dropped(share.Stop{Jumps: s.nested.referenceJumps, Threshold: true})
 	})
 	if err != nil {
 		return err
@@ -76,21 +86,31 @@ func (s *simulation) testShares(ctx context.Context) error {
 			if i == 0 || c.coordinate != s.cuts[i-1].coordinate {
 				d.findShares(c.coordinate)
 			}
-			own, shares := totals[i*totalsOfCut:], &d.shares[d.markOf[i]]
-			for k, value := range shares {
-				own[2*k], own[2*k+1] = own[2*k]+value, own[2*k+1]+value*value
-			}
-			own[scores] += tests[i].Score(shares[seen])
+			tests[i].add(totals[i*totalsOfCut:], &d.shares[d.markOf[i]])
 		}
 	})
-	for i, c := range s.cuts {
-		c.Draws = s.draws
-		tests[i].judge(c, totals[i*totalsOfCut:], level)
-	}
+	s.judgeShares(tests, totals, 0)
 	return err
 }
 
-func (t shareTest) judge(c *Cut, totals []float64, level float64) {
+// add puts one draw's shares into a cut's totals.
+func (t *shareTest) add(totals []float64, shares *[bounds]float64) {
+	for k, value := range shares {
+		totals[2*k] += value
+		totals[2*k+1] += value * value
+	}
+	totals[scores] += t.Score(shares[seen])
+}
+
+// judgeShares gives the verdicts. It allows for draws whose shares have that relative error.
+func (s *simulation) judgeShares(tests []shareTest, totals []float64, drawError float64) {
+	for i, c := range s.cuts {
+		c.Draws = s.draws
+		tests[i].judge(c, totals[i*totalsOfCut:], s.shareLevel(), drawError)
+	}
+}
+
+func (t shareTest) judge(c *Cut, totals []float64, level, drawError float64) {
 	var mean, margin [bounds]float64
 	for k := range mean {
 		mean[k], margin[k] = bernstein(totals[2*k:], c.Draws, level)
@@ -101,7 +121,7 @@ func (t shareTest) judge(c *Cut, totals []float64, level float64) {
 		estimate := t.Estimate(totals[scores])
 		low, high = max(low, estimate-t.Margin()), min(high, estimate+t.Margin()+t.later)
 	}
-	allowance := share.Accuracy * (c.Exact + t.later)
+	allowance := (share.Accuracy + drawError) * (c.Exact + t.later)
 	c.judge(max(low-allowance, 0), min(high+allowance, 1))
 }
 

@@ -31,8 +31,29 @@ type simulation struct {
 
 // simulate fills in the simulated values, or says in each cut's note why not.
 func simulate(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
+	if opt.Observations == 0 {
+		return simulateRanked(ctx, model, all, opt)
+	}
+	// Two simulations share the significance level.
+	ranked, sticks := opt, opt
+	ranked.Level, ranked.Progress = opt.Level/2, opt.Progress.Stage(0, 2)
+	sticks.Level, sticks.Progress = opt.Level/2, opt.Progress.Stage(1, 2)
+	if err := simulateRanked(ctx, model, all, ranked); err != nil {
+		return err
+	}
+	return simulateSticks(ctx, model, all, sticks)
+}
+
+func simulateRanked(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
 	s := &simulation{opt: opt, series: series.New(model, false), cuts: worthSimulating(all, Largest, Threshold)}
-	if err := s.fitBudget(model); err != nil || len(s.cuts) == 0 {
+	err := s.fitBudget(budget/study.Effort(model), func() (work float64, err error) {
+		s.nested, err = newNested(model, s.cuts, s.referenceJumps(), opt)
+		if err != nil {
+			return 0, err
+		}
+		return s.nested.schedule.Work, nil
+	})
+	if err != nil || len(s.cuts) == 0 {
 		return cmp.Or(err, ctx.Err())
 	}
 	if opt.Observations > 0 {
@@ -65,15 +86,15 @@ func worthSimulating(all []Cut, methods ...Method) (cuts []*Cut) {
 	return cuts
 }
 
-// fitBudget sets the sampler and the number of draws. Unless that number is
-// given, it gives up the deepest cuts until the rest can be drawn often enough.
-func (s *simulation) fitBudget(model crv.Model) (err error) {
+// fitBudget sets the number of draws. Unless that number is given, it gives up the deepest cuts until the
+// rest can be drawn often enough. prepare makes the sampler of the present cuts, and returns the work of a draw.
+func (s *simulation) fitBudget(budget float64, prepare func() (work float64, err error)) error {
 	least := leastDraws
 	if s.opt.Observations > 0 {
 		least = leastShareDraws
 	}
 	for ; len(s.cuts) > 0; s.cuts = s.cuts[:len(s.cuts)-1] {
-		s.nested, err = newNested(model, s.cuts, s.referenceJumps(), s.opt)
+		work, err := prepare()
 		if s.opt.Draws > 0 {
 			s.draws = s.opt.Draws
 			return err
@@ -83,7 +104,7 @@ func (s *simulation) fitBudget(model crv.Model) (err error) {
 			deepest.Note = "not simulated: " + err.Error()
 			continue
 		}
-		s.draws = int(min(budget/study.Effort(model)/s.nested.schedule.Work, mostDraws))
+		s.draws = int(min(budget/work, mostDraws))
 		if s.draws >= least {
 			return nil
 		}
