@@ -33,7 +33,11 @@ func TestTruncationStudyOfEveryKind(t *testing.T) {
 			}
 			points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{2}, Tolerance: 0.3, Normalize: normalize, Draws: 8000})
 			require.NoError(t, err)
-			for _, p := range points[:4] {
+			ways := 4
+			if normalize {
+				ways += 2 // of the sticks
+			}
+			for _, p := range points[:ways] {
 				assert.Equal(t, Pass, p.Verdict, "%s, normalised: %v, %s %s", text, normalize, p.Method, p.Remainder)
 				assert.InEpsilon(t, *p.Exact, *p.Simulated, 0.1, text)
 			}
@@ -52,7 +56,7 @@ func TestObservationsOfADirichletProcess(t *testing.T) {
 	assert.InEpsilon(t, below(1e-5), *points[3].Exact, 1e-6)
 	assert.InEpsilon(t, 1-math.Pow(1-below(1e-5), 1000), *points[3].Notice, 2e-5)
 
-	needs := points[4:]
+	needs := points[7:]
 	assert.Contains(t, needs[0].Note, "drop the remainder")
 	assert.InDelta(t, 0.00999, 1-math.Pow(1-below(*needs[3].Threshold), 1000), 0.00001)
 	assert.LessOrEqual(t, *needs[1].Notice, 0.01)
@@ -85,6 +89,8 @@ func TestARemainderThatLiesElsewhereIsNoticed(t *testing.T) {
 	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.1+0.8*x,mass=5"), opt)
 	require.NoError(t, err)
 	assert.Greater(t, *points[0].Notice, 0.085)
+	finite, _ := pointOf(points, Finite)
+	assert.Nil(t, finite.Notice, "equal sets have unequal chances")
 
 	// A mass that varies only shapes the base distribution.
 	shaped, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.5,mass=10*x"), opt)
@@ -109,8 +115,8 @@ func TestAThresholdAtTheUpperEndOfOneTermKeepsNoneOfIt(t *testing.T) {
 func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
 	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Observations: 1000, Jumps: []int{1}, Draws: 10})
 	require.NoError(t, err)
-	assert.Less(t, *points[4].Jumps, 1e5)
-	assert.Greater(t, *points[5].Jumps, 1e40)
+	assert.Less(t, *points[7].Jumps, 1e5)
+	assert.Greater(t, *points[8].Jumps, 1e40)
 }
 
 func TestConvergenceStudyOfEveryKind(t *testing.T) {

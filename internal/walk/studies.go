@@ -10,19 +10,32 @@ import (
 )
 
 // studyTruncation: simulation agrees with the exact error of every cut, which is no more with the mean than without.
+// Sticks leave out less as they grow in number, and the bound of the finite approximation falls too.
 func studyTruncation(r *request) error {
 	m := r.model("model", randmodel.Options{RandomMass: true})
 	args := []string{"study", "truncation", m.String(), "--jumps", "3,30", "-n", "1000", "--seed", r.seed()}
-	points, err := r.rows(append(args, r.normalizing(m)...)...)
-	exact := map[string]float64{}
+	if normalizing := r.normalizing(m); len(normalizing) > 0 {
+		args = slices.Concat(args, normalizing, []string{"--observations", randmodel.Pick(r.Source, "observations", "1", "2", "40", "5000")})
+	}
+	points, err := r.rows(args...)
+	exact, sticks, finite := map[string]float64{}, map[string]float64{}, map[string]float64{}
+	normalized := false
 	for _, point := range points {
-		if point.text("method") != "largest" || point.has("tolerance") {
-			continue
-		}
-		if !point.has("exact") {
+		normalized = point.has("observations")
+		method, jumps := point.text("method"), point.text("jumps")
+		switch {
+		case method == "threshold" || point.has("tolerance"):
+		case method == "finite": // it has no bound where a parameter depends on x
+			if point.has("notice") {
+				finite[jumps] = point.number("notice")
+			}
+		case !point.has("exact"):
 			return finding{Refused, point.text("note")}
+		case method == "sticks":
+			sticks[jumps] = point.number("exact")
+		default:
+			exact[jumps+point.text("remainder")] = point.number("exact")
 		}
-		exact[point.text("jumps")+point.text("remainder")] = point.number("exact")
 	}
 	if err != nil {
 		return err
@@ -30,8 +43,13 @@ func studyTruncation(r *request) error {
 	if len(exact) != 4 {
 		return fmt.Errorf("%d results for 2 numbers of jumps and 2 remainders", len(exact))
 	}
+	if normalized && len(sticks) != 2 {
+		return fmt.Errorf("%d results for 2 numbers of sticks", len(sticks))
+	}
 	const accuracy = 1.01 // the coarsest that docs/limits.md states
 	return errors.Join(
+		ordered("the shares that 30 and 3 sticks leave", 0, sticks["30"], accuracy*sticks["3"]),
+		ordered("the bounds of 30 and of 3 sets", 0, finite["30"], finite["3"], 1),
 		ordered("the errors of 30 and of 3 jumps", 0, exact["30drop"], accuracy*exact["3drop"]),
 		ordered("the errors with the mean and without", 0, exact["3mean"], accuracy*exact["3drop"]))
 }

@@ -70,7 +70,7 @@ func TestAWrongFormulaFails(t *testing.T) {
 		exact, err := exactCuts(t.Context(), model, opt)
 		require.NoError(t, err)
 		for _, factor := range []float64{0.85, 1.15} {
-			cuts := slices.Clone(exact[:4])
+			cuts := slices.Clone(exact[:4+2*observations]) // with the sticks
 			for i := range cuts {
 				cuts[i].Exact, cuts[i].meanSquared = factor*cuts[i].Exact, factor*cuts[i].meanSquared
 			}

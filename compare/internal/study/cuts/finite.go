@@ -14,12 +14,11 @@ import (
 // finiteFormula serves the finite approximation, which is the whole measure with its atoms thrown into
 // N cells. It leaves nothing out, and the observations differ only if two of their K species share a cell.
 type finiteFormula struct {
-	// chances bounds the chance of each K, and pairs is at least E[K(K − 1)] over any K that it does not reach.
-	chances []float64
-	pairs   float64
-	// later bounds the chance of those K.
-	later float64
-	err   error
+	// chances bound those of K = 0, 1, 2, … as far as they go. For all larger K,
+	// later bounds their chance, and pairs their part of E[K(K − 1)].
+	chances      []float64
+	later, pairs float64
+	err          error
 }
 
 // The notes that say which bound a point has.
@@ -29,11 +28,11 @@ const (
 )
 
 func newFiniteFormula(ctx context.Context, model crv.Model, coordinates []*share.Coordinate, opt Options) finiteFormula {
-	if opt.Observations == 1 && model.Homogeneous() {
-		return finiteFormula{chances: []float64{0, 1}}
-	}
 	if !model.Homogeneous() {
 		return finiteFormula{err: errors.New("there is no bound for equal sets where a parameter depends on x")}
+	}
+	if opt.Observations == 1 {
+		return finiteFormula{chances: []float64{0, 1}}
 	}
 	n := float64(opt.Observations)
 	if law, known := speciesLaw(ctx, model, opt); known {

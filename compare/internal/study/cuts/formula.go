@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/crvsim/crvsim/compare/internal/study/share"
 	"github.com/crvsim/crvsim/crv"
@@ -35,7 +36,17 @@ func newFormula(ctx context.Context, model crv.Model, added *series.Representati
 	for _, c := range coordinates {
 		sticks.coordinates = append(sticks.coordinates, c.Sticks())
 	}
-	return byMethod{Largest: &ranked, Threshold: &ranked, Sticks: &sticks, Finite: newFiniteFormula(ctx, model, coordinates, opt)}, nil
+	finite := lazy(sync.OnceValue(func() formula { return newFiniteFormula(ctx, model, coordinates, opt) }))
+	return byMethod{Largest: &ranked, Threshold: &ranked, Sticks: &sticks, Finite: finite}, nil
+}
+
+// A lazy formula is made on first use, while other workers serve the other methods.
+type lazy func() formula
+
+func (f lazy) fill(c *Cut) error { return f().fill(c) }
+
+func (f lazy) levelFor(way Way, tolerance float64) (float64, error) {
+	return f().levelFor(way, tolerance)
 }
 
 // byMethod has a formula for each method.

@@ -41,6 +41,8 @@ func referenceJumpsForShares(deepest *Cut, lacking float64) (referenceJumps floa
 type shareTest struct {
 	later   float64 // the expected share of the jumps after the reference
 	bounded bool    // the second moment is finite
+	// curvature bounds the mean of that of the share, where floor has not taken it off.
+	curvature float64
 	catoni.Test
 }
 
@@ -54,12 +56,12 @@ const (
 // shareLevel divides the significance level among the sides of every cut.
 func (s *simulation) shareLevel() float64 { return s.opt.Level / float64(sidesOfCut*len(s.cuts)) }
 
-// shareTests returns the test of each cut, given the expected share of the jumps that a draw lacks.
-func (s *simulation) shareTests(ctx context.Context, lacking func(*Cut) (float64, error)) ([]shareTest, error) {
+// shareTests returns the test of each cut, for draws that stop at the reference.
+func (s *simulation) shareTests(ctx context.Context, reference share.Stop) ([]shareTest, error) {
 	tests := make([]shareTest, len(s.cuts))
 	return tests, study.Each(ctx, len(s.cuts), s.opt.Workers, nil, func(i int) error {
 		c, t := s.cuts[i], &tests[i]
-		later, errLater := lacking(c)
+		later, errLater := c.coordinate.Dropped(reference)
 		square, errSquare := c.coordinate.Square(c.stop())
 		// The mean of seen is at least the share less later. A formula that makes this
 		// moment negative is wrong, and fails by the narrow margin.
@@ -74,9 +76,7 @@ func (s *simulation) shareTests(ctx context.Context, lacking func(*Cut) (float64
 
 // testShares tests each expected share of the ranked series.
 func (s *simulation) testShares(ctx context.Context) error {
-	tests, err := s.shareTests(ctx, func(c *Cut) (float64, error) {
-		return c.coordinate.Dropped(share.Stop{Jumps: s.nested.referenceJumps, Threshold: true})
-	})
+	tests, err := s.shareTests(ctx, share.Stop{Jumps: s.nested.referenceJumps, Threshold: true})
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (s *simulation) testShares(ctx context.Context) error {
 			tests[i].add(totals[i*totalsOfCut:], &d.shares[d.markOf[i]])
 		}
 	})
-	s.judgeShares(tests, totals, 0)
+	s.judgeShares(tests, totals)
 	return err
 }
 
@@ -102,26 +102,26 @@ func (t *shareTest) add(totals []float64, shares *[bounds]float64) {
 	totals[scores] += t.Score(shares[seen])
 }
 
-// judgeShares gives the verdicts. It allows for draws whose shares have that relative error.
-func (s *simulation) judgeShares(tests []shareTest, totals []float64, drawError float64) {
+// judgeShares gives the verdicts.
+func (s *simulation) judgeShares(tests []shareTest, totals []float64) {
 	for i, c := range s.cuts {
 		c.Draws = s.draws
-		tests[i].judge(c, totals[i*totalsOfCut:], s.shareLevel(), drawError)
+		tests[i].judge(c, totals[i*totalsOfCut:], s.shareLevel())
 	}
 }
 
-func (t shareTest) judge(c *Cut, totals []float64, level, drawError float64) {
+func (t shareTest) judge(c *Cut, totals []float64, level float64) {
 	var mean, margin [bounds]float64
 	for k := range mean {
 		mean[k], margin[k] = bernstein(totals[2*k:], c.Draws, level)
 	}
 	c.Simulated = min(mean[seen]+t.later, mean[withMean])
-	low, high := mean[floor]-margin[floor], min(mean[seen]+margin[seen]+t.later, mean[withMean]+margin[withMean])
+	low, high := mean[floor]-margin[floor]-t.curvature, min(mean[seen]+margin[seen]+t.later, mean[withMean]+margin[withMean])
 	if t.bounded {
 		estimate := t.Estimate(totals[scores])
 		low, high = max(low, estimate-t.Margin()), min(high, estimate+t.Margin()+t.later)
 	}
-	allowance := (share.Accuracy + drawError) * (c.Exact + t.later)
+	allowance := share.Accuracy * (c.Exact + t.later)
 	c.judge(max(low-allowance, 0), min(high+allowance, 1))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/crvsim/crvsim/compare/internal/study"
+	"github.com/crvsim/crvsim/compare/internal/study/share"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/sim"
@@ -15,25 +16,33 @@ import (
 // sticksBudget keeps the sticks to a small part of the study's time.
 const sticksBudget = budget / 4
 
-// simulateSticks tests the shares that sticks leave out against the sticks of package sim. It
-// breaks one more than the deepest cut, and that one takes the rest, so every draw has the whole total.
+// simulateSticks tests the shares that sticks leave out against the sticks of package sim. As for
+// the ranked cuts, a draw goes on to a reference, and counts the later jumps at their mean.
 func simulateSticks(ctx context.Context, model crv.Model, all []Cut, opt Options) error {
 	s := &simulation{opt: opt, series: series.New(model, false), cuts: worthSimulating(all, Sticks)}
 	var sampler *sim.AtomSampler
+	var reference share.Stop
 	err := s.fitBudget(sticksBudget/study.Effort(model), func() (work float64, err error) {
-		deepest := s.cuts[len(s.cuts)-1]
+		reference.Jumps = math.Ceil(min(s.referenceJumps(), sim.MaxWorkPerDraw))
 		sampler, err = sim.NewAtoms(model, nil, sim.Options{
-			Truncation: sim.Truncation{Sticks: int(min(deepest.Jumps, sim.MaxWorkPerDraw)) + 1, Last: true}, Normalize: true,
+			Truncation: sim.Truncation{Sticks: int(reference.Jumps)}, Normalize: true, RemainderRow: true,
 			Seed: opt.Seed, FixedSeed: true, Workers: opt.Workers, Progress: opt.Progress,
 		})
-		return s.sticksWork(model.Dim(), deepest), err
+		return reference.Jumps * s.workOfStick(model.Dim()), err
 	})
 	if err != nil || len(s.cuts) == 0 {
 		return err
 	}
-	tests, err := s.shareTests(ctx, func(*Cut) (float64, error) { return 0, nil })
+	tests, err := s.shareTests(ctx, reference)
 	if err != nil {
 		return err
+	}
+	for i, c := range s.cuts {
+		// A draw does not tell the variance of its later jumps, so the curvature is allowed for by its mean.
+		curvature, err := c.coordinate.RelativeVariance(reference)
+		if err == nil && curvature < tests[i].later {
+			tests[i].curvature = curvature*(1+share.Accuracy) + share.Least*share.Accuracy
+		}
 	}
 	totals := make(runningTotals, len(s.cuts)*totalsOfCut)
 	tally := func(dst []byte, rows []float64) []byte {
@@ -43,47 +52,47 @@ func simulateSticks(ctx context.Context, model crv.Model, all []Cut, opt Options
 	if err := sampler.Stream(ctx, s.draws, tally, totals); err != nil {
 		return err
 	}
-	s.judgeShares(tests, totals, series.RestTolerance)
+	s.judgeShares(tests, totals)
 	return nil
 }
 
-// sticksWork is that of one draw: its sticks and, unless their sum has a closed form, the jumps of the rest.
-func (s *simulation) sticksWork(dim int, deepest *Cut) float64 {
-	const perStick, perLaterJump = 8, 16 // for the logarithms and exponentials
+func (s *simulation) workOfStick(dim int) float64 {
+	const perStick, perCoordinate, perUniform = 8, 2, 4 // for the logarithms and exponentials
 	uniforms := 0
 	for i := range s.series.Parts {
 		uniforms = max(uniforms, s.series.Parts[i].Uniforms())
 	}
-	work := (deepest.Jumps + 1) * float64(perStick+2*dim+4*uniforms)
-	if s.series.NewRest().Exact() {
-		return work
-	}
-	logError := math.Log(series.RestTolerance * deepest.Exact * s.series.Spread())
-	return work + s.series.Sizes.TailAtLog(s.series.LogThreshold(logError))*float64(perLaterJump+4*uniforms)
+	return float64(perStick + perCoordinate*dim + perUniform*uniforms)
 }
 
-// tallySticks returns the totals of the cuts over the rows of some whole draws.
+// tallySticks returns the totals of the cuts over the rows of some whole draws, each of which ends with its remainder.
 func (s *simulation) tallySticks(rows []float64, dim int, tests []shareTest) []float64 {
 	const leading = 2 // a row's draw and location
 	width, totals := dim+leading, make([]float64, len(s.cuts)*totalsOfCut)
+	var after []float64 // the sum of the sticks from each on
 	for len(rows) > 0 {
-		count := 1
-		for count*width < len(rows) && rows[count*width] == rows[0] {
-			count++
+		sticks := 0
+		for (sticks+1)*width < len(rows) && rows[(sticks+1)*width] == rows[0] {
+			sticks++
 		}
-		// From the last stick up, so that a small share keeps its digits.
-		var left float64
-		var next int
-		for i, c := range slices.Backward(s.cuts) {
-			if i == len(s.cuts)-1 || c.coordinate != s.cuts[i+1].coordinate {
-				left, next = 0, count-1
+		after = slices.Grow(after[:0], sticks+1)[:sticks+1]
+		for i, c := range s.cuts {
+			column := rows[leading+c.coordinate.Index:]
+			if i == 0 || c.coordinate != s.cuts[i-1].coordinate {
+				after[sticks] = 0
+				for k := sticks - 1; k >= 0; k-- { // from the last up, so that a small share keeps its digits
+					after[k] = after[k+1] + column[k*width]
+				}
 			}
-			for ; next >= int(c.Jumps); next-- {
-				left += rows[next*width+leading+c.coordinate.Index]
+			left := after[min(int(c.Jumps), sticks)]
+			shares := [bounds]float64{seen: left / max(after[0], math.SmallestNonzeroFloat64), withMean: left + column[sticks*width]}
+			shares[floor] = shares[seen]
+			if tests[i].curvature > 0 {
+				shares[floor] = shares[withMean]
 			}
-			tests[i].add(totals[i*totalsOfCut:], &[bounds]float64{seen: left, withMean: left, floor: left})
+			tests[i].add(totals[i*totalsOfCut:], &shares)
 		}
-		rows = rows[count*width:]
+		rows = rows[(sticks+1)*width:]
 	}
 	return totals
 }

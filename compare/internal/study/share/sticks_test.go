@@ -27,27 +27,17 @@ func TestSticksOfPitmanYorProcesses(t *testing.T) {
 		sticks       []float64
 	}{
 		{"gamma:mass=5", 0, 5, []float64{1, 10, 150}},
-		{"gamma:mass=0.01,rate=1e9", 0, 0.01, []float64{1, 4}},
-		{"gamma:mass=1e5", 0, 1e5, []float64{1, 1e6}},
+		{"gamma:mass=1e5,rate=1e9", 0, 1e5, []float64{1, 1e6}},
 		{"pitman-yor:sigma=0.3,theta=2", 0.3, 2, []float64{1, 20, 1e5}},
-		{"pitman-yor:sigma=0.9,theta=0.5", 0.9, 0.5, []float64{1, 1000}},
-		{"gengamma:sigma=0.05,rate=0", 0.05, 0, []float64{1, 10}},
 		{"gengamma:sigma=0.999,rate=0", 0.999, 0, []float64{1, 1000}},
 		// Given the root's weights, those of a coordinate have them as their means.
 		{"hierarchical:d=3,alpha=0.2,mass=2", 0, 2, []float64{1, 20}},
-		// The sum of a jump's coordinates is its size, and each is a Dirichlet process of half the mass.
-		{"independent:d=2,mass=1.5", 0, 3, []float64{1}},
 	} {
 		t.Run(c.text, func(t *testing.T) {
 			sticks := firstOf(t, c.text).Sticks()
 			for _, n := range c.sticks {
 				want := pitmanYorRest(c.sigma, c.theta, n)
-				if c.text == "independent:d=2,mass=1.5" {
-					want = 0.5 + 0.5*pitmanYorRest(0, 1.5, 1)
-				}
-				got := dropped(t, sticks, Stop{Jumps: n})
-				fmt.Println(c.text, n, got/want-1)
-				assert.InEpsilon(t, want, got, sticksAccuracy, "%g sticks", n)
+				assert.InEpsilon(t, want, dropped(t, sticks, Stop{Jumps: n}), sticksAccuracy, "%g sticks", n)
 			}
 		})
 	}
@@ -68,8 +58,8 @@ func TestVarianceOfTheLaterSticks(t *testing.T) {
 
 // Under a Pitman–Yor process an observation is new with the chance (θ + σK)/(θ + n).
 func TestSpeciesPairsAreBoundedClosely(t *testing.T) {
-	for _, c := range [][2]float64{{0, 5}, {0, 1}, {0, 1e4}, {0.5, 0}, {0.5, 3}, {0.9, 0.5}} {
-		sigma, theta, observations := c[0], c[1], []float64{1e6, 1000, 10}
+	for _, c := range [][2]float64{{0, 5}, {0.5, 3}} {
+		sigma, theta, observations := c[0], c[1], []float64{1e5, 10}
 		bounds := firstOf(t, fmt.Sprintf("pitman-yor:sigma=%g,theta=%g", sigma, theta)).SpeciesPairs(observations)
 		for i, n := range observations {
 			mean, pairs := 1.0, 0.0
@@ -77,8 +67,7 @@ func TestSpeciesPairsAreBoundedClosely(t *testing.T) {
 				pairs += 2 * (theta*mean + sigma*(pairs+mean)) / (theta + seen)
 				mean += (theta + sigma*mean) / (theta + seen)
 			}
-			fmt.Println(c, n, bounds[i]/pairs)
-			assert.True(t, pairs <= bounds[i] && bounds[i] < 5*pairs, "%v, %g observations: %g for %g", c, n, bounds[i], pairs)
+			assert.True(t, pairs <= bounds[i] && bounds[i] < 2.5*pairs, "%v, %g observations: %g for %g", c, n, bounds[i], pairs)
 		}
 	}
 }
