@@ -136,7 +136,8 @@ func (m *meshes) pastLastEdge(terms []integrand) [2]float64 {
 func (m *meshes) interpolate(terms []integrand, in poly.Interval) (p interpolant) {
 	half := in.Width() / 2
 	var densities [2][nodes + 2]float64
-	for j, jumps := range m.of(in) {
+	mesh := m.of(in)
+	for j, jumps := range mesh {
 		both := density(terms, jumps)
 		densities[0][j], densities[1][j] = half*both[0], half*both[1]
 	}
@@ -145,6 +146,9 @@ func (m *meshes) interpolate(terms []integrand, in poly.Interval) (p interpolant
 		p.err[side] = grid.Interpolate(values[:nodes], p.density[side][:])
 		// A step can hide between the outermost node and an end.
 		p.err[side] += (math.Abs(p.at(side, -1)-values[nodes]) + math.Abs(p.at(side, 1)-values[nodes+1])) / nodes
+	}
+	if resolved(mesh[nodes][0], mesh[nodes+1][0]) {
+		p.err = [2]float64{}
 	}
 	return p
 }

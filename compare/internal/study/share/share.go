@@ -66,7 +66,7 @@ func Coordinates(model crv.Model) ([]*Coordinate, error) {
 	series := series.New(model, false)
 	terms := termsOf(series, model.Dim())
 	var all []*Coordinate
-	order := sync.OnceValue(func() *sizeBiased { return newSizeBiased(series.Sizes) })
+	order := sync.OnceValue(func() *sizeBiased { return newSizeBiased(series) })
 	seen := map[string]bool{}
 	for i, own := range terms {
 		var key []byte
@@ -226,7 +226,7 @@ func (c *Coordinate) integrate(breaks []float64, f func(*slice) float64) (float6
 	left := 3000 // evaluations: ten times what is usual
 	value, absErr := quad.Adaptive(func(z float64) float64 {
 		left--
-		if left < 0 {
+		if left < 0 || c.slice(z).inaccurate {
 			return math.NaN()
 		}
 		return f(c.slice(z))

@@ -17,6 +17,8 @@ type slice struct {
 	step     float64                  // between the panels' two values of λ, in z
 	exponent float64                  // ψ(λ)
 	panels   poly.Panels[interpolant] // for λ just below and just above the slice's
+	// inaccurate says that ψ in size-biased order is not that of the ranked series.
+	inaccurate bool
 }
 
 // exponent returns ψ at z.
@@ -35,7 +37,11 @@ func (c *Coordinate) newSlice(z float64) *slice {
 		logLambda := [2]float64{math.Sinh(z - halfStep), math.Sinh(z + halfStep)}
 		panels, whole = c.meshes.integrate(c.integrands(logLambda, (*copula).integrand))
 	}
-	return &slice{z: z, step: 2 * halfStep, exponent: (whole[0] + whole[1]) / 2, panels: panels}
+	s := &slice{z: z, step: 2 * halfStep, exponent: (whole[0] + whole[1]) / 2, panels: panels}
+	if c.ranked != nil {
+		s.inaccurate = math.Abs(s.exponent-c.ranked.slice(z).exponent) > Accuracy/2*s.exponent
+	}
+	return s
 }
 
 func (s *slice) locate(logTime float64) (p *panel, u float64) {

@@ -23,6 +23,8 @@ type sizeBiased struct {
 	logTime  *poly.Piecewise // log t, by asinh(log τ)
 	from, to float64         // the domain of logTime
 	meshes   meshes
+	// rankedEdges are log times of the ranked series, between which the parts have smooth shares of its jumps.
+	rankedEdges []float64
 }
 
 // A node is a log time of the ranked series, with its weight in a mixture.
@@ -41,8 +43,9 @@ const (
 // It is below floor before the first, and 1 to the last digit after the last.
 var logProducts = []float64{4.1, 3.2, 2.2, 1.2, 0, -1.5, -3.5, -5.5, -7.5, -10, -13, -17, -22, -28, -36}
 
-func newSizeBiased(sizes crv.Measure) *sizeBiased {
-	o := &sizeBiased{sizes: sizes, logSizes: series.TabulateLogSizes(sizes)}
+func newSizeBiased(ranked *series.Representation) *sizeBiased {
+	sizes := ranked.Sizes
+	o := &sizeBiased{sizes: sizes, logSizes: series.TabulateLogSizes(sizes), rankedEdges: edgesOfShares(ranked)}
 	o.meshes.edges, o.meshes.jumpsAt = edgesFor(sizes), o.jumpsAt
 	logTime := func(z float64) float64 { return math.Log(o.time(math.Sinh(z))) }
 	reaches := func(edge float64) float64 {
@@ -56,13 +59,48 @@ func newSizeBiased(sizes crv.Measure) *sizeBiased {
 	return o
 }
 
+// edgesOfShares halves the panels of the sizes until each part's number of jumps is a polynomial on each.
+// A part that has few of the jumps may be all that a coordinate has, so each gets its own relative error.
+func edgesOfShares(ranked *series.Representation) []float64 {
+	const tolerance, narrowest, maxPanels = mixtureTolerance / 10, 1e-4, 2000
+	edges := edgesFor(ranked.Sizes)
+	if ranked.SharesAreFixed() {
+		return edges
+	}
+	isRough := func(in poly.Interval, _ *bool) bool {
+		var jumps, coefficients [nodes]float64
+		for part := range ranked.Parts {
+			for j, u := range grid.Nodes {
+				jumps[j] = ranked.ExpectedJumps(part, math.Exp(in.Point(u)))
+			}
+			if grid.Interpolate(jumps[:], coefficients[:]) > tolerance*slices.Max(jumps[:])+floor {
+				return in.Width() > narrowest
+			}
+		}
+		return false
+	}
+	panels := poly.Refine(edges, 1, isRough, func(panels poly.Panels[bool]) (splits []poly.Split) {
+		for i, p := range panels {
+			if p.Fit && len(panels)+len(splits) < maxPanels {
+				splits = append(splits, poly.Split{Index: i, At: p.Point(0)})
+			}
+		}
+		return splits
+	})
+	edges = edges[:1]
+	for _, p := range panels {
+		edges = append(edges, p.To)
+	}
+	return edges
+}
+
 // pieces returns log times of the ranked series that span the sizes near 1/τ, and the sum of τv over the later ones.
 func (o *sizeBiased) pieces(logClock float64) (breaks []float64, later float64) {
 	for _, logProduct := range logProducts {
 		breaks = append(breaks, max(math.Log(o.sizes.TailAtLog(logProduct-logClock)), earliestLogTime))
 	}
 	first, last := breaks[0], breaks[len(breaks)-1]
-	for _, edge := range o.meshes.edges {
+	for _, edge := range o.rankedEdges {
 		if edge > first && edge < last {
 			breaks = append(breaks, edge)
 		}
@@ -102,7 +140,7 @@ func (o *sizeBiased) jumpsAt(logTime, _, _ float64) []jump {
 	time := math.Exp(logTime)
 	logClock, differ := o.logClock(time)
 	if !differ {
-		return []jump{{rate: 1, mixture: []node{{logTime, 1}}}}
+		return []jump{{rate: 1, logSize: math.NaN(), mixture: []node{{logTime, 1}}}}
 	}
 	breaks, later := o.pieces(logClock)
 	rules, whole := make([]rule, len(breaks)-1), later
@@ -136,7 +174,14 @@ func (o *sizeBiased) jumpsAt(logTime, _, _ float64) []jump {
 	if !(sum > 0) {
 		return []jump{{}}
 	}
-	return []jump{{rate: time / sum, mixture: mixture}}
+	return []jump{{rate: time / sum, logSize: -logClock, mixture: mixture}}
+}
+
+// resolved reports whether a panel between two sticks is so short that its error is only the noise of
+// the ranked series' integrand. Their mixtures are analytic in log τ, within π/2 of the real line.
+func resolved(first, last jump) bool {
+	const short = 0.5 // in log τ
+	return first.mixture != nil && last.mixture != nil && math.Abs(first.logSize-last.logSize) < short
 }
 
 // A rule integrates against τv·exp(−τv) over some log times of the ranked series.

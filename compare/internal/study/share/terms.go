@@ -36,7 +36,7 @@ type jump struct {
 	rate    float64 // per unit of log time
 	logSize float64
 	arrival float64 // in the time of the term's own series; only a copula needs it
-	mixture []node  // stands for the size, in size-biased order
+	mixture []node  // stands for the size in size-biased order, where logSize is −log τ
 }
 
 func newJump(rate, logSize, arrival float64) jump {
