@@ -59,10 +59,10 @@ func TestCheckPassesMassesOfATinyShape(t *testing.T) {
 
 func TestTruncationStudyOfARandomMass(t *testing.T) {
 	for observations := range 2 {
-		opt := TruncationOptions{Jumps: []int{5}, Tolerance: 0.3, Draws: 10_000, Observations: observations, Seed: 1}
+		opt := TruncationOptions{Methods: ranked, Jumps: []int{5}, Tolerance: 0.3, Draws: 10_000, Observations: observations, Seed: 1}
 		points, err := StudyTruncation(t.Context(), studiedModel(t, "pitman-yor:sigma=0.3,theta=2"), opt)
 		require.NoError(t, err)
-		for _, p := range points[:4+2*observations] {
+		for _, p := range points[:4] {
 			assert.Equal(t, Pass, p.Verdict, "%+v", p)
 			assert.Less(t, *p.High-*p.Low, 0.3**p.Exact, "%+v", p)
 		}

@@ -39,13 +39,31 @@ func TestFiniteApproximationFollowsPitmansRule(t *testing.T) {
 			}
 			return chance
 		}
-		opt := TruncationOptions{Observations: n, Jumps: []int{cells}, Thresholds: []float64{1}, Tolerance: 0.3, Draws: 1}
+		opt := TruncationOptions{Observations: n, Jumps: []int{cells}, Methods: []string{Finite}, Tolerance: 0.3}
 		points, err := StudyTruncation(t.Context(), studiedModel(t, text), opt)
 		require.NoError(t, err)
 		first, needed := pointOf(points, Finite)
 		assert.InEpsilon(t, collision(cells), *first.Notice, 1e-6, text)
 		assert.Contains(t, first.Note, "exact law")
 		assert.True(t, collision(*needed.Jumps) <= 0.3 && collision(*needed.Jumps-1) > 0.3, "%s needs %g", text, *needed.Jumps)
+	}
+}
+
+func TestEqualSetsOfUnequalChancesHaveNoBound(t *testing.T) {
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gamma:mass=10*x"), TruncationOptions{Methods: []string{Finite}, Observations: 2})
+	require.NoError(t, err)
+	assert.Nil(t, points[0].Notice)
+	assert.Contains(t, points[0].Note, "depends on x")
+}
+
+// The formula mixes the ranked series' integrals, and the sampler draws each stick's size.
+func TestSticksOfEveryKind(t *testing.T) {
+	for _, text := range append(everyKind, "clayton:theta=1", "pitman-yor:sigma=0.3,theta=2") {
+		opt := TruncationOptions{Methods: []string{Sticks}, Jumps: []int{2}, Tolerance: 0.9, Normalize: true, Draws: 8000}
+		points, err := StudyTruncation(t.Context(), studiedModel(t, text), opt)
+		require.NoError(t, err)
+		assert.Equal(t, Pass, points[0].Verdict, text)
+		assert.InEpsilon(t, *points[0].Exact, *points[0].Simulated, 0.04, text)
 	}
 }
 
@@ -104,7 +122,8 @@ func TestSticksAndSpeciesAgreeWithAPlainSimulation(t *testing.T) {
 	const sticks, observations = 3, 30
 	for _, text := range []string{"beta:c=2,mass=1.5", "compound:d=2,phi=1,mass=2"} {
 		model := studiedModel(t, text)
-		points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: observations, Jumps: []int{sticks}, Draws: 1})
+		opt := TruncationOptions{Methods: []string{Sticks, Finite}, Observations: observations, Jumps: []int{sticks}, Draws: 1}
+		points, err := StudyTruncation(t.Context(), model, opt)
 		require.NoError(t, err)
 		assertPlainSimulationAgrees(t, model, points, sticks, observations)
 	}

@@ -24,6 +24,8 @@ var everyKind = []string{
 	"gamma:rate=1+x",
 }
 
+var ranked = []string{LargestJumps, AboveThreshold}
+
 func TestTruncationStudyOfEveryKind(t *testing.T) {
 	for _, text := range append(everyKind, "clayton:theta=1") {
 		model := studiedModel(t, text)
@@ -31,13 +33,9 @@ func TestTruncationStudyOfEveryKind(t *testing.T) {
 			if !normalize && !slices.Contains(everyKind, text) {
 				continue // TestTruncationStudyCoversEveryKindOfSeries has it
 			}
-			points, err := StudyTruncation(t.Context(), model, TruncationOptions{Jumps: []int{2}, Tolerance: 0.3, Normalize: normalize, Draws: 8000})
+			points, err := StudyTruncation(t.Context(), model, TruncationOptions{Methods: ranked, Jumps: []int{2}, Tolerance: 0.3, Normalize: normalize, Draws: 8000})
 			require.NoError(t, err)
-			ways := 4
-			if normalize {
-				ways += 2 // of the sticks
-			}
-			for _, p := range points[:ways] {
+			for _, p := range points[:4] {
 				assert.Equal(t, Pass, p.Verdict, "%s, normalised: %v, %s %s", text, normalize, p.Method, p.Remainder)
 				assert.InEpsilon(t, *p.Exact, *p.Simulated, 0.1, text)
 			}
@@ -49,18 +47,18 @@ func TestTruncationStudyOfEveryKind(t *testing.T) {
 // Golomb–Dickman constant, and the jumps below x have the share 1 − E₂(x).
 func TestObservationsOfADirichletProcess(t *testing.T) {
 	model := studiedModel(t, "gamma")
-	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 1000, Jumps: []int{1}, Thresholds: []float64{1e-5}, Draws: 10})
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Methods: ranked, Observations: 1000, Jumps: []int{1}, Thresholds: []float64{1e-5}, Draws: 10})
 	require.NoError(t, err)
 	below := func(x float64) float64 { return -math.Expm1(-x) + x*model.Marginal().Tail(x) }
 	assert.InEpsilon(t, 1-0.6243299885, *points[1].Exact, 1e-6)
 	assert.InEpsilon(t, below(1e-5), *points[3].Exact, 1e-6)
 	assert.InEpsilon(t, 1-math.Pow(1-below(1e-5), 1000), *points[3].Notice, 2e-5)
 
-	needs := points[7:]
+	needs := points[4:]
 	assert.Contains(t, needs[0].Note, "drop the remainder")
 	assert.InDelta(t, 0.00999, 1-math.Pow(1-below(*needs[3].Threshold), 1000), 0.00001)
 	assert.LessOrEqual(t, *needs[1].Notice, 0.01)
-	fewer, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 1000, Jumps: []int{int(*needs[1].Jumps) - 1}, Draws: 10})
+	fewer, err := StudyTruncation(t.Context(), model, TruncationOptions{Methods: ranked, Observations: 1000, Jumps: []int{int(*needs[1].Jumps) - 1}, Draws: 10})
 	require.NoError(t, err)
 	assert.Greater(t, *fewer[1].Notice, 0.01)
 }
@@ -69,7 +67,7 @@ func TestObservationsOfADirichletProcess(t *testing.T) {
 func TestTiesNoticeARemainderRowNoMoreThanStated(t *testing.T) {
 	const draws = 20_000
 	model := studiedModel(t, "gamma:mass=5")
-	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Observations: 2, Jumps: []int{1}, Thresholds: []float64{0.3}, Draws: 10})
+	points, err := StudyTruncation(t.Context(), model, TruncationOptions{Methods: ranked, Observations: 2, Jumps: []int{1}, Thresholds: []float64{0.3}, Draws: 10})
 	require.NoError(t, err)
 	sampler, err := sim.NewAtoms(model, nil, sim.Options{Truncation: sim.Truncation{Threshold: 0.3}, Normalize: true, RemainderRow: true, FixedSeed: true})
 	require.NoError(t, err)
@@ -85,12 +83,10 @@ func TestTiesNoticeARemainderRowNoMoreThanStated(t *testing.T) {
 // The small jumps lie mostly at a large x, so a uniform base misplaces them: at four
 // jumps, that moves the law of one observation by 0.085.
 func TestARemainderThatLiesElsewhereIsNoticed(t *testing.T) {
-	opt := TruncationOptions{Observations: 1, Jumps: []int{4}, Tolerance: 0.9, Draws: 10}
+	opt := TruncationOptions{Methods: ranked, Observations: 1, Jumps: []int{4}, Tolerance: 0.9, Draws: 10}
 	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.1+0.8*x,mass=5"), opt)
 	require.NoError(t, err)
 	assert.Greater(t, *points[0].Notice, 0.085)
-	finite, _ := pointOf(points, Finite)
-	assert.Nil(t, finite.Notice, "equal sets have unequal chances")
 
 	// A mass that varies only shapes the base distribution.
 	shaped, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.5,mass=10*x"), opt)
@@ -103,7 +99,7 @@ func TestARemainderThatLiesElsewhereIsNoticed(t *testing.T) {
 func TestAThresholdAtTheUpperEndOfOneTermKeepsNoneOfIt(t *testing.T) {
 	model := studiedModel(t, "gengamma:sigma=0.3,mass=3,on=1;beta:c=0.01,mass=1e5,on=2")
 	for _, normalize := range []bool{false, true} {
-		opt := TruncationOptions{Jumps: []int{1}, Thresholds: []float64{1}, Tolerance: 0.9, Normalize: normalize, Draws: 20_000}
+		opt := TruncationOptions{Methods: ranked, Jumps: []int{1}, Thresholds: []float64{1}, Tolerance: 0.9, Normalize: normalize, Draws: 20_000}
 		points, err := StudyTruncation(t.Context(), model, opt)
 		require.NoError(t, err)
 		for _, p := range points[2:4] {
@@ -113,10 +109,10 @@ func TestAThresholdAtTheUpperEndOfOneTermKeepsNoneOfIt(t *testing.T) {
 }
 
 func TestARemainderRowMakesALargeSigmaUsable(t *testing.T) {
-	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Observations: 1000, Jumps: []int{1}, Draws: 10})
+	points, err := StudyTruncation(t.Context(), studiedModel(t, "gengamma:sigma=0.9"), TruncationOptions{Methods: ranked, Observations: 1000, Jumps: []int{1}, Draws: 10})
 	require.NoError(t, err)
-	assert.Less(t, *points[7].Jumps, 1e5)
-	assert.Greater(t, *points[8].Jumps, 1e40)
+	assert.Less(t, *points[4].Jumps, 1e5)
+	assert.Greater(t, *points[5].Jumps, 1e40)
 }
 
 func TestConvergenceStudyOfEveryKind(t *testing.T) {

@@ -26,6 +26,8 @@ type TruncationOptions struct {
 	// Observations is their number from all the normalised measures together, or 0
 	// for one. Giving it implies Normalize.
 	Observations int
+	// Methods names the methods to study. Empty means all: Sticks and Finite take most of the time.
+	Methods []string
 	// Jumps and Thresholds are the grids. By default each ends just past the
 	// tolerance. Given Jumps alone, the thresholds keep as many jumps on average.
 	Jumps      []int
@@ -86,7 +88,7 @@ func (opt TruncationOptions) checked() (cuts.Options, error) {
 	jumps, errJumps := study.Grid("jumps", opt.Jumps, 1, math.MaxInt)
 	thresholds, errThresholds := study.Grid("threshold", opt.Thresholds, 1e-300, 1e300)
 	return cuts.Options{
-		Tolerance: tolerance, Level: level, Jumps: jumps, Thresholds: thresholds,
+		Tolerance: tolerance, Level: level, Jumps: jumps, Thresholds: thresholds, Methods: opt.Methods,
 		Observations: opt.Observations, Draws: opt.Draws, Workers: opt.Workers, Seed: opt.Seed, Progress: opt.Progress,
 	}, cmp.Or(errLevel, errJumps, errThresholds, series.CheckTolerance(tolerance), verdict.Workers(opt.Workers))
 }

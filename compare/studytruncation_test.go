@@ -98,6 +98,7 @@ func TestTruncationStudyRefusesBadOptions(t *testing.T) {
 	for want, opt := range map[string]TruncationOptions{
 		"tolerance = 2":   {Tolerance: 2},
 		"level = NaN":     {Level: math.NaN()},
+		"not a method":    {Methods: []string{Sticks}},
 		"draws = -1":      {Draws: -1},
 		"jumps = 0":       {Jumps: []int{3, 0}},
 		"threshold = -1":  {Thresholds: []float64{-1}},

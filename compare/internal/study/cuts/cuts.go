@@ -3,6 +3,7 @@ package cuts
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,6 +18,7 @@ import (
 type Options struct {
 	Tolerance, Level  float64
 	Jumps, Thresholds []float64
+	Methods           []string
 	Draws, Workers    int
 	// Observations is above 0 for a study of normalised measures.
 	Observations int
@@ -36,6 +38,21 @@ var ways = []Way{{Largest, false}, {Largest, true}, {Threshold, false}, {Thresho
 
 // normalisedWays adds those that are studied only for normalised measures.
 var normalisedWays = append(slices.Clone(ways), Way{Sticks, false}, Way{Sticks, true}, Way{Method: Finite})
+
+// ways returns those of the Methods.
+func (opt Options) ways() ([]Way, error) {
+	all := ways
+	if opt.Observations > 0 {
+		all = normalisedWays
+	}
+	for _, name := range opt.Methods {
+		if !slices.ContainsFunc(all, func(w Way) bool { return w.Method.name() == name }) {
+			return nil, fmt.Errorf("%.40q is not a method of this study: give largest or threshold or, for normalised measures, sticks or finite", name)
+		}
+	}
+	unwanted := func(w Way) bool { return len(opt.Methods) > 0 && !slices.Contains(opt.Methods, w.Method.name()) }
+	return slices.DeleteFunc(slices.Clone(all), unwanted), nil
+}
 
 // ranked returns the method of one of the ways of a study of totals.
 func (w Way) ranked() rankedMethod { return w.Method.(rankedMethod) }
@@ -86,15 +103,16 @@ const defaultJumps = 1000
 
 // exactCuts is Study without the simulation.
 func exactCuts(ctx context.Context, model crv.Model, opt Options) ([]Cut, error) {
+	ways, err := opt.ways()
+	if err != nil {
+		return nil, err
+	}
 	series := series.New(model, false)
 	f, err := newFormula(ctx, model, series, opt)
 	if err != nil {
 		return nil, err
 	}
-	t, ways := table{f, series}, ways
-	if opt.Observations > 0 {
-		ways = normalisedWays
-	}
+	t := table{f, series}
 	needs := make([]Cut, len(ways))
 	errNeeds := study.Each(ctx, len(ways), opt.Workers, nil, func(w int) error {
 		needs[w] = t.needed(ways[w], opt.Tolerance)
