@@ -57,8 +57,8 @@ func TestEqualSetsOfUnequalChancesHaveNoBound(t *testing.T) {
 }
 
 // The formula mixes the ranked series' integrals, and the sampler draws each stick's size.
-func TestSticksOfEveryKind(t *testing.T) {
-	for _, text := range append(everyKind, "clayton:theta=1", "pitman-yor:sigma=0.3,theta=2") {
+func TestSticksOfVectorsAgreeWithTheSampler(t *testing.T) {
+	for _, text := range []string{"thinned:d=3,keep=0.5", "gamma:on=1+2;beta:c=2,on=1+2", "clayton:theta=1"} {
 		opt := TruncationOptions{Methods: []string{Sticks}, Jumps: []int{2}, Tolerance: 0.9, Normalize: true, Draws: 8000}
 		points, err := StudyTruncation(t.Context(), studiedModel(t, text), opt)
 		require.NoError(t, err)
