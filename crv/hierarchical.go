@@ -92,6 +92,14 @@ func (g gammaMasses) FillScores(sizes, uniforms []float64, source rand.Source, s
 	}
 }
 
+// DrawLog draws by rejection, as FillScores does.
+func (g gammaMasses) DrawLog(logSize float64, random *rand.Rand, logJump []float64) {
+	shape := g.alpha * math.Exp(logSize)
+	for i := range logJump {
+		logJump[i] = variate.LogGamma(shape, random)
+	}
+}
+
 // Sum mixes the Gamma(k·alpha·size) densities.
 func (g gammaMasses) Sum(sizes Measure, k int) (Measure, error) {
 	shapes := levy.Merged(sizes).Stretched(float64(k) * g.alpha)

@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -136,8 +137,9 @@ func (m *atomMaker) spread(count int) {
 		return
 	}
 	m.jumps = resized(m.jumps, count*m.dim)
+	whole := len(parts) == 1 && len(parts[0].Groups) == 1 && parts[0].Places() == m.dim && slices.IsSorted(parts[0].Groups[0])
 	switch {
-	case count == 0 || len(parts) == 1 && parts[0].Places() == m.dim: // every value will be set
+	case count == 0 || whole: // the jumps are the rows
 	case m.logs.jumps:
 		repeated(m.jumps, len(m.jumps), math.Inf(-1))
 	default:
@@ -147,24 +149,28 @@ func (m *atomMaker) spread(count int) {
 		p, o := &parts[i], &m.ordered[i]
 		for first, chunk := 0, chunkOf(p); first < len(o.sizes); first += chunk {
 			end := min(first+chunk, len(o.sizes))
-			m.setCoordinates(p, o, first, end, m.fill(p, o.arrivals[first:end], o.sizes[first:end]))
+			arrivals, sizes := o.arrivals[first:end], o.sizes[first:end]
+			switch {
+			case whole:
+				m.fill(p, arrivals, sizes, m.jumps[first*m.dim:end*m.dim])
+			case p.OnRay() && p.Places() == 1 && p.Factors == nil:
+				m.setCoordinates(p, o, first, end, sizes)
+			default:
+				m.scratch = resized(m.scratch, len(sizes)*p.Places())
+				m.fill(p, arrivals, sizes, m.scratch)
+				m.setCoordinates(p, o, first, end, m.scratch)
+			}
 		}
 	}
 }
 
-// fill returns the places of a chunk of a part's jumps, jump after jump. It may change the sizes.
-func (m *atomMaker) fill(p *series.Part, arrivals, sizes []float64) []float64 {
+// fill sets values to the places of a chunk of a part's jumps, jump after jump. It may change the sizes.
+func (m *atomMaker) fill(p *series.Part, arrivals, sizes, values []float64) {
 	d, places, each := &m.drawer, p.Places(), p.Uniforms()
-	if p.OnRay() && places == 1 && p.Factors == nil {
-		return sizes
-	}
-	m.scratch = resized(m.scratch, len(sizes)*places)
-	values, uniforms := m.scratch, d.freshUniforms(len(sizes)*each)
+	uniforms := d.freshUniforms(len(sizes)*each)
 	if m.logs.jumps {
-		for k, logSize := range sizes {
-			p.FillLog(arrivals[k], logSize, uniforms[k*each:][:each], values[k*places:][:places])
-		}
-		return values
+		p.FillLogs(arrivals, sizes, uniforms, d.source, values)
+		return
 	}
 	if !p.OnRay() {
 		p.FillScores(arrivals, sizes, uniforms, d.source, values)
@@ -177,7 +183,6 @@ func (m *atomMaker) fill(p *series.Part, arrivals, sizes []float64) []float64 {
 			values[k*places+place] *= factor * size
 		}
 	}
-	return values
 }
 
 // setCoordinates gives each of a chunk of jumps to one of its part's groups.
@@ -239,24 +244,30 @@ func (m *atomMaker) leaveLogs(jumps []float64) {
 
 // divideByTotals makes each coordinate's jumps and remainder sum to 1.
 func (m *atomMaker) divideByTotals(jumps []float64) error {
-	const few = 16 // more jumps repay a call, and a product in place of a quotient
+	const few = 16 // more jumps repay a product in place of a quotient
 	dim := m.dim
-	if dim == 1 && len(jumps) > few {
-		if total := m.rest[0] + sumOf(jumps); total > 0 {
-			floats.Scale(1/total, jumps)
-			m.rest[0] /= total
-			return nil
-		}
-	}
 	for c, total := range m.rest {
-		total += sumOfColumn(jumps, c, dim)
+		if dim == 1 {
+			total += sumOf(jumps)
+		} else {
+			total += sumOfColumn(jumps, c, dim)
+		}
 		if !(total > 0) {
 			return errNoJumps(c)
 		}
-		for k := c; k < len(jumps); k += dim {
-			jumps[k] /= total
-		}
 		m.rest[c] /= total
+		switch inverse := 1 / total; {
+		case len(jumps) <= few*dim:
+			for k := c; k < len(jumps); k += dim {
+				jumps[k] /= total
+			}
+		case dim == 1:
+			floats.Scale(inverse, jumps)
+		default:
+			for k := c; k < len(jumps); k += dim {
+				jumps[k] *= inverse
+			}
+		}
 	}
 	return nil
 }

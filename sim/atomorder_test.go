@@ -98,3 +98,15 @@ func TestAtomsDependOnTheSeedAlone(t *testing.T) {
 		require.Equal(t, want[:len(got)], got, text)
 	}
 }
+
+// Given the root's weights w, two coordinates are independent with the mean w. So their inner
+// product has the mean of Σw², which is 1/(1 + mass).
+func TestHierarchicalWeightsShareTheRoot(t *testing.T) {
+	const n = 3000
+	var products []float64
+	for _, atoms := range mustAtoms(t, "hierarchical:d=2,alpha=2,mass=3", nil, Options{Truncation: Truncation{Jumps: 40}, Normalize: true, Seed: 1}, n) {
+		products = append(products, floats.Dot(column(atoms.Jumps, 2, 0), column(atoms.Jumps, 2, 1)))
+	}
+	mean, deviation := stat.MeanStdDev(products, nil)
+	assert.InDelta(t, 1.0/4, mean, 5*deviation/math.Sqrt(n))
+}

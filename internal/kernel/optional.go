@@ -39,6 +39,11 @@ type BatchFiller interface {
 	FillScores(sizes, uniforms []float64, source rand.Source, scores []float64)
 }
 
+// A LogDrawer makes the logarithms of a jump faster than FillLog does, with the same law.
+type LogDrawer interface {
+	DrawLog(logSize float64, random *rand.Rand, logJump []float64)
+}
+
 // A WeightedSummer has the law of the sum under unequal scales.
 type WeightedSummer interface {
 	// WeightedSum returns the Lévy measure of Σ factorsᵢ·sᵢ, or ErrNoSum.

@@ -151,6 +151,23 @@ func (p *Part) FillLog(arrival, logSize float64, uniforms, logJump []float64) {
 	}
 }
 
+// FillLogs is FillLog for many jumps, one after the other. It may draw from the source instead of the uniforms.
+func (p *Part) FillLogs(arrivals, logSizes, uniforms []float64, source rand.Source, logJumps []float64) {
+	drawer, draws := p.Kernel.(kernel.LogDrawer)
+	places, each, random := p.Places(), p.uniforms, rand.New(source)
+	for k, logSize := range logSizes {
+		logJump := logJumps[k*places:][:places]
+		if !draws {
+			p.FillLog(arrivals[k], logSize, uniforms[k*each:][:each], logJump)
+			continue
+		}
+		drawer.DrawLog(logSize, random, logJump)
+		for place, factor := range p.Factors {
+			logJump[place] += math.Log(factor)
+		}
+	}
+}
+
 // FillScores is kernel.BatchFiller's FillScores, for any kernel. It leaves out the Factors.
 func (p *Part) FillScores(arrivals, sizes, uniforms []float64, source rand.Source, scores []float64) {
 	if batch, ok := p.Kernel.(kernel.BatchFiller); ok {
