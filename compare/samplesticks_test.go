@@ -75,6 +75,7 @@ func TestCheckTakesTheLargestOfSortedWeights(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, result.Verdict, result.Findings)
 	}
+	largest.Points = largest.Points[:1000*kept]
 	result, err := checkWide(t, "dirichlet:mass=2", largest, sim.Truncation{})
 	require.NoError(t, err)
 	assert.Contains(t, result.Findings[0], "give --jumps 3")

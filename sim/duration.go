@@ -39,7 +39,31 @@ func (s *Sampler) Seconds(n int, perValue float64) float64 {
 // Seconds estimates how long n draws will take, as [Sampler.Seconds] does.
 func (s *AtomSampler) Seconds(n int, perValue float64) float64 {
 	perAtom := float64(s.dim+2)*(perValue+perAtomValue) + perComparison*math.Log2(float64(len(s.set.parts)))
+	if _, ok := s.set.cut.(*sticksCut); ok {
+		return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.timeDraw(n))
+	}
 	return onAllWorkers(s.schedule, n, s.set.jumps*perAtom+s.set.kernelSeconds(n, s.logs.jumps, true))
+}
+
+// timeDraw returns the median seconds of a few draws, unless n is not many more. The rest of some
+// sticks takes one variate, and that of others a long series.
+func (s *AtomSampler) timeDraw(n int) float64 {
+	const trials, fewDraws = 7, 100
+	if n < fewDraws {
+		return 0
+	}
+	maker, seconds := s.newMaker(), make([]float64, trials)
+	maker.seed(stream.New(0, 0))
+	var atoms Atoms
+	for k := range seconds {
+		start := time.Now()
+		if maker.draw(&atoms) != nil {
+			return 0 // the draws themselves will say why
+		}
+		seconds[k] = time.Since(start).Seconds()
+	}
+	slices.Sort(seconds)
+	return seconds[trials/2]
 }
 
 func onAllWorkers(schedule stream.Schedule, n int, perDraw float64) float64 {

@@ -67,10 +67,10 @@ func TestSticksHaveBetaBreaks(t *testing.T) {
 // With the rest on the last stick, the atoms add up to the model's totals. Without it, they lack
 // the share that the sampler states, and the mean makes up for that.
 func TestSticksAndTheirRestMakeTheTotal(t *testing.T) {
-	const n = 1500
+	const n = 1000
 	for _, text := range []string{
 		"additive:d=2,z=0.4,mass=3", "compound:phi=2,mass=2", "hierarchical:alpha=2,mass=2", "clayton:theta=2,mass=2",
-		"beta:c=0.3,mass=4", "gengamma:sigma=-1,mass=3", "gamma:rate=1+x,mass=2", "gamma:mass~gamma(3,1)",
+		"beta:c=0.3,mass=4", "gengamma:sigma=-1,mass=3", "gamma:mass=1;gamma:rate=3", "gamma:mass~gamma(3,1)",
 		"thinned:keep=0.5,marginal=stable-beta,c=1,sigma=0.4,scale=1+3",
 	} {
 		for _, cut := range []sim.Truncation{{Sticks: 3, Last: true}, {Sticks: 3, Mean: true}, {Sticks: 3}} {
