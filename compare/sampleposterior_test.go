@@ -214,3 +214,17 @@ func TestKnownChancesDecideACase(t *testing.T) {
 		assert.Equal(t, want, r.Verdict(), r.Sample.Findings)
 	}
 }
+
+// Chains are written in turn, and only the first is right. A step that is a multiple of their
+// number would test that one alone.
+func TestThinningKeepsEachOfSomeInterleavedChains(t *testing.T) {
+	for chains := 2; chains <= 4; chains++ {
+		r, sample := plain.Random(1), empirical.Sample{Dim: 1}
+		for k := range 12_000 {
+			sample.Points = append(sample.Points, r.ExpFloat64()*float64(1+2*min(k%chains, 1)))
+		}
+		result, err := CheckSample(t.Context(), plain.Model(t, "gamma"), sample, SampleOptions{Thin: AutoThin})
+		require.NoError(t, err)
+		assert.NotEqual(t, Pass, result.Verdict, "%d chains: %v", chains, result.Findings)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/big"
 
 	"github.com/crvsim/crvsim/compare/internal/laplace"
 	"github.com/crvsim/crvsim/empirical"
@@ -49,10 +50,10 @@ func (c Claim) runChain(ctx context.Context, sample empirical.Sample) (Outcome, 
 	case math.IsInf(time, 1):
 		c.Thin, reason = draws, "the chain never moves"
 	case time > 0:
-		c.Thin = max(2, int(math.Ceil(decayTimes*time)))
+		c.Thin = primeStep(int(math.Ceil(decayTimes * time)))
 		reason = fmt.Sprintf("the slowest statistic is %s, with an autocorrelation time of about %.3g draws", slowest, time)
 	}
-	for ; keptOf(draws, c.Thin) >= leastKept; c.Thin *= 2 {
+	for ; keptOf(draws, c.Thin) >= leastKept; c.Thin = primeStep(2 * c.Thin) {
 		// The step depends on the draws, so all steps share the level: ½ + Σ 1/(2k(k − 1)) = 1.
 		step := float64(c.Thin)
 		c.Level = level / (2 * max(1, step*(step-1)))
@@ -66,6 +67,17 @@ func (c Claim) runChain(ctx context.Context, sample empirical.Sample) (Outcome, 
 		reason = fmt.Sprintf("at one in %d the draws were still dependent", c.Thin)
 	}
 	return tooShort(keptOf(draws, c.Thin), c.Thin).thinnedBy(c.Thin, reason), nil
+}
+
+// primeStep raises a step to a prime. Where chains are written in turn, a multiple of their
+// number would keep only the first.
+func primeStep(step int) int {
+	const least = 5 // two, three or four chains are usual
+	step = max(step, least)
+	for !big.NewInt(int64(step)).ProbablyPrime(0) {
+		step++
+	}
+	return step
 }
 
 func keptOf(draws, step int) int { return (draws + step - 1) / step }
