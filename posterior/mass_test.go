@@ -37,3 +37,21 @@ func TestAPitmanYorProcessOfATinyStrength(t *testing.T) {
 	}
 	assert.InDelta(t, chance, mean, 4*math.Sqrt(chance*(1-chance)/(theta+9)/draws))
 }
+
+// Nearly all of these masses are below 1e-12. Two observations of a Dirichlet process differ with
+// the chance m/(1 + m), whose mean under Gamma(a, b) is a·bᵃ·eᵇ·Γ(−a, b), here 0.0063170.
+func TestAForecastUnderAVaguePriorOnTheMass(t *testing.T) {
+	p := given(t, "comonotone:mass~gamma(0.001,0.001)", Data{})
+	f, err := p.Forecast(t.Context(), []int{1}, ForecastOptions{Draws: 20_000})
+	require.NoError(t, err)
+	assert.InDelta(t, 0.0063170, f.CountLaw[2], f.CountLawError)
+	assert.Less(t, f.CountLawError, 0.004)
+}
+
+// A draw in which a group has no mass must not search all the way to the farthest rate.
+func TestADrawWithNothingToObserveEndsSoon(t *testing.T) {
+	const trials = 100 // for a draw that has a jump
+	s, err := given(t, "gengamma:sigma=-1,mass=0.01", Data{}).NewTableSampler(t.Context(), []int{1}, sim.Options{})
+	require.NoError(t, err)
+	assert.Less(t, s.WorkPerDraw()*nanosecondsPerWork/s.singles[0].Work(), 6.0*trials)
+}

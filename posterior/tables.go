@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -36,8 +37,12 @@ type TableSampler struct {
 	further []int
 	rates   *cubature.Sampler // nil if all are known
 	// singles holds, for each group, the model with one species that is observed once there.
-	singles  []*counts.Model
-	schedule stream.Schedule
+	singles []*counts.Model
+	// finite says which groups have finite activity.
+	finite []bool
+	// leastMass is a floor for a random mass.
+	leastMass float64
+	schedule  stream.Schedule
 }
 
 // checkFurther returns the number of further observations in each group.
@@ -81,6 +86,10 @@ func (p *Posterior) NewTableSampler(ctx context.Context, observations []int, opt
 			return nil, err
 		}
 		s.singles = append(s.singles, single)
+		s.finite = append(s.finite, !math.IsInf(p.model.MarginalOf(group).Activity(), 1))
+	}
+	if p.mass.shape > 0 && p.seen == 0 {
+		s.leastMass = s.findLeastMass()
 	}
 	if len(s.latent.free) > 0 {
 		peak, err := s.latent.findPeak(ctx)
@@ -95,6 +104,28 @@ func (p *Posterior) NewTableSampler(ctx context.Context, observations []int, opt
 		return nil, err
 	}
 	return s, nil
+}
+
+// findLeastMass returns a mass at which each group is sure to be observed before its farthest rate,
+// or 0 if tables could tell it from a smaller one. A vague prior on the mass of a gamma measure needs it.
+func (s *TableSampler) findLeastMass() float64 {
+	const sure, negligible = 40, 1e-7 // expected numbers of species
+	const ordinary = 700              // the logarithm of a rate beyond every scale and feature of a model
+	least, most := 0.0, 0.0
+	for group, single := range s.singles {
+		rates, logRates := single.NewRates(), slices.Repeat([]float64{counts.LogNoRate}, len(s.singles))
+		exponentAt := func(logRate float64) float64 {
+			logRates[group] = logRate
+			return rates.SetExponent(logRates)
+		}
+		axis, _ := single.Axis(group)
+		most = max(most, exponentAt(ordinary))
+		least = max(least, sure/exponentAt(logRateAt(axis, farthestOn(axis))))
+	}
+	if least*most < negligible {
+		return least
+	}
+	return 0
 }
 
 // nanosecondsPerWork is the unit of a schedule's work.

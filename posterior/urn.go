@@ -70,7 +70,7 @@ func (u *urn) draw() error {
 func (u *urn) try() error {
 	l := u.latent
 	u.drawRates(u.random.Rand)
-	u.drawnMass = u.point.drawMass(u.random.Rand)
+	u.drawnMass = max(u.point.drawMass(u.random.Rand), u.leastMass)
 	u.logRates = append(u.logRates[:0], u.point.logRates...)
 	u.logs, u.table = u.logs[:0], u.table[:0]
 	for range len(l.data.Counts) * len(u.further) {
@@ -91,12 +91,18 @@ func (u *urn) try() error {
 	return nil
 }
 
-// setRate moves a group's rate, and returns the Laplace exponent at mass 1.
-func (u *urn) setRate(group int, logRate float64) float64 {
+// setRate moves a group's rate, so that atoms can be drawn there.
+func (u *urn) setRate(group int, logRate float64) {
 	u.logRates[group] = logRate
 	u.singles[group].Set(u.logRates, false)
 	u.spent += u.TableSampler.singles[group].Work()
-	return u.singles[group].Exponent
+}
+
+// exponentAt moves a group's rate, and computes only the Laplace exponent at mass 1.
+func (u *urn) exponentAt(group int, logRate float64) float64 {
+	u.logRates[group] = logRate
+	u.spent += u.TableSampler.singles[group].Work()
+	return u.singles[group].SetExponent(u.logRates)
 }
 
 // drawAtom draws one that is first observed at the rate that was last set.
@@ -125,29 +131,30 @@ func (u *urn) observeFirst(group int) error {
 	for k := group; k < len(u.logs); k += dim {
 		logTotal = special.LogAdd(logTotal, u.logs[k])
 	}
-	before, arrival := u.setRate(group, start), u.random.ExpFloat64()/u.drawnMass
+	before, arrival := u.exponentAt(group, start), u.random.ExpFloat64()/u.drawnMass
 	axis, typical := u.TableSampler.singles[group].Axis(group)
 	farthest := farthestOn(axis)
 
 	// One of the species so far would come after this further exposure.
 	logWait := math.Log(u.random.ExpFloat64())
 	logFurther := start + logWait - logTotal
-	if logFurther <= logRateAt(axis, farthest) && u.setRate(group, special.LogAdd(start, logFurther))-before < arrival {
+	if logFurther <= logRateAt(axis, farthest) && u.exponentAt(group, special.LogAdd(start, logFurther))-before < arrival {
 		u.rescale(group, logTotal, special.LogAdd(logTotal, logWait))
 		u.accumulate(group)
 		u.repeat(group)
 		return nil
 	}
-	z := roots.Crossing(func(z float64) float64 {
-		gain := u.setRate(group, special.LogAdd(start, logRateAt(axis, z))) - before
+	logRatio := func(z float64) float64 {
+		gain := u.exponentAt(group, special.LogAdd(start, logRateAt(axis, z))) - before
 		if miss := math.Log(max(gain, 0) / arrival); !(math.Abs(miss) < solved) {
 			return miss
 		}
 		return 0
-	}, typical, counts.LogNoRate, farthest)
-	if z == farthest && !math.IsInf(u.latent.model.MarginalOf(group).Activity(), 1) {
+	}
+	if u.finite[group] && logRatio(farthest) <= 0 {
 		return errNoMass
 	}
+	z := roots.Crossing(logRatio, typical, counts.LogNoRate, farthest)
 	if z == farthest || math.IsNaN(z) {
 		return u.outOfRange()
 	}

@@ -67,12 +67,22 @@ func (m *Model) NewRates() *Rates {
 
 // Set evaluates the model at the logarithms of the rates. A result that cannot be computed is NaN.
 func (r *Rates) Set(logRates []float64, withMeans bool) {
+	rows := r.model.Given
+	if withMeans {
+		rows = len(r.model.Rows)
+	}
+	r.setRows(logRates, rows, withMeans)
+}
+
+// SetExponent is Set for the Laplace exponent alone, which it returns.
+func (r *Rates) SetExponent(logRates []float64) float64 {
+	r.setRows(logRates, 0, false)
+	return r.Exponent
+}
+
+func (r *Rates) setRows(logRates []float64, rows int, withMeans bool) {
 	m := r.model
 	copy(r.logRates, logRates)
-	rows := m.Given
-	if withMeans {
-		rows = len(m.Rows)
-	}
 	r.Exponent = 0
 	for k, c := range m.components {
 		r.Exponent += r.states[k].evaluate(c, logRates, rows, withMeans)
