@@ -167,7 +167,7 @@ func (m *atomMaker) spread(count int) {
 // fill sets values to the places of a chunk of a part's jumps, jump after jump. It may change the sizes.
 func (m *atomMaker) fill(p *series.Part, arrivals, sizes, values []float64) {
 	d, places, each := &m.drawer, p.Places(), p.Uniforms()
-	uniforms := d.freshUniforms(len(sizes)*each)
+	uniforms := d.freshUniforms(len(sizes) * each)
 	if m.logs.jumps {
 		p.FillLogs(arrivals, sizes, uniforms, d.source, values)
 		return
