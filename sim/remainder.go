@@ -202,7 +202,7 @@ func (a sumAccuracy) table(q *divisible.Quantiles, largest, slack float64) tabul
 	if a.inLogs {
 		rootSquare := math.Hypot(a.sizes.MomentBelow(1, largest), math.Sqrt(a.sizes.MomentBelow(2, largest)))
 		relative := min(slack/rootSquare, a.tolerance/1e3)
-		allowed := func(magnitude float64) float64 { return relative + rounding*(1+magnitude) }
+		allowed := func(log float64) float64 { return relative + rounding*(1+math.Abs(log)) }
 		return tabulatedSum{quantiles: lookup.Quantiles(q.LogAt, allowed), inLogs: true}
 	}
 	allowed := func(x float64) float64 { return min(slack, a.tolerance/1e3*x) + rounding*x + 1e-300 }

@@ -92,7 +92,7 @@ func (e *Exact) Cost() (cost float64) {
 // that differ only in their rates. Call it before any draw.
 func ShareTables(laws []*Exact) {
 	const (
-		leastShape = 0.25  // below it the quantiles are too steep for a quick table
+		leastShape = 0.002 // below it an exact variate is as quick
 		sameShape  = 1e-12 // relative: the rounding of the ends of a thousand sets
 		mostTables = 4
 	)
@@ -120,6 +120,9 @@ func ShareTables(laws []*Exact) {
 	}
 }
 
+// steepShape is the gamma shape below which only the logarithms of the quantiles have a quick table.
+const steepShape = 0.25
+
 // A Drawer holds one worker's generator and scratch space. Seed it before use.
 type Drawer struct {
 	variate.Generator
@@ -135,10 +138,14 @@ func (d *Drawer) Draw(e *Exact, factors, sums []float64) {
 		c := &e.clusters[i]
 		d.setWeights(c, factors, len(sums))
 		d.drawLacking(c)
-		if c.quantiles != nil && len(factors) == 0 {
-			d.Invert(c.quantiles, d.values)
-		} else {
+		switch {
+		case c.quantiles == nil || len(factors) > 0:
 			d.Tempereds(c.law, d.values)
+		case c.weight < steepShape:
+			d.InvertLogs(c.quantiles, d.values)
+			variate.SparseExps(d.values)
+		default:
+			d.Invert(c.quantiles, d.values)
 		}
 		for j, owner := range d.owners {
 			d.values[owner] += d.sizes[j]
@@ -155,7 +162,11 @@ func (d *Drawer) DrawLogs(e *Exact, factors, logs []float64) {
 		c := &e.clusters[i]
 		d.setWeights(c, factors, len(logs))
 		d.drawLacking(c)
-		d.LogTempereds(c.law, d.values)
+		if c.quantiles == nil || len(factors) > 0 {
+			d.LogTempereds(c.law, d.values)
+		} else {
+			d.InvertLogs(c.quantiles, d.values)
+		}
 		for j, owner := range d.owners {
 			d.values[owner] = special.LogAdd(d.values[owner], math.Log(d.sizes[j]))
 		}

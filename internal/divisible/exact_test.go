@@ -11,6 +11,7 @@ import (
 
 	"github.com/crvsim/crvsim/internal/cumul"
 	"github.com/crvsim/crvsim/internal/levy"
+	"github.com/crvsim/crvsim/internal/variate"
 )
 
 // The terms are each a σ, a weight and a scale. The Laplace exponent of one is
@@ -39,7 +40,9 @@ func TestExactHasTheLaplaceTransform(t *testing.T) {
 		sums, tabulated, logs := make([]float64, n), make([]float64, n), make([]float64, n)
 		factors := []float64{0.2, 1.5}
 		d.Draw(law, factors, sums)
-		d.Draw(shared, nil, tabulated)
+		d.Draw(shared, nil, tabulated[:n/2])
+		d.DrawLogs(shared, nil, tabulated[n/2:])
+		variate.SparseExps(tabulated[n/2:])
 		d.DrawLogs(law, factors, logs)
 		for k, log := range logs {
 			logs[k] = math.Exp(log)

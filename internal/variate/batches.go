@@ -31,9 +31,14 @@ func (g *Generator) LogTempereds(t Tempered, weights []float64) {
 }
 
 // Invert sets the values to variates of a law.
-func (g *Generator) Invert(law *Inverse, values []float64) {
+func (g *Generator) Invert(law *Inverse, values []float64) { g.lookUp(law.flat(), values) }
+
+// InvertLogs is Invert for their logarithms, whose table is also quick where the quantiles are steep.
+func (g *Generator) InvertLogs(law *Inverse, logs []float64) { g.lookUp(law.flatLog(), logs) }
+
+func (g *Generator) lookUp(quantiles *vec.Table, values []float64) {
 	for chunk := range slices.Chunk(values, bufferSize) {
-		law.ManyQuantiles(chunk, g.takeUniforms(len(chunk)))
+		quantiles.Map(chunk, g.takeUniforms(len(chunk)))
 	}
 }
 
