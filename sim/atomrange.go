@@ -20,7 +20,7 @@ func chooseLogarithms(set *truncated, normalize, homogeneous bool) (logs logarit
 		steep     = -100 // a table of sizes that fall below this log size takes too many cells
 		certainly = 42   // a series has no arrival before this time with chance under 1e-18
 	)
-	logs.jumps = normalize && set.mayLeaveRange()
+	logs.jumps = normalize && (set.mayUnderflow() || set.mayOverflow())
 	logs.sizes = !homogeneous || set.series.Factor.Random()
 	for i := range set.parts {
 		p, jumps := &set.parts[i], set.cut.expectedJumps(i)

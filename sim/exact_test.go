@@ -39,8 +39,8 @@ func TestExactSetsHaveTheirLaw(t *testing.T) {
 
 // At the least of these masses nearly every set's measure underflows, and half of the totals do.
 func TestManyNormalizedSetsAreDirichlet(t *testing.T) {
-	const sets, n = 20, 20_000
-	for _, mass := range []float64{1e-3, 0.3, 20} {
+	const sets, n = 60, 10_000
+	for _, mass := range []float64{1e-3, 0.3, 3, 20} {
 		for _, format := range []string{"gamma:mass=%g", "gamma:mass=%g+0*x"} {
 			text := fmt.Sprintf(format, mass)
 			rows := mustSample(t, text, Options{Path: sets, Normalize: true, Seed: 1}, n)

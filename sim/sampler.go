@@ -62,11 +62,20 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 		s.together = len(s.sets)
 	}
 	s.chooseBatch()
+	largeTotals := opt.Normalize && hasLargeTotals(model)
 	for _, set := range distinct {
 		set.prepare(s.batch*s.together, len(distinct))
-		s.inLogs = s.inLogs || opt.Normalize && set.mayLeaveRange()
+		s.inLogs = s.inLogs || opt.Normalize && (set.mayOverflow() || !(largeTotals && set.byLaw) && set.mayUnderflow())
 	}
 	return s, nil
+}
+
+// hasLargeTotals reports whether every total is sure to exceed 1e-8, so that a set's measure
+// underflows only if its weight is below 1e-300.
+func hasLargeTotals(model crv.Model) bool {
+	const least = 1e-8
+	_, _, random := model.RandomMass()
+	return !random && model.EqualMarginals() == nil && model.Marginal().Tail(least) > -math.Log(underflowChance)
 }
 
 // truncateSets fills in the sets, and returns the different ones.

@@ -168,14 +168,18 @@ func work(p *series.Part, jumps float64, atoms bool) float64 {
 // prepare is that of the cut.
 func (s *truncated) prepare(batch, sets int) { s.sizes = s.cut.prepare(batch, sets) }
 
-// mayLeaveRange reports whether a sum of the kept jumps might underflow or overflow.
-func (s *truncated) mayLeaveRange() bool {
-	const underflowChance, overflowChance = 1e-18, 1e-30
-	if s.series == nil {
-		return false
-	}
+// Sums that leave the range of float64 with less than these chances need no logarithms.
+const underflowChance, overflowChance = 1e-18, 1e-30
+
+// mayUnderflow reports whether a sum of the kept jumps might underflow.
+func (s *truncated) mayUnderflow() bool {
 	mayBeTiny := slices.ContainsFunc(s.parts, func(p series.Part) bool { return !p.OnRay() || !hasNoTinyJumps(p.Size) })
-	return mayBeTiny && s.series.MayUnderflow(underflowChance) || s.series.Sizes.Tail(1e300) > overflowChance
+	return mayBeTiny && s.series.MayUnderflow(underflowChance)
+}
+
+// mayOverflow is mayUnderflow for the other end of float64.
+func (s *truncated) mayOverflow() bool {
+	return s.series != nil && s.series.Sizes.Tail(1e300) > overflowChance
 }
 
 // hasNoTinyJumps reports whether the jumps are finitely many, and next to none is near the lower
