@@ -46,7 +46,8 @@ type Origin struct {
 
 // NewBreaker returns a Breaker of n sticks.
 func (s *Representation) NewBreaker(n int) *Breaker {
-	b := &Breaker{series: s, n: n, LogSizes: make([]float64, n), Origins: make([]Origin, n), scratch: make([]float64, 2*n)}
+	padded := (n + vec.Lanes - 1) / vec.Lanes * vec.Lanes // whole vectors are the quickest
+	b := &Breaker{series: s, n: n, LogSizes: make([]float64, padded), Origins: make([]Origin, n), scratch: make([]float64, 2*padded)}
 	b.genGamma = s.genGammaClocks()
 	return b
 }
@@ -63,7 +64,9 @@ func (b *Breaker) Uniforms(values []float64) { b.lanes.Uniforms(values) }
 // Draw draws a mass, if that is random, and the sticks.
 func (b *Breaker) Draw() {
 	factor := b.series.Factor.Draw(b.Random.Rand)
-	b.LogFactor = math.Log(factor)
+	if b.series.Factor.Random() {
+		b.LogFactor = math.Log(factor)
+	}
 	if b.genGamma != nil {
 		b.drawGenGamma(factor)
 		return
@@ -148,9 +151,10 @@ func (c *genGammaClocks) logTime(logRate float64) float64 {
 
 func (b *Breaker) drawGenGamma(factor float64) {
 	c := b.genGamma
-	logRates, uniforms, rung := b.scratch[:b.n], b.scratch[b.n:], 0.0
+	padded := len(b.scratch) / 2
+	logRates, uniforms, rung := b.scratch[:b.n], b.scratch[padded:], 0.0
 	b.lanes.Uniforms(uniforms)
-	variate.Exponentials(logRates, uniforms)
+	variate.Exponentials(b.scratch[:padded], uniforms)
 	for k, gap := range logRates {
 		rung += gap
 		logRates[k] = rung
@@ -161,7 +165,7 @@ func (b *Breaker) drawGenGamma(factor float64) {
 		b.LogTime = c.logTime(logRates[count-1])
 	}
 	b.lanes.Uniforms(uniforms)
-	c.sizes().ManyLogQuantiles(b.LogSizes, uniforms[:count])
+	c.sizes().ManyLogQuantiles(b.LogSizes[:padded], uniforms)
 	for k, logRate := range logRates[:count] {
 		b.LogSizes[k] += c.LogScale - logRate
 	}
