@@ -59,10 +59,13 @@ func (p *Posterior) newLatent(next int) *latent {
 	return l
 }
 
+// rounding is the relative error of a term of the log-density.
+const rounding = 4e-16
+
 // noise bounds the error of the log-density: each species' quadrature, and the rounding of terms
 // that grow with the counts.
 func (l *latent) noise() float64 {
-	const rounding, usualLog = 4e-16, 10
+	const usualLog = 10
 	observations := slice.Sum(l.observations)
 	return l.counts.Accuracy()*(usualLog+2*l.seen) + rounding*observations*(usualLog+math.Log1p(observations))
 }

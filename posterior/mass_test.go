@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,4 +55,14 @@ func TestADrawWithNothingToObserveEndsSoon(t *testing.T) {
 	s, err := given(t, "gengamma:sigma=-1,mass=0.01", Data{}).NewTableSampler(t.Context(), []int{1}, sim.Options{})
 	require.NoError(t, err)
 	assert.Less(t, s.WorkPerDraw()*nanosecondsPerWork/s.singles[0].Work(), 6.0*trials)
+}
+
+// Each species brings a term as large as the logarithm of the Laplace exponent, which the mass cancels.
+func TestTheErrorCoversTheRoundingOfAHugeExponent(t *testing.T) {
+	const sigma, theta, singletons = 0.05, 5.1e-5, 30_000
+	p := predict(t, "pitman-yor:sigma=0.05,theta=5.1e-5", Data{Counts: append(slices.Repeat([][]int{{1}}, singletons), []int{50})})
+	want := singletons*math.Log(sigma) + special.LogGammaRatio(theta/sigma+1, singletons) +
+		special.LogGammaRatio(1-sigma, 49) - special.LogGammaRatio(theta+1, singletons+49)
+	assert.InDelta(t, want, p.LogEvidence, p.EvidenceError)
+	assert.Less(t, p.EvidenceError, 1e-6)
 }

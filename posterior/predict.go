@@ -62,12 +62,16 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 }
 
 // unlikelyError is what a very unlikely table adds to the noise, at the rule's heaviest point: by
-// rare rows, and by far more species expected than were seen.
+// rare rows, by far more species expected than were seen, and by a random mass that cancels a huge exponent.
 func (l *latent) unlikelyError(rule *cubature.Rule) float64 {
 	p := l.newPoint()
 	p.Log(rule.Points[slices.Index(rule.Weights, slices.Max(rule.Weights))])
 	expected := p.mass.meanOf(p.rates.LogExponent(), p.seen, p.rates)
-	return p.rates.UnlikelyError() + p.counts.Accuracy()*max(expected-p.seen, 0)
+	cancelled := 0.0
+	if p.mass.shape > 0 {
+		cancelled = p.seen * max(p.rates.LogExponent(), 0)
+	}
+	return p.rates.UnlikelyError() + p.counts.Accuracy()*max(expected-p.seen, 0) + rounding*cancelled
 }
 
 // addNext adds the chances of a group whose rate is known, by one more integral.
