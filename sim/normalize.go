@@ -24,9 +24,6 @@ func (s *logSum) add(logTerm float64) {
 
 func (s logSum) log() float64 { return s.largest + math.Log(s.scaled) }
 
-// share returns exp(logTerm) over the sum.
-func (s logSum) share(logTerm float64) float64 { return math.Exp(logTerm-s.largest) / s.scaled }
-
 func errNoJumps(coordinate int) error {
 	const advice = "keep more jumps or, under finite activity, raise the mass"
 	return fmt.Errorf("a draw has no jumps in coordinate %d, so it cannot be normalized: %s", coordinate+1, advice)
