@@ -65,7 +65,8 @@ func New(model crv.Model, opt Options) (*Sampler, error) {
 	largeTotals := opt.Normalize && hasLargeTotals(model)
 	for _, set := range distinct {
 		set.prepare(s.batch*s.together, len(distinct))
-		s.inLogs = s.inLogs || opt.Normalize && (set.mayOverflow() || !(largeTotals && set.byLaw) && set.mayUnderflow())
+		harmless := largeTotals && set.byLaw
+		s.inLogs = s.inLogs || opt.Normalize && (set.mayOverflow() || !harmless && set.mayUnderflow())
 	}
 	return s, nil
 }

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	sections["Sets and paths"] = setsAndPaths
-	if os.Getenv("CRVSIM_SCAN") != "" { // it takes half an hour
+	if os.Getenv("CRVSIM_SCAN") != "" { // it has over 400 rows
 		sections["Scan of sets"] = scanOfSets
 	}
 }
