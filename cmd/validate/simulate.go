@@ -22,6 +22,9 @@ type simulation struct {
 	opt   sim.Options
 	atoms bool
 	given *countsFile
+	// namesPath is --names, and namesFile its file. That is nil without the flag.
+	namesPath string
+	namesFile *target
 	// further holds the observations in a table of counts, or is nil if the draws are no tables.
 	further *[]int
 }
@@ -71,6 +74,7 @@ with the draw's number and its own. With --given too, these are further observat
 	s.further = furtherFlag(cmd, "draw tables of counts with so many observations")
 	choiceFlag(cmd, &a.format, "format", []string{"csv", "npy"}, "how to write draws (default: by the ending of --out, else csv)")
 	textFlag(cmd, &a.out, "out", "FILE", "write to this file, not to standard output")
+	textFlag(cmd, &s.namesPath, "names", "FILE", "write the columns' names, which .npy lacks, to this file as a JSON list")
 	textFlag(cmd, &a.plot, "plot", "FILE", "with --atoms, draw the first draw in this .svg, .png or .pdf file")
 	cmd.Flags().Var(a.seedValue(""), "seed", "seed of the random numbers (default: a fresh one, which is reported)")
 	a.workFlags(cmd)
@@ -125,6 +129,9 @@ func (s *simulation) run(ctx context.Context, text string) error {
 		return err
 	}
 	defer d.abort()
+	if s.namesFile, err = d.add(s.namesPath); err != nil {
+		return err
+	}
 	if s.format == "npy" && s.ragged() && (d.out == nil || d.out.isStream()) {
 		return errors.New("--atoms or --observations as .npy needs --out with a file: the number of rows is known only at the end")
 	}

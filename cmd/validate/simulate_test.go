@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -60,4 +62,13 @@ func TestLongSimulationSaysSoFirst(t *testing.T) {
 		assert.Contains(t, said.String(), c.want)
 		assert.Equal(t, c.want == "", said.Len() == 0, said.String())
 	}
+}
+
+func TestSimulateNames(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "names.json")
+	succeed(t, "simulate additive:z=0.5 --observations 3 --names "+path)
+	refused(t, "simulate additive:z=2 --names "+path, "z")
+	names, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.JSONEq(t, `["draw","species","x1","x2"]`, string(names))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -34,7 +35,7 @@ func (s *simulation) columns(dim int) []string {
 	return names
 }
 
-// stream writes the draws as CSV or .npy.
+// stream writes the draws as CSV or .npy, and their names to --names.
 func (s *simulation) stream(ctx context.Context, sampler rowSource, names []string, w io.Writer) error {
 	format := samplefile.CSV
 	if s.format == "npy" {
@@ -42,6 +43,9 @@ func (s *simulation) stream(ctx context.Context, sampler rowSource, names []stri
 	}
 	encoder, err := samplefile.NewEncoder(format, names)
 	if err != nil {
+		return err
+	}
+	if err := s.namesFile.write(func(w io.Writer) error { return json.NewEncoder(w).Encode(names) }); err != nil {
 		return err
 	}
 	if file, ok := w.(*outfile.File); ok && format == samplefile.NPY {
