@@ -2,6 +2,7 @@
 
 // Command speed times each command of validate, and its library call, beside a
 // peer or a stated baseline, and prints the tables of docs/methods/speed.md.
+// The rows that miss the project's aims are named on standard error.
 //
 //	go run ./bench/speed [-python PATH] [-only REGEXP] [-alone]
 //
@@ -106,7 +107,7 @@ func run(python, only string, alone bool) error {
 	r := runner{python: python, root: root, alone: alone, known: map[string]timing{}}
 	var failed error // the other rows still run
 	for _, section := range slices.Sorted(maps.Keys(sections)) {
-		heading := "\n### " + section + "\n\n| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command | Target |\n|---|---|---|---|---|---|---|---|---|\n"
+		heading := "\n### " + section + "\n\n| Job | Library | Command | Peak memory | Baseline | Its time | Ratio, library | Ratio, command |\n|---|---|---|---|---|---|---|---|\n"
 		for i, b := range sections[section]() {
 			if !wanted.MatchString(section + ": " + b.name) {
 				continue
@@ -163,13 +164,13 @@ func (r runner) row(section string, i int, b benchmark) error {
 		target, met = "at most "+duration(b.mostExtra)+" more", theirs.library-ours.library <= b.mostExtra
 	}
 	if !met {
-		target += ", **short**"
+		log.Printf("%s: %s, where the aim is %s", b.name, times(theirs.library/ours.library), target)
 	}
 	command, memory, commandRatio := "", "", ""
 	if b.commands != nil {
 		command, memory, commandRatio = duration(ours.command), fmt.Sprintf("%d MiB", ours.memory>>20), times(theirs.command/ours.command)
 	}
-	fmt.Printf("| %s |\n", strings.Join([]string{b.name, library, command, memory, b.baseline, duration(theirs.library), ratio, commandRatio, target}, " | "))
+	fmt.Printf("| %s |\n", strings.Join([]string{b.name, library, command, memory, b.baseline, duration(theirs.library), ratio, commandRatio}, " | "))
 	return nil
 }
 

@@ -106,6 +106,7 @@ func runShown(t *testing.T, command string, shown []string) []string {
 	switch n := len(words); {
 	case n == 2 && words[0] == "cat":
 		if _, err := os.Stat(words[1]); err != nil {
+			require.NoError(t, os.MkdirAll(filepath.Dir(words[1]), 0o700))
 			put(t, words[1], strings.Join(shown, "\n")+"\n")
 		}
 		screen.WriteString(content(t, words[1]))

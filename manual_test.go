@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// The README's Go program is built in a module of its own, by the steps shown there.
-func TestTheReadmesGoStepsWork(t *testing.T) {
+// The manual's Go program is built in a module of its own, by the steps shown there.
+func TestTheManualsGoStepsWork(t *testing.T) {
 	checkout, err := os.Getwd()
 	require.NoError(t, err)
-	readme, err := os.ReadFile("README.md")
+	page, err := os.ReadFile("docs/go.md")
 	require.NoError(t, err)
-	blocks := regexp.MustCompile("(?s)```go\r?\n(.*?)```.*?```sh\r?\n(.*?)```").FindSubmatch(readme)
+	blocks := regexp.MustCompile("(?s)```go\r?\n(.*?)```.*?```sh\r?\n(.*?)```").FindSubmatch(page)
 	require.NotNil(t, blocks)
 
 	folder := t.TempDir()
