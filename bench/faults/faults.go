@@ -23,5 +23,5 @@ var faults = []fault{
 	{"atoms normalised without their remainder", "sim/atommaker.go", "return m.divideByTotals(atoms.Jumps)", "rest := append([]float64{}, m.rest...); clear(m.rest); defer copy(m.rest, rest); return m.divideByTotals(atoms.Jumps)"},
 	{"every set starting at 0", "internal/layout/layout.go", "from = a + (b-a)*slice.Sum(shares[:set])", "from = a"},
 	{"sets normalised without the rest of the space", "internal/layout/layout.go", "if r.Normalize && r.rest() > 0 {", "if false {"},
-	{"a path's steps added to the first coordinate's", "sim/rows.go", "values[i] += values[i-f.dim]", "values[i] += values[i-f.dim-i%f.dim]"},
+	{"a path's steps added to the first coordinate's", "sim/rows.go", "sum += steps[i]", "if i >= dim { sum = steps[i-dim-c] }; sum += steps[i]"},
 }
