@@ -21,7 +21,7 @@ var faults = []fault{
 	{"locations drawn without regard to the size", "sim/atommaker.go", "o.arrivals, o.sizes)\n\t\to.setColumn", "make([]float64, len(own)), repeated(make([]float64, 1), len(own)+1, -3))\n\t\to.setColumn"},
 	{"atoms placed in half of their set", "sim/atommaker.go", "m.drawer.random.Uniforms(m.locations)", "m.drawer.random.Uniforms(m.locations); floats.Scale(0.5, m.locations)"},
 	{"atoms normalised without their remainder", "sim/atommaker.go", "return m.divideByTotals(atoms.Jumps)", "rest := append([]float64{}, m.rest...); clear(m.rest); defer copy(m.rest, rest); return m.divideByTotals(atoms.Jumps)"},
-	{"every set starting at 0", "internal/layout/layout.go", "from = a + (b-a)*slice.Sum(shares[:set])", "from = a"},
+	{"every set starting at 0", "internal/layout/layout.go", "from = a + (b-a)*slice.Sum(shares[:set])", "from = a + 0*slice.Sum(shares[:set])"},
 	{"sets normalised without the rest of the space", "internal/layout/layout.go", "if r.Normalize && r.rest() > 0 {", "if false {"},
 	{"a path's steps added to the first coordinate's", "sim/rows.go", "sum += steps[i]", "if i >= dim { sum = steps[i-dim-c] }; sum += steps[i]"},
 }
