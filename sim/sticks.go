@@ -126,7 +126,7 @@ func (m *stickMaker) leaveLogs(values []float64) bool {
 	}
 	floats.AddConst(-largest, values)
 	vec.Exps(values, values)
-	floats.Scale(1/floats.Sum(values), values)
+	floats.Scale(1/sumOf(values), values)
 	return largest > math.Inf(-1)
 }
 
