@@ -45,7 +45,7 @@ func (p *Posterior) Predict(ctx context.Context) (Prediction, error) {
 		result.LogEvidence, result.EvidenceError = rule.LogIntegral, rule.Error+l.noise()
 		err = l.addChances(ctx, rule, l.free, &result)
 		unlikely := l.unlikelyError(rule)
-		result.Error, result.EvidenceError = result.Error+unlikely, result.EvidenceError+unlikely
+		result.Error, result.EvidenceError = max(result.Error+unlikely, rounding), result.EvidenceError+unlikely
 	}
 	for i := 0; i < dim && err == nil; i++ {
 		if !p.isLatent(i) {

@@ -165,6 +165,8 @@ func TestPredictSeesASpikeInTheLatentRate(t *testing.T) {
 
 func TestNoDataHasAnEvidenceOfExactlyOne(t *testing.T) {
 	for _, text := range []string{"gamma:mass=4", "pitman-yor:sigma=0.3,theta=5", "additive:d=2,z=0.5"} {
-		assert.Zero(t, predict(t, text, Data{}).LogEvidence, text)
+		p := predict(t, text, Data{})
+		assert.Zero(t, p.LogEvidence, text)
+		assert.Greater(t, p.Error, 1e-16, "%s: a chance is at least rounded", text)
 	}
 }
