@@ -52,6 +52,7 @@ func TestSuiteErrorsNameTheCause(t *testing.T) {
 		start + "atoms = true\norder = 1":                  "order does not apply to a case that draws",
 		start + "atoms = true\npath = 2":                   "atoms or for sets, not both",
 		start + "path = 2\nremainder = 'none'":             "law, mean, drop or last",
+		start + "sets = 1001":                              "too many to check",
 		start + "path = 2\nmeans = [1]":                    "this case needs 2",
 		start + "path = 2\nmeans = [1, inf]":               "must be finite",
 		start + "atoms = true\njumps = 5\nmeans = [1]":     "those of the whole model",

@@ -11,6 +11,7 @@ import (
 	"github.com/crvsim/crvsim/compare/internal/catoni"
 	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/empirical"
+	"github.com/crvsim/crvsim/internal/layout"
 	"github.com/crvsim/crvsim/internal/verdict"
 	"github.com/crvsim/crvsim/sim"
 )
@@ -29,10 +30,11 @@ func (c Case) validateDraws(model crv.Model) error {
 	if err != nil {
 		return err
 	}
-	if err := opt.drawing().Check(c.Atoms); err != nil || c.Means == nil {
+	row := layout.Row{Sets: c.Sets, Path: c.Path}
+	if err := cmp.Or(opt.drawing().Check(c.Atoms), row.CheckModels()); err != nil || c.Means == nil {
 		return err
 	}
-	columns := model.Dim() * max(1, len(c.Sets), c.Path)
+	columns := row.Width(model.Dim())
 	switch {
 	case len(c.Means) != columns:
 		return fmt.Errorf("means has %d values, and this case needs %d", len(c.Means), columns)

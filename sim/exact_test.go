@@ -73,3 +73,18 @@ func TestTableInLogsHasTheGammaQuantiles(t *testing.T) {
 		}
 	}
 }
+
+// The weights are Dirichlet, whose squares sum to (1 + m/N)/(1 + m) on average.
+func TestEqualSetsGoUpToTheLimitOnColumns(t *testing.T) {
+	const mass, draws = 2e4, 10
+	s, err := New(mustParse(t, "gamma:mass=2e4"), Options{Sets: layout.EqualShares(MaxColumns), Normalize: true, Seed: 1})
+	require.NoError(t, err)
+	rows, err := s.Sample(t.Context(), draws)
+	require.NoError(t, err)
+	require.Len(t, rows, draws*MaxColumns)
+	squares := 0.0
+	for _, weight := range rows {
+		squares += weight * weight
+	}
+	assert.InEpsilon(t, (1+mass/MaxColumns)/(1+mass), squares/draws, 0.025) // five standard errors
+}

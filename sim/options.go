@@ -16,7 +16,7 @@ const (
 	// ray, and about one for each coordinate of any other jump.
 	MaxWorkPerDraw = stream.MaxWorkPerDraw
 	MaxWork        = stream.MaxWork
-	// MaxSets is the largest number of sets, or of steps in a path.
+	// MaxSets is the largest number of sets, or of steps in a path, unless they are equal and the model is homogeneous.
 	MaxSets = layout.MaxSets
 	// MaxColumns is the largest number of sets times coordinates.
 	MaxColumns = layout.MaxColumns
@@ -109,7 +109,7 @@ func checkRequest(model crv.Model, opt Options) error {
 	if err := model.AtMeanMass().Validate(); err != nil {
 		return err
 	}
-	if err := opt.layout(false).CheckWidth(model.Dim()); err != nil {
+	if err := opt.layout(false).CheckWidth(model); err != nil {
 		return err
 	}
 	if !opt.Normalize && model.Marginal().Tail(1e300) > 1e-12 {

@@ -31,7 +31,7 @@ func formFlags(cmd *cobra.Command) *form {
 		jumps:     wholeFlag(cmd, "jumps", "", 0, 1, sim.MaxWorkPerDraw, "keep so many of the largest jumps"),
 		sticks:    wholeFlag(cmd, "sticks", "", 0, 1, sim.MaxWorkPerDraw, "keep so many atoms in size-biased order, as stick-breaking does"),
 		threshold: numberFlag(cmd, "threshold", 0, positive, "keep the jumps above this size"),
-		path:      wholeFlag(cmd, "path", "", 0, 1, sim.MaxSets, "the measure up to each of so many equally spaced locations"),
+		path:      wholeFlag(cmd, "path", "", 0, 1, sim.MaxColumns, "the measure up to each of so many equally spaced locations"),
 		atoms:     cmd.Flags().Bool("atoms", false, "a row for each jump, with its location"),
 		normalize: cmd.Flags().Bool("normalize", false, "each coordinate over its total; needs --sets, --path or --atoms"),
 	}

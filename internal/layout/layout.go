@@ -11,7 +11,7 @@ import (
 	"github.com/crvsim/crvsim/internal/slice"
 )
 
-// Limits on the number of sets, and on that of sets times coordinates.
+// Limits on the number of sets that each need a model of their own, and on that of sets times coordinates.
 const (
 	MaxSets    = 1000
 	MaxColumns = 100_000
@@ -42,8 +42,10 @@ func (r Row) Check() error {
 	switch {
 	case r.Path < 0:
 		return fmt.Errorf("path = %d is out of range: it must be at least 1", r.Path)
-	case r.SetCount() > MaxSets:
-		return fmt.Errorf("%d sets are too many: the limit is %d", r.SetCount(), MaxSets)
+	case r.SetCount() > MaxColumns:
+		return fmt.Errorf("%d sets are too many: the limit is %d", r.SetCount(), MaxColumns)
+	case len(r.Sets) > MaxSets && slices.Min(r.Sets) < slices.Max(r.Sets):
+		return fmt.Errorf("%d sets are too many: unless they are equal, the limit is %d", len(r.Sets), MaxSets)
 	case len(r.Sets) > 0 && r.Path > 0:
 		return errors.New("ask for sets or for a path, not both")
 	case r.Atoms && hasSets:
@@ -64,10 +66,13 @@ func (r Row) Check() error {
 	return nil
 }
 
-// CheckWidth refuses too many columns for a model of some dimension.
-func (r Row) CheckWidth(dim int) error {
-	sets := r.SetCount()
-	if sets <= MaxSets && r.Width(dim) > MaxColumns {
+// CheckWidth refuses too many sets or columns for a model.
+func (r Row) CheckWidth(model crv.Model) error {
+	switch sets, dim := r.SetCount(), model.Dim(); {
+	case sets > MaxColumns: // Check refuses that
+	case sets > MaxSets && !model.Homogeneous():
+		return fmt.Errorf("%d sets are too many: where a parameter depends on x, the limit is %d", sets, MaxSets)
+	case r.Width(dim) > MaxColumns:
 		return fmt.Errorf("%d sets of %d coordinates make %d columns, and the limit is %d", sets, dim, r.Width(dim), MaxColumns)
 	}
 	return nil
@@ -99,9 +104,20 @@ func (r Row) Shares() []float64 {
 	return r.Sets
 }
 
+// CheckModels refuses more sets than a check of their draws can take, since it works with each set's model.
+func (r Row) CheckModels() error {
+	if r.SetCount() > MaxSets {
+		return fmt.Errorf("%d sets are too many to check: the limit is %d, so add up neighbouring sets", r.SetCount(), MaxSets)
+	}
+	return nil
+}
+
 // Models returns ModelOn for each of the Shares.
 func (r Row) Models(model crv.Model) ([]crv.Model, error) {
-	if err := errors.Join(model.AtMeanMass().Validate(), r.Check(), r.CheckWidth(model.Dim())); err != nil {
+	if err := errors.Join(model.AtMeanMass().Validate(), r.Check(), r.CheckWidth(model)); err != nil {
+		return nil, err
+	}
+	if err := r.CheckModels(); err != nil {
 		return nil, err
 	}
 	models := make([]crv.Model, len(r.Shares()))

@@ -35,7 +35,8 @@ func TestModelsLieOnConsecutiveSets(t *testing.T) {
 func TestCheckNamesTheFault(t *testing.T) {
 	for want, row := range map[string]Row{
 		"path = -1":        {Path: -1},
-		"too many":         {Path: MaxSets + 1},
+		"too many":         {Path: MaxColumns + 1},
+		"they are equal":   {Sets: append(EqualShares(MaxSets), 1e-9)},
 		"or for a path":    {Sets: []float64{1}, Path: 2},
 		"atoms or for":     {Atoms: true, Path: 2},
 		"has measure 1":    {Normalize: true},
@@ -44,5 +45,12 @@ func TestCheckNamesTheFault(t *testing.T) {
 	} {
 		assert.ErrorContains(t, row.Check(), want)
 	}
-	assert.ErrorContains(t, Row{Path: MaxSets}.CheckWidth(101), "101000 columns")
+	for text, want := range map[string]string{
+		"independent:d=100": "100100 columns", "gamma:rate=1+x": "depends on x", "gamma": "too many to check",
+	} {
+		model, err := crv.Parse(text)
+		require.NoError(t, err)
+		_, err = Row{Path: MaxSets + 1}.Models(model)
+		assert.ErrorContains(t, err, want)
+	}
 }

@@ -35,8 +35,8 @@ func ParseShares(text string) ([]float64, error) {
 		return shares, nil
 	case count != math.Trunc(count):
 		return nil, errShares
-	case count > MaxSets:
-		return nil, fmt.Errorf("%g sets are too many: the limit is %d", count, MaxSets)
+	case count > MaxColumns:
+		return nil, fmt.Errorf("%g sets are too many: the limit is %d", count, MaxColumns)
 	default:
 		return EqualShares(int(count)), nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/results"
 	"github.com/crvsim/crvsim/compare"
+	"github.com/crvsim/crvsim/crv"
 	"github.com/crvsim/crvsim/sim"
 )
 
@@ -42,6 +43,15 @@ func (t *Truncation) Summary(job []results.Record) string {
 	return text + notes.String() + "\n" + needs.String()
 }
 
+// mostSets returns how many equal sets of the model simulate takes.
+func (t *Truncation) mostSets() int {
+	model, err := crv.Parse(t.Model)
+	if err != nil {
+		return sim.MaxColumns
+	}
+	return sim.MaxColumns / model.Dim()
+}
+
 // need returns the flags of a level that meets the tolerance, or why there are none.
 func (t *Truncation) need() string {
 	var remarks []string
@@ -55,8 +65,8 @@ func (t *Truncation) need() string {
 		remarks = append(remarks, brief(t.Jumps, 3)+" jumps on average")
 	}
 	switch {
-	case t.Method == compare.Finite && *t.Jumps > sim.MaxSets:
-		remarks = append(remarks, fmt.Sprintf("simulate takes at most %d", sim.MaxSets))
+	case t.Method == compare.Finite && *t.Jumps > float64(t.mostSets()):
+		remarks = append(remarks, fmt.Sprintf("simulate takes at most %d", t.mostSets()))
 	case t.Jumps == nil || *t.Jumps > sim.MaxWorkPerDraw:
 		remarks = append(remarks, "too many to simulate")
 	}
