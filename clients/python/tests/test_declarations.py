@@ -3,6 +3,7 @@
 import inspect
 import re
 import subprocess
+from pathlib import Path
 from typing import get_overloads
 
 import pytest
@@ -11,7 +12,7 @@ import crvsim
 from crvsim._process import program
 from crvsim._result import declared_keys
 
-NOT_OFFERED = {"help", "out", "format", "resume", "shard", "from"}
+NOT_OFFERED = {"help", "out", "format", "resume", "shard", "from", "names"}
 POSITIONAL = {"model", "other", "kind", "first", "second", "options"}
 
 
@@ -26,7 +27,9 @@ def flags_of(*command):
     return {name.replace("-", "_") for name in re.findall(r"^ +(?:-\w, )?--([\w-]+)", text, re.M)} - NOT_OFFERED
 
 
-@pytest.mark.parametrize("name", ["simulate", "index", "distance", "calibrate", "run", "check", "wasserstein"])
+@pytest.mark.parametrize(
+    "name", ["simulate", "index", "distance", "calibrate", "run", "predict", "check", "wasserstein"]
+)
 def test_keywords_of_a_command(name):
     function = getattr(crvsim, name)
     declared = set().union(*map(keywords, get_overloads(function) or [function]))
@@ -52,10 +55,14 @@ def test_keywords_of_a_study(variant):
         (crvsim.TruncationRow, "study truncation gamma --jumps 2 -n 100"),
         (crvsim.ConvergenceRow, "study convergence additive:z=0.5 -n 20 --pooled 20 --radii 1 --replicates 2"),
         (crvsim.TightnessRow, "study tightness independent --masses 1"),
+        (crvsim.Prediction, "predict additive:z=0.5 --given counts.csv --exposure 1"),
+        (crvsim.Forecast, "predict gamma --observations 5"),
+        (crvsim.BorrowingRow, "study borrowing additive --given counts.csv --indexes 0.5"),
         (crvsim.PriorRow, "study prior additive --prior uniform(0,1)"),
     ],
 )
 def test_keys_of_a_result(kind, line):
+    Path("counts.csv").write_text("species,north,south\noak,3,1\nash,0,2\n")
     subprocess.run([program(), "simulate", "additive:z=0.5", "--atoms", "-n", "30", "--out", "atoms.csv"], check=True)
     done = subprocess.run([program(), *line.split(), "--format", "csv"], capture_output=True, encoding="utf-8")
     assert done.stdout, done.stderr

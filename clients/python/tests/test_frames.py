@@ -42,7 +42,7 @@ def test_a_bad_cell_gives_the_error_of_the_file(cell):
 
 def test_a_row_named_as_a_total_is_no_point():
     frame = pd.DataFrame([*POINTS, [6.3, 8.9]], index=["a", "b", "c", "Total"], columns=["x", "y"])
-    with pytest.raises(crvsim.Error, match="--footer"):
+    with pytest.raises(crvsim.Error, match="footer="):
         crvsim.wasserstein(frame, POINTS)
     assert crvsim.wasserstein(frame, POINTS, footer=True, other_footer=False, columns=[1, 2]).distance == 0
 

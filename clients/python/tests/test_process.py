@@ -13,7 +13,7 @@ import crvsim
 def test_an_error_carries_the_message():
     with pytest.raises(crvsim.Error, match=r"^[^\n]*z[^\n]*2"):
         crvsim.index("additive:z=2")
-    with pytest.raises(crvsim.Error, match="unknown flag: --no-such"):
+    with pytest.raises(crvsim.Error, match="no keyword no_such="):
         crvsim.simulate("gamma", no_such=1)
     with pytest.raises(TypeError, match="out="):
         crvsim.simulate("gamma", out="draws.csv")

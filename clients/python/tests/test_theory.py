@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 import crvsim
-from crvsim import _samples, _theory
+from crvsim import _model, _samples, _theory
 
 
-@pytest.mark.parametrize("module", [_samples, _theory])
+@pytest.mark.parametrize("module", [_model, _samples, _theory])
 def test_examples_in_the_help(module):
     failed, tried = doctest.testmod(module)
     assert tried > 0

@@ -64,7 +64,16 @@ def store(sample: Any, path: Path, weights: Any = None) -> tuple[str, str | None
 
 
 def named_columns(sample: Any) -> list[tuple[str, NDArray[Any]]] | None:
-    """Return all the columns of a frame, or None for a bare array. Row names come last, and so move no position."""
+    """Return frame_columns and any row names. Those come last, and so move no position."""
+    columns = frame_columns(sample)
+    index = getattr(sample, "index", None)
+    if columns and getattr(index, "inferred_type", None) in ("string", "categorical", "mixed", "mixed-integer"):
+        columns.append((ROW_NAMES, np.asarray(index)))
+    return columns
+
+
+def frame_columns(sample: Any) -> list[tuple[str, NDArray[Any]]] | None:
+    """Return all the columns of a frame, or None for a bare array."""
     if isinstance(sample, Mapping):
         keys = list(sample)
     elif isinstance(sample, np.ndarray) and sample.dtype.names:
@@ -74,13 +83,10 @@ def named_columns(sample: Any) -> list[tuple[str, NDArray[Any]]] | None:
     else:
         return None
     if len({str(key) for key in keys}) < len(keys):
-        raise ValueError("several columns of the sample have the same name")
+        raise ValueError("several columns of the frame have the same name")
     columns = [(str(key), np.asanyarray(sample[key])) for key in keys]
     if not columns or any(values.ndim != 1 or values.shape != columns[0][1].shape for _, values in columns):
-        raise ValueError("the sample must have columns of equal length, with one value a row")
-    index = getattr(sample, "index", None)
-    if getattr(index, "inferred_type", None) in ("string", "categorical", "mixed", "mixed-integer"):
-        columns.append((ROW_NAMES, np.asarray(index)))
+        raise ValueError("a frame must have columns of equal length, with one value a row")
     return columns
 
 

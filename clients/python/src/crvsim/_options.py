@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias, TypedDict
 
 import numpy as np
 
+from ._arrays import Sample
+
 File: TypeAlias = str | os.PathLike[str]
 Columns: TypeAlias = str | Iterable[str | int]
 Interval: TypeAlias = str | tuple[float, float]
@@ -53,11 +55,20 @@ class Form(Drawing, Cut, total=False):
     remainder: Literal["law", "mean", "drop", "last"]
 
 
-class SimulateOptions(Form, Reading, total=False):
-    given: File
+class Counts(Reading, total=False):
+    """A table of counts, and how to read it."""
+
+    given: Sample
     exposure: float | Iterable[float]
     long: bool
+
+
+class SimulateOptions(Form, Counts, total=False):
     observations: int | Iterable[int]
+
+
+class PredictOptions(Drawing, Counts, total=False):
+    draws: int
 
 
 class CalibrateOptions(Theory, total=False):
@@ -69,7 +80,7 @@ class CheckOptions(Form, Reading, total=False):
     level: float
     thin: int | Literal["auto"]
     wide: bool
-    given: File
+    given: Sample
     exposure: float | Iterable[float]
     given_columns: Columns
     given_header: bool
@@ -84,10 +95,7 @@ class IndexEstimateOptions(Work, Reading, total=False):
     thin: int
 
 
-class RunOptions(Drawing, Cut, Reading, total=False):
-    given: File
-    exposure: float | Iterable[float]
-    long: bool
+class RunOptions(Drawing, Cut, Counts, total=False):
     draws: int
     claim: float
     level: float
@@ -128,3 +136,10 @@ class PriorOptions(Theory, total=False):
     prior: str
     index_prior: str
     probabilities: Grid
+
+
+class BorrowingOptions(Work, Counts, total=False):
+    plot: File
+    indexes: Grid
+    species: float
+    observations: int

@@ -1,4 +1,4 @@
-"""Turns keywords into flags, and runs the command."""
+"""Runs the command."""
 
 import functools
 import json
@@ -6,12 +6,11 @@ import os
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral, Real
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from ._keywords import UNKNOWN, flags, reworded, unknown_keyword
 
 # Exit statuses that come with a result: done or pass, fail, inconclusive.
 RESULT_STATUSES = (0, 1, 3)
@@ -22,7 +21,11 @@ WARNING = "warning:"
 
 
 class Error(RuntimeError):
-    """The command refused its input, or could not finish. The message is the command's."""
+    """The command refused its input, or could not finish. The message is the command's, with keywords for flags."""
+
+
+class KeywordError(Error, TypeError):
+    """A function was given a keyword that it does not take."""
 
 
 def program() -> str:
@@ -41,45 +44,9 @@ def installed_program() -> str:
     raise Error("the validate command is missing: install crvsim again, or set CRVSIM_VALIDATE to its path")
 
 
-def spell(value: object, separator: str = ",") -> str:
-    """Write a flag's value, with every digit of a number."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, str | os.PathLike):
-        return os.fsdecode(value)
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, Integral):
-        return str(int(value))
-    if isinstance(value, Real):
-        return repr(float(value)).removesuffix(".0")
-    if isinstance(value, Iterable) and not isinstance(value, bytes | Mapping):
-        return separator.join(spell(item, ":") for item in value)
-    raise TypeError(f"expected text, a number or a list of them, not {type(value).__name__}")
-
-
-def flags(options: Mapping[str, Any]) -> list[str]:
-    """Return a flag for each keyword that is not None."""
-    words = []
-    for key, value in options.items():
-        if key in ("out", "format", "help"):
-            raise TypeError(f"{key}= does not apply: the result is returned")
-        if value is None:
-            continue
-        if key == "vary":
-            words += [f"--vary={name}={spell(values)}" for name, values in value.items()]
-            continue
-        if key == "seed" and isinstance(value, np.random.Generator):
-            words.append(f"--seed={value.integers(2**64, dtype=np.uint64)}")
-            continue
-        text = spell(value, ":" if key == "set" else ",")
-        if key.endswith("header"):
-            text = {"true": "yes", "false": "no"}.get(text, text)
-        words.append(f"{'-' if len(key) == 1 else '--'}{key.replace('_', '-')}={text}")
-    return words
-
-
-def execute(words: Sequence[str], *, quiet: bool | None = None, folder: str = "") -> tuple[str, str]:
+def execute(
+    command: Sequence[str], words: Sequence[str], *, quiet: bool | None = None, folder: str = ""
+) -> tuple[str, str]:
     """Run the command, with no shell, and return its output and its notes.
 
     The notes also go to sys.stderr if quiet is False, or if it is None and the command
@@ -88,7 +55,7 @@ def execute(words: Sequence[str], *, quiet: bool | None = None, folder: str = ""
     hidden = folder + os.sep if folder else ""
     try:
         child = subprocess.Popen(
-            [program(), *words],
+            [program(), *command, *words],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -103,9 +70,19 @@ def execute(words: Sequence[str], *, quiet: bool | None = None, folder: str = ""
             stop(child)
             raise
     if child.returncode not in RESULT_STATUSES:
-        _, found, message = ("\n" + notes.replace(hidden, "")).partition("\nvalidate: ")
-        raise Error(message.strip() if found else f"validate ended with status {child.returncode}\n{notes}".strip())
+        raise failure(command, child.returncode, notes.replace(hidden, ""))
     return output.replace(json.dumps(hidden, ensure_ascii=False)[1:-1], ""), notes
+
+
+def failure(command: Sequence[str], status: int, notes: str) -> Error:
+    """Return the error that the command's notes end with."""
+    _, found, message = ("\n" + notes).rpartition("\nvalidate: ")
+    if not found:
+        return Error(f"validate ended with status {status}\n{notes}".strip())
+    if unknown := UNKNOWN.match(message):
+        help_text, _ = execute(command, ["--help"], quiet=True)
+        return KeywordError(unknown_keyword(" ".join(command), unknown[1], help_text))
+    return Error(reworded(message.strip()))
 
 
 def wait(child: subprocess.Popen[bytes], quiet: bool | None) -> tuple[str, str]:
@@ -114,7 +91,7 @@ def wait(child: subprocess.Popen[bytes], quiet: bool | None) -> tuple[str, str]:
 
     def show(notes: bytes) -> int:
         so_far = notes.partition(b"validate: ")[0]
-        sys.stderr.write(so_far[shown:].decode(errors="replace"))
+        sys.stderr.write(reworded(so_far[shown:].decode(errors="replace")))
         return len(so_far)
 
     while True:
@@ -141,10 +118,9 @@ def stop(child: subprocess.Popen[bytes]) -> None:
 
 
 def records(
-    command: Sequence[str], arguments: Sequence[str | None], options: Mapping[str, Any], folder: str = ""
+    command: Sequence[str], arguments: Sequence[str], options: Mapping[str, Any], folder: str = ""
 ) -> list[dict[str, Any]]:
     """Run a command, and return its JSON objects."""
-    given = [spell(argument) for argument in arguments if argument is not None]
-    words = [*command, "--format=json", *flags(options), "--", *given]
-    output, _ = execute(words, quiet=options.get("quiet"), folder=folder)
+    words = ["--format=json", *flags(options), "--", *arguments]
+    output, _ = execute(command, words, quiet=options.get("quiet"), folder=folder)
     return [json.loads(line) for line in output.split("\n") if line]

@@ -1,5 +1,6 @@
 """The commands that take or give samples."""
 
+import json
 import re
 import warnings
 from pathlib import Path
@@ -9,59 +10,65 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Sample, scratch, store
+from ._counts import with_counts
 from ._draws import Draws, TruncationWarning, as_draws
+from ._keywords import flags, model_word, reworded
+from ._model import ModelLike
 from ._options import CheckOptions, SimulateOptions, WassersteinOptions
-from ._process import WARNING, Error, execute, flags, records, spell
+from ._process import WARNING, Error, execute, records
 from .results import Validation, Wasserstein
 
 # The two lines with which simulate ends its notes.
 SEED_AND_ERROR = re.compile(r", seed (\d+): .*\ntruncation error \(root mean square\): (?:at most )?(\S+)")
 
 
-def simulate(model: str, draws: int | None = None, **options: Unpack[SimulateOptions]) -> Draws:
+def simulate(model: ModelLike, draws: int | None = None, **options: Unpack[SimulateOptions]) -> Draws:
     """Draw from a model, and return an array with a row for each draw (1000 by default).
 
     With ``sets=`` or ``path=``, a row has the d coordinates of each set in turn.
     With ``atoms=True``, a row is one atom: the number of its draw, its location,
-    and its d jumps.
+    and its d jumps. With ``given=``, a table of counts as for `predict`, the draws are
+    of the posterior. With ``observations=``, a draw is a table of counts.
 
     ``seed`` is None for a fresh one, a number, or a ``Generator`` to take one from.
-    The array has the attributes ``seed`` and ``truncation_error``, and atoms that
-    lack much of the mass give a `TruncationWarning`.
+    The array has the attributes ``seed``, ``truncation_error`` and ``names``, and
+    ``to_frame()``. Atoms that lack much of the mass give a `TruncationWarning`.
 
     >>> simulate("additive:d=3,z=0.5", 10_000, seed=7).shape
     (10000, 3)
     """
     with scratch() as folder:
-        path = Path(folder, "draws.npy")
-        given = flags({"draws": draws, **options, "quiet": None})  # the notes are needed
-        words = ["simulate", f"--out={path}", *given, "--", spell(model)]
-        _, notes = execute(words, quiet=options.get("quiet"), folder=folder)
-        rows = np.load(path)
+        path, header = Path(folder, "draws.npy"), Path(folder, "names.json")
+        given = flags(with_counts({"draws": draws, **options, "quiet": None}, folder))  # the notes are needed
+        words = [f"--out={path}", f"--names={header}", *given, "--", model_word(model)]
+        _, notes = execute(["simulate"], words, quiet=options.get("quiet"), folder=folder)
+        rows, names = np.load(path), tuple(json.loads(header.read_bytes()))
     found = SEED_AND_ERROR.search(notes)
     if not found:
         raise Error(f"validate reported no seed and truncation error\n{notes}")
     for line in notes.splitlines():
         if line.startswith(WARNING):
-            warnings.warn(line.removeprefix(WARNING).strip(), TruncationWarning, stacklevel=2)
-    return as_draws(rows, int(found[1]), float(found[2]))
+            warnings.warn(reworded(line.removeprefix(WARNING).strip()), TruncationWarning, stacklevel=2)
+    return as_draws(rows, int(found[1]), float(found[2]), names)
 
 
-def check(model: str, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
+def check(model: ModelLike, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
     """Test whether the rows of a sample are independent draws of a model.
 
     For atoms, sets or normalised weights, give the keywords that `simulate` would
-    take to make them. The result is true only if its verdict is "pass".
+    take to make them; ``wide=True`` takes a draw's atoms side by side. With ``given=`` the rows
+    are posterior draws, and ``thin="auto"`` thins a chain. The result is true only if its verdict is "pass".
 
     >>> check("gamma:mass=2", np.random.default_rng(1).gamma(2, size=20_000)).verdict
     'pass'
     """
     with scratch() as folder:
         file, _ = store(draws, Path(folder, "draws.npy"))
-        return Validation(records(["check"], [model, file], options, folder)[0])
+        given = with_counts(options, folder, prefix="given_")
+        return Validation(records(["check"], [model_word(model), file], given, folder)[0])
 
 
-def assert_law(model: str, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
+def assert_law(model: ModelLike, draws: Sample, **options: Unpack[CheckOptions]) -> Validation:
     """Raise AssertionError, with the findings, unless `check` passes.
 
     Too few draws also fail. A correct sampler fails with a chance of at most ``level``, 1e-6 by default.

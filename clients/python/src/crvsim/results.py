@@ -1,9 +1,13 @@
 """The results of the commands. Their attributes are the JSON keys that docs/commands.md describes."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from ._arrays import Floats
-from ._result import Record
+from ._keywords import options_of
+from ._options import File
+from ._plot import Picture, draw
+from ._process import Error
+from ._result import Record, declared_keys, frame
 from ._result import Results as Results
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
@@ -29,6 +33,23 @@ class Result(Record):
     name: str | None
     vary: dict[str, float | str] | None
 
+    def plot(self, file: File | None = None) -> Picture | None:
+        """Draw the command's plot in an .svg, .png or .pdf file. With no file, return it for a notebook to show."""
+        return draw([self._stored], file)
+
+    def _row(self) -> dict[str, Any]:
+        # These keys give no column where they are absent.
+        optional = ("set", "name", "unseen", "plan", "potentials")
+        return {key: value for key, value in super()._row().items() if value is not None or key not in optional}
+
+
+class Unplotted(Result):
+    """A result of a command that has no plot and no sweep."""
+
+    def plot(self, file: File | None = None) -> Picture | None:
+        """Raise an `Error`."""
+        raise Error(f"this result ({self.kind}) is a single value, and has no plot")
+
 
 class Index(Result):
     """A model's index of dependence, from 0 for independence to 1 for a comonotone vector."""
@@ -40,7 +61,7 @@ class Index(Result):
     error: float
 
 
-class IndexEstimate(Result):
+class IndexEstimate(Unplotted):
     """The index of a sampler's atoms, with a 95% interval."""
 
     index: float
@@ -147,8 +168,61 @@ class Validation(Result):
     def __bool__(self) -> bool:
         return self.verdict == "pass"
 
+    def to_frame(self) -> Any:
+        """Return a pandas frame with a row for each of the ``checks``."""
+        return frame(self.checks, columns=list(declared_keys(Check)))
 
-class Wasserstein(Result):
+
+class Prediction(Result):
+    """The evidence of a table of counts, and the chances of each group's next observation.
+
+    ``chances[i][k]`` is that of ``species[k]`` in ``groups[i]``, and ``new[i]`` that of a new species.
+    """
+
+    model: str
+    given: str | None
+    exposure: list[float]
+    log_evidence: float
+    evidence_error: float
+    groups: list[str]
+    species: list[str]
+    new: list[float]
+    chances: list[list[float]]
+    error: float
+
+    def to_frame(self) -> Any:
+        """Return the chances as a pandas frame: a column a group, a row a species, and a last row "(new)"."""
+        columns = {group: [*seen, new] for group, seen, new in zip(self.groups, self.chances, self.new, strict=True)}
+        return frame(columns, index=[*self.species, "(new)"]).rename_axis("species")
+
+    def _row(self) -> dict[str, Any]:
+        return super()._row() | self._by_group("new", self.new)
+
+    def _by_group(self, name: str, values: list[float]) -> dict[str, float]:
+        return {f"{name}_in_{group}": value for group, value in zip(self.groups, values, strict=True)}
+
+
+class Forecast(Prediction):
+    """A prediction, and what further ``observations`` will show. ``count_law[k]`` is the chance of k new species."""
+
+    observations: list[int]
+    new_species: list[float]
+    shared_species: float
+    count_law: list[float]
+    count_error: float
+    count_law_error: float
+    count_draws: int
+
+    def to_frame(self) -> Any:
+        """Return a pandas frame with a row for each group. `Prediction.to_frame` gives the chances."""
+        columns = {"group": self.groups, "observations": self.observations, "new_species": self.new_species}
+        return frame(columns | {"count_error": self.count_error})
+
+    def _row(self) -> dict[str, Any]:
+        return super()._row() | self._by_group("new_species", self.new_species)
+
+
+class Wasserstein(Unplotted):
     """The exact distance between two samples.
 
     If asked for, ``plan`` has the columns from, to and mass, and ``potentials`` has
@@ -175,7 +249,7 @@ class Wasserstein(Result):
 
 
 class TruncationRow(Result):
-    """The error of one cut of the series, and the ``flags`` that make `simulate` use it."""
+    """The error of one cut of the series, and the ``options`` that make `simulate` use it."""
 
     model: str
     method: str
@@ -196,6 +270,18 @@ class TruncationRow(Result):
     note: str | None
     flags: str
     level: float
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords for this cut, as in ``simulate(model, 100, **row.options)``. Sticks come with ``atoms``."""
+        if not self.flags:
+            raise Error(f"this row advises no cut: {self.note or 'none reaches its tolerance'}")
+        options = options_of(self.flags)
+        if "sticks" in options:
+            options["atoms"] = True
+        if self.set:
+            options["set"] = self.set
+        return options
 
 
 class ConvergenceRow(Result):
@@ -251,3 +337,18 @@ class PriorRow(Result):
     closest: str
     distance: float | None
     outside: float
+
+
+class BorrowingRow(Result):
+    """One group under one family at one index: the chances that its next species is ``new``, or ``borrowed``."""
+
+    family: str
+    model: str
+    index: float
+    log_evidence: float
+    evidence_error: float
+    group: str
+    new: float
+    borrowed: float
+    error: float
+    note: str | None
