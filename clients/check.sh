@@ -44,6 +44,21 @@ example() {
 	sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/d;p;}" README.md docs/r-and-python.md
 }
 
+# git_url prints the URL of a repository with the checkout's files as they are now, committed or not.
+git_url() {
+	if [ ! -d "$work/source" ]; then
+		mkdir "$work/source"
+		git ls-files -z --cached --others --exclude-standard | while IFS= read -rd '' file; do
+			[ ! -e "$file" ] || printf '%s\0' "$file"
+		done | tar -c --null -T - | tar -x -C "$work/source"
+		local git=(git -C "$work/source" -c user.name=check -c user.email= -c commit.gpgsign=false)
+		"${git[@]}" init --quiet --initial-branch=main
+		"${git[@]}" add --all --force
+		"${git[@]}" commit --quiet --message "The files under test"
+	fi >&2
+	echo "file://$work/source"
+}
+
 check_python() {
 	local scripts script
 	mapfile -t scripts < <(find bench testdata -name '*.py' | grep -vxF "$untyped")
@@ -63,6 +78,11 @@ check_python() {
 	without_go "$work/venv/bin/validate" --version
 	without_go "$work/venv/bin/python" -m pytest --quiet -p no:cacheprovider "$checkout/clients/python/tests"
 	example python | without_go "$work/venv/bin/python" -
+
+	python -m venv --system-site-packages --without-pip "$work/venv-git"
+	"$work/venv-git/bin/python" -m pip install --quiet --no-index --no-deps --no-build-isolation --no-cache-dir \
+		"git+$(git_url)#subdirectory=clients/python"
+	example python | without_go "$work/venv-git/bin/python" - >/dev/null
 }
 
 check_r() {
@@ -92,6 +112,7 @@ export PATH=$tools/bin:$PATH PYTHONDONTWRITEBYTECODE=1
 unset CRVSIM_VALIDATE
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+mkdir "$work/docs" && cp docs/trees.csv "$work/docs" # the examples read it
 [ $# -gt 0 ] || set -- python r
 for language; do
 	"check_$language"

@@ -56,7 +56,7 @@ class BuildCommand(BuildHookInterface[Any]):
             raise RuntimeError(f"no wheel is defined for {platform}, only for {', '.join(PLATFORM_TAGS)}")
         binary = Path(self.folder.name, "validate.exe" if system == "windows" else "validate")
         subprocess.run(
-            ["go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/validate"],
+            ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/validate"],
             cwd=checkout,
             env=os.environ | {"CGO_ENABLED": "0"},
             check=True,
