@@ -71,11 +71,15 @@ func checkSet(a, b float64) error {
 // withSet finishes a model whose vector is the average from a to b.
 func (m Model) withSet(a, b float64) (Model, error) {
 	m.mass, m.from, m.to = m.wholeMass*(b-a), a, b
-	if b-a > 1 && m.mass > massParameter.high {
-		return Model{}, fmt.Errorf("the set from %g to %g has the mass %g, and the limit is %g: the mass is per unit of length",
-			a, b, m.mass, massParameter.high)
+	switch {
+	case b-a <= 1 || m.mass <= massParameter.high:
+		return m, nil
+	case m.wholeMass == 1: // as for a sum, or a mass that is a formula, whose true mass lies in the vector
+		return Model{}, fmt.Errorf("the set from %g to %g is longer than %g, which needs one term whose mass is a number below 1: "+
+			"take a larger unit of length", a, b, massParameter.high)
 	}
-	return m, nil
+	return Model{}, fmt.Errorf("the set from %g to %g has the mass %g, and the limit is %g: the mass is per unit of length",
+		a, b, m.mass, massParameter.high)
 }
 
 // domain returns the locations on which the model can be evaluated.

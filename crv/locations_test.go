@@ -50,3 +50,12 @@ func TestParseOnChecksTheInterval(t *testing.T) {
 	_, err = m.On(0, 2)
 	assert.ErrorContains(t, err, "were read for 0 to 1")
 }
+
+func TestALongSetIsNotGivenAMassThatItLacks(t *testing.T) {
+	for text, want := range map[string]string{
+		"gamma:mass=exp(-x)": "longer than 1e+09", "gamma:mass=1e-6;beta:c=1,mass=1e-6": "longer than 1e+09", "gamma:mass=2": "has the mass 2e+12",
+	} {
+		_, err := crv.ParseOn(text, 0, 1e12)
+		assert.ErrorContains(t, err, want)
+	}
+}
