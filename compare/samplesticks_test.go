@@ -54,12 +54,22 @@ func TestCheckTakesAMatrixOfSticks(t *testing.T) {
 		{pitmanYor, brokenSticks(0.3, 10, 12, true), sim.Truncation{Sticks: 12, Last: true}, Pass, ""},
 		{pitmanYor, brokenSticks(0.3, 10, 12, true), sim.Truncation{}, Fail, "fit --remainder last"},
 		{pitmanYor, brokenSticks(0.3, 10, 12, false), sim.Truncation{Last: true}, Fail, "fit --remainder drop"},
+		{"dirichlet:mass=2", brokenSticks(0, 2, 4, true), sim.Truncation{Mean: true}, Fail, "--sticks 4 --remainder last"},
 	} {
 		result, err := checkWide(t, c.model, c.sample, c.cut)
 		require.NoError(t, err)
 		assert.Equal(t, c.verdict, result.Verdict, "%s, %+v: %s", c.model, c.cut, result.Findings)
 		assert.Contains(t, result.Findings[0], c.finding)
 	}
+}
+
+func TestOneDrawWhoseLastStickFallsShortFails(t *testing.T) {
+	sample := brokenSticks(0, 10, 12, true)
+	sample.Points[5*12-1] /= 2
+	result, err := checkWide(t, "dirichlet:mass=10", sample, sim.Truncation{Last: true})
+	require.NoError(t, err)
+	assert.Equal(t, Fail, result.Verdict)
+	assert.Contains(t, result.Findings[0], "in draw 5, the weights")
 }
 
 func TestCheckTakesTheLargestOfSortedWeights(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 )
 
 // checkRange fails a negative jump, a location outside the model's set, a draw
-// that lacks atoms, and weights that sum to more than 1.
+// that lacks atoms, and weights that sum to more than 1 or, if the last stick takes the rest, to less.
 func (m atomSample) checkRange() verdict.Statistic {
 	fail := func(draw int, estimate, target float64, side verdict.Side, what string) verdict.Statistic {
 		note := fmt.Sprintf("draw %d %s", draw*m.Thin+1, what)
@@ -18,6 +18,9 @@ func (m atomSample) checkRange() verdict.Statistic {
 	from, to := m.Law.Set()
 	allowance, least := m.locationRounding.ErrorBound(max(1, to)), math.Inf(1)
 	sums, totals := weightSums{side: verdict.AtMost, margin: m.rounding.Relative}, make([]float64, m.dim)
+	if m.Truncation.Last {
+		sums.side = verdict.TwoSided
+	}
 	for k := range m.draws() {
 		if jumps := m.Truncation.Jumps; m.count(k) < jumps && !m.latent && m.endsEarly(k) {
 			what := fmt.Sprintf("has %d atoms, not %d (draws are numbered from 1 or 0, with no gaps)", m.count(k), jumps)
@@ -42,7 +45,9 @@ func (m atomSample) checkRange() verdict.Statistic {
 			return fail(k, least, 0, verdict.AtLeast, fmt.Sprintf("has a negative jump (%.6g)", least))
 		}
 		for i, total := range totals {
-			sums.add(k*m.Thin, i, total-float64(m.count(k)+1)*m.rounding.Absolute)
+			slack := float64(m.count(k)+1) * m.rounding.Absolute
+			nearest := max(total-slack, min(total+slack, 1)) // to 1, within the rounding
+			sums.add(k*m.Thin, i, pick(m.Truncation.Last, nearest, total-slack))
 		}
 	}
 	if m.Normalize {

@@ -106,6 +106,9 @@ func (m atomSample) audit(ctx context.Context) (*report, error) {
 	if err != nil || r.failed() {
 		return r, err
 	}
+	if m.hasSticks() {
+		m.suspectSticks(r)
+	}
 	r.add("range", m.checkRange())
 	if r.failed() {
 		return r, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/crvsim/crvsim/empirical"
 	"github.com/crvsim/crvsim/internal/series"
 	"github.com/crvsim/crvsim/internal/tally"
+	"github.com/crvsim/crvsim/sim"
 )
 
 // This file tests sticks: atoms that keep the order in which they came, which is size-biased.
@@ -87,7 +88,6 @@ func (m atomSample) bySticks(ctx context.Context, r *report, level float64) erro
 		table := draws.tabulate(drawFeatures)
 		reference.Dim, reference.Points, made = table.Dim, append(reference.Points, table.Points...), made+draws.draws()
 	}
-	m.suspectSticks(r)
 	return m.compareDraws(ctx, r, drawFeatures, reference, level)
 }
 
@@ -106,6 +106,11 @@ func (m atomSample) suspectSticks(r *report) {
 		})
 	}
 	switch last := m.holdsWeights(); {
+	case m.RemainderRow && m.Wide:
+		suspect(fmt.Sprintf("the remainder fits as the rest itself, not its mean: give --sticks %d --remainder last", m.Truncation.Sticks+1),
+			func(c *Claim) {
+				c.Truncation, c.RemainderRow = sim.Truncation{Sticks: c.Truncation.Sticks + 1, Last: true}, false
+			})
 	case m.RemainderRow:
 	case !m.Normalize:
 		suspect("the sticks fit as weights: give --normalize", func(c *Claim) { c.Normalize = true })
