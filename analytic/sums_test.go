@@ -42,3 +42,9 @@ func TestJumpsTooUnlikeToCoupleAreRefused(t *testing.T) {
 	_, _, err := analytic.Couple(t.Context(), a, parse(t, "additive:d=2,z=0.5,mass=1e-9,rate=1e6"), 1)
 	assert.ErrorContains(t, err, "differ in size")
 }
+
+func TestACostInJumpsThatUnderflowIsRefused(t *testing.T) {
+	const model = "compound:d=2,phi=0.107,marginal=gengamma,sigma=0.9999,rate=9.22e-16,scale=1.77,mass="
+	_, _, err := analytic.Couple(t.Context(), parse(t, model+"1.4"), parse(t, model+"2.8"), 1)
+	assert.ErrorContains(t, err, "beyond the range of floating point")
+}

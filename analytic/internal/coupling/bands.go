@@ -2,6 +2,7 @@ package coupling
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -115,6 +116,9 @@ func (p *pairing) sample(ctx context.Context, count int, newIntegrand func() int
 	cost, moment := 0x1p-1000, 0x1p-1000
 	for _, b := range p.bands {
 		cost, moment = cost+b.cost(p.order), moment+b.moment
+	}
+	if !(cost+moment < math.Inf(1)) {
+		return nil, errors.New("the jumps that carry the cost are beyond the range of floating point")
 	}
 	nodes, starts := make([][]node, len(p.bands)), []int{0}
 	for k, b := range p.bands {
