@@ -40,7 +40,7 @@ func clients() (all []benchmark) {
 			all = append(all, b)
 		}
 	}
-	return all
+	return append(all, clientCounts("Python", "clients_peers.py")...)
 }
 
 // inMemory prepares the library's form of a package's function.
