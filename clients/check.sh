@@ -11,7 +11,7 @@ checkout=$PWD
 cache=$(dirname "$(go env GOCACHE)")/crvsim-tools
 
 packages=(python=3.12 pip hatchling python-build pytest ruff=0.16 mypy=1.20 numpy pandas
-	r-base=4.5 r-bit64 r-jsonlite r-processx r-testthat r-lintr=3.3)
+	r-base=4.5 r-bit64 r-jsonlite r-png r-processx r-remotes r-testthat r-lintr=3.3)
 # These scripts made the stored reference values and figures, and stay as they were run.
 untyped='bench/speed/peers.py
 testdata/reference/generate.py

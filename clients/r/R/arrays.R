@@ -63,11 +63,14 @@ tabulate_sample <- function(sample) {
 }
 
 # write.csv would keep 15 digits. The quotes mark the names as a header, even if they are numbers.
-write_csv <- function(frame, path) {
+write_csv <- function(frame, path, quote_all = FALSE) {
   quoted <- function(text) sprintf("\"%s\"", gsub("\"", "\"\"", enc2utf8(text), fixed = TRUE))
   cells <- lapply(frame, function(x) {
-    text <- if (is.numeric(x)) sprintf("%.17g", as.double(x)) else as.character(x)
-    special <- grepl("[^[:alnum:].+-]", text)
+    if (is.numeric(x)) {
+      return(if (is.integer(x)) as.character(x) else sprintf("%.17g", x))
+    }
+    text <- as.character(x)
+    special <- !is.na(text) & (quote_all | grepl("[^[:alnum:].+-]", text))
     replace(enc2utf8(text), special, quoted(text[special]))
   })
   rows <- do.call(paste, c(unname(cells), sep = ","))
@@ -106,6 +109,6 @@ read_npy <- function(path, column_names) {
   values <- readBin(connection, double(), prod(shape), endian = "little")
   dim(values) <- if (shape[2] == 1) shape else rev(shape)
   if (shape[2] > 1) values <- t(values)
-  dimnames(values) <- list(NULL, column_names(shape[2]))
+  dimnames(values) <- list(NULL, column_names)
   values
 }

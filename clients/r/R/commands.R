@@ -1,41 +1,48 @@
 # One function for each command. Further arguments are the command's flags.
 
-crv_simulate <- function(model, draws = NULL, ..., seed = NULL, quiet = NULL) {
+crv_simulate <- function(model, draws = NULL, ..., given = NULL, cut = NULL, seed = NULL, quiet = NULL) {
   seed <- seed %or% sample.int(seed_count, 1)
-  options <- list(draws = draws, seed = seed, ...)
+  options <- list(draws = draws, given = given, seed = seed, ...)
+  options <- c(options, cut_options(cut, options))
   with_scratch(function(folder) {
     path <- file.path(folder, "draws.npy")
-    notes <- execute(c("simulate", paste0("--out=", path)), list(model), options, folder, quiet)$notes
-    rows <- read_npy(path, function(width) draw_names(width, options))
+    names_path <- file.path(folder, "names.json")
+    outputs <- c(paste0("--out=", path), paste0("--names=", names_path))
+    notes <- execute("simulate", list(model), options, folder, quiet, outputs)$notes
+    rows <- read_npy(path, unlist(jsonlite::read_json(names_path)))
     error <- sub(error_note, "\\2", grep(error_note, notes, value = TRUE))
     attr(rows, "seed") <- seed
     attr(rows, "truncation_error") <- as.double(error)
     for (note in notes[startsWith(notes, "warning:")]) {
-      warning(warningCondition(sub("^warning: *", "", note), class = "crv_truncation_warning"))
+      warning(warningCondition(in_r_terms(sub("^warning: *", "", note)), class = "crv_truncation_warning"))
     }
     rows
   })
+}
+
+# Returns the advice in a row of a truncation study as options. The call's own must not contradict it.
+cut_options <- function(cut, options) {
+  if (is.null(cut)) {
+    return(NULL)
+  }
+  advice <- if (is.list(cut)) cut[["flags"]]
+  if (!is_text(advice) || !startsWith(advice, "--")) {
+    refuse("`cut` must be one row of a truncation study that has advice in its column `flags`")
+  }
+  flags <- strsplit(strsplit(advice, " (?=--)", perl = TRUE)[[1]], " ")
+  advised <- lapply(flags, function(words) if (length(words) > 1) words[2] else TRUE)
+  names(advised) <- argument_name(vapply(flags, `[`, "", 1))
+  if (!is.null(advised[["sticks"]])) advised$atoms <- TRUE # sticks come in no other form
+  for (key in intersect(names(advised), names(Filter(Negate(is.null), options)))) {
+    if (!identical(options[[key]], advised[[key]])) refuse("`cut` sets `", key, "`: give only one of them")
+  }
+  advised
 }
 
 # R's generator chooses among so many seeds, all of which print in full with 15 digits.
 seed_count <- 1e14
 
 error_note <- "^truncation error \\(root mean square\\): (at most )?([^ ]+) .*"
-
-# The names that the command gives the columns in CSV, and that .npy cannot hold.
-draw_names <- function(width, options) {
-  if (isTRUE(options[["atoms"]])) {
-    return(c("draw", "location", paste0("x", seq_len(width - 2))))
-  }
-  prefixes <- ""
-  if (!is.null(options[["sets"]])) {
-    prefixes <- paste0("set", seq_along(strsplit(spell(options[["sets"]]), ",")[[1]]), "_")
-  } else if (!is.null(options[["path"]])) {
-    prefixes <- paste0("t", seq_len(options[["path"]]), "_")
-  }
-  dim <- width / length(prefixes)
-  paste0(rep(prefixes, each = dim), "x", seq_len(dim))
-}
 
 # Returns one result, or a data frame for a sweep or a suite. Several orders or indices make a sweep too.
 sweep_models <- function(command, models, options) {
@@ -71,9 +78,15 @@ crv_run <- function(model = NULL, other = NULL, ..., order = NULL, vary = NULL) 
   sweep_models("run", list(model, other), list(order = order, vary = vary, ...))
 }
 
-crv_study <- function(kind = c("truncation", "convergence", "tightness", "prior"), model, ...) {
+crv_predict <- function(model, given = NULL, ..., observations = NULL, vary = NULL) {
+  if (is.null(given) && is.null(observations)) refuse("give a table of counts as `given`, or `observations`")
+  sweep_models("predict", list(model), list(given = given, observations = observations, vary = vary, ...))
+}
+
+crv_study <- function(kind = c("truncation", "convergence", "tightness", "prior", "borrowing"), model, ...) {
   kind <- match.arg(kind)
-  new_results(with_scratch(function(folder) records(c("study", kind), list(model), list(...), folder)))
+  models <- if (kind == "borrowing" && (is.character(model) || is.list(model))) as.list(model) else list(model)
+  new_results(with_scratch(function(folder) records(c("study", kind), models, list(...), folder)))
 }
 
 crv_check <- function(model, draws, ...) {
@@ -104,7 +117,7 @@ crv_wasserstein <- function(x, y, ..., weights = NULL, other_weights = NULL, pla
     )
     result <- records("wasserstein", list(first$file, second$file), c(options, outputs), folder)[[1]]
     for (name in names(outputs)) {
-      result[[name]] <- read_npy(outputs[[name]], function(width) columns[[name]])
+      result[[name]] <- read_npy(outputs[[name]], columns[[name]])
     }
     result
   })

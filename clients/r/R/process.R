@@ -12,6 +12,9 @@ patience <- 1000
   Sys.setenv(PROCESSX_NOTIFY_OLD_SIGCHLD = "true")
 }
 
+# Bytes in one word of a command line. Linux takes 2^17, less the flag's name.
+longest_word <- 130000
+
 `%or%` <- function(value, fallback) if (is.null(value)) fallback else value
 
 crv_program <- function() {
@@ -20,17 +23,11 @@ crv_program <- function() {
   if (nzchar(given)) given else file.path(getNamespaceInfo("crvsim", "path"), "bin", name)
 }
 
-refuse <- function(...) {
-  stop(errorCondition(paste0(...), class = "crv_error"))
-}
-
 # Writes a flag's value, with every digit of a number.
 spell <- function(value, separator = ",") {
   value <- plain_numbers(value)
   if (is.list(value)) {
     value <- vapply(value, spell, "", separator = ":")
-  } else if (anyNA(value)) {
-    refuse("an argument is NA")
   } else if (is.logical(value)) {
     value <- tolower(value)
   } else if (is.numeric(value)) {
@@ -41,9 +38,22 @@ spell <- function(value, separator = ",") {
 }
 
 flag <- function(key, value) {
-  if (key %in% c("out", "format", "help")) {
+  if (key %in% own_flags) {
     refuse("`", key, "` does not apply: the result is returned")
   }
+  if (is.data.frame(value) || sum(dim(value) > 1) > 1 || !(is.atomic(value) || is.list(value))) {
+    refuse("`", key, "` cannot be a ", class(value)[1])
+  }
+  if (length(unlist(value)) > longest_word / 2) refuse_long(key, value)
+  if (anyNA(value, recursive = TRUE)) refuse("`", key, "` is NA")
+  word <- flag_word(key, value)
+  if (any(nchar(word, "bytes") > longest_word)) refuse_long(key, value)
+  word
+}
+
+refuse_long <- function(key, value) refuse("`", key, "` is too long: it has ", length(unlist(value)), " values")
+
+flag_word <- function(key, value) {
   if (key == "vary") {
     if (length(value) > 0 && (!is.list(value) || is.null(names(value)))) {
       refuse("`vary` must be a named list, such as list(z = c(0, 0.5, 1))")
@@ -54,7 +64,8 @@ flag <- function(key, value) {
   if (endsWith(key, "header") && is.logical(value)) {
     text <- if (value) "yes" else "no"
   }
-  if (key %in% c("plot", "suite")) {
+  if (key %in% c("plot", "suite", "given")) {
+    if (!is_text(value)) refuse("`", key, "` must be the name of a file")
     text <- path.expand(text)
   }
   paste0(if (nchar(key) == 1) "-" else "--", chartr("_.", "--", key), "=", text)
@@ -64,35 +75,42 @@ flag <- function(key, value) {
 command_line <- function(command, arguments, options) {
   options <- Filter(Negate(is.null), options)
   arguments <- Filter(Negate(is.null), arguments)
-  if (!all(nzchar(names(options)))) {
+  if (sum(nzchar(names(options))) < length(options)) {
     refuse("an argument has no name: give it that of its flag, as in seed = 2")
   }
   if (!all(vapply(arguments, is_text, NA))) {
-    refuse("a model must be one string, such as \"additive:d=3,z=0.5\"; `vary` sweeps a parameter")
+    refuse("a model must be a crv_model() or one string, such as \"additive:d=3,z=0.5\"; `vary` sweeps a parameter")
   }
+  if (any(nchar(unlist(arguments), "bytes") > longest_word)) refuse("the model's string is too long")
   c(command, unlist(Map(flag, names(options), options), use.names = FALSE), "--", unlist(arguments))
 }
 
 is_text <- function(x) is.character(x) && length(x) == 1 && !is.na(x)
 
-# Calls work with a new folder, which is removed however work ends. Meanwhile
-# numbers have a decimal point, since sprintf and jsonlite follow the locale.
-with_scratch <- function(work) {
+# Evaluates an expression while numbers have a decimal point, since sprintf and jsonlite follow the locale.
+with_decimal_point <- function(expression) {
   locale <- Sys.getlocale("LC_NUMERIC")
   on.exit(suppressWarnings(Sys.setlocale("LC_NUMERIC", locale))) # R warns of any locale but C
   Sys.setlocale("LC_NUMERIC", "C")
+  expression
+}
+
+# Calls work with a new folder, which is removed however work ends.
+with_scratch <- function(work) {
   folder <- tempfile("crvsim-", tempdir(check = TRUE))
-  on.exit(unlink(folder, recursive = TRUE), add = TRUE)
+  on.exit(unlink(folder, recursive = TRUE))
   dir.create(folder)
-  work(folder)
+  with_decimal_point(work(folder))
 }
 
 # Runs the command, with no shell, and returns the lines of its output and of its notes.
 # The notes become messages if quiet is FALSE, or if it is NULL and the command takes long.
-execute <- function(command, arguments, options, folder, quiet = options[["quiet"]]) {
+execute <- function(command, arguments, options, folder, quiet = options[["quiet"]], flags = NULL) {
   output <- file.path(folder, "output")
   notes <- file.path(folder, "notes")
-  words <- command_line(command, arguments, options)
+  # A check's own flags for reading are those of its sample.
+  options <- store_given(options, folder, if (command[1] == "check") "given_" else "")
+  words <- command_line(c(command, flags), arguments, options)
   child <- processx::process$new(
     crv_program(), words,
     stdout = output, stderr = notes, poll_connection = FALSE, env = c("current", CRVSIM_END_WITH_PARENT = "1")
@@ -105,14 +123,14 @@ execute <- function(command, arguments, options, folder, quiet = options[["quiet
     lines <- read_lines(notes, folder)
     failure <- cumsum(startsWith(lines, "validate: ")) > 0
     if (!(quiet %or% !is.null(status))) {
-      for (line in lines[!failure & seq_along(lines) > shown]) message(line)
+      for (line in lines[!failure & seq_along(lines) > shown]) message(in_r_terms(line))
       shown <- length(lines)
     }
     if (!is.null(status)) break
   }
   if (!status %in% result_statuses) {
     lines <- if (any(failure)) lines[failure] else c(paste("validate ended with status", status), lines)
-    refuse(sub("^validate: ", "", paste(lines, collapse = "\n")))
+    refuse_command(sub("^validate: ", "", paste(lines, collapse = "\n")), command)
   }
   list(output = read_lines(output, folder), notes = lines)
 }
@@ -137,6 +155,6 @@ read_lines <- function(path, folder) {
 
 # Runs a command, and returns a result for each line of its JSON.
 records <- function(command, arguments, options, folder) {
-  lines <- execute(c(command, "--format=json"), arguments, options, folder)$output
-  lapply(jsonlite::parse_json(paste0("[", paste(lines, collapse = ","), "]")), new_result)
+  lines <- execute(command, arguments, options, folder, flags = "--format=json")$output
+  Map(new_result, jsonlite::parse_json(paste0("[", paste(lines, collapse = ","), "]")), lines)
 }

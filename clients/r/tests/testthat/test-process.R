@@ -1,7 +1,7 @@
 test_that("an error carries the message, and leaves no file", {
   before <- dir(tempdir(), recursive = TRUE, all.files = TRUE, include.dirs = TRUE)
   expect_error(crv_check("additive:z=2", 1.5), "z.*2", class = "crv_error")
-  expect_error(crv_simulate("gamma", no_such = 1), "unknown flag: --no-such")
+  expect_error(crv_simulate("gamma", tolerence = 1), "no argument `tolerence`: the nearest is `tolerance`")
   expect_error(crv_simulate("gamma", out = "draws.csv"), "`out` does not apply")
   expect_error(crv_simulate("gamma", 10, 2), "has no name")
   expect_error(crv_simulate("gamma", seed = NA), "is NA")
