@@ -1,8 +1,8 @@
 test_that("a model is its string", {
   a <- 2
   expect_output(print(crv_model("gamma", mass = ~ gamma(a, 1 / 4))), "^gamma:mass~gamma\\(2,0.25\\)$")
-  both <- crv_model("gamma", on = 1:2, scale = c(1, 0.5)) + crv_model("beta", c = "max(1,2)", on = 2:3) + "gamma"
-  expect_identical(as.character(both), "gamma:on=1+2,scale=1+0.5;beta:c=max(1,2),on=2+3;gamma")
+  both <- crv_model("gamma", on = 1:2, scale = c(1, 0.5)) + crv_model("beta", c = "max(1,2)", on = 2:3) + "gamma:on=1"
+  expect_identical(as.character(both), "gamma:on=1+2,scale=1+0.5;beta:c=max(1,2),on=2+3;gamma:on=1")
   expect_identical(ncol(crv_simulate(both, 1)), 3L)
   expect_identical(crv_index(crv_model("blocks", sizes = c(2, 3)))$index, crv_index("blocks:sizes=2+3")$index)
 })

@@ -26,7 +26,7 @@ test_that("a bad cell gives the error of the file", {
 
 test_that("a row named as a total is no point", {
   frame <- data.frame(rbind(points, c(6.3, 8.9)), row.names = c("a", "b", "c", "Total"))
-  expect_error(crv_wasserstein(frame, points), "--footer")
+  expect_error(crv_wasserstein(frame, points), "`footer`")
 })
 
 test_that("numbers go as binary, and text keeps every digit", {

@@ -55,7 +55,7 @@ test_that("bad samples are errors", {
   expect_error(crv_wasserstein(array(1, c(2, 2, 2)), 0), "a sample must be")
   expect_error(crv_wasserstein(factor(1:2), 0), "a sample must be")
   expect_error(crv_wasserstein(numeric(), 0), "no rows")
-  expect_error(crv_check(model, replicate(50, rgamma(3, 1))), "--transpose")
+  expect_error(crv_check(model, replicate(50, rgamma(3, 1))), "`transpose = TRUE`")
 })
 
 test_that("weights are vectors or columns", {
