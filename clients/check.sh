@@ -102,7 +102,13 @@ check_r() {
 	)
 	without_go R CMD INSTALL --library=library "$work"/crvsim_*_R_*.tar.gz
 	export R_LIBS=$work/library
-	{ example r && echo 'print(crv_distance(first))'; } | without_go Rscript -
+	example r | without_go Rscript -
+
+	mkdir "$work/library-git"
+	env -u CRVSIM_SOURCE R_PROFILE_USER="$work/profile.R" Rscript -e 'to <- commandArgs(TRUE)' \
+		-e 'remotes::install_git(to[1], subdir = "clients/r", lib = to[2], dependencies = FALSE, force = TRUE)' \
+		"$(git_url)" "$work/library-git"
+	example r | R_LIBS=$work/library-git without_go Rscript - >/dev/null
 	Rscript -e 'lints <- lintr::lint_package("clients/r"); print(lints); quit(status = length(lints) > 0)'
 }
 

@@ -15,7 +15,7 @@ crv_model <- function(family, ...) {
 
 new_model <- function(text) structure(text, class = c("crv_model", "character"))
 
-# Writes key=value, or key~law for a formula such as ~ gamma(a, b).
+# Writes key=value, or key~law for a formula or string such as ~ gamma(a, b).
 setting <- function(key, value) {
   if (inherits(value, "formula")) {
     law <- value[[length(value)]]
@@ -25,7 +25,8 @@ setting <- function(key, value) {
     arguments <- vapply(lapply(as.list(law)[-1], eval, environment(value)), one_value, "", key)
     return(paste0(key, "~", one_value(as.character(law[[1]]), key), "(", paste(arguments, collapse = ","), ")"))
   }
-  paste0(key, "=", one_value(value, key))
+  text <- one_value(value, key)
+  paste0(key, if (!startsWith(text, "~")) "=", text)
 }
 
 # Returns text that cannot start another key or term. In a list, + stands between values, and so not in an exponent.
@@ -33,7 +34,8 @@ one_value <- function(value, key) {
   if (length(value) == 0 || !(is.numeric(value) || is.character(value)) || anyNA(value)) {
     refuse("`", key, "` must be a number, several numbers or a string, and not NA")
   }
-  text <- gsub(if (is.numeric(value)) "e\\+" else "e", "e", spell(value, "+"))
+  text <- spell(value, "+")
+  if (is.numeric(value)) text <- gsub("e+", "e", text, fixed = TRUE)
   signs <- strsplit(text, "")[[1]]
   depth <- cumsum((signs == "(") - (signs == ")"))
   if (!nzchar(text) || any(depth < 0, depth[length(depth)] != 0, signs == ";", signs == "," & depth == 0)) {

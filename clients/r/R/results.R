@@ -98,7 +98,10 @@ as.data.frame.crv_results <- function(x, ...) structure(x, class = "data.frame",
 # Unlike a list's, this takes no prefix for a name: a missing `cost` must not give `cost_error`.
 `$.crv_result` <- function(x, name) .subset2(x, name)
 
-as.data.frame.crv_result <- function(x, ...) as.data.frame(new_results(list(x)))
+# A verdict gives its checks, and any other result one row.
+as.data.frame.crv_result <- function(x, ...) {
+  if (is.data.frame(x$checks)) x$checks else as.data.frame(new_results(list(x)))
+}
 
 # The chances of each group's next observation, with a row for each species and one for a new one.
 as.data.frame.crv_predict <- function(x, ...) {

@@ -15,7 +15,8 @@ expect_law(model, draws, ...)
 \item{draws}{a matrix, data frame, vector or file, with a draw or an atom in each row.}
 \item{\dots}{flags of \command{validate check}. \code{level} bounds the chance that a correct sampler fails, and is
   1e-6 by default. \code{columns} chooses the coordinates, and \code{thin} thins a Markov chain. For atoms, sets or
-  normalised weights, give the flags that \code{\link{crv_simulate}} would take to make them.}
+  normalised weights, give the flags that \code{\link{crv_simulate}} would take to make them. \code{wide = TRUE} takes
+  a draw's sticks or weights in one row, \code{given} tests posterior draws, and \code{thin = "auto"} chooses the thinning.}
 }
 \value{
 A result with a \code{verdict}, which is \code{"pass"}, \code{"fail"} or \code{"inconclusive"}, the \code{findings} in

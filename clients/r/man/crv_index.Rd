@@ -16,7 +16,8 @@ crv_calibrate(model, other = NULL, ..., index = NULL, vary = NULL)
 \item{index}{the index to reach, or several.}
 \item{vary}{a named list with the values of each parameter to sweep. The whole grid is one call.}
 \item{atoms}{in place of a model, a sample with the columns that \code{crv_simulate(atoms = TRUE)} gives.}
-\item{\dots}{further flags of the command, such as \code{set} and \code{plot}.}
+\item{\dots}{further flags of the command, such as \code{set} and \code{plot}. With \code{species} and
+  \code{observations}, \code{crv_calibrate} finds the mass at which one group expects so many species.}
 }
 \value{
 A result with \code{index} and its \code{error}; from atoms, with \code{index} and the interval from \code{lower} to

@@ -1,6 +1,7 @@
 test_that("a model is its string", {
   a <- 2
   expect_output(print(crv_model("gamma", mass = ~ gamma(a, 1 / 4))), "^gamma:mass~gamma\\(2,0.25\\)$")
+  expect_identical(crv_model("gamma", mass = "~gamma(2,1)"), crv_model("gamma", mass = ~ gamma(2, 1)))
   both <- crv_model("gamma", on = 1:2, scale = c(1, 0.5)) + crv_model("beta", c = "max(1,2)", on = 2:3) + "gamma:on=1"
   expect_identical(as.character(both), "gamma:on=1+2,scale=1+0.5;beta:c=max(1,2),on=2+3;gamma:on=1")
   expect_identical(ncol(crv_simulate(both, 1)), 3L)
