@@ -39,8 +39,9 @@ func clients() (all []benchmark) {
 			}
 			all = append(all, b)
 		}
+		all = append(all, clientCounts(client[0], client[1])...)
 	}
-	return append(all, clientCounts("Python", "clients_peers.py")...)
+	return all
 }
 
 // inMemory prepares the library's form of a package's function.

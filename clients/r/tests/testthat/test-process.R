@@ -30,11 +30,13 @@ test_that("an interrupt ends the child, and leaves no file", {
     stdout = "|", env = c("current", R_TESTS = "", TMPDIR = tempdir())
   )
   on.exit(session$kill_tree())
+  # The listing fails if a process ends meanwhile, as those that start R do.
   running <- function() {
-    Filter(function(child) tryCatch(ps::ps_name(child) == "validate", error = function(e) FALSE),
-           ps::ps_children(session$as_ps_handle()))
+    is_command <- function(child) ps::ps_name(child) == basename(crv_program())
+    tryCatch(Filter(is_command, ps::ps_children(session$as_ps_handle())), error = function(e) list())
   }
-  while (length(children <- running()) == 0 && session$is_alive()) Sys.sleep(0.05)
+  deadline <- Sys.time() + 60
+  while (length(children <- running()) == 0 && session$is_alive() && Sys.time() < deadline) Sys.sleep(0.05)
   Sys.sleep(0.2)
   session$interrupt()
   session$poll_io(30000)
