@@ -20,7 +20,7 @@ const clientSticks = 50
 // clientCounts sets a package's functions for counts and sticks beside the library. Its script
 // gets a function, a model and a number of draws, and reads counts.csv into a frame before it times.
 func clientCounts(language, script string) (all []benchmark) {
-	const prior, family, dirichlet = "hierarchical:alpha=2,mass=3", "additive", "dirichlet:mass=2"
+	const prior, family, dirichlet = "additive:z=0.5,mass=3", "additive", "dirichlet:mass=2"
 	add := func(function, title, model string, draws int, prepare func(context.Context) (func() error, error)) {
 		all = append(all, benchmark{
 			name: language + ", " + title, prepare: prepare,
