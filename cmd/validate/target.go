@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/crvsim/crvsim/internal/outfile"
 )
@@ -96,6 +98,7 @@ func (t *target) write(fill func(io.Writer) error) (err error) {
 func (ts *targets) commit() error {
 	for _, t := range ts.all {
 		if t.file != nil {
+			t.file.Scratch = filepath.Dir(t.path) == os.Getenv("CRVSIM_SCRATCH")
 			if err := t.file.Commit(); err != nil {
 				return err
 			}

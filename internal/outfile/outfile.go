@@ -18,6 +18,9 @@ var syncFile = (*os.File).Sync
 // File is an output file in the making. Its errors name the path that was given
 // to Create, never the temporary file.
 type File struct {
+	// Scratch says that the file need not outlast a power cut, so Commit does not wait for the disk.
+	Scratch bool
+
 	file   *os.File
 	path   string // as the user gave it
 	target string // what the temporary file replaces; "" when writing directly
@@ -145,7 +148,7 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 // Commit puts the file in its place. If it fails, the target is as it was.
 func (f *File) Commit() error {
 	defer f.Abort()
-	if f.Seekable() && f.failed == nil {
+	if f.Seekable() && f.failed == nil && !f.Scratch {
 		// Or a power cut could leave the new name on an empty file. Some file systems cannot sync.
 		if err := syncFile(f.file); !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
 			_ = f.record(err) // returned below

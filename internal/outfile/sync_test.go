@@ -27,3 +27,14 @@ func TestAFileIsSyncedBeforeItReplacesAnother(t *testing.T) {
 		assert.Equal(t, want, string(text))
 	}
 }
+
+func TestAScratchFileIsNotSynced(t *testing.T) {
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	syncFile = func(*os.File) error { return io.ErrShortWrite }
+	path := filepath.Join(t.TempDir(), "x")
+	f, err := Create(path)
+	require.NoError(t, err)
+	f.Scratch = true
+	require.NoError(t, f.Commit())
+	assert.FileExists(t, path)
+}

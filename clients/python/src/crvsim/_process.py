@@ -59,7 +59,7 @@ def execute(
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | {"CRVSIM_END_WITH_PARENT": "1"},
+            env=os.environ | {"CRVSIM_END_WITH_PARENT": "1", "CRVSIM_SCRATCH": folder},
         )
     except OSError as cause:
         raise Error(f"cannot start {program()}: {cause.strerror}") from cause

@@ -13,23 +13,23 @@ import (
 // null, and the infinities are the strings "Inf" and "-Inf".
 var jsonOptions = json.JoinOptions(
 	jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false),
-	json.WithMarshalers(json.MarshalFunc(marshalFloat)), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalFloat)),
+	json.WithMarshalers(json.MarshalToFunc(marshalFloat)), json.WithUnmarshalers(json.UnmarshalFunc(unmarshalFloat)),
 )
 
 func marshal[T any](value T) ([]byte, error) { return json.Marshal(value, jsonOptions) }
 
 func unmarshal[T any](data []byte, value T) error { return json.Unmarshal(data, value, jsonOptions) }
 
-func marshalFloat(x float64) ([]byte, error) {
+func marshalFloat(out *jsontext.Encoder, x float64) error {
 	switch {
 	case math.IsNaN(x):
-		return []byte("null"), nil
+		return out.WriteToken(jsontext.Null)
 	case math.IsInf(x, 1):
-		return []byte(`"Inf"`), nil
+		return out.WriteToken(jsontext.String("Inf"))
 	case math.IsInf(x, -1):
-		return []byte(`"-Inf"`), nil
+		return out.WriteToken(jsontext.String("-Inf"))
 	}
-	return json.Marshal(x)
+	return out.WriteToken(jsontext.Float(x))
 }
 
 func unmarshalFloat(data []byte, x *float64) error {
