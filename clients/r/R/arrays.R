@@ -64,13 +64,14 @@ tabulate_sample <- function(sample) {
 
 # write.csv would keep 15 digits. The quotes mark the names as a header, even if they are numbers.
 write_csv <- function(frame, path, quote_all = FALSE) {
-  quoted <- function(text) sprintf("\"%s\"", gsub("\"", "\"\"", enc2utf8(text), fixed = TRUE))
+  quoted <- function(text) paste0("\"", gsub("\"", "\"\"", enc2utf8(text), fixed = TRUE), "\"", recycle0 = TRUE)
   cells <- lapply(frame, function(x) {
     if (is.numeric(x)) {
-      return(if (is.integer(x)) as.character(x) else sprintf("%.17g", x))
+      values <- unique(x) # counts repeat
+      return(sprintf("%.17g", as.double(values))[match(x, values)])
     }
     text <- as.character(x)
-    special <- !is.na(text) & (quote_all | grepl("[^[:alnum:].+-]", text))
+    special <- !is.na(text) & (if (quote_all) TRUE else grepl("[^[:alnum:].+-]", text))
     replace(enc2utf8(text), special, quoted(text[special]))
   })
   rows <- do.call(paste, c(unname(cells), sep = ","))

@@ -19,7 +19,11 @@ draw_records <- function(json, file, ...) {
     stored <- file.path(folder, "results.json")
     writeLines(json, stored, useBytes = TRUE)
     picture <- file %or% file.path(folder, "plot.png")
-    execute("report", list(stored), list(plot = picture, partial = TRUE), folder, TRUE, "--format=json")
+    tryCatch(
+      execute("report", list(stored), list(plot = picture, partial = TRUE), folder, TRUE, "--format=json"),
+      # The command first names any rows that were left out, which is no fault here.
+      crv_error = function(e) refuse("cannot plot these results: ", sub("^.*\nvalidate: ", "", conditionMessage(e)))
+    )
     if (is.null(file)) show_image(png::readPNG(picture, native = TRUE))
   })
 }

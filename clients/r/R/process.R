@@ -146,10 +146,12 @@ end_child <- function(child) {
 
 # Reads the command's text, less the name of the temporary folder, which JSON may have escaped.
 read_lines <- function(path, folder) {
-  lines <- readLines(path, warn = FALSE, encoding = "UTF-8")
-  for (spelling in c(folder, gsub("\\", "\\\\", folder, fixed = TRUE))) {
-    lines <- gsub(paste0(spelling, "/"), "", lines, fixed = TRUE)
+  text <- rawToChar(readBin(path, raw(), file.size(path))) # readLines is slow on a long line
+  for (spelling in unique(c(folder, gsub("\\", "\\\\", folder, fixed = TRUE)))) {
+    text <- gsub(paste0(enc2utf8(spelling), "/"), "", text, fixed = TRUE, useBytes = TRUE)
   }
+  lines <- strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1]]
+  Encoding(lines) <- "UTF-8"
   lines
 }
 

@@ -39,8 +39,9 @@ test_that("an interrupt ends the child, and leaves no file", {
   while (length(children <- running()) == 0 && session$is_alive() && Sys.time() < deadline) Sys.sleep(0.05)
   Sys.sleep(0.2)
   session$interrupt()
-  session$poll_io(30000)
-  expect_identical(session$read_output_lines(), "files left: 0 ")
+  # The line may come in pieces.
+  while (length(said <- session$read_output_lines()) == 0 && Sys.time() < deadline) session$poll_io(100)
+  expect_identical(said, "files left: 0 ")
   expect_false(ps::ps_is_running(children[[1]]))
 })
 
