@@ -18,6 +18,12 @@ func (l *countLayout) checkWide(c *Counts, opt Options) error {
 		return err
 	}
 	unnamed := l.species == noColumn && !isYes(opt.Transpose)
+	if j := l.possibleGroup; j != noColumn {
+		c.doubt = fmt.Errorf("%s may label the rows, or hold a group's counts: list the groups with --columns, with or without it", l.label(j))
+		if c.Dim()+1 == opt.Dim {
+			c.otherReading = "; " + c.doubt.Error()
+		}
+	}
 	if len(opt.Columns) > 0 || c.Dim() == 1 {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -24,6 +25,7 @@ type countLayout struct {
 	long, oriented bool
 	species, group int   // the columns of their names, or noColumn
 	counts         []int // a column for each group or, in a long table, at most one
+	possibleGroup  int   // a column of a wide table that only its heading keeps from being a group, or noColumn
 	decimals       bool  // counts are written like 0.000, so that 1.000 is not a thousand
 }
 
@@ -46,7 +48,7 @@ func findCountLayout(text string, eol, delimiter byte, opt Options) (*countLayou
 	if isYes(opt.Transpose) && len(rows) > 1 && startsRow(rows, groupNames) && startsRow(rows, speciesNames) {
 		return nil, errors.New("has a row of groups and a row of species: a long table needs no --transpose")
 	}
-	l := &countLayout{eol: eol, delimiter: delimiter, species: noColumn, group: noColumn}
+	l := &countLayout{eol: eol, delimiter: delimiter, species: noColumn, group: noColumn, possibleGroup: noColumn}
 	if rows, err = l.readHeader(dropCountTitles(rows), opt); err != nil {
 		return nil, err
 	}
@@ -205,7 +207,28 @@ func (l *countLayout) placeWide(c countColumns, listed []int, rows []row, opt Op
 	if len(listed) == 0 && opt.Long == nil && slices.Contains(names, l.species) && l.counts[0] < l.species && len(l.counts) <= 2 {
 		return fmt.Errorf("%s stands before the names, so it may hold groups or counts: %s", l.label(l.counts[0]), longAdvice)
 	}
+	if len(listed) == 0 {
+		l.possibleGroup = l.findPossibleGroup(slices.Concat(c.names, c.rowIDs), rows)
+	}
 	return nil
+}
+
+// findPossibleGroup returns one of the columns that could hold counts, or noColumn.
+// Those in front, up to the species' names, are taken to be what their headings say.
+func (l *countLayout) findPossibleGroup(columns []int, rows []row) int {
+	for _, j := range columns {
+		inFront := j <= l.species && j < slices.Min(l.counts)
+		if inFront || j == l.species && isAmong(l.name(j), speciesNames) {
+			continue
+		}
+		if !slices.ContainsFunc(rows, func(r row) bool {
+			x := numberIn(r.at(j).text)
+			return x < 0 || x != math.Trunc(x)
+		}) {
+			return j
+		}
+	}
+	return noColumn
 }
 
 // groupNamesOf returns the names of a wide table's groups, or nil if it has no header.

@@ -34,7 +34,12 @@ type Counts struct {
 	transposed bool
 	// otherReading says how a file with the wrong number of groups could be read instead.
 	otherReading string
+	doubt        error
 }
+
+// Doubt returns an error if a column of whole numbers was not read as a group only because of its
+// heading, such as id. A caller that knows the number of groups can use [Counts.CheckDim] instead.
+func (c *Counts) Doubt() error { return c.doubt }
 
 // Dim returns the number of groups.
 func (c *Counts) Dim() int { return len(c.Rows[0]) }

@@ -169,8 +169,11 @@ func (g *countsFile) fit(ctx context.Context, text string, dim int) (string, pos
 		return "", posterior.Data{}, g.withPrefix(g.err)
 	}
 	groups := g.counts.Dim()
+	fitted, open := withDim(text, groups)
+	if err := g.counts.Doubt(); err != nil && open {
+		return "", posterior.Data{}, g.withPrefix(fmt.Errorf("%s: %w", g.name(), err))
+	}
 	if err := g.counts.CheckDim(dim); err != nil {
-		fitted, open := withDim(text, groups)
 		if !open || !g.counts.Oriented {
 			if open {
 				err = fmt.Errorf("%w; if it has %d groups, write d=%[2]d in the model", err, groups)
@@ -192,7 +195,7 @@ func (g *countsFile) name() string {
 	if g.path == "-" {
 		return "standard input"
 	}
-	return g.path
+	return shownPath(g.path)
 }
 
 func (g *countsFile) read(ctx context.Context, dim int) {

@@ -210,3 +210,17 @@ func TestCalibrateFindsAPitmanYorStrength(t *testing.T) {
 	assert.InDelta(t, theta, got["value"], got["error"].(float64))
 	assert.Contains(t, got["model"], "pitman-yor:sigma=0.3,theta=")
 }
+
+func TestAHeadingAloneDropsNoGroup(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"id", "lp__", "site"} {
+		put(t, "c.csv", "tree,a,"+name+",b\noak,12,2,3\nash,5,2,0\nelm,0,0,7\nyew,1,5,1\n")
+		const rest = " --given c.csv --transpose=false"
+		refused(t, "predict additive:z=0.5"+rest, "--columns")
+		refused(t, "predict additive:z=0.5,d=3"+rest, "--columns")
+		succeed(t, "predict additive:z=0.5,d=2"+rest)
+		succeed(t, "predict additive:z=0.5 --columns 2:4"+rest)
+	}
+	put(t, "c.csv", "id,species,a,b,lp__\n7,oak,12,3,-1.5\n4,ash,5,0,-2\n")
+	succeed(t, "predict additive:z=0.5 --given c.csv")
+}

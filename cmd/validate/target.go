@@ -98,7 +98,7 @@ func (t *target) write(fill func(io.Writer) error) (err error) {
 func (ts *targets) commit() error {
 	for _, t := range ts.all {
 		if t.file != nil {
-			t.file.Scratch = filepath.Dir(t.path) == os.Getenv("CRVSIM_SCRATCH")
+			t.file.Scratch = isScratch(t.path)
 			if err := t.file.Commit(); err != nil {
 				return err
 			}
@@ -114,4 +114,18 @@ func (ts *targets) abort() {
 			t.file.Abort()
 		}
 	}
+}
+
+// isScratch reports whether a file lies in the temporary folder of a calling program.
+func isScratch(path string) bool {
+	folder := os.Getenv("CRVSIM_SCRATCH")
+	return folder != "" && filepath.Dir(path) == filepath.Clean(folder)
+}
+
+// shownPath leaves out a temporary folder, which means nothing to the reader of a result or a plot.
+func shownPath(path string) string {
+	if isScratch(path) {
+		return filepath.Base(path)
+	}
+	return path
 }
