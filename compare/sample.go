@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/crvsim/crvsim/compare/internal/audit"
@@ -224,9 +225,13 @@ func CheckTable(ctx context.Context, model crv.Model, table *samplefile.Table, o
 }
 
 // Arrange returns a table with its columns in the order that CheckSample takes.
-// Only those of atoms may need to move: see [samplefile.Table.Atoms].
+// Those of atoms may need to move, as in [samplefile.Table.Atoms], and so may
+// those of posterior draws that are named as in [posterior.Data.Columns].
 func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {
-	if !opt.Atoms || opt.Wide || opt.Given != nil {
+	if opt.Given != nil {
+		return inOrderOf(opt.Given.Columns(model.Dim()), table), nil
+	}
+	if !opt.Atoms || opt.Wide {
 		return table, nil
 	}
 	arranged, err := arrangeAtoms(model, table)
@@ -234,6 +239,35 @@ func (opt SampleOptions) Arrange(model crv.Model, table *samplefile.Table) (*sam
 		return nil, fmt.Errorf("%w%s", err, audit.WideHint(table.Dim, model.Dim()))
 	}
 	return arranged, nil
+}
+
+// inOrderOf sorts the columns of a table that has just the first so many of the names. It returns any other as it is.
+func inOrderOf(names []string, table *samplefile.Table) *samplefile.Table {
+	if table.Names == nil || table.Dim > len(names) {
+		return table
+	}
+	names = names[:table.Dim]
+	if slices.Equal(names, table.Names) {
+		return table
+	}
+	position := make(map[string]int, table.Dim)
+	for j, name := range table.Names {
+		position[name] = j
+	}
+	source := make([]int, table.Dim)
+	for j, name := range names {
+		var found bool
+		if source[j], found = position[name]; !found {
+			return table
+		}
+	}
+	values := make([]float64, 0, len(table.Values))
+	for row := range slices.Chunk(table.Values, table.Dim) {
+		for _, j := range source {
+			values = append(values, row[j])
+		}
+	}
+	return &samplefile.Table{Names: names, Columns: names, Dim: table.Dim, Values: values, Weights: table.Weights}
 }
 
 func arrangeAtoms(model crv.Model, table *samplefile.Table) (*samplefile.Table, error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -223,4 +224,22 @@ func TestAHeadingAloneDropsNoGroup(t *testing.T) {
 	}
 	put(t, "c.csv", "id,species,a,b,lp__\n7,oak,12,3,-1.5\n4,ash,5,0,-2\n")
 	succeed(t, "predict additive:z=0.5 --given c.csv")
+}
+
+func TestCheckFindsPosteriorWeightsByName(t *testing.T) {
+	inFolderWithTrees(t)
+	const prior = "independent:mass=2 --given own.csv"
+	put(t, "own.csv", "species,north,south\noak,9,0\nelm,0,3\n")
+	succeed(t, "simulate "+prior+" -n 1000 --seed 1 --out draws.csv")
+	lines := strings.Fields(content(t, "draws.csv"))
+	header := lines[0]
+	for i, line := range lines {
+		cells := strings.Split(line, ",")
+		slices.Reverse(cells)
+		lines[i] = strings.Join(cells, ",")
+	}
+	put(t, "reversed.csv", strings.Join(lines, "\n"))
+	succeed(t, "check "+prior+" reversed.csv")
+	put(t, "misnamed.csv", header+"\n"+strings.Join(lines[1:], "\n"))
+	assert.Equal(t, 1, invoke(t, "check "+prior+" misnamed.csv", "").status)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/crvsim/crvsim/cmd/validate/internal/chart"
 	"github.com/crvsim/crvsim/cmd/validate/internal/plots"
@@ -81,7 +80,7 @@ func (s *simulation) runGiven(ctx context.Context, d *delivery, text string) err
 // posteriorColumns returns the header: SPECIES_GROUP for a row of weights, and otherwise the groups.
 // Where the table's names would give two columns one name, numbers stand in.
 func (s *simulation) posteriorColumns(data posterior.Data, dim int) []string {
-	groups := orNumbered(data.Groups, "x", dim)
+	groups := data.GroupColumns(dim)
 	var names []string
 	switch {
 	case *s.further != nil:
@@ -89,24 +88,10 @@ func (s *simulation) posteriorColumns(data posterior.Data, dim int) []string {
 	case s.atoms:
 		names = slices.Concat(atomColumns, groups)
 	default:
-		for _, species := range slices.Concat(orNumbered(data.Species, "species", len(data.Counts)), []string{"unseen"}) {
-			for _, group := range groups {
-				names = append(names, species+"_"+group)
-			}
-		}
+		return data.Columns(dim)
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
 		return s.posteriorColumns(posterior.Data{Counts: data.Counts}, dim)
-	}
-	return names
-}
-
-func orNumbered(names []string, prefix string, count int) []string {
-	if names != nil {
-		return names
-	}
-	for k := range count {
-		names = append(names, prefix+strconv.Itoa(k+1))
 	}
 	return names
 }
