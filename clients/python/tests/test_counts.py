@@ -137,3 +137,12 @@ def test_borrowing():
     chances = crvsim.predict(rows[7].model, given=TREES).to_frame()["south"]
     assert rows[7].borrowed == pytest.approx(chances[["ash", "fir"]].sum(), abs=1e-5)
     assert "compound" in rows.plot().svg
+
+
+def test_an_index_of_names_says_which_are_the_groups():
+    three = TREES.assign(west=[2, 2, 0, 5, 0]).rename_axis(None)
+    assert crvsim.predict(PRIOR, given=three).groups == ["north", "south", "west"]
+    with pytest.raises(crvsim.Error, match="transpose"):
+        crvsim.predict(PRIOR, given=three.T)
+    with pytest.raises(crvsim.Error, match="columns="):
+        crvsim.predict(PRIOR, given=three.rename(columns={"west": "id"}))

@@ -30,6 +30,8 @@ def with_counts(options: Mapping[str, Any], folder: str, prefix: str = "") -> di
     if columns is None:
         return {**options, "given": write_npy(bare_counts(given), path)}
     labels = index_columns(given)
+    if labels and names_species(given.index, columns) and options.get(prefix + "transpose") is None:
+        options = {**options, prefix + "transpose": False}
     # Positions in columns= do not count the row names, which then come last.
     if options.get(prefix + "columns") is not None and not options.get(prefix + "transpose"):
         columns += [(name or ROW_NAMES, values) for name, values in labels]
@@ -40,6 +42,15 @@ def with_counts(options: Mapping[str, Any], folder: str, prefix: str = "") -> di
         writer.writerow(name for name, _ in columns)
         writer.writerows(zip(*(cells(values) for _, values in columns), strict=True))
     return {**options, "given": path, prefix + "header": True}
+
+
+def names_species(index: Any, columns: list[Column]) -> bool:
+    """Report whether an index of text with no heading stands beside numbers alone, and so names the species.
+
+    Fewer rows than columns may be a row for each group: that doubt is left to the command.
+    """
+    numbers_alone = all(values.dtype.kind in "iuf" for _, values in columns)
+    return numbers_alone and not index.name and index.inferred_type == "string" and len(index) >= len(columns)
 
 
 def bare_counts(given: Any) -> NDArray[np.float64]:
