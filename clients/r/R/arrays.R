@@ -68,7 +68,11 @@ write_csv <- function(frame, path, quote_all = FALSE) {
   cells <- lapply(frame, function(x) {
     if (is.numeric(x)) {
       values <- unique(x) # counts repeat
-      return(sprintf("%.17g", as.double(values))[match(x, values)])
+      text <- sprintf("%.17g", as.double(values))
+      # In a table of counts a fraction is a name, such as the dose 0.1, and must read as it was typed.
+      fractions <- if (quote_all) which(values != round(values))
+      text[fractions] <- vapply(values[fractions], spell, "")
+      return(text[match(x, values)])
     }
     text <- as.character(x)
     special <- !is.na(text) & (if (quote_all) TRUE else grepl("[^[:alnum:].+-]", text))

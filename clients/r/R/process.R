@@ -113,7 +113,8 @@ execute <- function(command, arguments, options, folder, quiet = options[["quiet
   words <- command_line(c(command, flags), arguments, options)
   child <- processx::process$new(
     crv_program(), words,
-    stdout = output, stderr = notes, poll_connection = FALSE, env = c("current", CRVSIM_END_WITH_PARENT = "1")
+    stdout = output, stderr = notes, poll_connection = FALSE,
+    env = c("current", CRVSIM_END_WITH_PARENT = "1", CRVSIM_SCRATCH = folder)
   )
   on.exit(end_child(child))
   shown <- 0

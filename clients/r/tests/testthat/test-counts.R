@@ -82,3 +82,15 @@ test_that("a study's plot is the command's, and follows its rows", {
   expect_error(plot(rows), "were changed")
   expect_error(plot(crv_index("additive:z=0.5")), "no plot")
 })
+
+test_that("a fraction that names a species reads as it was typed", {
+  doses <- data.frame(species = c(0.1, 0.3, 2, 7, 1e5), trees, row.names = NULL)
+  expect_identical(crv_predict(prior, doses)$species, c("0.1", "0.3", "2", "7", "100000"))
+})
+
+test_that("a plot's title names no temporary folder", {
+  file <- tempfile(fileext = ".svg")
+  on.exit(unlink(file))
+  crv_simulate(prior, 1, given = trees, atoms = TRUE, plot = file)
+  expect_no_match(paste(readLines(file, warn = FALSE), collapse = ""), "crvsim-", fixed = TRUE)
+})
