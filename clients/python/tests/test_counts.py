@@ -146,3 +146,10 @@ def test_an_index_of_names_says_which_are_the_groups():
         crvsim.predict(PRIOR, given=three.T)
     with pytest.raises(crvsim.Error, match="columns="):
         crvsim.predict(PRIOR, given=three.rename(columns={"west": "id"}))
+
+
+def test_named_draws_are_checked_in_any_order():
+    counts = TREES.drop(["oak", "yew"])
+    draws = crvsim.simulate("independent:mass=2", 1000, given=counts, seed=1)[:, ::-1]
+    assert crvsim.check("independent:mass=2", draws, given=counts).verdict == "pass"
+    assert crvsim.check("independent:mass=2", np.asarray(draws), given=counts).verdict == "fail"

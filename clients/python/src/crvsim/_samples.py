@@ -62,6 +62,9 @@ def check(model: ModelLike, draws: Sample, **options: Unpack[CheckOptions]) -> V
     >>> check("gamma:mass=2", np.random.default_rng(1).gamma(2, size=20_000)).verdict
     'pass'
     """
+    names = draws.names if isinstance(draws, Draws) and options.get("given") is not None else None
+    if names and len(set(names)) == len(names):  # posterior weights are found by their names
+        draws = dict(zip(names, np.asarray(draws).T, strict=True))
     with scratch() as folder:
         file, _ = store(draws, Path(folder, "draws.npy"))
         given = with_counts(options, folder, prefix="given_")
