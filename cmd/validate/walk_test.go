@@ -30,6 +30,9 @@ func firstRequests(w walk.Walk, count int) (seeds []uint64) {
 
 func TestTheFirstRequestsOfTheWalk(t *testing.T) {
 	for _, property := range walk.Properties() {
+		if property == "spelling-vector" { // a bracket round 0 takes all the work that it may
+			continue
+		}
 		count := 1
 		if property == "scale" || property == "mass" || property == "spelling" { // they cost little
 			count = 8

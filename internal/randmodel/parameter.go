@@ -126,7 +126,7 @@ func (g generator) mass() parameter {
 		power := g.number("mass pole", bounds{0.3, 0.3, 0.3, 0.01, 0.89})
 		return times(fmt.Sprintf("x^(-%g)", power), func(x float64) float64 { return math.Pow(x, -power) })
 	case "bump": // it underflows far from its centre
-		bell := func(x float64) float64 { return 30 * math.Exp(-math.Pow((x-c)/0.02, 2)) }
+		bell := func(x float64) float64 { return 30 * gaussian((x-c)/0.02) }
 		return times(fmt.Sprintf("30*exp(-((x-%g)/0.02)^2)", c), bell, c)
 	case "gap":
 		return times(fmt.Sprintf("(x>%g)", c), func(x float64) float64 { return indicator(x > c) }, c)
@@ -134,7 +134,7 @@ func (g generator) mass() parameter {
 		return times("(1+floor(5*x))/3", func(x float64) float64 { return (1 + math.Floor(5*x)) / 3 }, 0.2, 0.4, 0.6, 0.8)
 	case "spike":
 		const width = 1e-4
-		bell := func(x float64) float64 { return 1 + 1000*math.Exp(-math.Pow((x-c)/width, 2)) }
+		bell := func(x float64) float64 { return 1 + 1000*gaussian((x-c)/width) }
 		return times(fmt.Sprintf("(1+1000*exp(-((x-%g)/%g)^2))", c, width), bell, c-8*width, c, c+8*width)
 	}
 	return times("sqrt(x)", math.Sqrt)
@@ -153,3 +153,5 @@ func indicator(condition bool) float64 {
 	}
 	return 0
 }
+
+func gaussian(z float64) float64 { return math.Exp(-z * z) }

@@ -55,15 +55,19 @@ func exactLaws() []exactLaw {
 func distributions() []trial {
 	const n, distance = 100_000, 0.02
 	laws := exactLaws()
-	right := func(_ context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
+	draw := func(seed int, r *rand.Rand) (claim, empirical.Sample) {
 		law, values := laws[seed%len(laws)], make([]float64, n)
 		for k := range values {
 			values[k] = law.draw(r)
 		}
-		return claim{model: model("%s", law.model)}, empirical.Sample{Dim: 1, Points: values}, nil
+		return claim{model: model("%s", law.model)}, empirical.Sample{Dim: 1, Points: values}
 	}
-	faulty := func(ctx context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
-		c, sample, err := right(ctx, seed, r)
+	right := func(_ context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
+		c, sample := draw(seed, r)
+		return c, sample, nil
+	}
+	faulty := func(_ context.Context, seed int, r *rand.Rand) (claim, empirical.Sample, error) {
+		c, sample := draw(seed, r)
 		sorted := radix.Sorted(sample.Points)
 		var low, high float64
 		for low < 1e-280 { // moving zeros would change nothing
@@ -76,7 +80,7 @@ func distributions() []trial {
 				sample.Points[k] = to + 1e-6*(min(high, 2*to)-max(low, to/2))*r.Float64() // so that they are no ties
 			}
 		}
-		return c, sample, err
+		return c, sample, nil
 	}
 	return []trial{
 		{name: "distribution: 100,000 exact totals of 11 marginals, at rates from 0 to 1e12", draw: right, level: loose},
