@@ -20,7 +20,7 @@ const clientSticks = 50
 // clientCounts sets a package's functions for counts and sticks beside the library. Its script
 // gets a function, a model and a number of draws, and reads counts.csv into a frame before it times.
 func clientCounts(language, script string) (all []benchmark) {
-	const prior, family, dirichlet = "additive:z=0.5,mass=3", "additive", "dirichlet:mass=2"
+	const prior, family, dirichlet, compound = "additive:z=0.5,mass=3", "additive", "dirichlet:mass=2", "compound:phi=1"
 	add := func(function, title, model string, draws int, prepare func(context.Context) (func() error, error)) {
 		all = append(all, benchmark{
 			name: language + ", " + title, prepare: prepare,
@@ -45,6 +45,13 @@ func clientCounts(language, script string) (all []benchmark) {
 			return err
 		}
 		add("forecast", "`predict` of 20 observations, 10 species"+of, prior, draws, givenTable("", prior, zipfTable(10, 2, 200), forecast).prepare)
+	}
+	for _, observations := range []int{100, 5000} {
+		add("species", fmt.Sprintf("`calibrate` to 15 species in %d observations", observations), compound, observations,
+			call(func(ctx context.Context) error {
+				_, err := posterior.CalibrateSpecies(ctx, must(crv.Parse(compound)), 15, observations)
+				return err
+			}))
 	}
 	return all
 }

@@ -27,7 +27,8 @@ seconds <- replicate(5, {
     borrowing = crv_study("borrowing", model, given = counts, indexes = c(0.2, 0.8)),
     sticks = crv_simulate(model, rows, atoms = TRUE, sticks = 50),
     wide = crv_check(model, weights, wide = TRUE, normalize = TRUE),
-    forecast = crv_predict(model, given = counts, observations = 20, draws = rows)
+    forecast = crv_predict(model, given = counts, observations = 20, draws = rows),
+    species = crv_calibrate(model, species = 15, observations = rows)
   )
   as.double(Sys.time() - start, units = "secs")
 })

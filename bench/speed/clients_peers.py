@@ -33,6 +33,7 @@ def main(function: str, model: str, rows: int) -> None:
         "sticks": lambda: crvsim.simulate(model, rows, atoms=True, sticks=50),
         "wide": lambda: crvsim.check(model, weights, wide=True, normalize=True),
         "forecast": lambda: crvsim.predict(model, given=counts, observations=20, draws=rows),
+        "species": lambda: crvsim.calibrate(model, species=15, observations=rows),
     }
     print(min(timeit.repeat(calls[function], number=1, repeat=5)))
 
